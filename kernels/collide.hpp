@@ -1,0 +1,118 @@
+// The two stages around the broad phase: what a tick begins with, and the contacts that it will use.
+#pragma once
+
+#include "kernels/ladder.hpp"
+
+namespace clatter::kernels {
+
+/// Starts the body's actions, and leaves the speed of its fastest point in `allowance`.
+CLATTER_KERNEL void gauge_body(const State& s, int index) {
+  Body& body = s.bodies[index];
+  const BodyModel& model = s.models[index];
+  if (s.control->substep == 0) body.impulse = vec3(0);
+  const float pull = start_actions(s, index);
+  s.working[index] = {};
+  if (body.mode != Mode::awake && pull == 0) return;
+  const float spin = norm(angular_velocity_of(body, model));
+  const float speed = norm(body.velocity) + pull + spin * sweep_of(model);
+  s.working[index].allowance = speed;
+  atomic_max(s.control->top_speed, bits_of(speed));
+  atomic_max(s.control->need, bits_of(need_for_speed(model, speed, spin)));
+}
+
+/// Any body may be struck by the fastest one, so all get room for that; in a quiet world margins stay small,
+/// and with them the number of idle patches. On top comes room for a few substeps at the body's own speed.
+CLATTER_KERNEL void grant_allowance(const State& s, int index) {
+  if (!is_moving(s.bodies[index].mode)) return;
+  const BodyModel& model = s.models[index];
+  const float h = frame_time / static_cast<float>(s.control->ladder.substeps);
+  const float shared =
+      clamped(2 * number_of(s.control->top_speed) * frame_time, slop_share * model.size, allowance_share * model.size);
+  float& allowance = s.working[index].allowance;
+  allowance = shared + 3 * h * (allowance + h * norm(s.gravity));
+  if (atomic_load(s.control->rebuild) != 0) return;
+  if (!contains(s.bounds[index], bounds_of(s.bodies[index], model, allowance))) atomic_store(s.control->rebuild, 1);
+}
+
+template <class Team>
+CLATTER_KERNEL bool wake_islands(Team& team, const State& s) {
+  if (team.read(s.control->woke) == 0) return false;
+  team.for_each(s.body_count, [&](int body) { answer_wake(s, body); });
+  team.once([&] { s.control->woke = 0; });
+  return true;
+}
+
+/// Running this twice does what running it once does, so a tick can start again after the buffers have grown.
+struct BeginTick {
+  static constexpr const char* label = "bounds";
+  template <class Team>
+  CLATTER_KERNEL static void run(Team& team, const State& s) {
+    Control& control = *s.control;
+    if (team.read(control.halted) != 0) return;
+    team.once([&] {
+      if (control.substep == 0 && s.fixed_substeps == 0) descend(control.ladder);
+      control.next_action = bits_of(s.frame + 1);
+      control.pairs_found = control.grid_levels = 0;
+      control.top_speed = control.need = control.pressed = 0;
+      control.unsettled = control.spent = control.drowsy = 0;
+    });
+    team.for_each(s.body_count, [&](int body) { gauge_body(s, body); });
+    if (team.read(control.removal) != 0)
+      team.for_each(team.read(control.pair_count), [&](int i) { wake_bereft(s, s.pairs()[i]); });
+    wake_islands(team, s);
+    team.once([&] {
+      control.rebuild |= control.removal;
+      control.removal = 0;
+      if (control.substep == 0 && s.fixed_substeps == 0) {
+        control.ladder.substeps = greater(control.ladder.substeps, rung_for(number_of(control.need)));
+      }
+    });
+    team.for_each(s.body_count, [&](int body) { grant_allowance(s, body); });
+    if (team.read(control.rebuild) == 0) return;
+    team.for_each(s.body_count, [&](int body) {
+      if (body == 0) control.sort_count = s.body_count;
+      s.bounds[body] = padded_bounds(s.bodies[body], s.models[body], s.working[body].allowance);
+      place_in_grid(s, body);
+    });
+  }
+};
+
+// One scan numbers the movers, their wrenches and the patches. These are the three parts of its array.
+CLATTER_KERNEL int mover_part(const State& /*s*/, int body) { return body; }
+CLATTER_KERNEL int wrench_part(const State& s, int body) { return s.body_count + body; }
+CLATTER_KERNEL int patch_part(const State& s, int pair) { return 2 * s.body_count + pair; }
+
+CLATTER_KERNEL void tally_body(const State& s, int body) {
+  int patches = 0;
+  if (s.awake(body)) for_patches_of(s, body, [&](int /*index*/, const Pair& /*pair*/, bool /*second*/) { ++patches; });
+  s.tally[mover_part(s, body)] = static_cast<int>(s.awake(body));
+  s.tally[wrench_part(s, body)] = patches;
+}
+
+struct UpdatePatches {
+  static constexpr const char* label = "contacts";
+  template <class Team>
+  CLATTER_KERNEL static void run(Team& team, const State& s) {
+    Control& control = *s.control;
+    if (team.read(control.halted) != 0) return;
+    const int count = team.read(control.pair_count);
+    for (bool again = true; again; again = wake_islands(team, s)) {
+      team.for_each(count, Cost::heavy, [&](int i) {
+        refresh_pair(s, s.pairs()[i]);
+        weigh_patch(s, s.pairs()[i]);
+      });
+    }
+    team.for_each(s.body_count, Cost::heavy, [&](int body) {
+      if (s.awake(body)) s.working[body].mobility = mobility_of(s, body);
+    });
+    if (s.fixed_substeps == 0 && team.read(control.substep) == 0) choose_substeps(team, s, count);
+
+    team.for_each(s.body_count, [&](int body) { tally_body(s, body); });
+    team.for_each(count + 1, [&](int i) {
+      s.tally[patch_part(s, i)] = i < count ? s.pairs()[i].active : 0;
+      if (i == count) control.scan_count = patch_part(s, count) + 1;
+    });
+  }
+};
+
+}  // namespace clatter::kernels

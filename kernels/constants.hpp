@@ -1,0 +1,66 @@
+// The solver's constants. Lengths are shares of a body's `size`, so none needs tuning for a scene.
+#pragma once
+
+namespace clatter::kernels {
+
+inline constexpr int frame_rate = 60;
+inline constexpr float frame_time = 1.0F / frame_rate;
+
+// --- Collision ---
+
+/// Overlap this shallow is the give of the springs, not geometry: edges act as if chamfered by it.
+inline constexpr float slop_share = 0.005F;
+/// How far a body may travel between two collision passes, at most.
+inline constexpr float allowance_share = 0.1F;
+/// Slack in the grid's bounds. More means fewer rebuilds and more idle pairs.
+inline constexpr float padding_share = 0.25F;
+/// A patch keeps this many particles: enough to span a face.
+inline constexpr int patch_points = 4;
+
+// --- Springs ---
+
+/// Leapfrog is stable while k h^2/m + 2 c h/m < 4. These are the two terms for the stiffest possible mode.
+inline constexpr float stiffness_number = 2.0F;
+inline constexpr float damping_number = 0.7F;
+/// A quarter of the stiffness relaxes over this time, which damps the slow sway that a dashpot misses.
+inline constexpr float lasting_stiffness = 0.75F;
+inline constexpr float relaxation_time = 0.01F;
+/// Overlap that is found late, or is there from the start, is worked off at this speed (m/s).
+inline constexpr float separation_speed = 0.02F;
+/// Mean lever of an evenly pressed rectangle, over the root-mean-square lever of its corners:
+/// 0.50 for a thin strip and 0.54 for a square.
+inline constexpr float twist_lever_share = 0.53F;
+/// The share of a body's stiffness that a patch claims while it is near but not touching.
+inline constexpr float idle_weight = 0.25F;
+
+// --- Impacts ---
+
+/// An approach counts as an impact above this speed (m/s), and above what gravity adds in `impact_substeps`.
+inline constexpr float impact_speed = 0.02F;
+inline constexpr float impact_substeps = 6.0F;
+/// How many bodies in a row an impact can pass through in one substep.
+inline constexpr int impact_rounds = 32;
+
+// --- Substeps per frame ---
+
+inline constexpr int fewest_substeps = 32;
+inline constexpr int most_substeps = 2048;
+/// Speed alone raises the count no further than this: contacts are made ahead of time at any speed.
+inline constexpr int most_substeps_for_speed = 256;
+/// A whole stack may sink by this share of one body's size, and a single contact by half the slop.
+inline constexpr float sag_share = 0.015F;
+/// Radians that a box may turn in a substep.
+inline constexpr float turn_per_substep = 0.03F;
+/// The count comes down only after this many frames in which fewer would have done.
+inline constexpr int calm_frames_to_lower = 30;
+
+// --- Sleep ---
+
+/// A body is quiet while no point of it moves faster than this many sizes a second.
+inline constexpr float quiet_speed_share = 0.02F;
+inline constexpr int quiet_frames_to_sleep = 30;
+
+/// A position (m), speed (m/s) or spin (rad/s) beyond this has run away; its square still fits a float.
+inline constexpr float runaway = 1e15F;
+
+}  // namespace clatter::kernels

@@ -1,0 +1,68 @@
+// Signed distance fields, and what a search for contacts takes and gives.
+#pragma once
+
+#include "kernels/state.hpp"
+
+namespace clatter::kernels {
+
+/// The distance from a point in a body's frame to its surface; negative inside.
+CLATTER_KERNEL float field_distance(const BodyModel& model, const vec3& point) {
+  if (model.kind == ShapeKind::plane) return point.y;
+  if (model.kind == ShapeKind::sphere) return norm(point) - model.half.x;
+  const vec3 over = magnitude(point) - model.half;
+  const vec3 outside(greater(over.x, 0.0F), greater(over.y, 0.0F), greater(over.z, 0.0F));
+  return norm(outside) + lesser(largest(over), 0.0F);
+}
+
+/// The radius of a body's contact particles: a ball is one particle, and those on edges are points.
+CLATTER_KERNEL float particle_radius(const BodyModel& model) {
+  return model.kind == ShapeKind::sphere ? model.half.x : 0.0F;
+}
+
+/// Takes one body's frame to another's.
+struct Pose {
+  mat3 axes;
+  vec3 position;
+
+  CLATTER_KERNEL vec3 apply(const vec3& point) const { return position + axes * point; }
+  CLATTER_KERNEL Pose inverse() const {
+    const mat3 back = glm::transpose(axes);
+    return {back, -(back * position)};
+  }
+};
+
+/// Two bodies as the second one sees them.
+struct Encounter {
+  Pose pose;      // of the first
+  vec3 velocity;  // of the first's centre
+  float horizon;  // seconds for which the contacts will be used, at this velocity
+  float margin;   // make contacts up to this far apart
+  float slop;
+  bool loaded;  // their patch carries a force
+};
+
+/// A particle near the other body's surface, and the point of that surface under it.
+struct Contact {
+  vec3 particle, surface;  // each in its own body's frame
+  float gap;
+};
+
+inline constexpr int most_contacts = 12;  // two for each edge of one face, and the corners of the other
+
+struct Contacts {
+  int count = 0;
+  int flipped = 0, feature = 0, curved = 0;  // as in Pair
+  float clearance = 0;
+  vec3 normal{0}, edge{0};
+  Contact items[most_contacts];
+
+  CLATTER_KERNEL void add(const Contact& contact) { items[count++] = contact; }
+};
+
+/// A gap that starts and stays within the slop is one surface sliding flush past another. It is no
+/// obstacle: this is what lets a body cross a seam between two others without catching on it.
+CLATTER_KERNEL bool grazes(const Encounter& encounter, float gap, float closing) {
+  return !encounter.loaded && magnitude(gap) < encounter.slop && gap - closing * encounter.horizon > -encounter.slop;
+}
+
+}  // namespace clatter::kernels

@@ -1,0 +1,172 @@
+// The force pass: springs and dashpots at a patch's particles, and friction springs that slip at the Coulomb limit.
+// Forces are worked out as lengths, and multiplied by the patch's stiffness at the end.
+#pragma once
+
+#include "kernels/state.hpp"
+
+namespace clatter::kernels {
+
+inline constexpr float dashpot = damping_number / stiffness_number;  // c / (k h)
+inline constexpr float negligible_length = 1e-18F;  // keeps divisions finite; its square is a normal float
+
+/// A patch as it lies now.
+template <class T>
+struct Placement {
+  Rotation<T> turn;  // of the particles' body, since the tick began
+  Vector<T> normal, between;
+  T depth[patch_points];
+  Vector<T> edge;  // these two are set for curved patches only
+  T reach;
+};
+
+/// Depths are those at the tick's start plus their change, in which every term is small.
+template <class T>
+CLATTER_KERNEL Placement<T> place_patch(const State& s, const PatchTile& patch, const Slot<T>& at) {
+  const Rotation<T> field_turn = at.rotation(s.motions, &Motion::turn, patch.mover[1]);
+  const Vector<T> shift =
+      at.vector(s.motions, &Motion::shift, patch.mover[0]) - at.vector(s.motions, &Motion::shift, patch.mover[1]);
+  const Vector<T> normal = at(patch.normal);
+  const Vector<T> between = at(patch.between);
+  const Vector<T> tilt = swing(field_turn, normal);
+
+  Placement<T> now;
+  now.turn = at.rotation(s.motions, &Motion::turn, patch.mover[0]);
+  now.normal = normal + tilt;
+  now.between = between + shift;
+  now.reach = at(patch.reach);
+  now.edge = at(patch.edge);
+  T opened = glm::dot(tilt, between) + glm::dot(now.normal, shift);
+
+  const auto curved = T(0.0F) < now.reach;
+  if (any(curved)) {
+    const Vector<T> out = normal * now.reach;
+    now.edge = rotate(field_turn, now.edge);
+    Vector<T> moved = shift - swing(field_turn, between - out);
+    moved -= now.edge * glm::dot(now.edge, out + moved);
+    const T reach = greater(norm(out + moved), T(negligible_length));
+    opened = select(curved, glm::dot(moved, out + out + moved) / (reach + now.reach), opened);
+    now.normal = select(curved, (out + moved) * (T(1.0F) / reach), now.normal);
+    now.reach = select(curved, reach, now.reach);
+  }
+
+  const Vector<T> lean = tilt + swing(reversed(now.turn), now.normal);  // change of the normal as the particles see it
+  for (int i = 0; i < patch_points; ++i)
+    now.depth[i] = at(patch.depth[i]) - (opened + glm::dot(lean, at(patch.arm[i])));
+  return now;
+}
+
+/// A point that closes faster than this in a substep is an impact. A loaded spring rings faster than a slack one.
+template <class T>
+CLATTER_KERNEL T impact_step(const Pace& pace, T compression) {
+  return T(pace.impact_step) + T(0.5F) * compression;
+}
+
+CLATTER_KERNEL void queue_impact(const State& s, int queue, int patch) {
+  const Slot<float> at(patch);
+  if (atomic_exchange(s.patches[at.tile].queued.lane[at.lane], 1) != 0) return;
+  s.queues[queue][atomic_add(s.control->queued[queue], 1)] = patch;
+}
+
+template <class T>
+struct Pressure {
+  T total;
+  Vector<T> centre;  // from the centre of the particles' body, in its axes at the tick's start
+  T lever;           // of friction about the normal
+};
+
+template <class T>
+CLATTER_KERNEL Pressure<T> press(const State& s, const Pace& pace, int index, PatchTile& patch, const Slot<T>& at,
+                                 const Placement<T>& now) {
+  const T zero(0.0F);
+  const T most_relaxation(separation_speed * pace.h);
+  T force[patch_points];
+  T total = zero;
+  Vector<T> moment(zero);
+  auto impact = zero < zero;
+  for (int i = 0; i < patch_points; ++i) {
+    const T depth = now.depth[i];
+    const T closed = depth - at(patch.last_depth[i]);
+    const T offset = at(patch.rest_offset[i]);
+    const T overlap = depth - offset;
+    const T compression = greater(overlap, zero);
+    force[i] = greater(compression + T(dashpot) * lesser(closed, compression), zero);
+    total = total + force[i];
+    moment += at(patch.arm[i]) * force[i];
+    // Only a guess at the next substep, with room for acceleration; the impact pass decides.
+    impact = impact || greater(impact_step(pace, compression), overlap * T(-0.67F)) < closed;
+
+    // A standard linear solid: the offset creeps towards the share of the compression that does not last.
+    const T creep = (compression * T(1 / lasting_stiffness - 1) - offset) * T(pace.relaxation);
+    const T relaxed = flushed(offset + greater(creep, -most_relaxation), T(1e-9F));
+    at.set(patch.rest_offset[i], lesser(relaxed, greater(depth, zero)));
+    at.set(patch.last_depth[i], depth);
+  }
+  Lanes<T>::for_each_set(impact, [&](int lane) { queue_impact(s, 0, index + lane); });
+
+  const T share = T(1.0F) / greater(total, T(negligible_length));
+  const Vector<T> centre = moment * share;
+  T spread = zero;
+  for (int i = 0; i < patch_points; ++i) {
+    const Vector<T> lever = at(patch.arm[i]) - centre;
+    spread = spread + force[i] * glm::dot(lever, lever);
+  }
+  return {total, centre, T(twist_lever_share) * root(spread * share)};
+}
+
+/// What a spring's force is scaled by so that its size stays within `limit`.
+template <class T>
+CLATTER_KERNEL T slip_scale(T limit, T size_squared) {
+  return limit / greater(root(size_squared), greater(limit, T(negligible_length)));
+}
+
+struct Forces {
+  template <class T>
+  CLATTER_KERNEL static void run(const State& s, const Pace& pace, int index) {
+    const Slot<T> at(index);
+    PatchTile& patch = s.patches[at.tile];
+    const Placement<T> now = place_patch(s, patch, at);
+    const Pressure<T> pressure = press(s, pace, index, patch, at, now);
+
+    const Vector<T> own_arm = rotate(now.turn, pressure.centre) - now.normal * at(patch.radius);
+    const Vector<T> field_arm = own_arm + now.between;
+    const Vector<T> own_spin = at.vector(s.motions, &Motion::angular_velocity, patch.mover[0]);
+    const Vector<T> field_spin = at.vector(s.motions, &Motion::angular_velocity, patch.mover[1]);
+    const Vector<T> velocity =
+        (at.vector(s.motions, &Motion::velocity, patch.mover[0]) + glm::cross(own_spin, own_arm)) -
+        (at.vector(s.motions, &Motion::velocity, patch.mover[1]) + glm::cross(field_spin, field_arm));
+    const Vector<T> spin = own_spin - field_spin;
+
+    // Sliding and twisting share one limit, an ellipsoid (Howe and Cutkosky 1996).
+    const T rate = at(patch.shear) * T(pace.h);
+    const Vector<T> slid = across(velocity, now.normal) * rate;
+    const T twisted = glm::dot(spin, now.normal) * pressure.lever * rate;
+    const Vector<T> stretch = across(at(patch.stretch), now.normal) - slid;
+    const T twist = at(patch.twist) - twisted;
+    const Vector<T> drag = stretch - slid * T(dashpot);
+    const T twist_drag = twist - twisted * T(dashpot);
+    const T scale = slip_scale(at(patch.friction) * pressure.total, glm::dot(drag, drag) + square(twist_drag));
+    at.set(patch.stretch, flushed(stretch * scale, T(1e-9F)));
+    at.set(patch.twist, flushed(twist * scale, T(1e-9F)));
+    Vector<T> torque = now.normal * (twist_drag * scale * pressure.lever);
+
+    const auto rolls = T(0.0F) < at(patch.rolling_lever);
+    if (any(rolls)) {
+      const Vector<T> rolled = spin * (at(patch.rolling_stiffness) * T(pace.h));
+      const Vector<T> roll = at(patch.roll) - rolled;
+      const Vector<T> roll_drag = roll - rolled * T(dashpot);
+      const T roll_scale = slip_scale(at(patch.rolling_lever) * pressure.total, glm::dot(roll_drag, roll_drag));
+      at.set(patch.roll, select(rolls, flushed(roll * roll_scale, T(1e-11F)), at(patch.roll)));
+      torque = select(rolls, torque + roll_drag * roll_scale, torque);
+    }
+
+    const T stiffness = at(patch.stiffness);
+    const Vector<T> force = (now.normal * pressure.total + drag * scale) * stiffness;
+    torque *= stiffness;
+    at.put(s.wrenches, &Wrench::force, patch.wrench[0], force);
+    at.put(s.wrenches, &Wrench::torque, patch.wrench[0], glm::cross(own_arm, force) + torque);
+    at.put(s.wrenches, &Wrench::force, patch.wrench[1], -force);
+    at.put(s.wrenches, &Wrench::torque, patch.wrench[1], glm::cross(force, field_arm) - torque);
+  }
+};
+
+}  // namespace clatter::kernels

@@ -1,0 +1,163 @@
+// The broad phase: a hashed uniform grid for each class of size, with cells that double from level to level.
+// A body lives in the one cell that holds its centre, at the first level whose cells are as large as it is.
+#pragma once
+
+#include "kernels/state.hpp"
+
+namespace clatter::kernels {
+
+inline constexpr int grid_level_count = 64;
+
+CLATTER_KERNEL bool in_grid(const State& s, int body) {
+  return s.bodies[body].mode != Mode::removed && s.models[body].kind != ShapeKind::plane;
+}
+
+CLATTER_KERNEL Bounds bounds_of(const Body& body, const BodyModel& model, float margin) {
+  vec3 extent = model.half;
+  if (model.kind == ShapeKind::box) {
+    const mat3 axes = glm::mat3_cast(quat(body.orientation));
+    extent = magnitude(axes[0]) * model.half.x + magnitude(axes[1]) * model.half.y + magnitude(axes[2]) * model.half.z;
+  }
+  const dvec3 reach(extent + margin);
+  return {body.position - reach, body.position + reach};
+}
+
+CLATTER_KERNEL bool in_order(const dvec3& low, const dvec3& high) {
+  return low.x <= high.x && low.y <= high.y && low.z <= high.z;
+}
+CLATTER_KERNEL bool contains(const Bounds& outer, const Bounds& inner) {
+  return in_order(outer.low, inner.low) && in_order(inner.high, outer.high);
+}
+CLATTER_KERNEL bool overlap(const Bounds& a, const Bounds& b) {
+  return in_order(a.low, b.high) && in_order(b.low, a.high);
+}
+
+/// Pads a body's bounds all round, and further in the direction in which it is going.
+CLATTER_KERNEL Bounds padded_bounds(const Body& body, const BodyModel& model, float allowance) {
+  const float padding = body.mode == Mode::fixed ? 0.0F : padding_share * model.size;
+  Bounds bounds = bounds_of(body, model, allowance + padding);
+  for (int k = 0; k < 3; ++k) {
+    const float ahead = clamped(body.velocity[k] * (frame_time / 2), -model.radius, model.radius);
+    bounds.low[k] += lesser(ahead, 0.0F);
+    bounds.high[k] += greater(ahead, 0.0F);
+  }
+  return bounds;
+}
+
+/// Far-off places share the outermost cells, which costs time there and loses nothing.
+CLATTER_KERNEL ivec3 cell_at(const dvec3& point, double cell_size) {
+  constexpr double outermost = 1e9;
+  const auto index = [&](double x) {
+    return static_cast<int>(std::floor(clamped(x / cell_size, -outermost, outermost)));
+  };
+  return {index(point.x), index(point.y), index(point.z)};
+}
+
+/// Spatial hash after Teschner et al. (2003), with a final mix because the table's size is a power of two.
+CLATTER_KERNEL int bucket_of(const State& s, const Cell& cell) {
+  const glm::uvec3 index(cell.index);
+  unsigned hash = index.x * 73856093U + index.y * 19349663U + index.z * 83492791U + static_cast<unsigned>(cell.level);
+  hash = (hash ^ (hash >> 15U)) * 2654435761U;
+  return static_cast<int>((hash ^ (hash >> 16U)) & static_cast<unsigned>(s.bucket_count - 1));
+}
+
+CLATTER_KERNEL double cell_size_at(const State& s, int level) {
+  return s.cell_size * static_cast<double>(Key{1} << static_cast<unsigned>(level));
+}
+
+/// Gives the body its sort key. One that is not in the grid sorts after every bucket.
+CLATTER_KERNEL void place_in_grid(const State& s, int body) {
+  if (!in_grid(s, body)) {
+    s.keys[body] = make_key(s.bucket_count, body);
+    return;
+  }
+  const Bounds bounds = s.bounds[body];
+  const double extent = largest(bounds.high - bounds.low);
+  int level = 0;
+  while (level < grid_level_count - 1 && cell_size_at(s, level) < extent) ++level;
+  const Cell cell{cell_at((bounds.low + bounds.high) * 0.5, cell_size_at(s, level)), level};
+  s.cells[body] = cell;
+  s.keys[body] = make_key(bucket_of(s, cell), body);
+  atomic_or(s.control->grid_levels, Key{1} << static_cast<unsigned>(level));
+}
+
+/// Counts every pair and stores those that fit. Returns false once there are more than the world may have.
+CLATTER_KERNEL bool report_pair(const State& s, int a, int b) {
+  if (!is_moving(s.bodies[a].mode) && !is_moving(s.bodies[b].mode)) return true;
+  const Key slot = atomic_add(s.control->pairs_found, Key{1});
+  if (slot < static_cast<Key>(s.pair_capacity)) s.keys[slot] = make_key(lesser(a, b), greater(a, b));
+  return slot <= s.pair_limit;
+}
+
+CLATTER_KERNEL bool search_cell(const State& s, int body, const Cell& cell) {
+  const int bucket = bucket_of(s, cell);
+  const bool own_level = cell.level == s.cells[body].level;
+  for (int i = s.buckets[bucket]; i < s.body_count && high_of(s.sorted[i]) == bucket; ++i) {
+    const int other = low_of(s.sorted[i]);
+    if (own_level && other <= body) continue;
+    const Cell& home = s.cells[other];
+    if (home.level != cell.level || home.index != cell.index || !overlap(s.bounds[body], s.bounds[other])) continue;
+    if (!report_pair(s, body, other)) return false;
+  }
+  return true;
+}
+
+CLATTER_KERNEL void search_planes(const State& s, int body) {
+  const Bounds bounds = s.bounds[body];
+  for (int i = 0; i < s.plane_count; ++i) {
+    const Body& plane = s.bodies[s.planes[i]];
+    if (plane.mode == Mode::removed) continue;
+    const dvec3 normal = rotate(plane.orientation, dvec3(0, 1, 0));
+    const double height = glm::dot((bounds.low + bounds.high) * 0.5 - plane.position, normal);
+    if (height <= glm::dot((bounds.high - bounds.low) * 0.5, magnitude(normal))) report_pair(s, body, s.planes[i]);
+  }
+}
+
+/// Each pair is found once: by its finer body, or within a level by the lower one.
+CLATTER_KERNEL void search_grid(const State& s, int body) {
+  if (!in_grid(s, body)) return;
+  search_planes(s, body);
+  for (int level = s.cells[body].level; level < grid_level_count; ++level) {
+    const Key levels = s.control->grid_levels >> static_cast<unsigned>(level);
+    if (levels == 0) return;
+    if (levels % 2 == 0) continue;
+    const double size = cell_size_at(s, level);
+    const ivec3 low = cell_at(s.bounds[body].low - size / 2, size);
+    const ivec3 high = cell_at(s.bounds[body].high + size / 2, size);
+    for (int z = low.z; z <= high.z; ++z) {
+      for (int y = low.y; y <= high.y; ++y) {
+        for (int x = low.x; x <= high.x; ++x) {
+          if (!search_cell(s, body, {{x, y, z}, level})) return;
+        }
+      }
+    }
+  }
+}
+
+template <class Team>
+CLATTER_KERNEL bool rebuilding(Team& team, const State& s) {
+  return team.read(s.control->halted) == 0 && team.read(s.control->rebuild) != 0;
+}
+
+/// Runs after the sort of the bodies' keys, and leaves the pairs' keys to be sorted.
+struct FindPairs {
+  static constexpr const char* label = "grid";
+  template <class Team>
+  CLATTER_KERNEL static void run(Team& team, const State& s) {
+    if (!rebuilding(team, s)) return;
+    team.for_each(s.bucket_count, [&](int bucket) { s.buckets[bucket] = s.body_count; });
+    team.for_each(s.body_count, [&](int i) {
+      const int bucket = high_of(s.sorted[i]);
+      if (bucket < s.bucket_count && (i == 0 || high_of(s.sorted[i - 1]) != bucket)) s.buckets[bucket] = i;
+    });
+    team.for_each(s.body_count, Cost::heavy, [&](int body) { search_grid(s, body); });
+    team.once([&] {
+      Control& control = *s.control;
+      const bool fits = control.pairs_found <= static_cast<Key>(s.pair_capacity);
+      control.halted = fits ? 0 : 1;  // the host grows the buffers, and the tick starts again
+      control.sort_count = fits ? static_cast<int>(control.pairs_found) : 0;
+    });
+  }
+};
+
+}  // namespace clatter::kernels

@@ -1,0 +1,248 @@
+// Fast first touches, resolved inside the substep by an impulse: Newton restitution and Coulomb friction.
+//
+// It runs between the kick and the drift, in rounds. In each, every body takes part in its fastest impact only,
+// and only if that is its partner's fastest too. So an impact travels down a row of balls, no two impulses
+// act on one body at once, and the order of the threads does not matter.
+#pragma once
+
+#include "kernels/forces.hpp"
+#include "kernels/verlet.hpp"
+
+namespace clatter::kernels {
+
+/// When the mover was last struck in this substep. Nothing can happen to it before then.
+CLATTER_KERNEL float struck_at(const State& s, int mover, int substep) {
+  return s.strikes[mover].substep == substep ? s.strikes[mover].time : 0.0F;
+}
+
+struct Approach {
+  float speed = 0;  // zero when there is no impact
+  float time = 0;
+  vec3 normal{0}, arm{0};
+};
+
+/// The points that will touch in this substep act as one, at their mean, weighted by how deep they would go.
+CLATTER_KERNEL Approach flat_approach(const Pace& pace, const PatchTile& patch, const Slot<float>& at,
+                                      const Placement<float>& now, const vec3& velocity, const vec3& spin) {
+  Approach approach{.time = pace.h, .normal = now.normal};
+  const vec3 lever = rotate(reversed(now.turn), glm::cross(now.normal, spin));
+  float total = 0;
+  for (int i = 0; i < patch_points; ++i) {
+    const float overlap = now.depth[i] - at(patch.rest_offset[i]);
+    const float speed = -glm::dot(now.normal, velocity) - glm::dot(lever, at(patch.arm[i]));
+    const float weight = lesser(overlap, 0.0F) + speed * pace.h;
+    if (weight <= 0 || speed * pace.h <= impact_step(pace, greater(overlap, 0.0F))) continue;
+    total += weight;
+    approach.speed += speed * weight;
+    approach.arm += at(patch.arm[i]) * weight;
+    approach.time = lesser(approach.time, -overlap / speed);
+  }
+  if (total == 0) return {};
+  approach.speed /= total;
+  approach.arm = rotate(now.turn, approach.arm / total) - now.normal * at(patch.radius);
+  return approach;
+}
+
+/// A ball's centre moves in a line past the pivot, so the time and the normal of the touch are exact.
+CLATTER_KERNEL Approach curved_approach(const Pace& pace, const PatchTile& patch, const Slot<float>& at,
+                                        const Placement<float>& now, const vec3& passing) {
+  const float overlap = now.depth[0] - at(patch.rest_offset[0]);
+  const vec3 out = now.normal * now.reach;
+  const vec3 velocity = across(passing, now.edge);
+  const float closing = -glm::dot(out, velocity);
+  const float excess = greater(-overlap, 0.0F) * (2 * now.reach + overlap);  // reach^2 less its value at the touch
+  const float discriminant = square(closing) - glm::dot(velocity, velocity) * excess;
+  if (closing <= 0 || discriminant <= 0) return {};
+  const float time = excess / (closing + root(discriminant));
+  const vec3 at_touch = out + velocity * time;
+  const vec3 normal = at_touch / norm(at_touch);
+  const float speed = -glm::dot(normal, velocity);
+  if (time >= pace.h || speed * pace.h <= impact_step(pace, greater(overlap, 0.0F))) return {};
+  return {speed, time, normal, -normal * at(patch.radius)};
+}
+
+CLATTER_KERNEL Impact find_impact(const State& s, const Pace& pace, int substep, int index) {
+  const Slot<float> at(index);
+  PatchTile& patch = s.patches[at.tile];
+  const Placement<float> now = place_patch(s, patch, at);
+  // An impulse has moved the body to where it would have started the substep; that is no motion for a dashpot.
+  for (int i = 0; i < patch_points; ++i) at.set(patch.last_depth[i], now.depth[i]);
+
+  const int own = *at(patch.mover[0]);
+  const int field = *at(patch.mover[1]);
+  const vec3 field_spin = vector_of(s.motions[field].angular_velocity);
+  const vec3 velocity = vector_of(s.motions[own].velocity) - vector_of(s.motions[field].velocity);
+  const vec3 passing = velocity - glm::cross(field_spin, now.between - now.normal * now.reach);
+  const Approach approach = now.reach > 0 ? curved_approach(pace, patch, at, now, passing)
+                                          : flat_approach(pace, patch, at, now, passing,
+                                                          vector_of(s.motions[own].angular_velocity) - field_spin);
+  const float time = greater(approach.time, greater(struck_at(s, own, substep), struck_at(s, field, substep)));
+  if (!(approach.speed > 0) || time >= pace.h) return {};
+  return {make_key(bits_of(approach.speed), static_cast<unsigned>(nobody - index)),
+          approach.normal,
+          {approach.arm, approach.arm + now.between + velocity * time},
+          time};
+}
+
+/// One side of an impact.
+struct Struck {
+  int index;
+  Slot<float> at;
+  MoverTile& tile;
+  Mover<float> mover;
+  vec3 arm;
+
+  CLATTER_KERNEL Struck(const State& s, int mover_index, const vec3& lever)
+      : index(mover_index), at(mover_index), tile(s.movers[at.tile]), mover(s, tile, at), arm(lever) {}
+
+  CLATTER_KERNEL vec3 angular_velocity(const vec3& spin) const {
+    return mover.axes * ((spin * mover.axes) * at(tile.inverse_inertia));
+  }
+  CLATTER_KERNEL vec3 point_velocity() const { return mover.velocity + glm::cross(angular_velocity(mover.spin), arm); }
+  /// The change of the point's velocity for a unit impulse along each axis.
+  CLATTER_KERNEL mat3 response() const {
+    mat3 result(at(tile.inverse_mass));
+    for (int k = 0; k < 3; ++k)
+      result[k] += glm::cross(angular_velocity(glm::cross(arm, unit_axis(k)) * at(tile.inverse_moment)), arm);
+    return result;
+  }
+
+  /// Changes the velocities at `time`, and moves the body so that the whole substep's drift ends where it should.
+  CLATTER_KERNEL void receive(const vec3& impulse, float time) {
+    const vec3 change = impulse * at(tile.inverse_mass);
+    const vec3 spin_change = glm::cross(arm, impulse) * at(tile.inverse_moment);
+    mover.velocity += change;
+    mover.spin += spin_change;
+    if (index != 0) at.set(tile.impulse, at(tile.impulse) + change);
+    rewind(change, angular_velocity(spin_change), time);
+  }
+  CLATTER_KERNEL void rewind(const vec3& velocity, const vec3& spin, float time) {
+    mover.shift -= velocity * time;
+    mover.turn = turned(mover.turn, spin * (-time / 2));
+  }
+  CLATTER_KERNEL bool overshoots(float h) const {
+    return travel_after(mover, at(tile.sweep), mover.velocity * h, angular_velocity(mover.spin) * h) >
+           2 * at(tile.allowance);
+  }
+  CLATTER_KERNEL void store(const State& s, int substep, float time) const {
+    if (index == 0) return;
+    at.set(tile.spin, mover.spin);
+    s.motions[index] = {row_of(mover.shift), row_of(mover.turn), row_of(mover.velocity),
+                        row_of(angular_velocity(mover.spin))};
+    s.strikes[index].substep = substep;
+    s.strikes[index].time = time;
+  }
+};
+
+/// The impulse that changes the normal velocity by `change`, and stops the slip if friction allows.
+/// `response` gives the change of `velocity` per unit of impulse.
+CLATTER_KERNEL vec3 impulse_for(const mat3& response, const vec3& velocity, const vec3& normal, float change,
+                                float friction) {
+  const vec3 diagonal(response[0][0], response[1][1], response[2][2]);
+  vec3 impulse = solve_symmetric(diagonal, vec3(response[1][2], response[2][0], response[0][1]),
+                                 normal * change - across(velocity, normal));
+  float push = glm::dot(impulse, normal);
+  vec3 drag = impulse - normal * push;
+  if (push < 0 || glm::dot(drag, drag) > square(friction * push)) {
+    // It slides. Projected iterations turn the drag against the slip that is left.
+    constexpr int iterations = 8;
+    const vec3 along = response * normal;
+    const float give = glm::dot(along, normal);
+    const float rate = 1 / (diagonal.x + diagonal.y + diagonal.z - give);
+    push = change / give;
+    for (int i = 0; i < iterations; ++i) {
+      drag -= across(velocity + along * push + response * drag, normal) * rate;
+      drag *= slip_scale(friction * push, glm::dot(drag, drag));
+      push = greater((change - glm::dot(along, drag)) / give, 0.0F);
+    }
+    impulse = normal * push + drag * slip_scale(friction * push, glm::dot(drag, drag));
+  }
+  // Newton's law with friction can add energy (Kane 1984). Then only as much of the impulse acts as adds none.
+  const float work = -2 * glm::dot(impulse, velocity);
+  const float cost = glm::dot(impulse, response * impulse);
+  return cost > work ? impulse * (greater(work, 0.0F) / cost) : impulse;
+}
+
+CLATTER_KERNEL void resolve_impact(const State& s, const Pace& pace, int substep, int index, const Impact& impact) {
+  const Slot<float> at(index);
+  const PatchTile& patch = s.patches[at.tile];
+  Struck own(s, *at(patch.mover[0]), impact.arm[0]);
+  Struck field(s, *at(patch.mover[1]), impact.arm[1]);
+
+  // Leapfrog's velocity is that of mid-substep. Restitution needs the one at the touch.
+  const float falling = static_cast<float>(static_cast<int>(own.index != 0) - static_cast<int>(field.index != 0));
+  const vec3 velocity =
+      own.point_velocity() - field.point_velocity() + s.gravity * (falling * (impact.time - pace.h / 2));
+  const float change = greater(-glm::dot(velocity, impact.normal), 0.0F) * (1 + at(patch.restitution));
+  const float mass = 1 / (own.at(own.tile.inverse_mass) + field.at(field.tile.inverse_mass));  // keeps the solve near 1
+  const vec3 impulse =
+      impulse_for((own.response() + field.response()) * mass, velocity, impact.normal, change, at(patch.friction)) *
+      mass;
+  own.receive(impulse, impact.time);
+  field.receive(-impulse, impact.time);
+
+  // A body knocked far beyond its allowance has no contacts out there yet. Both wait out the substep.
+  const bool waits = own.overshoots(pace.h) || field.overshoots(pace.h);
+  if (waits) {
+    own.rewind(own.mover.velocity, own.angular_velocity(own.mover.spin), pace.h - impact.time);
+    field.rewind(field.mover.velocity, field.angular_velocity(field.mover.spin), pace.h - impact.time);
+    atomic_store(s.control->spent, 1);
+  }
+  own.store(s, substep, waits ? pace.h : impact.time);
+  field.store(s, substep, waits ? pace.h : impact.time);
+}
+
+template <class Visit>
+CLATTER_KERNEL void for_movers_of(const State& s, int patch, Visit visit) {
+  const Slot<float> at(patch);
+  for (const IndexColumn& side : s.patches[at.tile].mover) {
+    if (*at(side) != 0) visit(*at(side));
+  }
+}
+
+CLATTER_KERNEL void bid_for_impact(const State& s, const Pace& pace, int substep, int patch, Impact& impact) {
+  const Slot<float> at(patch);
+  at.set(s.patches[at.tile].queued, 0);
+  impact = find_impact(s, pace, substep, patch);
+  if (impact.bid != 0) for_movers_of(s, patch, [&](int mover) { atomic_max(s.strikes[mover].bid, impact.bid); });
+}
+
+/// A winner strikes, and queues every patch of its bodies; a loser queues itself.
+CLATTER_KERNEL void settle_bid(const State& s, const Pace& pace, int substep, int patch, const Impact& impact,
+                               int next_queue) {
+  if (impact.bid == 0) return;
+  bool won = true;
+  for_movers_of(s, patch, [&](int mover) { won = won && s.strikes[mover].bid == impact.bid; });
+  if (!won) {
+    queue_impact(s, next_queue, patch);
+    return;
+  }
+  resolve_impact(s, pace, substep, patch, impact);
+  for_movers_of(s, patch, [&](int mover) {
+    const Slot<float> at(mover);
+    const MoverTile& tile = s.movers[at.tile];
+    for (int i = *at(tile.first_wrench); i < *at(tile.last_wrench); ++i) queue_impact(s, next_queue, s.wrench_patch[i]);
+  });
+}
+
+template <class Team>
+CLATTER_KERNEL void resolve_impacts(Team& team, const State& s, const Pace& pace, int substep) {
+  for (int round = 0; round <= impact_rounds; ++round) {
+    const int queue = round % 2;
+    const int* patches = s.queues[queue];
+    const int count = team.read(s.control->queued[queue]);
+    if (count == 0) return;
+    team.for_each(count, Cost::heavy, [&](int i) { bid_for_impact(s, pace, substep, patches[i], s.impacts[i]); });
+    if (round < impact_rounds) {
+      team.for_each(count, Cost::heavy,
+                    [&](int i) { settle_bid(s, pace, substep, patches[i], s.impacts[i], 1 - queue); });
+    }
+    team.for_each(count, [&](int i) {
+      if (i == 0) s.control->queued[queue] = 0;
+      if (s.impacts[i].bid != 0)
+        for_movers_of(s, patches[i], [&](int mover) { atomic_store(s.strikes[mover].bid, Key{0}); });
+    });
+  }
+}
+
+}  // namespace clatter::kernels

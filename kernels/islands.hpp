@@ -1,0 +1,81 @@
+// Islands of touching bodies, and sleep. An island sleeps when all of it has been quiet and it rests on
+// something static; one that floats free never does, since it may be drifting however slowly.
+#pragma once
+
+#include "kernels/patches.hpp"
+
+namespace clatter::kernels {
+
+/// Union-find in which a parent is always the lower body, so the root is the same in any order of threads.
+CLATTER_KERNEL int find_root(const State& s, int body) {
+  for (int parent = atomic_load(s.working[body].parent); parent != body;) {
+    const int above = atomic_load(s.working[parent].parent);
+    if (above != parent) atomic_min(s.working[body].parent, above);
+    body = parent;
+    parent = above;
+  }
+  return body;
+}
+
+CLATTER_KERNEL void join(const State& s, int a, int b) {
+  while (true) {
+    a = find_root(s, a);
+    b = find_root(s, b);
+    if (a == b || atomic_replace(s.working[greater(a, b)].parent, greater(a, b), lesser(a, b))) return;
+  }
+}
+
+CLATTER_KERNEL void count_quiet_frames(const State& s, int index) {
+  Body& body = s.bodies[index];
+  const BodyModel& model = s.models[index];
+  const float speed = norm(body.velocity) + norm(angular_velocity_of(body, model)) * model.radius;
+  body.quiet_frames = speed < quiet_speed_share * model.size ? lesser(body.quiet_frames + 1, quiet_frames_to_sleep) : 0;
+  s.working[index].parent = index;
+  if (body.quiet_frames == quiet_frames_to_sleep) atomic_store(s.control->drowsy, 1);
+}
+
+/// Only a patch that carries a force grounds an island.
+CLATTER_KERNEL void ground(const State& s, const Pair& pair) {
+  if (s.awake(pair.first) == s.awake(pair.second) || compression_of(pair) == 0) return;
+  atomic_store(s.working[find_root(s, s.awake(pair.first) ? pair.first : pair.second)].grounded, 1);
+}
+
+CLATTER_KERNEL void fall_asleep(const State& s, int index) {
+  const int island = find_root(s, index);
+  if (s.working[island].restless != 0 || s.working[island].grounded == 0) return;
+  Body& body = s.bodies[index];
+  body.mode = Mode::asleep;
+  body.island = island;
+  body.velocity = body.spin = body.acceleration = body.spin_rate = vec3(0);
+  body.lag = 0;
+}
+
+struct Islands {
+  static constexpr const char* label = "islands";
+  template <class Team>
+  CLATTER_KERNEL static void run(Team& team, const State& s) {
+    if (s.sleep == 0 || team.read(s.control->finished) == 0) return;
+    const auto for_awake = [&](auto visit) {
+      team.for_each(s.body_count, [&](int body) {
+        if (s.awake(body)) visit(body);
+      });
+    };
+    const auto for_patches = [&](auto visit) {
+      team.for_each(team.read(s.control->pair_count), [&](int i) {
+        if (s.pairs()[i].active != 0) visit(s.pairs()[i]);
+      });
+    };
+    for_awake([&](int body) { count_quiet_frames(s, body); });
+    if (team.read(s.control->drowsy) == 0) return;
+    for_patches([&](const Pair& pair) {
+      if (s.awake(pair.first) && s.awake(pair.second)) join(s, pair.first, pair.second);
+    });
+    for_patches([&](const Pair& pair) { ground(s, pair); });
+    for_awake([&](int body) {
+      if (s.bodies[body].quiet_frames < quiet_frames_to_sleep) atomic_store(s.working[find_root(s, body)].restless, 1);
+    });
+    for_awake([&](int body) { fall_asleep(s, body); });
+  }
+};
+
+}  // namespace clatter::kernels

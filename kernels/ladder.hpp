@@ -1,0 +1,135 @@
+// Chooses the substeps of a frame. Springs stiffen with the square of their number, so it follows from how far
+// the stacks in the world would sag. That is worked out from weights and supports before anything has sagged.
+#pragma once
+
+#include "kernels/stiffness.hpp"
+
+namespace clatter::kernels {
+
+/// The lowest of 32, 48, 64, 96, 128, ... that is at least `need`.
+CLATTER_KERNEL int rung_for(float need) {
+  int rung = fewest_substeps;
+  while (rung < most_substeps && static_cast<float>(rung) < need) rung += rung % 3 == 0 ? rung / 3 : rung / 2;
+  return rung;
+}
+
+CLATTER_KERNEL float need_for_speed(const BodyModel& model, float speed, float spin) {
+  constexpr float stride = 0.25F;  // sizes per substep
+  const float turning = model.kind == ShapeKind::box ? spin / turn_per_substep : 0.0F;
+  return lesser(greater(speed / (stride * model.size), turning) * frame_time,
+                static_cast<float>(most_substeps_for_speed));
+}
+
+/// The body that rests on the other in this patch, or nobody. Centres must go down too, so no load runs in a circle.
+CLATTER_KERNEL int carried_by(const State& s, const Pair& pair) {
+  constexpr float steepest = 0.3F;  // cosine of the slope
+  const int owner = owner_of(pair);
+  const int field = field_of(pair);
+  const float lift = -glm::dot(rotate(quat(s.bodies[field].orientation), pair.normal), s.gravity);
+  if (magnitude(lift) <= steepest * norm(s.gravity)) return nobody;
+  const int upper = lift > 0 ? owner : field;
+  const int lower = lift > 0 ? field : owner;
+  const bool descends = glm::dot(s.bodies[lower].position - s.bodies[upper].position, dvec3(s.gravity)) > 0;
+  return s.awake(upper) && (descends || !s.awake(lower)) ? upper : nobody;
+}
+
+// While the loads are worked out, `tally` holds what carried_by gave for each pair.
+CLATTER_KERNEL float support_from(const State& s, const Pair& pair) {
+  return lasting_stiffness * firmness_of(s, pair) * static_cast<float>(pair.count);
+}
+
+CLATTER_KERNEL void sum_support(const State& s, int body) {
+  float support = 0;
+  for_patches_of(s, body, [&](int index, const Pair& pair, bool /*second*/) {
+    if (s.tally[index] == body) support += support_from(s, pair);
+  });
+  s.working[body].support = support;
+}
+
+/// The sag of a body on its own supports, in sizes, over h^2.
+CLATTER_KERNEL float own_strain(const State& s, int body, float load) {
+  const float support = s.working[body].support;
+  return support > 0 ? load / (support * s.models[body].size) : 0.0F;
+}
+
+/// Passes loads one body further down. It starts from last frame's, so a standing stack needs one pass.
+CLATTER_KERNEL void pass_load_down(const State& s, int body) {
+  float load = s.models[body].mass * norm(s.gravity);
+  float strain = 0;
+  for_patches_of(s, body, [&](int index, const Pair& pair, bool /*second*/) {
+    const int upper = s.tally[index];
+    if (upper == nobody || upper == body) return;
+    load += s.bodies[upper].load * (support_from(s, pair) / s.working[upper].support);
+    strain = greater(strain, s.bodies[upper].strain);
+  });
+  strain += own_strain(s, body, load);
+  s.working[body].load = load;
+  s.working[body].strain = strain;
+}
+
+/// Returns whether the body's figures still changed enough to matter.
+CLATTER_KERNEL bool accept_load(const State& s, int index) {
+  constexpr float tolerance = 1e-3F;
+  Body& body = s.bodies[index];
+  const Working& working = s.working[index];
+  const bool changed = magnitude(working.load - body.load) > tolerance * working.load ||
+                       magnitude(working.strain - body.strain) > tolerance * working.strain;
+  body.load = working.load;
+  body.strain = working.strain;
+  return changed;
+}
+
+CLATTER_KERNEL float need_for_load(const State& s, int index) {
+  const Body& body = s.bodies[index];
+  return frame_time * root(greater(body.strain / sag_share, own_strain(s, index, body.load) / (slop_share / 2)));
+}
+
+/// Pushes, wedges and hanging loads are not weight on a support, so the springs themselves are watched too.
+CLATTER_KERNEL float need_for_pressure(const State& s, const Pair& pair, int substeps) {
+  const float slop = slop_share * s.models[pair.first].size;
+  return static_cast<float>(substeps) * root(compression_of(pair) / slop);
+}
+
+/// Goes up at once. Going down waits for the start of a frame, since margins have been set for this count.
+CLATTER_KERNEL void climb(Ladder& ladder, float need) {
+  need = greater(need, lesser(ladder.pressed[0], ladder.pressed[1]));
+  if (need > most_substeps) ladder.exceeded = 1;
+  ladder.substeps = greater(ladder.substeps, rung_for(need));
+  constexpr float hysteresis = 1.15F;
+  const bool calm = rung_for(need * hysteresis) < ladder.substeps;
+  ladder.calm_frames = calm ? ladder.calm_frames + 1 : 0;
+  ladder.calm_need = calm ? greater(ladder.calm_need, need * hysteresis) : 0.0F;
+}
+
+CLATTER_KERNEL void descend(Ladder& ladder) {
+  if (ladder.calm_frames < calm_frames_to_lower) return;
+  ladder.substeps = rung_for(ladder.calm_need);
+  ladder.calm_frames = 0;
+  ladder.calm_need = 0;
+}
+
+template <class Team>
+CLATTER_KERNEL void choose_substeps(Team& team, const State& s, int pair_count) {
+  constexpr int most_passes = 1024;  // a taller stack gets there over several frames
+  Control& control = *s.control;
+  team.for_each(pair_count,
+                [&](int i) { s.tally[i] = s.pairs()[i].active != 0 ? carried_by(s, s.pairs()[i]) : nobody; });
+  team.for_each(s.body_count, [&](int body) {
+    if (s.awake(body)) sum_support(s, body);
+  });
+  for (int pass = 1; pass <= most_passes; ++pass) {
+    team.for_each(s.body_count, [&](int body) {
+      if (s.awake(body)) pass_load_down(s, body);
+    });
+    team.for_each(s.body_count, [&](int body) {
+      if (s.awake(body) && accept_load(s, body)) atomic_max(control.unsettled, pass);
+    });
+    if (team.read(control.unsettled) < pass) break;
+  }
+  team.for_each(s.body_count, [&](int body) {
+    if (s.awake(body)) atomic_max(control.need, bits_of(need_for_load(s, body)));
+  });
+  team.once([&] { climb(control.ladder, number_of(control.need)); });
+}
+
+}  // namespace clatter::kernels

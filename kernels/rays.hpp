@@ -1,0 +1,69 @@
+// The nearest body along a ray. A body that the ray starts inside is not hit.
+#pragma once
+
+#include "kernels/state.hpp"
+
+namespace clatter::kernels {
+
+struct RayHit {
+  double distance = -1;  // negative for a miss
+  dvec3 normal{0};
+};
+
+CLATTER_KERNEL RayHit hit_sphere(const dvec3& origin, const dvec3& direction, double radius) {
+  const dvec3 closest = across(origin, direction);
+  const double inside = square(radius) - glm::dot(closest, closest);
+  if (inside < 0) return {};
+  const double distance = -glm::dot(origin, direction) - root(inside);
+  return {distance, (origin + direction * distance) / radius};
+}
+
+CLATTER_KERNEL RayHit hit_box(const dvec3& origin, const dvec3& direction, const dvec3& half) {
+  RayHit hit;
+  double leave = runaway;
+  for (int k = 0; k < 3; ++k) {
+    if (direction[k] == 0) {
+      if (magnitude(origin[k]) > half[k]) return {};
+      continue;
+    }
+    const double side = direction[k] < 0 ? 1 : -1;
+    const double enter = (side * half[k] - origin[k]) / direction[k];
+    if (enter > hit.distance) hit = {enter, dvec3(unit_axis(k)) * side};
+    leave = lesser(leave, (-side * half[k] - origin[k]) / direction[k]);
+  }
+  return hit.distance <= leave ? hit : RayHit{};
+}
+
+CLATTER_KERNEL RayHit hit_body(const State& s, int index) {
+  const Body& body = s.bodies[index];
+  const BodyModel& model = s.models[index];
+  const dvec3 origin = rotate(reversed(body.orientation), s.ray->origin - body.position);
+  const dvec3 direction = rotate(reversed(body.orientation), s.ray->direction);
+  RayHit hit;
+  if (model.kind == ShapeKind::box) hit = hit_box(origin, direction, dvec3(model.half));
+  if (model.kind == ShapeKind::sphere) hit = hit_sphere(origin, direction, model.half.x);
+  if (model.kind == ShapeKind::plane && direction.y < 0) hit = {-origin.y / direction.y, {0, 1, 0}};
+  return {hit.distance, rotate(body.orientation, hit.normal)};
+}
+
+struct CastRay {
+  static constexpr const char* label = "rays";
+  template <class Team>
+  CLATTER_KERNEL static void run(Team& team, const State& s) {
+    Ray& ray = *s.ray;
+    team.for_each(s.body_count, [&](int body) {
+      if (s.bodies[body].mode == Mode::removed) return;
+      const double distance = hit_body(s, body).distance;
+      if (distance >= 0 && distance <= ray.reach)
+        atomic_min(ray.nearest, make_key(bits_of(magnitude(static_cast<float>(distance))), body));
+    });
+    team.once([&] {
+      if (low_of(ray.nearest) == nobody) return;
+      const RayHit hit = hit_body(s, low_of(ray.nearest));
+      ray.distance = hit.distance;
+      ray.normal = hit.normal;
+    });
+  }
+};
+
+}  // namespace clatter::kernels

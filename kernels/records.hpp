@@ -1,0 +1,146 @@
+// What lasts from frame to frame. Records are hashed and compared as bytes, so none may have padding.
+#pragma once
+
+#include "kernels/constants.hpp"
+#include "kernels/math.hpp"
+
+#ifndef __CUDACC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wpadded"
+#endif
+
+namespace clatter::kernels {
+
+inline constexpr int nobody = 0x7fffffff;
+
+enum class ShapeKind : int { box, sphere, plane };
+
+/// The particles of a shape, in coordinates from -1 to 1 that each body scales by its half extents.
+struct Voxelization {
+  ShapeKind kind;
+  ivec3 cells;
+  int first_lattice, lattice_count;  // particles that fill the volume and carry the mass
+  int first_edge, edge_count;        // particles of radius zero along sharp edges
+  int first_cluster, cluster_count;
+  Key spread[3];  // sum of (coordinate x cells)^2 over the lattice
+};
+
+/// A run of neighbouring particles on one edge. It shares its last particle with the next run.
+struct Cluster {
+  vec3 centre;
+  vec3 span;  // from the centre to the last particle
+  int first, count;
+  int edge;
+  unsigned faces;  // bit 2 x axis + (1 if positive) for the two faces that meet at the edge
+};
+
+/// What never changes about a body. A plane is the half-space y < 0 of its own frame.
+struct BodyModel {
+  ShapeKind kind;
+  int voxelization;
+  int material;
+  vec3 half;     // half extents; a sphere's radius three times
+  float radius;  // of the bounding sphere
+  float size;    // the length that tolerances are shares of
+  float mass;
+  float moment;  // the largest principal moment
+  vec3 inertia;  // principal moments over `moment`
+};
+
+enum class Mode : int { awake, asleep, fixed, removed };
+
+struct Body {
+  dvec3 position;
+  dquat orientation;
+  vec3 velocity;      // leapfrog: `lag` seconds behind the position
+  vec3 spin;          // angular momentum over BodyModel::moment, in the world frame
+  vec3 acceleration;  // in the last substep
+  vec3 spin_rate;
+  vec3 impulse;  // contact impulse over mass, since the frame began
+  float lag;
+  float load;    // the weight that it passes down, its own included (N)
+  float strain;  // sag of the stack from its top down to here, in sizes, over h^2
+  Mode mode;
+  int island;  // while asleep: the lowest body of its island
+  int quiet_frames;
+  unsigned woken;  // the last tick that woke the island named after this body
+};
+
+/// Bounds with slack. While every body stays inside its own, the list of pairs is complete.
+struct Bounds {
+  dvec3 low, high;
+};
+
+/// A particle that a patch keeps, and the point of the other surface that it presses on.
+struct PatchPoint {
+  vec3 on_first, on_second;  // each in its body's frame
+  float depth;               // negative while apart
+  float rest_offset;         // the depth at which its spring is slack
+};
+
+/// Two bodies whose bounds overlap, and their patch if they have one. `first` is the smaller.
+struct Pair {
+  Key key;  // lower body, higher body
+  int first, second;
+  int active;    // 1 when the patch is near enough to take part in this tick
+  float weight;  // its claim on each body's stiffness (kg)
+  float friction, restitution, rolling_friction;
+  float slop;
+
+  vec3 built_position;  // of the first in the second's frame, when the patch was built
+  quat built_orientation;
+  float built_margin;  // negative until then
+  float clearance;     // they were at least this far apart
+  unsigned refreshed;  // the last tick that looked at them
+
+  int count;    // of points
+  int flipped;  // 1 when the particles are the second's and the field is the first's
+  int feature;  // which face or pair of edges gave the normal
+  int curved;   // 1 when a ball meets a ball, an edge or a corner
+  vec3 normal;  // out of the field's body, in its frame
+  vec3 edge;    // direction of the edge that a ball meets, else zero
+  PatchPoint points[patch_points];
+
+  float stiffness;  // of one point (N/m)
+  vec3 stretch;     // friction force on the first body, over `stiffness`
+  float twist;      // likewise about the normal
+  vec3 roll;        // rolling torque on the first body, over `stiffness`
+};
+
+struct Surface {
+  float friction, restitution, rolling_friction;
+};
+
+/// Replaces the mixing rules for two materials. A negative value leaves that rule in force.
+struct SurfaceOverride {
+  Key materials;  // lower, higher
+  Surface surface;
+  int unused;
+};
+
+enum class ActionKind : int { force, pull, remove };
+
+struct Action {
+  double start, end;  // in frames
+  int body;
+  ActionKind kind;
+  vec3 vector;      // the force, or the velocity
+  vec3 point;       // where a force acts, in the body's frame
+  float max_force;  // of a pull
+  int unused;
+};
+
+/// The choice of substeps per frame.
+struct Ladder {
+  int substeps;
+  int calm_frames;   // in a row, in which fewer would have done
+  float calm_need;   // the most that those frames needed
+  float pressed[2];  // substeps that the deepest spring asked for at the end of the last two frames
+  int exceeded;      // 1 once the top of the ladder has not been enough
+};
+
+}  // namespace clatter::kernels
+
+#ifndef __CUDACC__
+#pragma GCC diagnostic pop
+#endif

@@ -1,0 +1,35 @@
+// The list of everything that can be launched. Each back end builds its table of entry points from it.
+#pragma once
+
+#include <array>
+
+#include "kernels/islands.hpp"
+#include "kernels/rays.hpp"
+#include "kernels/substeps.hpp"
+
+namespace clatter::kernels {
+
+template <class... Members>
+struct List {
+  template <class Wanted>
+  static consteval int index_of() {
+    static_assert((std::is_same_v<Wanted, Members> || ...), "add it to the list");
+    int index = 0;
+    ((std::is_same_v<Wanted, Members> ? false : (++index, true)) && ...);
+    return index;
+  }
+
+  /// An array of Entry<Member>::value.
+  template <template <class> class Entry>
+  static constexpr auto table() {
+    return std::array{Entry<Members>::value...};
+  }
+};
+
+using Stages = List<CountVoxels, FillVoxels, BeginTick, FindPairs, AdoptPairs, LinkPairs, UpdatePatches, Pack,
+                    Substeps<false>, Substeps<true>, Unpack, Islands, CastRay>;
+
+/// The passes that run over vector lanes.
+using LanePasses = List<Forces, Kick, Drift, KickAndDrift>;
+
+}  // namespace clatter::kernels

@@ -1,0 +1,228 @@
+// Everything that a kernel can reach: the lasting records, and the working memory of one tick.
+// A tick is a run of substeps between two collision passes; a frame has one or more.
+#pragma once
+
+#include "kernels/lanes.hpp"
+#include "kernels/records.hpp"
+
+namespace clatter::kernels {
+
+/// What a substep needs to know. It is constant through a tick.
+struct Pace {
+  float h;              // seconds
+  float impact_step;    // closing by more than this in a substep is an impact
+  float relaxation;     // share of the way that a rest offset relaxes in a substep
+  int substeps;         // in the frame
+  int first, last;      // the tick starts at one substep and stops before the other at the latest
+  int movers, patches;  // how many take part
+};
+
+/// Counts and flags. They stay on the device through a frame, and the host reads them once at its end.
+struct Control {
+  Ladder ladder;
+  unsigned tick;  // counts up from 1
+  int pair_count;
+  int pair_side;  // which of the two pair buffers is current
+  int rebuild;    // 1 when the list of pairs is out of date
+  int removal;    // 1 when a body has gone and its neighbours have not been told
+
+  int substep;      // within the frame
+  int halted;       // 1 when the rest of the queued ticks must do nothing
+  int finished;     // 1 when the frame is complete
+  int broken;       // the first body whose state ran away, or nobody
+  Key pairs_found;  // above the capacity when the host has to grow the buffers
+  Key grid_levels;  // bit n is set when a body lives in the cells of level n
+  Key next_action;  // bits of the time at which an action next starts or ends
+  int sort_count, scan_count;
+  unsigned top_speed, need, pressed;  // bits of maxima over the bodies
+  int woke, unsettled, drowsy;
+  Pace pace;
+  int spent;      // 1 when a body has used up its allowance
+  int queued[2];  // lengths of the two impact queues
+};
+
+/// Where a body lives in the grid.
+struct Cell {
+  ivec3 index;
+  int level;
+};
+
+/// A body's part in the pair list: `ends[first..last)` holds 2 x pair + (1 if it is the second).
+struct Span {
+  int first, last;
+};
+
+/// Per body, for one tick.
+struct Working {
+  float allowance;  // how far any point of it may travel
+  float mobility;   // largest eigenvalue of its patches' weights over its mass matrix
+  float support;    // k h^2 of the patches that hold it up
+  float load, strain;
+  int parent, restless, grounded;  // islands
+};
+
+/// An awake body's motion since the tick began. Offsets from a double-precision pose keep floats exact enough.
+struct Motion {
+  Row shift, turn, velocity, angular_velocity;
+};
+
+/// What one patch does to one body.
+struct alignas(32) Wrench {
+  Row force, torque;
+};
+
+/// Eight awake bodies. Mover 0 stands in for everything that does not move.
+struct MoverTile {
+  IndexColumn self, body, first_wrench, last_wrench;
+  VectorColumn orientation;  // when the tick began: x, y, z
+  Column orientation_w;
+  VectorColumn spin, inertia, inverse_inertia;
+  Column inverse_mass, inverse_moment;
+  VectorColumn applied;  // gravity and forces, over mass
+  VectorColumn acceleration, spin_rate, impulse;
+  Column lag, allowance, sweep;   // sweep: how far its surface moves per radian
+  Column pull_limit, pull_speed;  // the limit is an acceleration; zero when nothing pulls
+  VectorColumn pull_direction;
+  Column pushed;          // 1 when a force acts off its centre
+  VectorColumn lever[3];  // sum of arm x force component, per component
+};
+
+/// Eight patches, in the world's axes as they were when the tick began.
+/// Side 0 owns the particles, and side 1 the field.
+struct PatchTile {
+  IndexColumn mover[2], wrench[2];
+  VectorColumn normal, between;  // between: from the centre of side 1 to that of side 0
+  VectorColumn arm[patch_points];
+  Column depth[patch_points], last_depth[patch_points], rest_offset[patch_points];
+  Column stiffness, shear, friction, radius;  // shear: tangential over normal stiffness; radius: of the particle
+  VectorColumn stretch;
+  Column twist;
+  Column reach;  // of a curved patch: from its pivot to the ball's centre; else zero
+  Column rolling_lever, rolling_stiffness;
+  VectorColumn edge, roll;
+  Column restitution;
+  IndexColumn queued;
+};
+
+struct Impact {
+  Key bid;  // speed, then patch; zero for none
+  vec3 normal;
+  vec3 arm[2];
+  float time;  // into the substep
+};
+
+struct Strike {
+  Key bid;      // the best of this round
+  int substep;  // of its last impact
+  float time;
+};
+
+/// A body at an instant.
+struct Sample {
+  dvec3 position;
+  dquat orientation;
+  vec3 velocity, angular_velocity, impulse;
+  Mode mode;
+};
+
+/// Sums over a share of a body's lattice, of displacement and of displacement x rest offset.
+struct ParticleSum {
+  vec3 shift;
+  mat3 moment;
+};
+inline constexpr int particle_sums = 32;  // per body: one warp
+
+struct Ray {
+  dvec3 origin, direction;
+  double reach;
+  Key nearest;  // bits of the distance, then the body
+  double distance;
+  dvec3 normal;
+};
+
+/// The one argument of every launch.
+struct State {
+  vec3 gravity;
+  int fixed_substeps;  // zero to choose them
+  int sleep;
+  double frame;      // frames completed
+  double cell_size;  // of level 0
+  int body_count, plane_count, action_count, override_count, sample_count;
+  int pair_capacity, bucket_count;
+  Key pair_limit;
+  int new_voxelization;
+
+  Voxelization* voxelizations;
+  vec3* lattice;
+  vec3* edge_particles;
+  Cluster* clusters;
+  const BodyModel* models;
+  const int* planes;
+  const Surface* surfaces;
+  const SurfaceOverride* overrides;
+  const Action* actions;  // sorted by body, then by start
+
+  Control* control;
+  Body* bodies;
+  Bounds* bounds;
+  Pair* pair_buffers[2];
+  Span* spans;
+  int* ends;
+
+  Working* working;
+  Cell* cells;
+  int* buckets;
+  Key* keys;
+  Key* sorted;
+  int* tally;
+  int* offsets;  // exclusive sums of `tally`
+  Motion* motions;
+  MoverTile* movers;
+  PatchTile* patches;
+  Wrench* wrenches;
+  int* wrench_patch;
+  int* queues[2];
+  Impact* impacts;
+  Strike* strikes;
+  ParticleSum* particle_sums;
+  const double* sample_times;  // shares of the frame, ascending
+  Sample* before;
+  Sample* samples;
+  Ray* ray;
+
+  CLATTER_KERNEL Pair* pairs() const { return control->pair_side == 0 ? pair_buffers[0] : pair_buffers[1]; }
+  CLATTER_KERNEL Pair* spare_pairs() const { return control->pair_side == 0 ? pair_buffers[1] : pair_buffers[0]; }
+  CLATTER_KERNEL bool awake(int body) const { return bodies[body].mode == Mode::awake; }
+};
+
+/// What one element of a loop costs. The CPU uses it to tell whether the loop pays for threads.
+enum class Cost : int { light, heavy };
+
+/// A stage is a struct with a `label` and a `run(team, state)`, which every thread of the team executes.
+/// The team has these members; each but `read` ends with a barrier.
+///
+///   for_each(count, [cost,] f)        f(i) for each i, in any order
+///   for_lanes<Pass>(count, s, pace)   Pass::run<T>(s, pace, i) over whole tiles, with the back end's lane type
+///   once(f)                           f() on one thread
+///   read(value)                       a value that steers the team. The very next phase must not change it,
+///                                     because a slow thread may still be reading.
+
+CLATTER_KERNEL bool is_moving(Mode mode) { return mode == Mode::awake || mode == Mode::asleep; }
+
+CLATTER_KERNEL vec3 angular_velocity_of(const quat& orientation, const vec3& spin, const vec3& inertia) {
+  return rotate(orientation, rotate(reversed(orientation), spin) / inertia);
+}
+
+CLATTER_KERNEL vec3 angular_velocity_of(const Body& body, const BodyModel& model) {
+  return angular_velocity_of(quat(body.orientation), body.spin, model.inertia);
+}
+
+/// How far the surface moves per radian, as far as collision can tell: a ball's spin changes nothing.
+CLATTER_KERNEL float sweep_of(const BodyModel& model) { return model.kind == ShapeKind::box ? model.radius : 0.0F; }
+
+/// The time at which the current tick begins, in frames.
+CLATTER_KERNEL double now_of(const State& s) {
+  return s.frame + static_cast<double>(s.control->substep) / s.control->ladder.substeps;
+}
+
+}  // namespace clatter::kernels
