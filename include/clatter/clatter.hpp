@@ -1,0 +1,9 @@
+// The whole public API.
+#pragma once
+
+#include "clatter/backend.hpp"
+#include "clatter/errors.hpp"
+#include "clatter/limits.hpp"
+#include "clatter/parity.hpp"
+#include "clatter/scene.hpp"
+#include "clatter/world.hpp"

@@ -1,0 +1,19 @@
+// Sizes beyond which input is refused. Each is checked before the memory for it is taken.
+#pragma once
+
+namespace clatter::limits {
+
+inline constexpr long long scene_file_bytes = 64LL * 1024 * 1024;
+inline constexpr int scene_nesting = 32;
+/// Planes and the blocks of towers count too.
+inline constexpr int bodies = 4'000'000;
+/// Over all the shapes of a world. Bodies of one shape share its particles.
+inline constexpr int particles = 32'000'000;
+inline constexpr int substeps = 65'536;
+/// A world may have `pairs` pairs of neighbouring bodies, and `pairs_per_body` more for each body.
+inline constexpr int pairs = 1'000'000;
+inline constexpr int pairs_per_body = 64;
+/// Bodies times sample times, in one step.
+inline constexpr int samples = 16'000'000;
+
+}  // namespace clatter::limits

@@ -1,0 +1,137 @@
+// A running simulation.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+
+#include "clatter/backend.hpp"
+#include "clatter/scene.hpp"
+
+namespace clatter {
+
+/// Seconds in one World::step.
+inline constexpr double step_seconds = 1.0 / 60;
+
+/// Names a body or a plane. Once that is removed, calls with the id throw InputError, even if its place is reused.
+struct BodyId {
+  int index = -1;
+  unsigned generation = 0;
+
+  friend auto operator<=>(const BodyId&, const BodyId&) = default;
+};
+
+struct BodyState {
+  BodyId id;
+  Vec3 position;
+  Quat orientation;
+  Vec3 velocity, angular_velocity;  ///< in the world's axes
+  Vec3 contact_force;               ///< impacts included; the mean since the last step began
+  bool asleep;
+};
+
+/// One particle that presses on another body.
+struct Contact {
+  BodyId first, second;
+  Vec3 point;
+  Vec3 normal;   ///< from the second body to the first
+  double depth;  ///< of the overlap
+  Vec3 force;    ///< of its springs, on the first body
+};
+
+struct RayHit {
+  BodyId body;
+  double distance;
+  Vec3 point, normal;
+};
+
+struct Statistics {
+  int bodies;  ///< moving and static, without planes
+  int asleep;
+  long long particles;  ///< counted for each body
+  int patches;          ///< pairs that touch or are about to
+  bool too_soft;        ///< the loads have asked for more substeps than are ever chosen, so stacks sag more than usual
+  double max_penetration;
+  std::map<std::string, double> stage_seconds;  ///< since the world was made
+};
+
+struct RunOptions {
+  Backend backend = Backend::automatic;
+  int threads = 0;  ///< of the CPU, at most; 0 for all that are usable
+};
+
+/// A world's whole state, in memory. Copies are cheap.
+class Snapshot {
+ private:
+  friend class World;
+  struct Contents;
+  explicit Snapshot(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
+  std::shared_ptr<const Contents> contents_;
+};
+
+/// Use a world from one thread at a time. Separate worlds share nothing.
+class World {
+ public:
+  explicit World(const Scene& scene = {}, const RunOptions& options = {});
+  World(const World&) = delete;
+  World(World&& other) noexcept;
+  World& operator=(const World&) = delete;
+  World& operator=(World&& other) noexcept;
+  ~World();
+
+  void add(const MaterialDef& material);
+  BodyId add(const BodyDef& body);
+  BodyId add(const PlaneDef& plane);
+  std::vector<BodyId> add(const TowerDef& tower);
+  void add(const EventDef& event);
+  void remove(BodyId body);
+
+  /// Pulls the body from now on. While several pulls are in force, the latest holds.
+  void drive(BodyId body, const Pull& pull);
+  /// Applies a force from now on, at the point of the body that is now at `point`. Forces add up.
+  void push(BodyId body, const Vec3& force, const Vec3& point, double duration = step_seconds);
+  /// Ends the pulls and forces that act on the body now.
+  void release(BodyId body);
+
+  void step();
+  /// Steps, and returns what states() would have given at each of `shares` of the way (ascending, in (0, 1]).
+  /// States between substeps are interpolated. Sampling never changes the run.
+  std::vector<std::vector<BodyState>> step(std::span<const double> shares);
+
+  [[nodiscard]] long long frame() const;  ///< steps taken
+  [[nodiscard]] double time() const;
+  [[nodiscard]] int substeps() const;  ///< in the last step
+  [[nodiscard]] Backend backend() const;
+
+  [[nodiscard]] std::optional<BodyId> find(std::string_view name) const;
+  [[nodiscard]] bool contains(BodyId body) const;
+  /// A removed body keeps its name here until the end of the next step, so that samples of it can be labelled.
+  [[nodiscard]] std::string name(BodyId body) const;
+  [[nodiscard]] double mass(BodyId body) const;  ///< infinite for a static body
+
+  /// Every moving body, asleep or awake.
+  [[nodiscard]] std::vector<BodyState> states() const;
+  [[nodiscard]] BodyState state(BodyId body) const;
+  /// As of the end of the last step.
+  [[nodiscard]] std::vector<Contact> contacts() const;
+  /// The nearest body or plane along the ray, other than one that it starts inside.
+  [[nodiscard]] std::optional<RayHit> cast_ray(const Vec3& origin, const Vec3& direction,
+                                               double max_distance = std::numeric_limits<double>::infinity()) const;
+  [[nodiscard]] Statistics statistics() const;
+  /// Of every body and every contact's memory. Equal runs give equal hashes, on any back end.
+  [[nodiscard]] std::uint64_t hash() const;
+
+  [[nodiscard]] Snapshot snapshot() const;
+  /// The run goes on exactly as it did from the snapshot, which may come from any world and back end.
+  /// Ids made after the snapshot was taken must not be used again.
+  void restore(const Snapshot& snapshot);
+
+  struct Engine;  ///< not part of the API
+
+ private:
+  friend Engine& engine_of(World& world);
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace clatter

@@ -1,0 +1,81 @@
+// What a back end supplies: memory, launches, sort and scan. It knows nothing about physics.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "clatter/backend.hpp"
+#include "kernels/state.hpp"
+
+namespace clatter::backend {
+
+/// How many elements a sort or a scan covers. The count stays on the device; the host knows only the capacity.
+struct Extent {
+  const int* count;
+  int capacity;
+};
+
+using Timings = std::map<std::string, double, std::less<>>;
+
+class Device {
+ public:
+  Device() = default;
+  Device(const Device&) = delete;
+  Device(Device&&) = delete;
+  Device& operator=(const Device&) = delete;
+  Device& operator=(Device&&) = delete;
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual Backend kind() const = 0;
+  /// True when the host cannot see results without waiting, so that it should queue a whole frame ahead.
+  [[nodiscard]] virtual bool queues() const = 0;
+
+  /// The memory is aligned for any record, and holds anything. Throws when there is none.
+  virtual void* allocate(std::size_t bytes) = 0;
+  virtual void release(void* memory) noexcept = 0;
+  virtual void upload(void* target, const void* source, std::size_t bytes) = 0;
+  /// Waits for the device. A frame calls it once.
+  virtual void download(void* target, const void* source, std::size_t bytes) = 0;
+  virtual void copy(void* target, const void* source, std::size_t bytes) = 0;
+
+  /// Runs member `stage` of kernels::Stages. `work` is about how many elements its loops have.
+  virtual void launch(const char* label, int stage, const kernels::State& state, int work) = 0;
+  /// Both may overwrite either array beyond the count, up to the capacity.
+  virtual void sort(const char* label, kernels::Key* keys, kernels::Key* sorted, Extent extent) = 0;
+  virtual void scan(const char* label, int* values, int* sums, Extent extent) = 0;
+
+  /// Seconds by label, for the work that has finished.
+  [[nodiscard]] const Timings& timings() const { return timings_; }
+
+ protected:
+  void add_time(std::string_view label, double seconds) {
+    const auto found = timings_.find(label);
+    (found != timings_.end() ? found : timings_.emplace(label, 0).first)->second += seconds;
+  }
+
+ private:
+  Timings timings_;
+};
+
+/// `threads` is 0 for the back end's own choice.
+std::unique_ptr<Device> open(Backend kind, int threads);
+
+std::unique_ptr<Device> open_cpu(int threads, bool baseline);
+std::unique_ptr<Device> open_emulated(int threads);
+std::unique_ptr<Device> open_cuda();
+
+std::string describe_cpu(bool baseline);
+BackendInfo probe_cuda();
+
+/// The launch shape that CUDA uses and `emulated` copies. A small world is one block, whose barrier is cheap.
+inline constexpr int block_threads = 256;
+constexpr int blocks_for(int work, int most) {
+  const int blocks = (work + block_threads - 1) / block_threads;
+  if (blocks <= 4) return 1;
+  return blocks < most ? blocks : most;
+}
+
+}  // namespace clatter::backend

@@ -1,0 +1,124 @@
+// The CPU back end: vector lanes for the hot passes, and threads for any loop long enough to pay for them.
+#include <algorithm>
+#include <cstring>
+#include <new>
+#include <numeric>
+
+#include "backend/backend.hpp"
+#include "backend/cpu_lanes.hpp"
+#include "backend/stopwatch.hpp"
+#include "backend/threads.hpp"
+#include "kernels/stages.hpp"
+
+namespace clatter::backend {
+namespace {
+
+using kernels::Cost;
+
+bool has_avx2() {
+#ifdef CLATTER_HAS_AVX2
+  return __builtin_cpu_supports("avx2");
+#else
+  return false;
+#endif
+}
+
+LaneFunction lane_function([[maybe_unused]] bool baseline) {
+#ifdef CLATTER_HAS_AVX2
+  if (!baseline && has_avx2()) return &run_lanes_avx2;
+#endif
+  return &run_lanes_baseline;
+}
+
+class CpuTeam {
+ public:
+  CpuTeam(int threads, bool baseline) : threads_(threads), lanes_(lane_function(baseline)) {}
+
+  template <class Visit>
+  void for_each(int count, Cost cost, const Visit& visit) {
+    // Each piece is some 20 microseconds of work, several times what handing it over costs.
+    threads_.split(count, cost == Cost::light ? 2048 : 256, [&](int begin, int end) __attribute__((noinline)) {
+      for (int i = begin; i < end; ++i) visit(i);
+    });
+  }
+  template <class Visit>
+  void for_each(int count, const Visit& visit) {
+    for_each(count, Cost::light, visit);
+  }
+  template <class Pass>
+  void for_lanes(int count, const kernels::State& state, const kernels::Pace& pace) {
+    constexpr int grain = 64;
+    threads_.split(kernels::tiles_for(count), grain,
+                   [&](int begin, int end) { lanes_(kernels::LanePasses::index_of<Pass>(), state, pace, begin, end); });
+  }
+  template <class Visit>
+  void once(const Visit& visit) {
+    visit();
+  }
+  template <class T>
+  T read(const T& value) {
+    return value;
+  }
+
+ private:
+  Threads threads_;
+  LaneFunction lanes_;
+};
+
+template <class Stage>
+struct Entry {
+  static void run(CpuTeam& team, const kernels::State& state) { Stage::run(team, state); }
+  static constexpr auto value = &run;
+};
+
+class CpuDevice final : public Device {
+ public:
+  CpuDevice(int threads, bool baseline) : team_(threads, baseline), baseline_(baseline) {}
+
+  [[nodiscard]] Backend kind() const override { return baseline_ ? Backend::baseline : Backend::cpu; }
+  [[nodiscard]] bool queues() const override { return false; }
+
+  void* allocate(std::size_t bytes) override { return ::operator new(bytes, cache_line); }
+  void release(void* memory) noexcept override { ::operator delete(memory, cache_line); }
+  void upload(void* target, const void* source, std::size_t bytes) override { std::memcpy(target, source, bytes); }
+  void download(void* target, const void* source, std::size_t bytes) override { std::memcpy(target, source, bytes); }
+  void copy(void* target, const void* source, std::size_t bytes) override { std::memcpy(target, source, bytes); }
+
+  void launch(const char* label, int stage, const kernels::State& state, int /*work*/) override {
+    static constexpr auto table = kernels::Stages::table<Entry>();
+    const Stopwatch watch;
+    table.at(stage)(team_, state);
+    add_time(label, watch.seconds());
+  }
+
+  void sort(const char* label, kernels::Key* keys, kernels::Key* sorted, Extent extent) override {
+    if (*extent.count == 0) return;
+    const Stopwatch watch;
+    std::sort(sorted, std::copy_n(keys, *extent.count, sorted));
+    add_time(label, watch.seconds());
+  }
+
+  void scan(const char* label, int* values, int* sums, Extent extent) override {
+    const Stopwatch watch;
+    std::exclusive_scan(values, values + *extent.count, sums, 0);
+    add_time(label, watch.seconds());
+  }
+
+ private:
+  static constexpr std::align_val_t cache_line{64};
+
+  CpuTeam team_;
+  bool baseline_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_cpu(int threads, bool baseline) { return std::make_unique<CpuDevice>(threads, baseline); }
+
+std::string describe_cpu(bool baseline) {
+  const int threads = Threads::usable();
+  return std::string(!baseline && has_avx2() ? "AVX2" : "baseline instructions") + ", up to " +
+         std::to_string(threads) + (threads == 1 ? " thread" : " threads");
+}
+
+}  // namespace clatter::backend

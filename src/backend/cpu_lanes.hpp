@@ -1,0 +1,14 @@
+// The lane passes, compiled once for each instruction set.
+#pragma once
+
+#include "kernels/state.hpp"
+
+namespace clatter::backend {
+
+/// Runs member `pass` of kernels::LanePasses over the tiles [begin, end).
+using LaneFunction = void (*)(int pass, const kernels::State& state, const kernels::Pace& pace, int begin, int end);
+
+void run_lanes_baseline(int pass, const kernels::State& state, const kernels::Pace& pace, int begin, int end);
+void run_lanes_avx2(int pass, const kernels::State& state, const kernels::Pace& pace, int begin, int end);
+
+}  // namespace clatter::backend

@@ -1,0 +1,204 @@
+// The CUDA back end. Every stage is one launch: a single block for a small world, and otherwise a cooperative
+// grid, whose threads are all resident and can therefore wait for each other between phases.
+#include <cooperative_groups.h>
+
+#include <vector>
+
+#include "backend/cuda_support.cuh"
+#include "kernels/stages.hpp"
+
+namespace clatter::backend {
+namespace {
+
+constexpr int device_number = 0;  // CUDA_VISIBLE_DEVICES chooses among several
+
+struct CudaTeam {
+  template <class Visit>
+  __device__ __forceinline__ void for_each(int count, const Visit& visit) {
+    const auto threads = static_cast<int>(gridDim.x * blockDim.x);
+    for (auto i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); i < count; i += threads) visit(i);
+    if (gridDim.x == 1) {
+      __syncthreads();
+    } else {
+      cooperative_groups::this_grid().sync();
+    }
+  }
+  template <class Visit>
+  __device__ __forceinline__ void for_each(int count, kernels::Cost /*cost*/, const Visit& visit) {
+    for_each(count, visit);
+  }
+  template <class Pass>
+  __device__ __forceinline__ void for_lanes(int count, const kernels::State& state, const kernels::Pace& pace) {
+    for_each(kernels::tiles_for(count) * kernels::tile_width,
+             [&](int i) { Pass::template run<float>(state, pace, i); });
+  }
+  template <class Visit>
+  __device__ __forceinline__ void once(const Visit& visit) {
+    for_each(1, [&](int /*i*/) { visit(); });
+  }
+  template <class T>
+  __device__ __forceinline__ T read(const T& value) {
+    return value;
+  }
+};
+
+template <class Stage>
+__global__ void __launch_bounds__(block_threads) run_stage(const __grid_constant__ kernels::State state) {
+  CudaTeam team;
+  Stage::run(team, state);
+}
+
+template <class Stage>
+struct Entry {
+  static const void* address() { return reinterpret_cast<const void*>(&run_stage<Stage>); }
+  static constexpr auto value = &address;
+};
+
+constexpr auto entries = kernels::Stages::table<Entry>();
+
+struct DestroyStream {
+  void operator()(cudaStream_t stream) const noexcept { static_cast<void>(cudaStreamDestroy(stream)); }
+};
+struct DestroyEvent {
+  void operator()(cudaEvent_t event) const noexcept { static_cast<void>(cudaEventDestroy(event)); }
+};
+using Event = std::unique_ptr<CUevent_st, DestroyEvent>;
+
+int attribute(cudaDeviceAttr which) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, device_number), "asking about the device");
+  return value;
+}
+
+/// The current device belongs to the calling thread, and the program around us may have changed it.
+void select_device() { check(cudaSetDevice(device_number), "selecting the device"); }
+
+class CudaDevice final : public Device {
+ public:
+  CudaDevice() {
+    select_device();
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+    stream_.reset(stream);
+    const bool cooperative = attribute(cudaDevAttrCooperativeLaunch) != 0;
+    const int processors = attribute(cudaDevAttrMultiProcessorCount);
+    for (const auto entry : entries) {
+      int blocks = 0;
+      check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, entry(), block_threads, 0), "sizing a launch");
+      resident_blocks_.push_back(cooperative && blocks > 0 ? blocks * processors : 1);
+    }
+  }
+
+  [[nodiscard]] Backend kind() const override { return Backend::cuda; }
+  [[nodiscard]] bool queues() const override { return true; }
+
+  void* allocate(std::size_t bytes) override {
+    select_device();
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, bytes), "allocating memory");
+    return memory;
+  }
+  void release(void* memory) noexcept override { CudaFree()(memory); }
+
+  /// The source is pageable memory, which CUDA stages before it returns, so the caller may reuse it at once.
+  void upload(void* target, const void* source, std::size_t bytes) override {
+    transfer(target, source, bytes, cudaMemcpyHostToDevice);
+  }
+  void copy(void* target, const void* source, std::size_t bytes) override {
+    transfer(target, source, bytes, cudaMemcpyDeviceToDevice);
+    wait();  // the source is about to be freed
+  }
+  void download(void* target, const void* source, std::size_t bytes) override {
+    transfer(target, source, bytes, cudaMemcpyDeviceToHost);
+    wait();
+  }
+
+  void launch(const char* label, int stage, const kernels::State& state, int work) override {
+    kernels::State argument = state;
+    void* arguments[] = {&argument};
+    const void* kernel = entries.at(stage)();
+    const int blocks = blocks_for(work, resident_blocks_.at(stage));
+    mark(label);
+    check(blocks == 1
+              ? cudaLaunchKernel(kernel, dim3(1), dim3(block_threads), &arguments[0], 0, stream_.get())
+              : cudaLaunchCooperativeKernel(kernel, dim3(blocks), dim3(block_threads), &arguments[0], 0, stream_.get()),
+          "launching a kernel");
+  }
+  void sort(const char* label, kernels::Key* keys, kernels::Key* sorted, Extent extent) override {
+    mark(label);
+    primitives_.sort(keys, sorted, extent, stream_.get());
+  }
+  void scan(const char* label, int* values, int* sums, Extent extent) override {
+    mark(label);
+    primitives_.scan(values, sums, extent, stream_.get());
+  }
+
+ private:
+  void transfer(void* target, const void* source, std::size_t bytes, cudaMemcpyKind direction) {
+    mark(nullptr);
+    check(cudaMemcpyAsync(target, source, bytes, direction, stream_.get()), "copying memory");
+  }
+
+  /// From here on the stream's time goes to `label`, or to nothing if that is null.
+  void mark(const char* label) {
+    select_device();
+    if (label == (labels_.empty() ? nullptr : labels_.back())) return;
+    if (labels_.size() == events_.size()) {
+      cudaEvent_t event = nullptr;
+      check(cudaEventCreate(&event), "creating an event");
+      events_.emplace_back(event);
+    }
+    check(cudaEventRecord(events_[labels_.size()].get(), stream_.get()), "recording an event");
+    labels_.push_back(label);
+  }
+
+  void wait() {
+    check(cudaStreamSynchronize(stream_.get()), "running the kernels");
+    for (std::size_t i = 0; i + 1 < labels_.size(); ++i) {
+      if (labels_[i] == nullptr) continue;
+      float milliseconds = 0;
+      check(cudaEventElapsedTime(&milliseconds, events_[i].get(), events_[i + 1].get()), "reading a timer");
+      add_time(labels_[i], milliseconds / 1e3);
+    }
+    labels_.clear();
+  }
+
+  std::unique_ptr<CUstream_st, DestroyStream> stream_;
+  std::vector<int> resident_blocks_;  // by stage
+  std::vector<Event> events_;
+  std::vector<const char*> labels_;  // one for each event recorded since the last wait
+  CudaPrimitives primitives_;
+};
+
+}  // namespace
+
+BackendInfo probe_cuda() {
+  const auto refuse = [](const std::string& reason, cudaError_t result) {
+    static_cast<void>(cudaGetLastError());
+    return BackendInfo{Backend::cuda, false, reason + " (" + cudaGetErrorName(result) + ")"};
+  };
+  int driver = 0;  // stays zero when there is none
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+    return {Backend::cuda, false, "no NVIDIA driver is installed"};
+  int count = 0;
+  cudaError_t result = cudaGetDeviceCount(&count);
+  if (result != cudaSuccess) return refuse(cudaGetErrorString(result), result);
+  if (count == 0) return {Backend::cuda, false, "there is no CUDA device"};
+
+  cudaDeviceProp properties{};
+  result = cudaGetDeviceProperties(&properties, device_number);
+  if (result == cudaSuccess) result = cudaSetDevice(device_number);
+  if (result != cudaSuccess) return refuse(cudaGetErrorString(result), result);
+  const std::string name = std::string(&properties.name[0]) + ", compute capability " +
+                           std::to_string(properties.major) + "." + std::to_string(properties.minor);
+  cudaFuncAttributes attributes{};
+  result = cudaFuncGetAttributes(&attributes, entries[0]());
+  if (result != cudaSuccess)
+    return refuse("this build's kernels do not load on the " + name + "; build it again on this machine", result);
+  constexpr unsigned mebibyte_bits = 20;
+  return {Backend::cuda, true, name + ", " + std::to_string(properties.totalGlobalMem >> mebibyte_bits) + " MiB"};
+}
+
+std::unique_ptr<Device> open_cuda() { return std::make_unique<CudaDevice>(); }
+
+}  // namespace clatter::backend

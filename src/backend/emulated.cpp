@@ -1,0 +1,170 @@
+// The back end for checking the GPU's path without a GPU. Its memory starts out poisoned, ends at a guard
+// page, and is closed to the host except during a launch or a copy.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <numeric>
+#include <thread>
+
+#include "backend/emulated_team.hpp"
+#include "backend/stopwatch.hpp"
+#include "clatter/errors.hpp"
+#include "kernels/stages.hpp"
+
+namespace clatter::backend {
+
+void EmulatedTeam::run_phase(int count, const std::function<void(int)>& visit) {
+  order_.resize(std::min(count, threads_));
+  std::iota(order_.begin(), order_.end(), 0);
+  std::ranges::shuffle(order_, random_);
+  const auto run_share = [&](int share) {
+    for (std::size_t k = share; k < order_.size(); k += real_threads_) {
+      for (int i = order_[k]; i < count; i += threads_) visit(i);
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    for (int share = 1; share < std::min(real_threads_, count); ++share) helpers.emplace_back(run_share, share);
+    run_share(0);
+  }
+  for (const Read& read : reads_) {
+    if (std::memcmp(read.address, read.seen.data(), read.seen.size()) != 0) {
+      throw Error("a kernel changed a value that steers its team, with no barrier after the read");
+    }
+  }
+  reads_.clear();
+}
+
+namespace {
+
+/// As a float it is not a number, and as an index it is far out of range.
+constexpr unsigned poison = 0xffc5c5c5U;
+
+template <class Stage>
+struct Entry {
+  static void run(EmulatedTeam& team, const kernels::State& state) { Stage::run(team, state); }
+  static constexpr auto value = &run;
+};
+
+class EmulatedDevice final : public Device {
+ public:
+  explicit EmulatedDevice(int threads) : team_(std::clamp(threads, 1, most_real_threads)) {}
+
+  [[nodiscard]] Backend kind() const override { return Backend::emulated; }
+  [[nodiscard]] bool queues() const override { return true; }
+
+  void* allocate(std::size_t bytes) override {
+    constexpr std::size_t alignment = 32;
+    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    const std::size_t used = (bytes + alignment - 1) / alignment * alignment;
+    const std::size_t open = (used + page - 1) / page * page;
+    void* base = mmap(nullptr, open + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (base == MAP_FAILED) throw std::bad_alloc();
+    const Mapping mapping{base, open, open + page};
+    if (mprotect(base, open, PROT_READ | PROT_WRITE) != 0) {
+      munmap(base, mapping.total);
+      throw std::bad_alloc();
+    }
+    std::fill_n(static_cast<unsigned*>(base), open / sizeof(unsigned), poison);
+    mprotect(base, open, PROT_NONE);
+    return mappings_.emplace(static_cast<char*>(base) + (open - used), mapping).first->first;
+  }
+
+  void release(void* memory) noexcept override {
+    const auto found = mappings_.find(memory);
+    munmap(found->second.base, found->second.total);
+    mappings_.erase(found);
+  }
+
+  void upload(void* target, const void* source, std::size_t bytes) override {
+    const Access access(*this, {target});
+    std::memcpy(target, source, bytes);
+  }
+  void download(void* target, const void* source, std::size_t bytes) override {
+    const Access access(*this, {source});
+    std::memcpy(target, source, bytes);
+  }
+  void copy(void* target, const void* source, std::size_t bytes) override {
+    const Access access(*this, {target, source});
+    std::memcpy(target, source, bytes);
+  }
+
+  void launch(const char* label, int stage, const kernels::State& state, int work) override {
+    static constexpr auto table = kernels::Stages::table<Entry>();
+    constexpr int resident_blocks = 6;  // few, so that large worlds make each thread take several elements
+    const Stopwatch watch;
+    const Access access(*this, {});
+    team_.begin_launch(block_threads * blocks_for(work, resident_blocks));
+    table.at(stage)(team_, state);
+    add_time(label, watch.seconds());
+  }
+
+  void sort(const char* /*label*/, kernels::Key* keys, kernels::Key* sorted, Extent extent) override {
+    const Access access(*this, {keys, sorted, extent.count});
+    std::sort(sorted, std::copy_n(keys, *extent.count, sorted));
+    spoil_beyond(keys, extent);
+    spoil_beyond(sorted, extent);
+  }
+
+  void scan(const char* /*label*/, int* values, int* sums, Extent extent) override {
+    const Access access(*this, {values, sums, extent.count});
+    std::exclusive_scan(values, values + *extent.count, sums, 0);
+    spoil_beyond(values, extent);
+    spoil_beyond(sums, extent);
+  }
+
+ private:
+  static constexpr int most_real_threads = 16;
+
+  struct Mapping {
+    void* base;
+    std::size_t open, total;
+  };
+
+  /// While it lives, the buffers that hold these addresses may be touched; all of them if none is named.
+  class Access {
+   public:
+    Access(const EmulatedDevice& device, std::initializer_list<const void*> addresses) {
+      for (const void* address : addresses) opened_.push_back(device.mapping_of(address));
+      if (opened_.empty()) {
+        for (const auto& [memory, mapping] : device.mappings_) opened_.push_back(mapping);
+      }
+      for (const Mapping& mapping : opened_) mprotect(mapping.base, mapping.open, PROT_READ | PROT_WRITE);
+    }
+    Access(const Access&) = delete;
+    Access(Access&&) = delete;
+    Access& operator=(const Access&) = delete;
+    Access& operator=(Access&&) = delete;
+    ~Access() {
+      for (const Mapping& mapping : opened_) mprotect(mapping.base, mapping.open, PROT_NONE);
+    }
+
+   private:
+    std::vector<Mapping> opened_;
+  };
+
+  [[nodiscard]] Mapping mapping_of(const void* address) const {
+    const auto after = mappings_.upper_bound(address);
+    if (after != mappings_.begin()) {
+      const Mapping mapping = std::prev(after)->second;
+      if (std::less<const void*>()(address, static_cast<char*>(mapping.base) + mapping.open)) return mapping;
+    }
+    throw Error("an address that should be on the device is not");
+  }
+
+  template <class T>
+  static void spoil_beyond(T* values, Extent extent) {
+    if (*extent.count > extent.capacity) throw Error("a count on the device is beyond its buffer's capacity");
+    std::fill(values + *extent.count, values + extent.capacity, static_cast<T>(kernels::make_key(poison, poison)));
+  }
+
+  EmulatedTeam team_;
+  std::map<void*, Mapping, std::less<>> mappings_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_emulated(int threads) { return std::make_unique<EmulatedDevice>(threads); }
+
+}  // namespace clatter::backend

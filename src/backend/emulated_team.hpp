@@ -1,0 +1,65 @@
+// A GPU's grid of threads, played on the host so as to expose what a GPU would get wrong.
+#pragma once
+
+#include <cstring>
+#include <functional>
+#include <random>
+#include <vector>
+
+#include "backend/backend.hpp"
+
+namespace clatter::backend {
+
+/// Threads take strided elements with scalar lanes, as on the GPU, and run in a new order in every phase.
+class EmulatedTeam {
+ public:
+  /// With more than one real thread every phase is split among them, so that ThreadSanitizer can see races.
+  explicit EmulatedTeam(int real_threads) : real_threads_(real_threads) {}
+
+  void begin_launch(int threads) {
+    threads_ = threads;
+    reads_.clear();
+  }
+
+  template <class Visit>
+  void for_each(int count, const Visit& visit) {
+    run_phase(count, std::cref(visit));
+  }
+  template <class Visit>
+  void for_each(int count, kernels::Cost /*cost*/, const Visit& visit) {
+    for_each(count, visit);
+  }
+  template <class Pass>
+  void for_lanes(int count, const kernels::State& state, const kernels::Pace& pace) {
+    for_each(kernels::tiles_for(count) * kernels::tile_width,
+             [&](int i) { Pass::template run<float>(state, pace, i); });
+  }
+  template <class Visit>
+  void once(const Visit& visit) {
+    for_each(1, [&](int /*i*/) { visit(); });
+  }
+
+  template <class T>
+  T read(const T& value) {
+    reads_.push_back({&value, std::vector<unsigned char>(sizeof(T))});
+    std::memcpy(reads_.back().seen.data(), &value, sizeof(T));
+    return value;
+  }
+
+ private:
+  struct Read {
+    const void* address;
+    std::vector<unsigned char> seen;
+  };
+
+  /// Throws if the phase changes a value that the team has just read: on a GPU its threads could part ways.
+  void run_phase(int count, const std::function<void(int)>& visit);
+
+  int real_threads_;
+  int threads_ = block_threads;
+  std::minstd_rand random_{1};  // NOLINT(bugprone-random-generator-seed): a fault must show again on the next run
+  std::vector<int> order_;
+  std::vector<Read> reads_;
+};
+
+}  // namespace clatter::backend

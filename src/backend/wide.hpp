@@ -1,0 +1,151 @@
+// A batch of floats that the kernels and GLM can use as if it were one, for the instruction set of the including file.
+#pragma once
+
+#include <limits>
+#include <xsimd/xsimd.hpp>
+
+#include "kernels/lanes.hpp"
+
+namespace clatter::kernels {
+
+template <class Arch>
+struct WideMask {
+  xsimd::batch_bool<float, Arch> bits;
+
+  friend CLATTER_KERNEL WideMask operator&&(WideMask a, WideMask b) { return {a.bits & b.bits}; }
+  friend CLATTER_KERNEL WideMask operator||(WideMask a, WideMask b) { return {a.bits | b.bits}; }
+  friend CLATTER_KERNEL bool any(WideMask mask) { return xsimd::any(mask.bits); }
+};
+
+template <class Arch>
+struct Wide {
+  using Batch = xsimd::batch<float, Arch>;
+  using Mask = WideMask<Arch>;
+  Batch value;
+
+  Wide() = default;
+  CLATTER_KERNEL explicit Wide(Batch batch) : value(batch) {}
+  CLATTER_KERNEL explicit Wide(float scalar) : value(scalar) {}
+  CLATTER_KERNEL explicit Wide(int scalar) : value(static_cast<float>(scalar)) {}
+
+  friend CLATTER_KERNEL Wide operator+(Wide a, Wide b) { return Wide(a.value + b.value); }
+  friend CLATTER_KERNEL Wide operator-(Wide a, Wide b) { return Wide(a.value - b.value); }
+  friend CLATTER_KERNEL Wide operator*(Wide a, Wide b) { return Wide(a.value * b.value); }
+  friend CLATTER_KERNEL Wide operator/(Wide a, Wide b) { return Wide(a.value / b.value); }
+  friend CLATTER_KERNEL Wide operator-(Wide a) { return Wide(a.value ^ Batch(-0.0F)); }
+  CLATTER_KERNEL Wide& operator+=(Wide other) { return *this = *this + other; }
+  CLATTER_KERNEL Wide& operator-=(Wide other) { return *this = *this - other; }
+  CLATTER_KERNEL Wide& operator*=(Wide other) { return *this = *this * other; }
+  friend CLATTER_KERNEL Mask operator<(Wide a, Wide b) { return {a.value < b.value}; }
+  friend CLATTER_KERNEL Mask operator==(Wide a, Wide b) { return {a.value == b.value}; }
+  friend CLATTER_KERNEL Wide select(Mask mask, Wide yes, Wide no) {
+    return Wide(xsimd::select(mask.bits, yes.value, no.value));
+  }
+  friend CLATTER_KERNEL Wide root(Wide a) { return Wide(xsimd::sqrt(a.value)); }
+
+  // x86 defines its minimum and maximum as exactly the comparisons that the scalar versions make.
+#if defined(__AVX2__)
+  friend CLATTER_KERNEL Wide lesser(Wide a, Wide b) { return Wide(Batch(_mm256_min_ps(a.value, b.value))); }
+  friend CLATTER_KERNEL Wide greater(Wide a, Wide b) { return Wide(Batch(_mm256_max_ps(a.value, b.value))); }
+#elif defined(__SSE2__)
+  friend CLATTER_KERNEL Wide lesser(Wide a, Wide b) { return Wide(Batch(_mm_min_ps(a.value, b.value))); }
+  friend CLATTER_KERNEL Wide greater(Wide a, Wide b) { return Wide(Batch(_mm_max_ps(a.value, b.value))); }
+#endif
+};
+
+/// Turns rows into columns and back. xsimd has no transposition, so x86 gets its own.
+template <class Arch>
+struct Transposer {
+  using T = Wide<Arch>;
+  using Batch = typename T::Batch;
+  static constexpr int width = Batch::size;
+
+#if defined(__AVX2__)
+  /// Transposes the two 4 x 4 halves. Rows k and k + 4 share a register.
+  CLATTER_KERNEL static Quad<T> transposed(__m256 a, __m256 b, __m256 c, __m256 d) {
+    const __m256 low_ab = _mm256_unpacklo_ps(a, b);
+    const __m256 low_cd = _mm256_unpacklo_ps(c, d);
+    const __m256 high_ab = _mm256_unpackhi_ps(a, b);
+    const __m256 high_cd = _mm256_unpackhi_ps(c, d);
+    return {T(Batch(_mm256_shuffle_ps(low_ab, low_cd, 0x44))), T(Batch(_mm256_shuffle_ps(low_ab, low_cd, 0xee))),
+            T(Batch(_mm256_shuffle_ps(high_ab, high_cd, 0x44))), T(Batch(_mm256_shuffle_ps(high_ab, high_cd, 0xee)))};
+  }
+  template <class RowAt>
+  CLATTER_KERNEL static Quad<T> load(RowAt row) {
+    const auto two = [&](int k) { return _mm256_loadu2_m128(&row(k + 4).x, &row(k).x); };
+    return transposed(two(0), two(1), two(2), two(3));
+  }
+  template <class RowAt>
+  CLATTER_KERNEL static void store(RowAt row, const Quad<T>& columns) {
+    const Quad<T> rows = transposed(columns.x.value, columns.y.value, columns.z.value, columns.w.value);
+    const auto two = [&](int k, T both) { _mm256_storeu2_m128(&row(k + 4).x, &row(k).x, both.value); };
+    two(0, rows.x);
+    two(1, rows.y);
+    two(2, rows.z);
+    two(3, rows.w);
+  }
+#else
+  template <class RowAt>
+  CLATTER_KERNEL static Quad<T> load(RowAt row) {
+    const auto column = [&](float Row::* part) {
+      return T(Batch{row(0).*part, row(1).*part, row(2).*part, row(3).*part});
+    };
+    return {column(&Row::x), column(&Row::y), column(&Row::z), column(&Row::w)};
+  }
+  template <class RowAt>
+  CLATTER_KERNEL static void store(RowAt row, const Quad<T>& columns) {
+    alignas(Batch) float values[4][width];
+    for (int part = 0; part < 4; ++part) columns[part].value.store_aligned(values[part]);
+    for (int k = 0; k < width; ++k) row(k) = {values[0][k], values[1][k], values[2][k], values[3][k]};
+  }
+#endif
+};
+
+template <class Arch>
+struct Lanes<Wide<Arch>> {
+  using T = Wide<Arch>;
+  static constexpr int width = T::Batch::size;
+  static_assert(tile_width % width == 0);
+
+  CLATTER_KERNEL static T load(const float* source) { return T(T::Batch::load_aligned(source)); }
+  CLATTER_KERNEL static void store(float* target, T value) { value.value.store_aligned(target); }
+  template <class Record>
+  CLATTER_KERNEL static Quad<T> gather(const Record* records, Row Record::* part, const int* index) {
+    return Transposer<Arch>::load([&](int k) -> const Row& { return records[index[k]].*part; });
+  }
+  template <class Record>
+  CLATTER_KERNEL static void scatter(Record* records, Row Record::* part, const int* index, const Quad<T>& value) {
+    Transposer<Arch>::store([&](int k) -> Row& { return records[index[k]].*part; }, value);
+  }
+  template <class Record>
+  CLATTER_KERNEL static std::array<Quad<T>, 2> sum(const Record* records, Row Record::* one, Row Record::* other,
+                                                   const int* first, const int* last) {
+    constexpr int floats = sizeof(Record) / sizeof(float);
+    static_assert(floats % width == 0);
+    alignas(typename T::Batch) Record totals[width];
+    for (int k = 0; k < width; ++k) {
+      for (int part = 0; part < floats; part += width) {
+        T total(0.0F);
+        for (int i = first[k]; i < last[k]; ++i) total += load(reinterpret_cast<const float*>(&records[i]) + part);
+        store(reinterpret_cast<float*>(&totals[k]) + part, total);
+      }
+    }
+    return {Transposer<Arch>::load([&](int k) -> const Row& { return totals[k].*one; }),
+            Transposer<Arch>::load([&](int k) -> const Row& { return totals[k].*other; })};
+  }
+  template <class Visit>
+  CLATTER_KERNEL static void for_each_set(WideMask<Arch> mask, Visit visit) {
+    if (!any(mask)) return;
+    alignas(typename T::Batch) float set[width];
+    store(set, select(mask, T(1.0F), T(0.0F)));
+    for (int k = 0; k < width; ++k) {
+      if (set[k] != 0) visit(k);
+    }
+  }
+};
+
+}  // namespace clatter::kernels
+
+/// GLM asks this before it takes a dot or a cross product.
+template <class Arch>
+struct std::numeric_limits<clatter::kernels::Wide<Arch>> : std::numeric_limits<float> {};

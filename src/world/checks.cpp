@@ -1,0 +1,152 @@
+#include "world/checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "clatter/limits.hpp"
+#include "kernels/math.hpp"
+
+namespace clatter::world {
+namespace {
+
+/// The ranges keep every product that the step forms within what a float holds.
+struct Range {
+  double low, high;
+  const char* unit;
+};
+constexpr Range length{1e-6, 1e6, " m"};
+constexpr Range coordinate{-1e9, 1e9, " m"};
+constexpr Range speed{-1e6, 1e6, " m/s"};
+constexpr Range seconds{0, 1e9, " s"};
+constexpr Range coefficient{0, 100, ""};
+constexpr Range share{0, 1, ""};
+
+void check_range(const std::string& key, double value, const Range& range) {
+  if (value >= range.low && value <= range.high) return;
+  throw KeyError(key, fmt::format("{} is out of range; give a number from {:g} to {:g}{}", value, range.low, range.high,
+                                  range.unit));
+}
+
+void check_range(const std::string& key, const Vec3& value, const Range& range) {
+  for (int k = 0; k < 3; ++k) check_range(key, value[k], range);
+}
+
+template <class T>
+void check_range(const std::string& key, const std::optional<T>& value, const Range& range) {
+  if (value) check_range(key, *value, range);
+}
+
+void check_name(const std::string& name) {
+  constexpr std::size_t longest = 1024;
+  if (name.size() > longest)
+    throw KeyError("name", fmt::format("it is {} bytes long; keep it within {}", name.size(), longest));
+  if (std::ranges::any_of(
+          name, [](unsigned char c) { return (c < ' ' && c != '\t' && c != '\n' && c != '\r') || c == '\x7f'; })) {
+    throw KeyError("name", "it holds a control character; remove that");
+  }
+}
+
+void check_duration(double duration) {
+  if (!(duration > 0))
+    throw KeyError(
+        "duration",
+        fmt::format("{} is no length of time; give more than 0 seconds, or leave it out for no end", duration));
+}
+
+void check_inertia(const Vec3& inertia) {
+  check_range("inertia", inertia, {1e-30, 1e30, " kg m^2"});
+  constexpr double rounding = 1.001;  // a flat body's moments, typed to three digits
+  if (2 * kernels::largest(inertia) > (inertia.x + inertia.y + inertia.z) * rounding) {
+    throw KeyError("inertia", "no body has one moment larger than the other two together; correct it, or leave it out");
+  }
+}
+
+}  // namespace
+
+void check_point(const std::string& key, const Vec3& point) { check_range(key, point, coordinate); }
+
+Vec3 checked_direction(const std::string& key, const Vec3& direction) {
+  check_range(key, direction, {-1e30, 1e30, ""});
+  const double size = kernels::norm(direction);
+  if (size < 1e-100) throw KeyError(key, "it is zero, and so has no direction; give one such as [0, 1, 0]");
+  return direction / size;
+}
+
+void check(const WorldDef& world) {
+  check_range("gravity", world.gravity, {-1e6, 1e6, " m/s^2"});
+  check_range("spacing", world.spacing, length);
+  check_range("substeps", world.substeps, {1, limits::substeps, ""});
+  check_range("duration", world.duration, seconds);
+}
+
+void check(const MaterialDef& material) {
+  check_name(material.name);
+  check_range("density", material.density, {1e-3, 1e6, " kg/m^3"});
+  check(PairDef{.friction = material.friction,
+                .restitution = material.restitution,
+                .rolling_friction = material.rolling_friction});
+}
+
+void check(const PairDef& pair) {
+  check_range("friction", pair.friction, coefficient);
+  check_range("restitution", pair.restitution, share);
+  check_range("rolling_friction", pair.rolling_friction, coefficient);
+}
+
+void check(const BodyDef& body) {
+  check_name(body.name);
+  if (const auto* box = std::get_if<Box>(&body.shape)) check_range("size", box->size, length);
+  if (const auto* sphere = std::get_if<Sphere>(&body.shape)) check_range("radius", sphere->radius, length);
+  check_point("position", body.position);
+  const double size_squared = glm::dot(body.orientation, body.orientation);
+  if (!std::isfinite(size_squared) || size_squared < 1e-100) {
+    throw KeyError("orientation", "it is not a rotation; give a quaternion [w, x, y, z] such as [1, 0, 0, 0]");
+  }
+  check_range("velocity", body.velocity, speed);
+  check_range("angular_velocity", body.angular_velocity, {-1e6, 1e6, " rad/s"});
+  if (body.is_static && (body.velocity != Vec3(0) || body.angular_velocity != Vec3(0))) {
+    throw KeyError(body.velocity != Vec3(0) ? "velocity" : "angular_velocity",
+                   "a static body does not move; leave this out, or set static = false");
+  }
+  check_range("mass", body.mass, {1e-15, 1e15, " kg"});
+  if (body.inertia) check_inertia(*body.inertia);
+}
+
+void check(const PlaneDef& plane) {
+  check_name(plane.name);
+  check_point("point", plane.point);
+  checked_direction("normal", plane.normal);
+}
+
+void check(const TowerDef& tower) {
+  check_name(tower.name);
+  constexpr int most_levels = limits::bodies / 3;
+  check_range("levels", tower.levels, {1, most_levels, ""});
+  check_range("block", tower.block, length);
+  check_range("gap", tower.gap, {0, length.high, " m"});
+  check_point("position", tower.position);
+}
+
+void check(const Pull& pull) {
+  check_range("velocity", pull.velocity, speed);
+  if (kernels::norm(pull.velocity) < 1e-12)
+    throw KeyError("velocity", "a pull needs a direction; give a velocity that is not zero");
+  check_duration(pull.duration);
+  if (!(pull.max_force > 0))
+    throw KeyError("max_force",
+                   fmt::format("{} N would not pull; give more than 0, or leave it out for no limit", pull.max_force));
+}
+
+void check(const Force& force) {
+  check_range("force", force.force, {-1e30, 1e30, " N"});
+  check_duration(force.duration);
+}
+
+void check(const EventDef& event) {
+  check_range("time", event.time, seconds);
+  if (const auto* pull = std::get_if<Pull>(&event.action)) check(*pull);
+  if (const auto* force = std::get_if<Force>(&event.action)) check(*force);
+}
+
+}  // namespace clatter::world

@@ -1,0 +1,36 @@
+// Every check on the values in a definition, whether it comes from a file or from a program.
+#pragma once
+
+#include "clatter/errors.hpp"
+#include "clatter/scene.hpp"
+
+namespace clatter::world {
+
+/// Says which key is wrong, as in "body.3.size", so that a scene reader can add the line.
+class KeyError : public InputError {
+ public:
+  KeyError(const std::string& key, const std::string& problem)
+      : InputError(key + ": " + problem), key_length_(key.size()) {}
+
+  [[nodiscard]] std::string key() const { return {what(), key_length_}; }
+  [[nodiscard]] std::string problem() const { return std::string(what()).substr(key_length_ + 2); }
+
+ private:
+  std::size_t key_length_;
+};
+
+void check(const WorldDef& world);
+void check(const MaterialDef& material);
+void check(const PairDef& pair);
+void check(const BodyDef& body);
+void check(const PlaneDef& plane);
+void check(const TowerDef& tower);
+void check(const EventDef& event);
+void check(const Pull& pull);
+void check(const Force& force);
+
+void check_point(const std::string& key, const Vec3& point);
+/// Returns it with unit length.
+Vec3 checked_direction(const std::string& key, const Vec3& direction);
+
+}  // namespace clatter::world

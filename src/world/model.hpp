@@ -1,0 +1,98 @@
+// The host's description of a world: names, materials, shapes and what is scheduled. It holds no device memory,
+// so a snapshot is a copy of it. Edits wait here as `Changes` until the device needs them.
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "clatter/world.hpp"
+#include "shapes/voxel_plan.hpp"
+
+namespace clatter::world {
+
+struct Entry {
+  std::string name;
+  unsigned generation = 0;
+  bool present = true;
+  bool moves = true;
+};
+
+struct Changes {
+  std::vector<std::pair<int, kernels::Body>> added;
+  std::vector<int> removed;
+  bool tables = true;  // materials or planes
+  bool actions = true;
+};
+
+class Model {
+ public:
+  /// Checks the whole scene. Errors are KeyErrors with keys such as "body.3.size".
+  explicit Model(const Scene& scene);
+
+  // Each of these either succeeds or throws and changes nothing.
+  void add(const MaterialDef& material);
+  void add(const PairDef& pair);
+  BodyId add(const BodyDef& body);
+  BodyId add(const PlaneDef& plane);
+  std::vector<BodyId> add(const TowerDef& tower);
+  void add(const EventDef& event);
+  void remove(int index);
+  void schedule(int index, double start, const Pull& pull);
+  void schedule(int index, double start, const Force& force, const glm::vec3& point);
+  void release(int index);
+
+  /// Counts the frame, and forgets the actions that are over. `gone` are the bodies that events removed in it.
+  void end_frame(const std::vector<int>& gone);
+  /// The bodies that an event may have removed in the frame that has just run.
+  [[nodiscard]] std::vector<int> due_for_removal() const;
+
+  /// Throws unless the id names a body that is there.
+  [[nodiscard]] int index_of(BodyId id) const;
+  [[nodiscard]] BodyId id_of(int index) const { return {index, entries_[index].generation}; }
+  [[nodiscard]] const Entry* entry_of(BodyId id) const;
+  [[nodiscard]] std::optional<BodyId> find(std::string_view name) const;
+
+  /// Hands over the edits since the last call, with the actions sorted as the kernels need them.
+  Changes take_changes();
+
+  [[nodiscard]] const WorldDef& settings() const { return settings_; }
+  [[nodiscard]] long long frame() const { return frame_; }
+  [[nodiscard]] double cell_size() const { return cell_size_; }
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  [[nodiscard]] const std::vector<kernels::BodyModel>& bodies() const { return bodies_; }
+  [[nodiscard]] const std::vector<int>& planes() const { return planes_; }
+  [[nodiscard]] const std::vector<kernels::Surface>& surfaces() const { return surfaces_; }
+  [[nodiscard]] const std::vector<kernels::SurfaceOverride>& overrides() const { return overrides_; }
+  [[nodiscard]] const std::vector<kernels::Action>& actions() const { return actions_; }
+  [[nodiscard]] const shapes::VoxelPlan& voxels() const { return voxels_; }
+
+ private:
+  [[nodiscard]] int material_of(const std::string& key, const std::string& name) const;
+  void check_name_free(const std::string& name) const;
+  void check_room(long long count) const;
+  void check_moves(int index) const;
+  int voxelize(const Shape& shape, bool filled);
+  BodyId place(const BodyDef& body);
+  BodyId insert(std::string name, const char* stem, const kernels::BodyModel& model, const kernels::Body& body);
+  void retire(int index);
+
+  WorldDef settings_;
+  long long frame_ = 0;
+  double cell_size_ = std::numeric_limits<double>::infinity();
+  int towers_ = 0;
+  long long unnamed_ = 0;
+  std::vector<Entry> entries_;
+  std::vector<kernels::BodyModel> bodies_;
+  std::unordered_map<std::string, int> names_;
+  std::deque<std::pair<long long, int>> free_;  // the frame from which a place may be used again, and the place
+  std::vector<int> planes_;
+  std::unordered_map<std::string, int> materials_;
+  std::vector<double> densities_;
+  std::vector<kernels::Surface> surfaces_;
+  std::vector<kernels::SurfaceOverride> overrides_;
+  std::vector<kernels::Action> actions_;
+  shapes::VoxelPlan voxels_;
+  Changes changes_;
+};
+
+}  // namespace clatter::world

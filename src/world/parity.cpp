@@ -1,0 +1,112 @@
+#include "clatter/parity.hpp"
+
+#include <utility>
+
+#include "clatter/errors.hpp"
+#include "world/engine.hpp"
+#include "world/readout.hpp"
+
+namespace clatter {
+namespace {
+
+using Digests = std::vector<world::Digest>;
+
+struct Observation {
+  const char* stage;
+  Digests bodies;
+};
+
+template <class Tile>
+void add_lane(world::Digest& digest, const Tile& tile, int lane) {
+  using Columns = std::array<kernels::IndexColumn, sizeof(Tile) / sizeof(kernels::IndexColumn)>;
+  for (const kernels::IndexColumn& column : std::bit_cast<Columns>(tile)) digest.add(column.lane[lane]);
+}
+
+/// Adds what the substep loop works on. A patch counts towards one of its moving bodies.
+void add_tiles(const world::Storage& storage, Digests& digests) {
+  constexpr int width = kernels::tile_width;
+  const kernels::Pace& pace = storage.host_control.pace;
+  const auto motions = storage.motions.read(pace.movers);
+  const auto movers = storage.movers.read(kernels::tiles_for(pace.movers));
+  const auto patches = storage.patches.read(kernels::tiles_for(pace.patches));
+  const auto digest_of = [&](int mover) -> world::Digest& {
+    return digests[movers[mover / width].body.lane[mover % width]];
+  };
+  for (int i = 1; i < pace.movers; ++i) {
+    digest_of(i).add(motions[i]);
+    add_lane(digest_of(i), movers[i / width], i % width);
+  }
+  for (int i = 0; i < pace.patches; ++i) {
+    const kernels::PatchTile& tile = patches[i / width];
+    add_lane(digest_of(std::max(tile.mover[0].lane[i % width], tile.mover[1].lane[i % width])), tile, i % width);
+  }
+}
+
+std::vector<Observation> observed_step(World& world) {
+  World::Engine& engine = engine_of(world);
+  const world::Storage& storage = engine.storage;
+  std::vector<Observation> observations;
+  std::size_t settled = 0;  // observations of ticks that will not be run again
+  unsigned tick = storage.host_control.tick;
+  engine.step({}, [&](const char* label, bool packed) {
+    const kernels::Control& control = storage.host_control;
+    if (control.pairs_found > static_cast<kernels::Key>(storage.state.pair_capacity)) {
+      observations.resize(settled);  // capacities may differ between the worlds
+      return;
+    }
+    Digests digests = world::digest_bodies(storage);
+    const std::vector<kernels::Bounds> bounds = storage.bounds.read(digests.size());
+    for (std::size_t i = 0; i < digests.size(); ++i) digests[i].add(bounds[i]);
+    if (packed) add_tiles(storage, digests);
+    observations.push_back({label, std::move(digests)});
+    if (std::exchange(tick, control.tick) != control.tick) settled = observations.size() + 1;  // islands come next
+  });
+  return observations;
+}
+
+std::optional<std::string> differing_body(World& world, const Digests& one, const Digests& other) {
+  const auto same = [](const world::Digest& a, const world::Digest& b) { return a.value() == b.value(); };
+  const auto [here, there] = std::ranges::mismatch(one, other, same);
+  if (here == one.end()) return there == other.end() ? std::nullopt : std::optional<std::string>("");
+  return engine_of(world).model.entries()[here - one.begin()].name;
+}
+
+std::optional<Divergence> compare_stages(World& one, World& other) {
+  const std::vector<Observation> ours = observed_step(one);
+  const std::vector<Observation> theirs = observed_step(other);
+  for (std::size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) {
+    if (auto body = differing_body(one, ours[i].bodies, theirs[i].bodies))
+      return Divergence{one.frame(), ours[i].stage, *body};
+  }
+  return {};
+}
+
+/// For a difference that no stage shows, as when a race goes another way the second time.
+std::optional<Divergence> compare_ends(World& one, World& other) {
+  if (one.hash() == other.hash()) return {};
+  const auto body =
+      differing_body(one, world::digest_bodies(engine_of(one).storage), world::digest_bodies(engine_of(other).storage));
+  return Divergence{one.frame(), "end of frame", body.value_or("")};
+}
+
+}  // namespace
+
+std::optional<Divergence> step_together(World& one, World& other, bool every_stage) {
+  if (&one == &other) throw InputError("a world cannot be compared with itself; make a second one");
+  if (every_stage) {
+    auto divergence = compare_stages(one, other);
+    return divergence ? divergence : compare_ends(one, other);
+  }
+  const Snapshot one_before = one.snapshot();
+  const Snapshot other_before = other.snapshot();
+  one.step();
+  other.step();
+  auto at_end = compare_ends(one, other);
+  if (!at_end) return {};
+  one.restore(one_before);
+  other.restore(other_before);
+  auto in_stage = compare_stages(one, other);
+  return in_stage ? in_stage : at_end;
+}
+
+}  // namespace clatter

@@ -1,0 +1,33 @@
+// Turns the device's records into what the public API returns.
+#pragma once
+
+#include "world/storage.hpp"
+
+namespace clatter::world {
+
+/// `share` is how much of the frame the sample's impulse covers.
+BodyState state_of(const Model& model, int index, const kernels::Sample& sample, double share);
+BodyState state_of(const Model& model, int index, const kernels::Body& body);
+
+std::vector<Contact> read_contacts(const Model& model, const Storage& storage);
+Statistics read_statistics(const Model& model, const Storage& storage);
+
+/// FNV-1a, for records that have no padding.
+class Digest {
+ public:
+  template <class T>
+  void add(const T& record) {
+    for (const std::byte byte : std::as_bytes(std::span(&record, 1)))
+      value_ = (value_ ^ std::to_integer<std::uint64_t>(byte)) * prime;
+  }
+  [[nodiscard]] std::uint64_t value() const { return value_; }
+
+ private:
+  static constexpr std::uint64_t prime = 0x100000001b3;
+  std::uint64_t value_ = 0xcbf29ce484222325;
+};
+
+/// One digest for each body: of its own record, and of the pairs in which it comes first.
+std::vector<Digest> digest_bodies(const Storage& storage);
+
+}  // namespace clatter::world

@@ -1,0 +1,108 @@
+// The part of the model that concerns time: actions, removals, and the end of a frame.
+#include <algorithm>
+#include <utility>
+
+#include "kernels/actions.hpp"
+#include "world/checks.hpp"
+#include "world/model.hpp"
+#include "world/words.hpp"
+
+namespace clatter::world {
+
+using kernels::Action;
+using kernels::ActionKind;
+
+void Model::add(const EventDef& event) {
+  check(event);
+  const std::optional<BodyId> id = find(event.body);
+  if (!id) {
+    std::vector<std::string> known;
+    for (const Entry& entry : entries_) {
+      if (entry.present && entry.moves) known.push_back(entry.name);
+    }
+    throw KeyError("body", "there is no body " + world::quoted(event.body) + "; " +
+                               (known.empty() ? "add it first" : suggestion(event.body, known)));
+  }
+  const double start = event.time * kernels::frame_rate;
+  if (const auto* pull = std::get_if<Pull>(&event.action)) {
+    schedule(id->index, start, *pull);
+  } else if (const auto* force = std::get_if<Force>(&event.action)) {
+    schedule(id->index, start, *force, glm::vec3(0));
+  } else {
+    actions_.push_back({start, std::numeric_limits<double>::infinity(), id->index, ActionKind::remove, {}, {}, 0, 0});
+    changes_.actions = true;
+  }
+}
+
+void Model::check_moves(int index) const {
+  if (!entries_[index].moves)
+    throw KeyError("body",
+                   world::quoted(entries_[index].name) + " is static, so nothing can move it; name another body");
+}
+
+void Model::schedule(int index, double start, const Pull& pull) {
+  check(pull);
+  check_moves(index);
+  const auto max_force = static_cast<float>(std::min<double>(pull.max_force, std::numeric_limits<float>::max()));
+  actions_.push_back(
+      {start, start + pull.duration * kernels::frame_rate, index, ActionKind::pull, pull.velocity, {}, max_force, 0});
+  changes_.actions = true;
+}
+
+void Model::schedule(int index, double start, const Force& force, const glm::vec3& point) {
+  check(force);
+  check_moves(index);
+  actions_.push_back(
+      {start, start + force.duration * kernels::frame_rate, index, ActionKind::force, force.force, point, 0, 0});
+  changes_.actions = true;
+}
+
+void Model::release(int index) {
+  std::erase_if(actions_, [&](const Action& action) {
+    return action.body == index && action.kind != ActionKind::remove &&
+           kernels::has_come(action.start, static_cast<double>(frame_));
+  });
+  changes_.actions = true;
+}
+
+/// The place stays empty through the next step: the device's pairs name it until then, and samples need its name.
+void Model::retire(int index) {
+  entries_[index].present = false;
+  names_.erase(entries_[index].name);
+  free_.emplace_back(frame_ + 1, index);
+  if (std::erase(planes_, index) > 0) changes_.tables = true;
+  changes_.actions = true;
+}
+
+void Model::remove(int index) {
+  retire(index);
+  changes_.removed.push_back(index);
+}
+
+std::vector<int> Model::due_for_removal() const {
+  std::vector<int> due;
+  for (const Action& action : actions_) {
+    if (action.kind == ActionKind::remove && action.start < static_cast<double>(frame_ + 1)) due.push_back(action.body);
+  }
+  return due;
+}
+
+void Model::end_frame(const std::vector<int>& gone) {
+  ++frame_;
+  for (const int index : gone) {
+    if (entries_[index].present) retire(index);
+  }
+  const auto over = [&](const Action& action) {
+    return !entries_[action.body].present || kernels::has_come(action.end, static_cast<double>(frame_));
+  };
+  if (std::erase_if(actions_, over) > 0) changes_.actions = true;
+}
+
+Changes Model::take_changes() {
+  if (changes_.actions) {
+    std::ranges::stable_sort(actions_, {}, [](const Action& action) { return std::pair(action.body, action.start); });
+  }
+  return std::exchange(changes_, {.added = {}, .removed = {}, .tables = false, .actions = false});
+}
+
+}  // namespace clatter::world

@@ -1,0 +1,163 @@
+// The public face of the engine: checks on arguments, and calls into the model and the step.
+#include "clatter/world.hpp"
+
+#include <fmt/format.h>
+
+#include "clatter/limits.hpp"
+#include "world/checks.hpp"
+#include "world/engine.hpp"
+#include "world/readout.hpp"
+
+namespace clatter {
+namespace {
+
+const RunOptions& checked(const RunOptions& options) {
+  if (options.threads < 0)
+    throw world::KeyError("threads", fmt::format("{} is negative; give 0 for all that are usable", options.threads));
+  return options;
+}
+
+}  // namespace
+
+struct Snapshot::Contents {
+  world::Model model;
+  world::Lasting lasting;
+  std::string failure;
+};
+
+World::World(const Scene& scene, const RunOptions& options)
+    : engine_(std::make_unique<Engine>(scene, checked(options))) {}
+World::World(World&& other) noexcept = default;
+World& World::operator=(World&& other) noexcept = default;
+World::~World() = default;
+
+World::Engine& engine_of(World& world) { return *world.engine_; }
+
+void World::add(const MaterialDef& material) { engine_->model.add(material); }
+BodyId World::add(const BodyDef& body) { return engine_->model.add(body); }
+BodyId World::add(const PlaneDef& plane) { return engine_->model.add(plane); }
+std::vector<BodyId> World::add(const TowerDef& tower) { return engine_->model.add(tower); }
+void World::add(const EventDef& event) { engine_->model.add(event); }
+void World::remove(BodyId body) { engine_->model.remove(engine_->model.index_of(body)); }
+void World::release(BodyId body) { engine_->model.release(engine_->model.index_of(body)); }
+
+void World::drive(BodyId body, const Pull& pull) {
+  engine_->model.schedule(engine_->model.index_of(body), static_cast<double>(frame()), pull);
+}
+
+void World::push(BodyId body, const Vec3& force, const Vec3& point, double duration) {
+  world::check_point("point", point);
+  const BodyState now = state(body);
+  const Vec3 own_point = kernels::rotate(kernels::reversed(now.orientation), point - now.position);
+  engine_->model.schedule(body.index, static_cast<double>(frame()), Force{force, duration}, own_point);
+}
+
+void World::step() { engine_->step({}); }
+
+std::vector<std::vector<BodyState>> World::step(std::span<const double> shares) {
+  double last = 0;
+  for (const double share : shares) {
+    if (!(share > last) || share > 1) throw world::KeyError("shares", "they must ascend, from above 0 to at most 1");
+    last = share;
+  }
+  const std::size_t count = engine_->model.bodies().size();
+  if (shares.size() * count > limits::samples) {
+    throw InputError(fmt::format("{} samples of {} bodies in one step are over the limit of {}; sample less often",
+                                 shares.size(), count, limits::samples));
+  }
+  const std::span<const double> inside = last == 1 ? shares.first(shares.size() - 1) : shares;
+  engine_->step(inside);
+
+  const std::vector<kernels::Sample> samples = engine_->storage.samples.read(inside.size() * count);
+  std::vector<std::vector<BodyState>> result(inside.size());
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    if (!kernels::is_moving(samples[i].mode)) continue;
+    result[i / count].push_back(
+        world::state_of(engine_->model, static_cast<int>(i % count), samples[i], inside[i / count]));
+  }
+  if (last == 1) result.push_back(states());
+  return result;
+}
+
+long long World::frame() const { return engine_->model.frame(); }
+double World::time() const { return static_cast<double>(frame()) / kernels::frame_rate; }
+int World::substeps() const { return engine_->storage.host_control.ladder.substeps; }
+Backend World::backend() const { return engine_->device->kind(); }
+std::optional<BodyId> World::find(std::string_view name) const { return engine_->model.find(name); }
+
+bool World::contains(BodyId body) const {
+  const world::Entry* entry = engine_->model.entry_of(body);
+  return entry != nullptr && entry->present;
+}
+
+std::string World::name(BodyId body) const {
+  const world::Entry* entry = engine_->model.entry_of(body);
+  return entry != nullptr ? entry->name : engine_->model.entries()[engine_->model.index_of(body)].name;
+}
+
+double World::mass(BodyId body) const {
+  const int index = engine_->model.index_of(body);
+  return engine_->model.entries()[index].moves ? engine_->model.bodies()[index].mass
+                                               : std::numeric_limits<double>::infinity();
+}
+
+std::vector<BodyState> World::states() const {
+  engine_->flush();
+  const std::vector<kernels::Body> bodies = engine_->storage.read_bodies();
+  std::vector<BodyState> result;
+  result.reserve(bodies.size());
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    if (kernels::is_moving(bodies[i].mode))
+      result.push_back(world::state_of(engine_->model, static_cast<int>(i), bodies[i]));
+  }
+  return result;
+}
+
+BodyState World::state(BodyId body) const {
+  const int index = engine_->model.index_of(body);
+  engine_->flush();
+  return world::state_of(engine_->model, index, engine_->storage.bodies.at(index));
+}
+
+std::vector<Contact> World::contacts() const {
+  engine_->flush();
+  return world::read_contacts(engine_->model, engine_->storage);
+}
+
+std::optional<RayHit> World::cast_ray(const Vec3& origin, const Vec3& direction, double max_distance) const {
+  world::check_point("origin", origin);
+  const Vec3 unit = world::checked_direction("direction", direction);
+  if (!(max_distance >= 0)) throw world::KeyError("max_distance", "it must not be negative");
+  const kernels::Ray ray =
+      engine_->cast_ray({origin, unit, max_distance, kernels::make_key(~0U, kernels::nobody), 0, Vec3(0)});
+  const int body = kernels::low_of(ray.nearest);
+  if (body == kernels::nobody) return {};
+  return RayHit{engine_->model.id_of(body), ray.distance, origin + unit * ray.distance, ray.normal};
+}
+
+Statistics World::statistics() const {
+  engine_->flush();
+  return world::read_statistics(engine_->model, engine_->storage);
+}
+
+std::uint64_t World::hash() const {
+  engine_->flush();
+  world::Digest digest;
+  digest.add(frame());
+  digest.add(engine_->storage.host_control.ladder);
+  for (const world::Digest& body : world::digest_bodies(engine_->storage)) digest.add(body.value());
+  return digest.value();
+}
+
+Snapshot World::snapshot() const {
+  engine_->flush();
+  return Snapshot(std::make_shared<const Snapshot::Contents>(
+      Snapshot::Contents{engine_->model, engine_->storage.read(), engine_->failure}));
+}
+
+void World::restore(const Snapshot& snapshot) {
+  if (!snapshot.contents_) throw InputError("the snapshot is empty: it has been moved from");
+  engine_->restore(snapshot.contents_->model, snapshot.contents_->lasting, snapshot.contents_->failure);
+}
+
+}  // namespace clatter
