@@ -1,0 +1,92 @@
+cmake_minimum_required(VERSION 3.25)
+project(clatter VERSION 0.1.0 DESCRIPTION "A particle-based rigid body simulator" LANGUAGES CXX)
+
+option(CLATTER_CUDA "Build the CUDA back end if the CUDA Toolkit is there" ON)
+option(CLATTER_TESTS "Build the tests" OFF)
+option(CLATTER_BENCH "Build the benchmark" OFF)
+option(CLATTER_WERROR "Treat warnings as errors" OFF)
+set(CLATTER_SANITIZE "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined or thread")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(glm REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(xsimd REQUIRED)
+
+include(cmake/flags.cmake)
+include(cmake/embed.cmake)
+
+file(GLOB scene_files CONFIGURE_DEPENDS scenes/*.toml)
+clatter_embed(${PROJECT_BINARY_DIR}/embedded_scenes.cpp embedded_scenes ${scene_files})
+
+add_library(clatter_engine STATIC
+  src/backend/cpu.cpp
+  src/backend/emulated.cpp
+  src/backend/open.cpp
+  src/backend/threads.cpp
+  src/io/output_file.cpp
+  src/io/recorder.cpp
+  src/io/trajectory.cpp
+  src/scene/overrides.cpp
+  src/scene/reader.cpp
+  src/scene/source.cpp
+  src/scene/table.cpp
+  src/shapes/primitives.cpp
+  src/shapes/voxel_plan.cpp
+  src/world/checks.cpp
+  src/world/model.cpp
+  src/world/parity.cpp
+  src/world/readout.cpp
+  src/world/schedule.cpp
+  src/world/step.cpp
+  src/world/storage.cpp
+  src/world/words.cpp
+  src/world/world.cpp
+  ${PROJECT_BINARY_DIR}/embedded_scenes.cpp)
+add_library(clatter::clatter ALIAS clatter_engine)
+set_target_properties(clatter_engine PROPERTIES OUTPUT_NAME clatter)
+target_compile_features(clatter_engine PUBLIC cxx_std_20)
+target_include_directories(clatter_engine PUBLIC include)
+target_link_libraries(clatter_engine PUBLIC glm::glm PRIVATE clatter_flags fmt::fmt TBB::tbb tomlplusplus::tomlplusplus)
+set_source_files_properties(src/backend/open.cpp PROPERTIES COMPILE_DEFINITIONS CLATTER_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(src/backend/threads.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+
+# The hot passes are built once for each instruction set, and chosen at run time.
+function(clatter_lanes name)
+  add_library(clatter_lanes_${name} OBJECT src/backend/cpu_lanes.cpp)
+  target_link_libraries(clatter_lanes_${name} PRIVATE clatter_flags xsimd)
+  target_compile_definitions(clatter_lanes_${name} PRIVATE CLATTER_RUN_LANES=run_lanes_${name})
+  target_compile_options(clatter_lanes_${name} PRIVATE ${ARGN})
+  target_sources(clatter_engine PRIVATE $<TARGET_OBJECTS:clatter_lanes_${name}>)
+endfunction()
+clatter_lanes(baseline)
+if(clatter_x86)
+  clatter_lanes(avx2 -mavx2)
+  target_compile_definitions(clatter_engine PRIVATE CLATTER_HAS_AVX2)
+endif()
+
+if(CLATTER_CUDA)
+  include(cmake/cuda.cmake)
+endif()
+
+add_executable(clatter src/cli/info.cpp src/cli/main.cpp src/cli/parity.cpp src/cli/run.cpp src/cli/terminal.cpp)
+target_link_libraries(clatter PRIVATE clatter_engine clatter_flags CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+if(CLATTER_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(CLATTER_BENCH)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,24 @@
+# clatter_flags: how all of the project's own code is compiled.
+add_library(clatter_flags INTERFACE)
+target_include_directories(clatter_flags INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(clatter_flags INTERFACE glm::glm)
+# Inlined, GLM's functions cannot be swapped at link time for a copy that a user built with other flags.
+target_compile_definitions(clatter_flags INTERFACE $<$<COMPILE_LANGUAGE:CXX>:GLM_FORCE_INLINE> GLM_FORCE_XYZW_ONLY)
+
+# The same bits on every processor: no fused multiply-add, and no vectorising but our own,
+# since g++ 12 fuses while it vectorises even with contraction off.
+set(host_flags -ffp-contract=off -fno-fast-math -fno-math-errno -fno-tree-vectorize -fno-tree-slp-vectorize)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  set(clatter_x86 ON)
+  list(APPEND host_flags -mno-fma)
+endif()
+
+list(APPEND host_flags -Wall -Wextra -Wpedantic -Wshadow)
+if(CLATTER_WERROR)
+  list(APPEND host_flags -Werror)
+endif()
+if(CLATTER_SANITIZE)
+  list(APPEND host_flags -fsanitize=${CLATTER_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+  target_link_options(clatter_flags INTERFACE -fsanitize=${CLATTER_SANITIZE})
+endif()
+target_compile_options(clatter_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")

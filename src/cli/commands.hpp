@@ -1,0 +1,36 @@
+// The commands, each with what it takes from the command line. They return the exit status.
+#pragma once
+
+#include "clatter/clatter.hpp"
+
+namespace clatter::cli {
+
+enum Status : int { done = 0, failed = 1, bad_input = 2 };
+
+struct SceneArguments {
+  std::string scene;
+  std::vector<std::string> overrides;
+  std::optional<double> seconds;
+  int threads = 0;
+  bool json = false;
+
+  /// Refuses a scene with nothing in it to simulate.
+  [[nodiscard]] Scene load() const;
+};
+
+struct RunArguments : SceneArguments {
+  double fps = 60;
+  Backend backend = Backend::automatic;
+  std::optional<std::string> out;
+};
+
+struct ParityArguments : SceneArguments {
+  std::vector<Backend> backends;
+  bool every_stage = false;
+};
+
+Status run(const RunArguments& arguments);
+Status parity(const ParityArguments& arguments);
+Status info(bool json);
+
+}  // namespace clatter::cli

@@ -1,0 +1,26 @@
+// clatter info
+#include <fmt/format.h>
+
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+
+namespace clatter::cli {
+
+Status info(bool json) {
+  const std::string_view chosen = name_of(backend_info(Backend::automatic).backend);
+  nlohmann::ordered_json summary{{"version", version()}, {"auto", chosen}, {"scenes", built_in_scenes()}};
+  std::string text = fmt::format("Clatter {}\n\nback ends (auto takes {}):\n", version(), chosen);
+  for (const Backend kind : {Backend::cuda, Backend::cpu, Backend::baseline, Backend::emulated}) {
+    const BackendInfo backend = backend_info(kind);
+    summary["backends"][std::string(name_of(kind))] = {{"available", backend.available},
+                                                       {"description", backend.description}};
+    text += fmt::format("  {:<10}{}{}\n", name_of(kind), backend.available ? "" : "off: ", backend.description);
+  }
+  text += fmt::format("\nbuilt-in scenes: {}", fmt::join(built_in_scenes(), ", "));
+  std::cout << (json ? summary.dump() : text) << '\n';
+  return done;
+}
+
+}  // namespace clatter::cli

@@ -1,0 +1,39 @@
+// Steps a world and samples it at a frame rate of the caller's choice.
+#pragma once
+
+#include <functional>
+
+#include "clatter/world.hpp"
+
+namespace clatter::io {
+
+/// Steps of 1/60 s that it takes to reach output frame `frames`.
+long long steps_for(long long frames, double fps);
+
+class Recorder {
+ public:
+  /// Gets each output frame in turn, from frame 0. `contact_force` is the mean since the frame before.
+  using Sink = std::function<void(double time, const std::vector<BodyState>& states)>;
+
+  Recorder(World& world, double fps, long long frames, Sink sink);
+
+  /// Takes one step, and returns the seconds that the stepping itself took.
+  double step();
+
+ private:
+  struct Tally {
+    Vec3 impulse{0};  // over the steps since the last output frame, less the part of one that lies before it
+    unsigned generation = 0;
+  };
+  Tally& tally_of(BodyId body);
+
+  World& world_;
+  double fps_;
+  long long frames_;
+  Sink sink_;
+  long long first_step_;
+  long long next_ = 1;
+  std::vector<Tally> tallies_;
+};
+
+}  // namespace clatter::io

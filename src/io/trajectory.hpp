@@ -1,0 +1,23 @@
+// The trajectory as CSV.
+#pragma once
+
+#include "clatter/world.hpp"
+#include "io/output_file.hpp"
+
+namespace clatter::io {
+
+/// Quoted as in RFC 4180, with an apostrophe before anything that a spreadsheet would take for a formula.
+std::string csv_field(std::string_view text);
+
+class TrajectoryWriter {
+ public:
+  explicit TrajectoryWriter(const std::filesystem::path& path);
+
+  void write(const World& world, double time, const std::vector<BodyState>& states);
+  void commit() { file_.commit(); }
+
+ private:
+  OutputFile file_;
+};
+
+}  // namespace clatter::io
