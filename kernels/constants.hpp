@@ -27,9 +27,6 @@ inline constexpr float lasting_stiffness = 0.75F;
 inline constexpr float relaxation_time = 0.01F;
 /// Overlap that is found late, or is there from the start, is worked off at this speed (m/s).
 inline constexpr float separation_speed = 0.02F;
-/// Mean lever of an evenly pressed rectangle, over the root-mean-square lever of its corners:
-/// 0.50 for a thin strip and 0.54 for a square.
-inline constexpr float twist_lever_share = 0.53F;
 /// The share of a body's stiffness that a patch claims while it is near but not touching.
 inline constexpr float idle_weight = 0.25F;
 

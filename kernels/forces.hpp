@@ -71,7 +71,7 @@ template <class T>
 struct Pressure {
   T total;
   Vector<T> centre;  // from the centre of the particles' body, in its axes at the tick's start
-  T lever;           // of friction about the normal
+  T lever;           // of friction about the normal: the particles that carry the load carry the friction too
 };
 
 template <class T>
@@ -110,7 +110,7 @@ CLATTER_KERNEL Pressure<T> press(const State& s, const Pace& pace, int index, Pa
     const Vector<T> lever = at(patch.arm[i]) - centre;
     spread = spread + force[i] * glm::dot(lever, lever);
   }
-  return {total, centre, T(twist_lever_share) * root(spread * share)};
+  return {total, centre, root(spread * share)};
 }
 
 /// What a spring's force is scaled by so that its size stays within `limit`.
