@@ -20,11 +20,13 @@ inline constexpr int patch_points = 4;
 // --- Springs ---
 
 /// Leapfrog is stable while k h^2/m + 2 c h/m < 4. These are the two terms for the stiffest possible mode.
-inline constexpr float stiffness_number = 2.0F;
-inline constexpr float damping_number = 0.7F;
-/// A quarter of the stiffness relaxes over this time, which damps the slow sway that a dashpot misses.
-inline constexpr float lasting_stiffness = 0.75F;
-inline constexpr float relaxation_time = 0.01F;
+inline constexpr float stiffness_number = 2.4F;
+inline constexpr float damping_number = 0.6F;
+/// Only this share of the stiffness lasts, which damps the slow modes that a dashpot misses. With 0.75, a block
+/// that slides under load at a friction of 0.6 sets a tower squealing at 50 Hz, and the tower walks.
+inline constexpr float lasting_stiffness = 0.4F;
+/// The rest relaxes over this time (s) x sqrt(size / 1 m), as the periods of a stack go: 15 ms for a Jenga block.
+inline constexpr float relaxation_time = 0.12F;
 /// Overlap that is found late, or is there from the start, is worked off at this speed (m/s).
 inline constexpr float separation_speed = 0.02F;
 /// The share of a body's stiffness that a patch claims while it is near but not touching.

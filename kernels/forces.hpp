@@ -96,7 +96,7 @@ CLATTER_KERNEL Pressure<T> press(const State& s, const Pace& pace, int index, Pa
     impact = impact || greater(impact_step(pace, compression), overlap * T(-0.67F)) < closed;
 
     // A standard linear solid: the offset creeps towards the share of the compression that does not last.
-    const T creep = (compression * T(1 / lasting_stiffness - 1) - offset) * T(pace.relaxation);
+    const T creep = (compression * T(1 / lasting_stiffness - 1) - offset) * at(patch.relaxation);
     const T relaxed = flushed(offset + greater(creep, -most_relaxation), T(1e-9F));
     at.set(patch.rest_offset[i], lesser(relaxed, greater(depth, zero)));
     at.set(patch.last_depth[i], depth);

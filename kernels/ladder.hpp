@@ -87,7 +87,8 @@ CLATTER_KERNEL float need_for_load(const State& s, int index) {
 /// Pushes, wedges and hanging loads are not weight on a support, so the springs themselves are watched too.
 CLATTER_KERNEL float need_for_pressure(const State& s, const Pair& pair, int substeps) {
   const float slop = slop_share * s.models[pair.first].size;
-  return static_cast<float>(substeps) * root(compression_of(pair) / slop);
+  return static_cast<float>(substeps) *
+         root(clamped(depth_of(pair), 0.0F, compression_of(pair) / lasting_stiffness) / slop);
 }
 
 /// Goes up at once. Going down waits for the start of a frame, since margins have been set for this count.

@@ -25,7 +25,6 @@ CLATTER_KERNEL Pace pace_of(const State& s) {
       static_cast<int>(std::ceil((number_of(control.next_action) - s.frame - time_tolerance) * substeps));
   return {.h = h,
           .impact_step = h * greater(impact_speed, impact_substeps * h * norm(s.gravity)),
-          .relaxation = h / (h + relaxation_time),
           .substeps = substeps,
           .first = control.substep,
           .last = clamped(next_action, control.substep + 1, substeps),
@@ -103,7 +102,7 @@ struct PatchLanes {
   int count = 0;
   vec3 arm[patch_points];
   float closing[patch_points];  // in the last substep
-  float radius = 0, reach = 0, rolling_lever = 0, rolling_stiffness = 0;
+  float relaxation = 0, radius = 0, reach = 0, rolling_lever = 0, rolling_stiffness = 0;
 };
 
 CLATTER_KERNEL void write_patch(const State& s, int index, const Pair& pair, const PatchLanes& lanes) {
@@ -124,6 +123,7 @@ CLATTER_KERNEL void write_patch(const State& s, int index, const Pair& pair, con
   at.set(tile.normal, lanes.normal);
   at.set(tile.between, lanes.between);
   at.set(tile.edge, lanes.edge);
+  at.set(tile.relaxation, lanes.relaxation);
   at.set(tile.radius, lanes.radius);
   at.set(tile.reach, lanes.reach);
   at.set(tile.rolling_lever, lanes.rolling_lever);
@@ -162,6 +162,7 @@ CLATTER_KERNEL void pack_patch(const State& s, const Pace& pace, int pair_index)
   lanes.normal = rotate(quat(field.orientation), pair.normal);
   lanes.between = vec3(owner.position - field.position);
   lanes.count = pair.count;
+  lanes.relaxation = pace.h / (pace.h + relaxation_time * root(s.models[pair.first].size));
   lanes.radius = particle_radius(s.models[pair.first]);
   if (pair.curved != 0) {
     lanes.edge = rotate(quat(field.orientation), pair.edge);

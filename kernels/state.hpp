@@ -11,7 +11,6 @@ namespace clatter::kernels {
 struct Pace {
   float h;              // seconds
   float impact_step;    // closing by more than this in a substep is an impact
-  float relaxation;     // share of the way that a rest offset relaxes in a substep
   int substeps;         // in the frame
   int first, last;      // the tick starts at one substep and stops before the other at the latest
   int movers, patches;  // how many take part
@@ -95,6 +94,7 @@ struct PatchTile {
   VectorColumn arm[patch_points];
   Column depth[patch_points], last_depth[patch_points], rest_offset[patch_points];
   Column stiffness, shear, friction, radius;  // shear: tangential over normal stiffness; radius: of the particle
+  Column relaxation;                          // share of the way that a rest offset relaxes in a substep
   VectorColumn stretch;
   Column twist;
   Column reach;  // of a curved patch: from its pivot to the ball's centre; else zero
