@@ -24,6 +24,13 @@ struct Face {
     const vec3 foot = point - ray * gap;
     return {glm::dot(foot, u), glm::dot(foot, v), gap};
   }
+  /// The same for the points of a voxelization that is scaled by `half` and placed at `pose`, as one map.
+  CLATTER_KERNEL Pose projection(const Pose& pose, const vec3& half) const {
+    Face through_origin = *this;
+    through_origin.height = 0;
+    const auto column = [&](int k) { return through_origin.project(pose.axes[k] * half[k]); };
+    return {mat3(column(0), column(1), column(2)), project(pose.position)};
+  }
   CLATTER_KERNEL vec3 point_at(float at_u, float at_v) const { return outward * height + u * at_u + v * at_v; }
   /// One bit for each side of the face that a projected point lies beyond.
   CLATTER_KERNEL unsigned beyond(const vec3& p) const {
@@ -47,49 +54,75 @@ CLATTER_KERNEL void clip(float start, float end, float half, float& enter, float
   if (magnitude(end) > half) leave = lesser(leave, (sign_of(end) * half - start) / (end - start));
 }
 
+/// A particle, and where it lies over the face.
+struct Sighting {
+  vec3 particle, seen;
+  unsigned beyond;  // Face::beyond, and one more bit if it is too far above
+
+  CLATTER_KERNEL Sighting towards(const Sighting& other, float share) const {
+    return {particle + (other.particle - particle) * share, seen + (other.seen - seen) * share, 0};
+  }
+};
+
 /// Keeps the first and the last contact along each edge; those between them would add nothing.
 class EdgeWalk {
  public:
-  CLATTER_KERNEL EdgeWalk(const Face& face, float margin, Contacts& contacts)
-      : face_(face), margin_(margin), contacts_(contacts) {}
+  CLATTER_KERNEL EdgeWalk(const Face& face, const Pose& pose, const vec3& half, float margin, Contacts& contacts)
+      : face_(face), projection_(face.projection(pose, half)), half_(half), margin_(margin), contacts_(contacts) {}
 
-  CLATTER_KERNEL void step(const vec3& from, const vec3& to, const vec3& seen_from, const vec3& seen_to) {
-    if (seen_from.z > margin_ && seen_to.z > margin_) return;
-    const unsigned from_beyond = face_.beyond(seen_from);
-    const unsigned to_beyond = face_.beyond(seen_to);
-    if ((from_beyond & to_beyond) != 0) return;
-    if ((from_beyond | to_beyond) == 0) {
-      if (found_ == 0) touch(from, seen_from);
-      touch(to, seen_to);
-      return;
+  CLATTER_KERNEL void walk(const vec3* particles, int count) {
+    Sighting from = sight(particles[0]);
+    if ((from.beyond & sight(particles[count - 1]).beyond) != 0) return;  // a cluster is straight
+    for (int i = 1; i < count; ++i) {
+      const Sighting to = sight(particles[i]);
+      if ((from.beyond | to.beyond) == 0) {
+        if (found_ == 0) touch(from);
+        touch(to);
+      } else if ((from.beyond & to.beyond) == 0) {
+        cross_border(from, to);
+      }
+      from = to;
     }
-    float enter = 0;
-    float leave = 1;
-    clip(seen_from.x, seen_to.x, face_.half_u, enter, leave);
-    clip(seen_from.y, seen_to.y, face_.half_v, enter, leave);
-    if (enter > leave) return;
-    touch(from + (to - from) * enter, seen_from + (seen_to - seen_from) * enter);
-    touch(from + (to - from) * leave, seen_from + (seen_to - seen_from) * leave);
   }
 
   CLATTER_KERNEL void end_edge() {
-    if (found_ > 1) contacts_.add({last_, face_.point_at(last_seen_.x, last_seen_.y), last_seen_.z});
+    if (found_ > 1) add(last_);
     found_ = 0;
   }
 
  private:
-  CLATTER_KERNEL void touch(const vec3& particle, const vec3& seen) {
-    if (seen.z > margin_) return;
-    if (found_++ == 0) contacts_.add({particle, face_.point_at(seen.x, seen.y), seen.z});
-    last_ = particle;
-    last_seen_ = seen;
+  CLATTER_KERNEL Sighting sight(const vec3& particle) const {
+    const vec3 seen = projection_.apply(particle);
+    return {particle, seen, face_.beyond(seen) | static_cast<unsigned>(seen.z > margin_) << 4U};
   }
 
-  const Face& face_;
+  CLATTER_KERNEL void cross_border(const Sighting& from, const Sighting& to) {
+    float enter = 0;
+    float leave = 1;
+    clip(from.seen.x, to.seen.x, face_.half_u, enter, leave);
+    clip(from.seen.y, to.seen.y, face_.half_v, enter, leave);
+    if (enter > leave) return;
+    touch(from.towards(to, enter));
+    touch(from.towards(to, leave));
+  }
+
+  CLATTER_KERNEL void touch(const Sighting& sighting) {
+    if (sighting.seen.z > margin_) return;
+    if (found_++ == 0) add(sighting);
+    last_ = sighting;
+  }
+
+  CLATTER_KERNEL void add(const Sighting& sighting) {
+    contacts_.add({sighting.particle * half_, face_.point_at(sighting.seen.x, sighting.seen.y), sighting.seen.z});
+  }
+
+  Face face_;
+  Pose projection_;
+  vec3 half_;
   float margin_;
   Contacts& contacts_;
   int found_ = 0;
-  vec3 last_{0}, last_seen_{0};
+  Sighting last_{};
 };
 
 /// Tests the particles around the owner's nearest face, and then the corners of the other's.
@@ -105,7 +138,7 @@ CLATTER_KERNEL void touch_faces(const State& s, const BodyModel& owner, const Bo
   const int own_axis = largest_axis(magnitude(own.outward));
   const unsigned own_bit = face_bit(own_axis, own.outward[own_axis] > 0);
   const Voxelization& shape = s.voxelizations[owner.voxelization];
-  EdgeWalk walk(face, encounter.margin, contacts);
+  EdgeWalk walk(face, pose, owner.half, encounter.margin, contacts);
   int edge = -1;
   for (int c = 0; c < shape.cluster_count; ++c) {
     const Cluster& cluster = s.clusters[shape.first_cluster + c];
@@ -114,15 +147,7 @@ CLATTER_KERNEL void touch_faces(const State& s, const BodyModel& owner, const Bo
     if (field_distance(other, pose.apply(cluster.centre * owner.half)) > reach) continue;
     if (cluster.edge != edge) walk.end_edge();
     edge = cluster.edge;
-    vec3 from = s.edge_particles[cluster.first] * owner.half;
-    vec3 seen_from = face.project(pose.apply(from));
-    for (int i = 1; i < cluster.count; ++i) {
-      const vec3 to = s.edge_particles[cluster.first + i] * owner.half;
-      const vec3 seen_to = face.project(pose.apply(to));
-      walk.step(from, to, seen_from, seen_to);
-      from = to;
-      seen_from = seen_to;
-    }
+    walk.walk(s.edge_particles + cluster.first, cluster.count);
   }
   walk.end_edge();
 

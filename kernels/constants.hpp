@@ -52,6 +52,8 @@ inline constexpr float sag_share = 0.015F;
 inline constexpr float turn_per_substep = 0.03F;
 /// The count comes down only after this many frames in which fewer would have done.
 inline constexpr int calm_frames_to_lower = 30;
+/// Users are warned when the most substeps have been too few for this long.
+inline constexpr int too_soft_frames = 30;
 
 // --- Sleep ---
 

@@ -8,6 +8,7 @@ namespace clatter::kernels {
 
 inline constexpr float dashpot = damping_number / stiffness_number;  // c / (k h)
 inline constexpr float negligible_length = 1e-18F;  // keeps divisions finite; its square is a normal float
+inline constexpr float faint_length = 1e-9F;        // springs are flushed to zero below 1e-7 of this
 
 /// A patch as it lies now.
 template <class T>
@@ -97,7 +98,7 @@ CLATTER_KERNEL Pressure<T> press(const State& s, const Pace& pace, int index, Pa
 
     // A standard linear solid: the offset creeps towards the share of the compression that does not last.
     const T creep = (compression * T(1 / lasting_stiffness - 1) - offset) * at(patch.relaxation);
-    const T relaxed = flushed(offset + greater(creep, -most_relaxation), T(1e-9F));
+    const T relaxed = flushed(offset + greater(creep, -most_relaxation), T(faint_length));
     at.set(patch.rest_offset[i], lesser(relaxed, greater(depth, zero)));
     at.set(patch.last_depth[i], depth);
   }
@@ -142,11 +143,11 @@ struct Forces {
     const T twisted = glm::dot(spin, now.normal) * pressure.lever * rate;
     const Vector<T> stretch = across(at(patch.stretch), now.normal) - slid;
     const T twist = at(patch.twist) - twisted;
-    const Vector<T> drag = stretch - slid * T(dashpot);
-    const T twist_drag = twist - twisted * T(dashpot);
+    const Vector<T> drag = flushed(stretch - slid * T(dashpot), T(faint_length));
+    const T twist_drag = flushed(twist - twisted * T(dashpot), T(faint_length));
     const T scale = slip_scale(at(patch.friction) * pressure.total, glm::dot(drag, drag) + square(twist_drag));
-    at.set(patch.stretch, flushed(stretch * scale, T(1e-9F)));
-    at.set(patch.twist, flushed(twist * scale, T(1e-9F)));
+    at.set(patch.stretch, flushed(stretch * scale, T(faint_length)));
+    at.set(patch.twist, flushed(twist * scale, T(faint_length)));
     Vector<T> torque = now.normal * (twist_drag * scale * pressure.lever);
 
     const auto rolls = T(0.0F) < at(patch.rolling_lever);
@@ -155,7 +156,7 @@ struct Forces {
       const Vector<T> roll = at(patch.roll) - rolled;
       const Vector<T> roll_drag = roll - rolled * T(dashpot);
       const T roll_scale = slip_scale(at(patch.rolling_lever) * pressure.total, glm::dot(roll_drag, roll_drag));
-      at.set(patch.roll, select(rolls, flushed(roll * roll_scale, T(1e-11F)), at(patch.roll)));
+      at.set(patch.roll, select(rolls, flushed(roll * roll_scale, T(faint_length / 100)), at(patch.roll)));
       torque = select(rolls, torque + roll_drag * roll_scale, torque);
     }
 

@@ -1,7 +1,7 @@
 // Fast first touches, resolved inside the substep by an impulse: Newton restitution and Coulomb friction.
 //
-// It runs between the kick and the drift, in rounds. In each, every body takes part in its fastest impact only,
-// and only if that is its partner's fastest too. So an impact travels down a row of balls, no two impulses
+// It runs between the kick and the drift, in rounds. In each, every body takes part in its earliest impact only,
+// and only if that is its partner's earliest too. So an impact travels down a row of balls, no two impulses
 // act on one body at once, and the order of the threads does not matter.
 #pragma once
 
@@ -61,6 +61,13 @@ CLATTER_KERNEL Approach curved_approach(const Pace& pace, const PatchTile& patch
   return {speed, time, normal, -normal * at(patch.radius)};
 }
 
+/// The earliest impact bids highest; of simultaneous ones the fastest, and then the lowest patch.
+CLATTER_KERNEL Key bid_for(float share_of_substep, float speed, int patch) {
+  constexpr unsigned time_bits = 12;
+  const auto earliness = static_cast<unsigned>((1 - share_of_substep) * ((1U << time_bits) - 1));
+  return make_key(earliness << (32 - time_bits) | bits_of(speed) >> time_bits, static_cast<unsigned>(nobody - patch));
+}
+
 CLATTER_KERNEL Impact find_impact(const State& s, const Pace& pace, int substep, int index) {
   const Slot<float> at(index);
   PatchTile& patch = s.patches[at.tile];
@@ -78,7 +85,7 @@ CLATTER_KERNEL Impact find_impact(const State& s, const Pace& pace, int substep,
                                                           vector_of(s.motions[own].angular_velocity) - field_spin);
   const float time = greater(approach.time, greater(struck_at(s, own, substep), struck_at(s, field, substep)));
   if (!(approach.speed > 0) || time >= pace.h) return {};
-  return {make_key(bits_of(approach.speed), static_cast<unsigned>(nobody - index)),
+  return {bid_for(time / pace.h, approach.speed, index),
           approach.normal,
           {approach.arm, approach.arm + now.between + velocity * time},
           time};

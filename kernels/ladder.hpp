@@ -94,7 +94,7 @@ CLATTER_KERNEL float need_for_pressure(const State& s, const Pair& pair, int sub
 /// Goes up at once. Going down waits for the start of a frame, since margins have been set for this count.
 CLATTER_KERNEL void climb(Ladder& ladder, float need) {
   need = greater(need, lesser(ladder.pressed[0], ladder.pressed[1]));
-  if (need > most_substeps) ladder.exceeded = 1;
+  if (ladder.exceeded < too_soft_frames) ladder.exceeded = need > most_substeps ? ladder.exceeded + 1 : 0;
   ladder.substeps = greater(ladder.substeps, rung_for(need));
   constexpr float hysteresis = 1.15F;
   const bool calm = rung_for(need * hysteresis) < ladder.substeps;
@@ -128,7 +128,8 @@ CLATTER_KERNEL void choose_substeps(Team& team, const State& s, int pair_count) 
     if (team.read(control.unsettled) < pass) break;
   }
   team.for_each(s.body_count, [&](int body) {
-    if (s.awake(body)) atomic_max(control.need, bits_of(need_for_load(s, body)));
+    if (s.awake(body)) s.bodies[body].need = need_for_load(s, body);
+    if (is_moving(s.bodies[body].mode)) atomic_max(control.need, bits_of(s.bodies[body].need));
   });
   team.once([&] { climb(control.ladder, number_of(control.need)); });
 }

@@ -60,6 +60,8 @@ struct Body {
   float lag;
   float load;    // the weight that it passes down, its own included (N)
   float strain;  // sag of the stack from its top down to here, in sizes, over h^2
+  float need;    // substeps that its load asks for; it keeps them while asleep, since it may wake in mid-frame
+  int unused;
   Mode mode;
   int island;  // while asleep: the lowest body of its island
   int quiet_frames;
@@ -136,7 +138,7 @@ struct Ladder {
   int calm_frames;   // in a row, in which fewer would have done
   float calm_need;   // the most that those frames needed
   float pressed[2];  // substeps that the deepest spring asked for at the end of the last two frames
-  int exceeded;      // 1 once the top of the ladder has not been enough
+  int exceeded;      // frames in a row for which the top has not been enough; it stays once at too_soft_frames
 };
 
 }  // namespace clatter::kernels

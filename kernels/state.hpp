@@ -105,7 +105,7 @@ struct PatchTile {
 };
 
 struct Impact {
-  Key bid;  // speed, then patch; zero for none
+  Key bid;  // zero for none
   vec3 normal;
   vec3 arm[2];
   float time;  // into the substep

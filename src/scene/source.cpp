@@ -82,7 +82,7 @@ std::string_view remedy_for(std::string_view line, std::string_view description)
   if (has(description, "redefin")) return "give each key and table once";
   line = line.substr(0, line.find('#'));
   if (has(line, "“") || has(line, "”") || has(line, "‘") || has(line, "’")) return "use straight quotes";
-  if (has(line, " ")) return "replace the no-break space with a plain one";
+  if (has(line, "\u00a0")) return "replace the no-break space with a plain one";
   if (has(line, "−") || has(line, "–")) return "use the plain minus sign, -";
   for (std::size_t i = 1; i < line.size(); ++i) {
     const bool digit_before = is_digit(line[i - 1]);

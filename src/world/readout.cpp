@@ -70,7 +70,7 @@ Statistics read_statistics(const Model& model, const Storage& storage) {
     ++statistics.patches;
     statistics.max_penetration = std::max<double>(statistics.max_penetration, kernels::depth_of(pair));
   }
-  statistics.too_soft = storage.host_control.ladder.exceeded != 0;
+  statistics.too_soft = storage.host_control.ladder.exceeded == kernels::too_soft_frames;
   statistics.stage_seconds.insert(storage.device.timings().begin(), storage.device.timings().end());
   return statistics;
 }
