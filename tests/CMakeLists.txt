@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+include(GoogleTest)
+
+add_library(clatter_test_support STATIC support.cpp)
+target_link_libraries(clatter_test_support PUBLIC clatter_engine clatter_flags GTest::gtest_main)
+
+add_executable(clatter-tests
+  backend/device_test.cpp
+  backend/parity_test.cpp
+  io/io_test.cpp
+  kernels/collision_test.cpp
+  kernels/polar_test.cpp
+  physics/friction_test.cpp
+  physics/impacts_test.cpp
+  physics/motion_test.cpp
+  physics/stacks_test.cpp
+  scene/scene_test.cpp
+  world/world_test.cpp)
+target_link_libraries(clatter-tests PRIVATE clatter_test_support Eigen3::Eigen)
+
+add_executable(clatter-cli-tests cli/cli_test.cpp)
+target_link_libraries(clatter-cli-tests PRIVATE clatter_test_support nlohmann_json::nlohmann_json)
+target_compile_definitions(clatter-cli-tests PRIVATE CLATTER_PROGRAM="$<TARGET_FILE:clatter>")
+add_dependencies(clatter-cli-tests clatter)
+
+foreach(target clatter_test_support clatter-tests clatter-cli-tests)
+  target_compile_options(${target} PRIVATE -O0) # the time goes into the engine, and this halves the build
+endforeach()
+gtest_discover_tests(clatter-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES LABELS engine TIMEOUT 600)
+gtest_discover_tests(clatter-cli-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)

@@ -1,0 +1,158 @@
+// The program, started as a user would start it.
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "tests/support.hpp"
+
+namespace clatter::test {
+namespace {
+
+struct Outcome {
+  int status;  // or minus the signal that ended it
+  std::string out, err;
+};
+
+class Program : public testing::Test {
+ protected:
+  /// stderr goes to `terminal` if one is named.
+  pid_t start(std::vector<std::string> words, const std::string& terminal = "") {
+    words.insert(words.begin(), CLATTER_PROGRAM);
+    std::vector<char*> arguments(words.size() + 1);
+    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    constexpr int flags = O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY;
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, logs_.path("out").c_str(), flags, 0600);
+    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, (terminal.empty() ? logs_.path("err") : terminal).c_str(),
+                                     flags, 0600);
+    posix_spawn_file_actions_addchdir_np(&files, folder.path("").c_str());
+    static_cast<void>(std::signal(SIGINT, SIG_DFL));  // a shell ignores it for what it runs in the background
+    pid_t child = 0;
+    EXPECT_EQ(posix_spawn(&child, CLATTER_PROGRAM, &files, nullptr, arguments.data(), environ), 0);
+    posix_spawn_file_actions_destroy(&files);
+    return child;
+  }
+
+  Outcome finish(pid_t child) {
+    int status = 0;
+    waitpid(child, &status, 0);
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), logs_.read("out"), logs_.read("err")};
+  }
+
+  Outcome call(const std::vector<std::string>& words) { return finish(start(words)); }
+
+  Folder folder;
+
+ private:
+  Folder logs_;
+};
+
+TEST_F(Program, RunWritesTheTrajectoryAndASummary) {
+  const Outcome outcome = call(
+      {"run", "--set", "tower.0.levels=2", "jenga", "--seconds", "0.5", "--fps", "10", "--out", "a b.CSV", "--json"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const auto summary = nlohmann::json::parse(outcome.out);
+  EXPECT_EQ(summary["frames"], 5);
+  EXPECT_EQ(summary["bodies"], 6);
+  EXPECT_EQ(summary["particles"], 6 * (15 * 3 * 5 + 4 * (16 + 4 + 6)));
+  EXPECT_GT(summary["stage_seconds"]["substeps"], 0);
+  EXPECT_LT(summary["max_penetration"], 1e-4);
+  EXPECT_EQ(std::ranges::count(folder.read("a b.CSV"), '\n'), 1 + 6 * 6);
+  EXPECT_EQ(std::ranges::count(outcome.err, '\n'), summary["backend"] == "cpu" ? 1 : 0) << outcome.err;
+
+  const Outcome table = call({"run", "jenga", "--set", "tower.0.levels=2", "--seconds", "0.5", "--backend", "CPU"});
+  EXPECT_TRUE(mentions(table.out, summary["hash"]));
+  EXPECT_EQ(table.err, "");
+}
+
+TEST_F(Program, BadArgumentsExitWithTwoAndLoseNothing) {
+  folder.write("out.csv", "earlier");
+  folder.write("empty.toml", "");
+  const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
+      {{"nowhere.toml"}, "nowhere.toml"},
+      {{"empty.toml"}, "no bodies"},
+      {{"jenga", "--seconds", "nan"}, "--seconds"},
+      {{"jenga", "--seconds=-1"}, "--seconds"},
+      {{"jenga", "--fps", "0"}, "--fps"},
+      {{"jenga", "--threads", "0"}, "--threads"},
+      {{"jenga", "--backend", "cudo"}, "\"cuda\""},
+      {{"jenga", "--fast"}, "--fast"},
+      {{}, "SCENE"}};
+  for (auto [words, part] : cases) {
+    words.insert(words.begin(), {"run", "--out", "out.csv"});
+    const Outcome outcome = call(words);
+    EXPECT_EQ(outcome.status, 2) << part;
+    EXPECT_TRUE(mentions(outcome.err, part));
+    EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
+  }
+  EXPECT_EQ(call({"run", "jenga", "--out", "empty.toml"}).status, 2);
+  EXPECT_EQ(call({}).status, 2);
+  EXPECT_EQ(folder.read("out.csv"), "earlier");
+}
+
+TEST_F(Program, AFailedRunExitsWithOneAndLosesNothing) {
+  folder.write("out.csv", "earlier");
+  const Outcome runaway = call({"run", "jenga", "--out", "out.csv", "--set",
+                                "event=[{time=0.1, body='block-17-0', action='force', force=[0, 1e30, 0]}]"});
+  EXPECT_EQ(runaway.status, 1);
+  EXPECT_TRUE(mentions(runaway.err, "\"block-17-0\" stopped being finite in frame 7"));
+
+  rlimit old{};
+  getrlimit(RLIMIT_FSIZE, &old);
+  const rlimit small{100000, old.rlim_max};
+  setrlimit(RLIMIT_FSIZE, &small);
+  const pid_t child = start({"run", "jenga", "--backend", "cpu", "--out", "out.csv"});
+  setrlimit(RLIMIT_FSIZE, &old);
+  const Outcome full = finish(child);
+  EXPECT_EQ(full.status, 1);
+  EXPECT_TRUE(mentions(full.err, "out.csv: it cannot be written"));
+  EXPECT_EQ(folder.read("out.csv"), "earlier");
+  EXPECT_EQ(folder.files(), 1);
+}
+
+TEST_F(Program, ShowsProgressOnATerminalAndCtrlCLeavesNoFile) {
+  const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+  std::array<char, 256> text{};
+  ASSERT_TRUE(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0 &&
+              ptsname_r(terminal, text.data(), text.size()) == 0);
+  const pid_t child = start({"run", "jenga", "--seconds", "1e6", "--backend", "cpu", "--out", "out.csv"}, text.data());
+  std::string shown;
+  while (shown.find("to go") == std::string::npos) {
+    const ssize_t count = read(terminal, text.data(), text.size());
+    if (count <= 0) break;
+    shown.append(text.data(), count);
+  }
+  kill(child, SIGINT);
+  EXPECT_EQ(finish(child).status, -SIGINT);
+  close(terminal);
+  EXPECT_TRUE(mentions(shown, "0%"));
+  EXPECT_EQ(folder.files(), 0);
+}
+
+TEST_F(Program, ParityComparesTheCpuWithTheGpuPath) {
+  const Outcome outcome = call({"parity", "jenga", "--seconds", "0.05", "--json"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const auto summary = nlohmann::json::parse(outcome.out);
+  EXPECT_EQ(summary["same"], true);
+  EXPECT_EQ(summary["frames"], 3);
+  EXPECT_EQ(summary["backends"][1], backend_info(Backend::cuda).available ? "cuda" : "emulated");
+  EXPECT_EQ(call({"parity", "jenga", "--backends", "cpu"}).status, 2);
+}
+
+TEST_F(Program, InfoSaysWhyCudaIsOff) {
+  const BackendInfo cuda = backend_info(Backend::cuda);
+  EXPECT_TRUE(mentions(call({"info"}).out, cuda.description));
+  EXPECT_EQ(nlohmann::json::parse(call({"info", "--json"}).out)["backends"]["cuda"]["available"], cuda.available);
+  EXPECT_EQ(call({"run", "jenga", "--seconds", "0", "--backend", "cuda"}).status, cuda.available ? 0 : 1);
+  EXPECT_TRUE(mentions(call({"run", "--help"}).out, "jenga-collapse"));
+}
+
+}  // namespace
+}  // namespace clatter::test

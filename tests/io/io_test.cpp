@@ -1,0 +1,96 @@
+// Output files, the CSV and the recorder.
+#include <sstream>
+
+#include "io/recorder.hpp"
+#include "io/trajectory.hpp"
+#include "tests/support.hpp"
+
+namespace clatter::test {
+namespace {
+
+TEST(OutputFile, AppearsWholeOrNotAtAll) {
+  const Folder folder;
+  folder.write("out.csv", "earlier");
+  const std::string text(200000, 'x');
+  io::OutputFile(folder.path("out.csv")).write(text);
+  EXPECT_EQ(folder.read("out.csv"), "earlier");
+  io::OutputFile file(folder.path("out.csv"));
+  file.write(text);
+  file.commit();
+  EXPECT_EQ(folder.read("out.csv"), text);
+  EXPECT_EQ(folder.files(), 1);
+}
+
+TEST(OutputFile, KeepsALinkAndThePermissions) {
+  namespace fs = std::filesystem;
+  const Folder folder;
+  folder.write("real.csv", "earlier");
+  fs::permissions(folder.path("real.csv"), fs::perms::owner_read | fs::perms::owner_write);
+  fs::create_symlink("real.csv", folder.path("link.csv"));
+  io::OutputFile file(folder.path("link.csv"));
+  file.write("new");
+  file.commit();
+  EXPECT_TRUE(fs::is_symlink(folder.path("link.csv")));
+  EXPECT_EQ(folder.read("real.csv"), "new");
+  EXPECT_EQ(fs::status(folder.path("real.csv")).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+TEST(OutputFile, RefusesAPlaceThatCannotWorkAtOnce) {
+  const Folder folder;
+  EXPECT_THROW(io::OutputFile{folder.path("missing/out.csv")}, InputError);
+  EXPECT_THROW(io::OutputFile{folder.path("")}, InputError);
+  EXPECT_THROW(io::OutputFile{folder.path(std::string(300, 'x'))}, InputError);
+}
+
+TEST(Csv, NamesStayText) {
+  EXPECT_EQ(io::csv_field("block-1-2"), "block-1-2");
+  EXPECT_EQ(io::csv_field("a, \"b\"\nc"), "\"a, \"\"b\"\"\nc\"");
+  EXPECT_EQ(io::csv_field("=1+1"), "'=1+1");
+  EXPECT_EQ(io::csv_field(" @x"), "' @x");
+  EXPECT_EQ(io::csv_field("-1,2"), "\"'-1,2\"");
+}
+
+TEST(Csv, NumbersReadBackToTheSameBits) {
+  const Folder folder;
+  World world(jumble(1, 1), one_cpu);
+  run(world, 0.1);
+  io::TrajectoryWriter writer(folder.path("out.csv"));
+  writer.write(world, 0.1, world.states());
+  writer.commit();
+  std::istringstream text(folder.read("out.csv"));
+  std::string field;
+  std::getline(text, field);
+  EXPECT_EQ(field, "time,body,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,fx,fy,fz");
+  std::vector<double> numbers;
+  while (std::getline(text, field, ',')) numbers.push_back(field == "b0" ? 0 : std::stod(field));
+  const BodyState s = world.states()[0];
+  EXPECT_EQ(numbers, (std::vector{0.1, 0.0, s.position.x, s.position.y, s.position.z, s.orientation.w, s.orientation.x,
+                                  s.orientation.y, s.orientation.z, s.velocity.x, s.velocity.y, s.velocity.z,
+                                  s.angular_velocity.x, s.angular_velocity.y, s.angular_velocity.z, s.contact_force.x,
+                                  s.contact_force.y, s.contact_force.z}));
+}
+
+/// A ball bounces and comes to rest. Whatever the rate, the forces written must account for its momentum.
+TEST(Recorder, ForcesAreMeansOverEachOutputFrame) {
+  for (const double fps : {1.0, 7.0, 60.0, 148.0, 5000.0}) {
+    Scene scene = on_floor(0.4, 0.5);
+    scene.world.sleep = true;
+    scene.bodies = {ball("a", {0, 0.1, 0})};
+    World world(scene, one_cpu);
+    const double mass = world.mass(id_of(world, "a"));
+    const auto frames = static_cast<long long>(2 * fps);
+    long long seen = 0;
+    double velocity = 0;
+    io::Recorder recorder(world, fps, frames, [&](double time, const std::vector<BodyState>& states) {
+      EXPECT_EQ(time, static_cast<double>(seen) / fps);
+      if (seen++ > 0) velocity += (states.at(0).contact_force.y / mass - g) / fps;
+      ASSERT_NEAR(states.at(0).velocity.y, velocity, 0.012) << "at " << time << " s, " << fps << " fps";
+    });
+    ASSERT_EQ(io::steps_for(frames, fps), 120);
+    for (int i = 0; i < 120; ++i) recorder.step();
+    EXPECT_EQ(seen, frames + 1);
+  }
+}
+
+}  // namespace
+}  // namespace clatter::test
