@@ -83,7 +83,7 @@ CLATTER_KERNEL Pressure<T> press(const State& s, const Pace& pace, int index, Pa
   T force[patch_points];
   T total = zero;
   Vector<T> moment(zero);
-  auto impact = zero < zero;
+  auto impact = T(1.0F) < zero;  // false, as a mask
   for (int i = 0; i < patch_points; ++i) {
     const T depth = now.depth[i];
     const T closed = depth - at(patch.last_depth[i]);

@@ -177,7 +177,7 @@ CLATTER_KERNEL void resolve_impact(const State& s, const Pace& pace, int substep
   Struck field(s, *at(patch.mover[1]), impact.arm[1]);
 
   // Leapfrog's velocity is that of mid-substep. Restitution needs the one at the touch.
-  const float falling = static_cast<float>(static_cast<int>(own.index != 0) - static_cast<int>(field.index != 0));
+  const auto falling = static_cast<float>(static_cast<int>(own.index != 0) - static_cast<int>(field.index != 0));
   const vec3 velocity =
       own.point_velocity() - field.point_velocity() + s.gravity * (falling * (impact.time - pace.h / 2));
   const float change = greater(-glm::dot(velocity, impact.normal), 0.0F) * (1 + at(patch.restitution));

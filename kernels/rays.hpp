@@ -28,7 +28,8 @@ CLATTER_KERNEL RayHit hit_box(const dvec3& origin, const dvec3& direction, const
     }
     const double side = direction[k] < 0 ? 1 : -1;
     const double enter = (side * half[k] - origin[k]) / direction[k];
-    if (enter > hit.distance) hit = {enter, dvec3(unit_axis(k)) * side};
+    if (enter > hit.distance) hit.normal = dvec3(unit_axis(k)) * side;
+    hit.distance = greater(enter, hit.distance);
     leave = lesser(leave, (-side * half[k] - origin[k]) / direction[k]);
   }
   return hit.distance <= leave ? hit : RayHit{};

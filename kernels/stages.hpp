@@ -14,8 +14,9 @@ struct List {
   template <class Wanted>
   static consteval int index_of() {
     static_assert((std::is_same_v<Wanted, Members> || ...), "add it to the list");
+    constexpr std::array matches{std::is_same_v<Wanted, Members>...};
     int index = 0;
-    ((std::is_same_v<Wanted, Members> ? false : (++index, true)) && ...);
+    while (!matches.at(index)) ++index;
     return index;
   }
 

@@ -98,7 +98,7 @@ struct Verlet {
   template <class T>
   CLATTER_KERNEL static void run(const State& s, const Pace& pace, int index) {
     const Slot<T> at(index);
-    MoverTile& tile = s.movers[at.tile];
+    std::conditional_t<kicks, MoverTile, const MoverTile>& tile = s.movers[at.tile];
     Mover<T> mover(s, tile, at);
     if constexpr (kicks) kick(s, pace, tile, at, mover);
     if constexpr (drifts) drift(s, pace, tile, at, mover);

@@ -29,3 +29,22 @@ foreach(target clatter_test_support clatter-tests clatter-cli-tests)
 endforeach()
 gtest_discover_tests(clatter-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES LABELS engine TIMEOUT 600)
 gtest_discover_tests(clatter-cli-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+
+# The examples in the manual: the first block of the given language on a page.
+function(clatter_example page language output)
+  set(path ${PROJECT_SOURCE_DIR}/docs/${page})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} text)
+  string(REGEX MATCH "```${language}\n([^`]*)```" block "${text}")
+  file(CONFIGURE OUTPUT ${output} CONTENT "@CMAKE_MATCH_1@" @ONLY)
+endfunction()
+
+clatter_example(api.md cpp example.cpp)
+add_executable(clatter-example ${CMAKE_CURRENT_BINARY_DIR}/example.cpp)
+target_link_libraries(clatter-example PRIVATE clatter::clatter)
+add_test(NAME Manual.TheProgramRuns COMMAND clatter-example)
+set_tests_properties(Manual.TheProgramRuns PROPERTIES PASS_REGULAR_EXPRESSION "block-6-1 came out after 1\\.6")
+
+clatter_example(scenes.md toml example.toml)
+add_test(NAME Manual.TheSceneRuns COMMAND clatter run example.toml --seconds 2.1 --json)
+set_tests_properties(Manual.TheSceneRuns PROPERTIES PASS_REGULAR_EXPRESSION "\"bodies\":30,")

@@ -115,13 +115,13 @@ class CudaDevice final : public Device {
 
   void launch(const char* label, int stage, const kernels::State& state, int work) override {
     kernels::State argument = state;
-    void* arguments[] = {&argument};
+    std::array<void*, 1> arguments{&argument};
     const void* kernel = entries.at(stage)();
     const int blocks = blocks_for(work, resident_blocks_.at(stage));
     mark(label);
-    check(blocks == 1
-              ? cudaLaunchKernel(kernel, dim3(1), dim3(block_threads), &arguments[0], 0, stream_.get())
-              : cudaLaunchCooperativeKernel(kernel, dim3(blocks), dim3(block_threads), &arguments[0], 0, stream_.get()),
+    check(blocks == 1 ? cudaLaunchKernel(kernel, dim3(1), dim3(block_threads), arguments.data(), 0, stream_.get())
+                      : cudaLaunchCooperativeKernel(kernel, dim3(blocks), dim3(block_threads), arguments.data(), 0,
+                                                    stream_.get()),
           "launching a kernel");
   }
   void sort(const char* label, kernels::Key* keys, kernels::Key* sorted, Extent extent) override {

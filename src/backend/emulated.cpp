@@ -148,7 +148,7 @@ class EmulatedDevice final : public Device {
     const auto after = mappings_.upper_bound(address);
     if (after != mappings_.begin()) {
       const Mapping mapping = std::prev(after)->second;
-      if (std::less<const void*>()(address, static_cast<char*>(mapping.base) + mapping.open)) return mapping;
+      if (std::less<>()(address, static_cast<char*>(mapping.base) + mapping.open)) return mapping;
     }
     throw Error("an address that should be on the device is not");
   }

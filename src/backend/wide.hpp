@@ -148,4 +148,5 @@ struct Lanes<Wide<Arch>> {
 
 /// GLM asks this before it takes a dot or a cross product.
 template <class Arch>
+// NOLINTNEXTLINE(bugprone-std-namespace-modification): the standard allows this one
 struct std::numeric_limits<clatter::kernels::Wide<Arch>> : std::numeric_limits<float> {};

@@ -14,8 +14,8 @@
 namespace clatter::cli {
 namespace {
 
-std::atomic<int> pending_signal{
-    0};  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables): a handler can reach nothing else
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a handler can reach nothing else
+std::atomic<int> pending_signal{0};
 
 /// Leaves alone a signal that is ignored, as nohup ignores SIGHUP.
 void handle_signals(void (*handler)(int)) {

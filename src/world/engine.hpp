@@ -31,8 +31,8 @@ struct World::Engine {
   void launch(int work);
   template <class Stage>
   void run(const Observer& observer, bool packed = false);
-  void sort(int capacity);
-  void scan(const char* label, int capacity);
+  void sort(int capacity) const;
+  void scan(const char* label, int capacity) const;
   void voxelize();
   void tick(const Observer& observer);
   void run_frame(const Observer& observer);

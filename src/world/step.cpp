@@ -158,12 +158,12 @@ void World::Engine::run(const Observer& observer, bool packed) {
   observer(Stage::label, packed);
 }
 
-void World::Engine::sort(int capacity) {
+void World::Engine::sort(int capacity) const {
   const State& state = storage.state;
   device->sort(FindPairs::label, state.keys, state.sorted, {&state.control->sort_count, capacity});
 }
 
-void World::Engine::scan(const char* label, int capacity) {
+void World::Engine::scan(const char* label, int capacity) const {
   const State& state = storage.state;
   device->scan(label, state.tally, state.offsets, {&state.control->scan_count, capacity});
 }

@@ -11,7 +11,7 @@
 namespace clatter {
 namespace {
 
-const RunOptions& checked(const RunOptions& options) {
+RunOptions checked(const RunOptions& options) {
   if (options.threads < 0)
     throw world::KeyError("threads", fmt::format("{} is negative; give 0 for all that are usable", options.threads));
   return options;

@@ -123,7 +123,8 @@ TEST(Contacts, FindTheTrueDepthAtAnyPoseAndSpacing) {
     a.orientation = scene.bodies[0].orientation = random.rotation();
     b.orientation = scene.bodies[1].orientation = random.rotation();
     const Vec3 direction = glm::normalize(random.vector(1));
-    for (double stride = 0.1; stride > 1e-10; stride /= 2) {
+    for (int halvings = 0; halvings < 30; ++halvings) {
+      const double stride = std::ldexp(0.1, -halvings);
       b.position +=
           direction * (overlap(a, scene.bodies[0].shape, b, scene.bodies[1].shape) > depth ? stride : -stride);
     }

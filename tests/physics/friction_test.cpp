@@ -4,7 +4,7 @@
 namespace clatter::test {
 namespace {
 
-const Vec3 on_the_floor{0, block_size.y / 2, 0};
+constexpr Vec3 on_the_floor{0.0, block_size.y / 2, 0.0};
 
 Scene slope(double degrees, double friction) {
   Scene scene = on_floor(friction);

@@ -78,7 +78,7 @@ TEST(SceneFile, OrdinarySpellingsGiveTheSameWorld) {
   const std::string brackets(100, '[');
   for (const std::string& text :
        {with("\n", "\r\n"), "\xef\xbb\xbf" + plus(""), with("\"box\"", "'BOX'"), with("0.075", "7.5e-2"),
-        with(" = ", "\t=\t"), plus("# " + brackets), with("\"a\"", "\"\\\"" + brackets + "\""),
+        with(" = ", "\t=\t"), plus("# " + brackets), with("\"a\"", R"("\")" + brackets + "\""),
         with("\"a\"", "'''" + brackets + "\n''''")}) {
     EXPECT_EQ(hash(text), hash(plus(""))) << text;
   }
@@ -111,7 +111,7 @@ TEST(SceneFile, MistakesAreNamedWithLineKeyAndRemedy) {
       {plus("static = true\nvelocity = [1, 0, 0]"), "s.toml:14: body.0.velocity", "static"},
       {plus("static = true\n" + event + "action = \"force\"\nforce = [1, 0, 0]"), "s.toml:15: event.0.body", "static"},
       {plus(event + "action = \"pull\"\nvelocity = [0, 0, 0]"), "s.toml:16: event.0.velocity", "direction"},
-      {plus("[[event]]\nbody = \"\\u001b[2J\"\naction = \"remove\""), "s.toml:14: event.0.body", "\"\\x1b[2J\""},
+      {plus("[[event]]\nbody = \"\\u001b[2J\"\naction = \"remove\""), "s.toml:14: event.0.body", R"("\x1b[2J")"},
       {plus("[[body]]\nname = \"a\"\nshape = \"sphere\"\nradius = 1"), "s.toml:14: body.1.name", "its own name"},
       {plus("[[tower]]\nlevels = 1000000\n[[tower]]\nlevels = 1000000"), "s.toml:16: tower.1.levels", "4000000 bodies"},
       {"x = " + std::string(100000, '['), "s.toml:1:", "32 levels"},

@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# Shared by the other scripts: what to install, and how to build.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+jobs=$(nproc)
+
+tool_packages=(g++ cmake ninja-build)
+library_packages=(libcli11-dev libfmt-dev libglm-dev libtbb-dev libtomlplusplus-dev libxsimd-dev nlohmann-json3-dev)
+test_packages=(libeigen3-dev libgtest-dev)
+
+fail() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt-get here. If the build fails, install your system's equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() elevate=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "run this as root first: apt-get install ${missing[*]}"
+    elevate=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${elevate[@]}" apt-get update -qq >&2
+  "${elevate[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+install_for_program() { install_packages "${tool_packages[@]}" "${library_packages[@]}"; }
+install_for_tests() { install_packages "${tool_packages[@]}" "${library_packages[@]}" "${test_packages[@]}"; }
+
+# configure FOLDER [CMAKE OPTION...]. Like `build`, it leaves stdout to the program that is run afterwards.
+configure() {
+  local folder=$root/$1 generator=()
+  shift
+  if [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
+  cmake -S "$root" -B "$folder" "${generator[@]}" "$@" >&2
+}
+
+# build FOLDER [TARGET...]
+build() {
+  local folder=$root/$1
+  shift
+  cmake --build "$folder" --parallel "$jobs" ${1:+--target} "$@" >&2
+}
+
+# run_tests FOLDER [CTEST OPTION...]
+run_tests() {
+  local folder=$root/$1
+  shift
+  ctest --test-dir "$folder" --parallel "$jobs" --output-on-failure --no-tests=error "$@"
+}
