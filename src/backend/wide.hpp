@@ -122,7 +122,7 @@ struct Lanes<Wide<Arch>> {
                                                    const int* first, const int* last) {
     constexpr int floats = sizeof(Record) / sizeof(float);
     static_assert(floats % width == 0);
-    alignas(typename T::Batch) Record totals[width];
+    alignas(Column) Record totals[width];
     for (int k = 0; k < width; ++k) {
       for (int part = 0; part < floats; part += width) {
         T total(0.0F);
