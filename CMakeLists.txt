@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(clatter VERSION 0.1.0 DESCRIPTION "A particle-based rigid body simulator" LANGUAGES CXX)
 
 option(CLATTER_CUDA "Build the CUDA back end if the CUDA Toolkit is there" ON)
+option(CLATTER_GRAPHICS "Build view and render if their libraries are there" ON)
 option(CLATTER_TESTS "Build the tests" OFF)
 option(CLATTER_BENCH "Build the benchmark" OFF)
 option(CLATTER_WERROR "Treat warnings as errors" OFF)
@@ -43,8 +44,10 @@ add_library(clatter_engine STATIC
   src/scene/source.cpp
   src/scene/table.cpp
   src/shapes/primitives.cpp
+  src/shapes/tower.cpp
   src/shapes/voxel_plan.cpp
   src/world/checks.cpp
+  src/world/drawing.cpp
   src/world/model.cpp
   src/world/parity.cpp
   src/world/readout.cpp
@@ -80,8 +83,18 @@ if(CLATTER_CUDA)
   include(cmake/cuda.cmake)
 endif()
 
-add_executable(clatter src/cli/info.cpp src/cli/main.cpp src/cli/parity.cpp src/cli/run.cpp src/cli/terminal.cpp)
-target_link_libraries(clatter PRIVATE clatter_engine clatter_flags CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+include(cmake/viewer.cmake)
+
+add_executable(clatter
+  src/cli/info.cpp
+  src/cli/main.cpp
+  src/cli/parity.cpp
+  src/cli/render.cpp
+  src/cli/run.cpp
+  src/cli/terminal.cpp
+  src/cli/view.cpp)
+target_link_libraries(clatter PRIVATE clatter_game $<TARGET_NAME_IF_EXISTS:clatter_drawing> $<TARGET_NAME_IF_EXISTS:clatter_window>
+                      CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 if(CLATTER_TESTS)
   enable_testing()

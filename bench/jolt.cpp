@@ -13,7 +13,6 @@
 #include <Jolt/RegisterTypes.h>
 
 #include "bench/work.hpp"
-#include "shapes/primitives.hpp"
 
 namespace clatter::bench {
 namespace {
@@ -55,10 +54,9 @@ class JoltRunner final : public Runner {
 
     add({.shape = Box{{1, 0.1, 1}}, .position = {0, -0.05, 0}, .is_static = true});
     const TowerDef& tower = work.scene.towers.at(0);
-    for (int i = 0; i < shapes::tower_slots * tower.levels; ++i) {
-      BodyDef block = shapes::tower_block(tower, "block", i);
-      const int level = i / shapes::tower_slots;
-      block.position.y -= 1e-6 * (level + 1);  // so that contacts exist from the first step
+    for (BodyDef block : blocks_of(tower, work.scene.world.seed, 0)) {
+      block.position.y -=
+          1e-6 * std::ceil(block.position.y / tower.block.y);  // so that contacts exist from the first step
       blocks_.push_back(add(block));
       if (!work.scene.events.empty() && work.scene.events[0].body == block.name) {
         pulled_ = blocks_.back();

@@ -1,16 +1,16 @@
-# Writes a source file whose function `name` returns the given text files, each under its name without the extension.
+# Writes a source file whose function `name` returns the given text files.
 function(clatter_embed output name)
   set(entries "")
   foreach(path IN LISTS ARGN)
-    get_filename_component(stem ${path} NAME_WLE)
+    get_filename_component(file_name ${path} NAME)
     file(READ ${path} text)
-    string(APPEND entries "      {\"${stem}\", R\"embedded(${text})embedded\"},\n")
+    string(APPEND entries "      {\"${file_name}\", R\"embedded(${text})embedded\"},\n")
   endforeach()
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
-#include "scene/source.hpp"
+#include "io/embedded.hpp"
 
-std::span<const clatter::scene::EmbeddedFile> clatter::scene::@name@() {
+std::span<const clatter::io::EmbeddedFile> clatter::io::@name@() {
   static constexpr EmbeddedFile files[] = {
 @entries@  };
   return files;

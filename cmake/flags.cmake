@@ -19,6 +19,8 @@ if(CLATTER_WERROR)
 endif()
 if(CLATTER_SANITIZE)
   list(APPEND host_flags -fsanitize=${CLATTER_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+  # Each kernel is one inlined function. Tracking its scopes and pointers would make it a thousand times slower.
+  list(APPEND host_flags -fno-sanitize-address-use-after-scope -fno-sanitize=null,alignment,object-size,pointer-overflow,vptr)
   add_link_options(-fsanitize=${CLATTER_SANITIZE})
 endif()
 target_compile_options(clatter_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")

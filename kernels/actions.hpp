@@ -1,4 +1,4 @@
-// Forces, pulls and removals. A tick ends wherever one starts or stops, so each holds for whole ticks.
+// Forces, pulls, grips and removals. A tick ends wherever one starts or stops, so each holds for whole ticks.
 #pragma once
 
 #include "kernels/state.hpp"
@@ -43,7 +43,7 @@ CLATTER_KERNEL float start_actions(const State& s, int index) {
     if (!in_force(action, now) || body.mode == Mode::removed) return;
     if (body.mode == Mode::asleep) call_wake(s, index);
     body.quiet_frames = 0;
-    if (action.kind == ActionKind::pull) speed = norm(action.vector);
+    if (action.kind == ActionKind::pull || action.kind == ActionKind::grip) speed = norm(action.vector);
     if (action.kind == ActionKind::remove) {
       body.mode = Mode::removed;
       atomic_store(s.control->removal, 1);
@@ -61,13 +61,14 @@ CLATTER_KERNEL void wake_bereft(const State& s, const Pair& pair) {
   if (second == Mode::asleep && first == Mode::removed) call_wake(s, pair.second);
 }
 
-/// The sum of what acts on a body in this tick. Forces add up; of several pulls, the latest holds.
+/// The sum of what acts on a body in this tick. Forces add up; of several pulls or grips, the latest holds.
 struct Applied {
   vec3 force{0};
   mat3 lever{0};
   vec3 pull{0};
   float max_force = 0;
   bool off_centre = false;
+  Action grip{};  // with its point in the world's axes
 };
 
 CLATTER_KERNEL Applied applied_to(const State& s, int body) {
@@ -81,6 +82,11 @@ CLATTER_KERNEL Applied applied_to(const State& s, int body) {
       return;
     }
     const vec3 arm = rotate(quat(s.bodies[body].orientation), action.point);
+    if (action.kind == ActionKind::grip) {
+      applied.grip = action;
+      applied.grip.point = arm;
+      return;
+    }
     applied.force += action.vector;
     applied.lever += mat3(arm * action.vector.x, arm * action.vector.y, arm * action.vector.z);
     applied.off_centre = applied.off_centre || glm::dot(arm, arm) > 0;

@@ -114,12 +114,6 @@ CLATTER_KERNEL Pressure<T> press(const State& s, const Pace& pace, int index, Pa
   return {total, centre, root(spread * share)};
 }
 
-/// What a spring's force is scaled by so that its size stays within `limit`.
-template <class T>
-CLATTER_KERNEL T slip_scale(T limit, T size_squared) {
-  return limit / greater(root(size_squared), greater(limit, T(negligible_length)));
-}
-
 struct Forces {
   template <class T>
   CLATTER_KERNEL static void run(const State& s, const Pace& pace, int index) {
@@ -145,7 +139,7 @@ struct Forces {
     const T twist = at(patch.twist) - twisted;
     const Vector<T> drag = flushed(stretch - slid * T(dashpot), T(faint_length));
     const T twist_drag = flushed(twist - twisted * T(dashpot), T(faint_length));
-    const T scale = slip_scale(at(patch.friction) * pressure.total, glm::dot(drag, drag) + square(twist_drag));
+    const T scale = scale_within(at(patch.friction) * pressure.total, glm::dot(drag, drag) + square(twist_drag));
     at.set(patch.stretch, flushed(stretch * scale, T(faint_length)));
     at.set(patch.twist, flushed(twist * scale, T(faint_length)));
     Vector<T> torque = now.normal * (twist_drag * scale * pressure.lever);
@@ -155,7 +149,7 @@ struct Forces {
       const Vector<T> rolled = spin * (at(patch.rolling_stiffness) * T(pace.h));
       const Vector<T> roll = at(patch.roll) - rolled;
       const Vector<T> roll_drag = roll - rolled * T(dashpot);
-      const T roll_scale = slip_scale(at(patch.rolling_lever) * pressure.total, glm::dot(roll_drag, roll_drag));
+      const T roll_scale = scale_within(at(patch.rolling_lever) * pressure.total, glm::dot(roll_drag, roll_drag));
       at.set(patch.roll, select(rolls, flushed(roll * roll_scale, T(faint_length / 100)), at(patch.roll)));
       torque = select(rolls, torque + roll_drag * roll_scale, torque);
     }

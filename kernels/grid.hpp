@@ -65,20 +65,23 @@ CLATTER_KERNEL double cell_size_at(const State& s, int level) {
   return s.cell_size * static_cast<double>(Key{1} << static_cast<unsigned>(level));
 }
 
+CLATTER_KERNEL Cell cell_of(const State& s, const Bounds& bounds) {
+  const double extent = largest(bounds.high - bounds.low);
+  int level = 0;
+  while (level < grid_level_count - 1 && cell_size_at(s, level) < extent) ++level;
+  return {cell_at((bounds.low + bounds.high) * 0.5, cell_size_at(s, level)), level};
+}
+
 /// Gives the body its sort key. One that is not in the grid sorts after every bucket.
 CLATTER_KERNEL void place_in_grid(const State& s, int body) {
   if (!in_grid(s, body)) {
     s.keys[body] = make_key(s.bucket_count, body);
     return;
   }
-  const Bounds bounds = s.bounds[body];
-  const double extent = largest(bounds.high - bounds.low);
-  int level = 0;
-  while (level < grid_level_count - 1 && cell_size_at(s, level) < extent) ++level;
-  const Cell cell{cell_at((bounds.low + bounds.high) * 0.5, cell_size_at(s, level)), level};
+  const Cell cell = cell_of(s, s.bounds[body]);
   s.cells[body] = cell;
   s.keys[body] = make_key(bucket_of(s, cell), body);
-  atomic_or(s.control->grid_levels, Key{1} << static_cast<unsigned>(level));
+  atomic_or(s.control->grid_levels, Key{1} << static_cast<unsigned>(cell.level));
 }
 
 /// Counts every pair and stores those that fit. Returns false once there are more than the world may have.

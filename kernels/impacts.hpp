@@ -159,10 +159,10 @@ CLATTER_KERNEL vec3 impulse_for(const mat3& response, const vec3& velocity, cons
     push = change / give;
     for (int i = 0; i < iterations; ++i) {
       drag -= across(velocity + along * push + response * drag, normal) * rate;
-      drag *= slip_scale(friction * push, glm::dot(drag, drag));
+      drag *= scale_within(friction * push, glm::dot(drag, drag));
       push = greater((change - glm::dot(along, drag)) / give, 0.0F);
     }
-    impulse = normal * push + drag * slip_scale(friction * push, glm::dot(drag, drag));
+    impulse = normal * push + drag * scale_within(friction * push, glm::dot(drag, drag));
   }
   // Newton's law with friction can add energy (Kane 1984). Then only as much of the impulse acts as adds none.
   const float work = -2 * glm::dot(impulse, velocity);

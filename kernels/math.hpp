@@ -108,6 +108,12 @@ CLATTER_KERNEL V flushed(const V& value, T scale) {
   return (value + scale) - scale;
 }
 
+/// What a vector is scaled by so that its size stays within `limit`.
+template <class T>
+CLATTER_KERNEL T scale_within(T limit, T size_squared) {
+  return limit / greater(root(size_squared), greater(limit, T(1e-18F)));
+}
+
 /// q v - v, with no cancellation when the rotation is small.
 template <class T>
 CLATTER_KERNEL Vector<T> swing(const Rotation<T>& q, const Vector<T>& v) {

@@ -56,6 +56,11 @@ CLATTER_KERNEL void write_mover(const State& s, int index, const Body& body, con
   at.set(tile.pull_limit, lesser(applied.max_force * inverse_mass, square(runaway)));
   at.set(tile.pull_speed, pull_speed);
   at.set(tile.pull_direction, pull_speed > 0 ? applied.pull / pull_speed : vec3(0));
+  at.set(tile.grip_force, lesser(applied.grip.max_force * inverse_mass, runaway));
+  at.set(tile.grip_torque, lesser(applied.grip.max_torque * at(tile.inverse_moment), runaway));
+  at.set(tile.grip_arm, applied.grip.point);
+  at.set(tile.grip_velocity, applied.grip.vector);
+  at.set(tile.grip_angular_velocity, applied.grip.angular_velocity);
   at.set(tile.pushed, applied.off_centre ? 1.0F : 0.0F);
   for (int k = 0; k < 3; ++k) at.set(tile.lever[k], applied.lever[k]);
   s.motions[index] = {row_of(vec3(0)), row_of(quat(1, 0, 0, 0)), row_of(body.velocity),

@@ -120,16 +120,18 @@ struct SurfaceOverride {
   int unused;
 };
 
-enum class ActionKind : int { force, pull, remove };
+enum class ActionKind : int { force, pull, remove, grip };
 
 struct Action {
   double start, end;  // in frames
   int body;
   ActionKind kind;
   vec3 vector;      // the force, or the velocity
-  vec3 point;       // where a force acts, in the body's frame
-  float max_force;  // of a pull
+  vec3 point;       // where a force or a grip acts, in the body's frame
+  float max_force;  // of a pull or a grip
   int unused;
+  vec3 angular_velocity{0};  // of a grip
+  float max_torque = 0;
 };
 
 /// The choice of substeps per frame.

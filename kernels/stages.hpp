@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "kernels/drawing.hpp"
 #include "kernels/islands.hpp"
 #include "kernels/rays.hpp"
 #include "kernels/substeps.hpp"
@@ -27,8 +28,9 @@ struct List {
   }
 };
 
-using Stages = List<CountVoxels, FillVoxels, BeginTick, FindPairs, AdoptPairs, LinkPairs, UpdatePatches, Pack,
-                    Substeps<false>, Substeps<true>, Unpack, Islands, CastRay>;
+using Stages =
+    List<CountVoxels, FillVoxels, BeginTick, FindPairs, AdoptPairs, LinkPairs, UpdatePatches, Pack, Substeps<false>,
+         Substeps<true>, Unpack, Islands, CastRay, WriteInstances, CountParticles, WriteParticles>;
 
 /// The passes that run over vector lanes.
 using LanePasses = List<Forces, Kick, Drift, KickAndDrift>;

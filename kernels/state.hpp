@@ -82,6 +82,8 @@ struct MoverTile {
   Column lag, allowance, sweep;   // sweep: how far its surface moves per radian
   Column pull_limit, pull_speed;  // the limit is an acceleration; zero when nothing pulls
   VectorColumn pull_direction;
+  Column grip_force, grip_torque;  // limits, over mass and over moment; zero when nothing grips
+  VectorColumn grip_arm, grip_velocity, grip_angular_velocity;
   Column pushed;          // 1 when a force acts off its centre
   VectorColumn lever[3];  // sum of arm x force component, per component
 };
@@ -140,6 +142,15 @@ struct Ray {
   dvec3 normal;
 };
 
+/// Where a renderer wants its data.
+struct Drawing {
+  dvec3 origin;
+  void* target;
+  int count;
+  int bodies;  // whose particles are counted
+  int placed;  // 1 when bounds and spans are valid
+};
+
 /// The one argument of every launch.
 struct State {
   vec3 gravity;
@@ -151,6 +162,7 @@ struct State {
   int pair_capacity, bucket_count;
   Key pair_limit;
   int new_voxelization;
+  Drawing drawing;
 
   Voxelization* voxelizations;
   vec3* lattice;

@@ -27,6 +27,22 @@ struct Mover {
   }
 };
 
+/// Adds what a hand does to bring the body to its motion within `time`: a limited force at the gripped point,
+/// and a limited torque about it. Returns the acceleration and the rate of spin with that added.
+template <class T>
+CLATTER_KERNEL std::array<Vector<T>, 2> with_grip(const MoverTile& tile, const Slot<T>& at, const Mover<T>& mover,
+                                                  T time, const Vector<T>& acceleration, const Vector<T>& spin_rate) {
+  const Vector<T> arm = rotate(mover.turn, at(tile.grip_arm));
+  const Vector<T> angular_velocity = at(tile.grip_angular_velocity);
+  const T rate = T(1.0F) / time;
+  Vector<T> push = (at(tile.grip_velocity) - glm::cross(angular_velocity, arm) - mover.velocity) * rate - acceleration;
+  push *= scale_within(at(tile.grip_force), glm::dot(push, push));
+  const Vector<T> levered = spin_rate + glm::cross(arm, push) * (at(tile.inverse_moment) / at(tile.inverse_mass));
+  const Vector<T> wanted_spin = mover.axes * ((angular_velocity * mover.axes) * at(tile.inertia));
+  const Vector<T> twist = (wanted_spin - mover.spin) * rate - levered;
+  return {acceleration + push, levered + twist * scale_within(at(tile.grip_torque), glm::dot(twist, twist))};
+}
+
 template <class T>
 CLATTER_KERNEL void kick(const State& s, const Pace& pace, MoverTile& tile, const Slot<T>& at, Mover<T>& mover) {
   const std::array<Quad<T>, 2> sums =
@@ -43,6 +59,13 @@ CLATTER_KERNEL void kick(const State& s, const Pace& pace, MoverTile& tile, cons
     const Vector<T> z = rotate(mover.turn, at(tile.lever[2]));
     torque = select(pushed, torque + Vector<T>(z.y - y.z, x.z - z.x, y.x - x.y), torque);
   }
+  Vector<T> spin_rate = torque * at(tile.inverse_moment);
+  const auto gripped = T(0.0F) < at(tile.grip_force);
+  if (any(gripped)) {
+    const std::array<Vector<T>, 2> held = with_grip(tile, at, mover, time, acceleration, spin_rate);
+    acceleration = select(gripped, held[0], acceleration);
+    spin_rate = select(gripped, held[1], spin_rate);
+  }
   Vector<T> velocity = mover.velocity + acceleration * time;
   const T limit = at(tile.pull_limit);
   const auto pulled = T(0.0F) < limit;
@@ -56,7 +79,6 @@ CLATTER_KERNEL void kick(const State& s, const Pace& pace, MoverTile& tile, cons
         select(held, across(acceleration, direction), select(pulled, acceleration + direction * given, acceleration));
   }
 
-  const Vector<T> spin_rate = torque * at(tile.inverse_moment);
   mover.velocity = flushed(velocity, T(1e-5F));
   mover.spin = flushed(mover.spin + spin_rate * time, T(1e-4F));
   at.set(tile.spin, mover.spin);

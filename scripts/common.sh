@@ -7,6 +7,8 @@ jobs=$(nproc)
 
 tool_packages=(g++ cmake ninja-build)
 library_packages=(libcli11-dev libfmt-dev libglm-dev libtbb-dev libtomlplusplus-dev libxsimd-dev nlohmann-json3-dev)
+drawing_packages=(libegl-dev libgl-dev libstb-dev python3-glad)
+desktop_packages=(ffmpeg fonts-dejavu-core libegl-mesa0 libgl1-mesa-dri libglfw3-dev libglx-mesa0 libimgui-dev)
 test_packages=(libeigen3-dev libgtest-dev)
 
 fail() {
@@ -34,8 +36,10 @@ install_packages() {
   "${elevate[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-install_for_program() { install_packages "${tool_packages[@]}" "${library_packages[@]}"; }
-install_for_tests() { install_packages "${tool_packages[@]}" "${library_packages[@]}" "${test_packages[@]}"; }
+install_for_program() {
+  install_packages "${tool_packages[@]}" "${library_packages[@]}" "${drawing_packages[@]}" "${desktop_packages[@]}" "$@"
+}
+install_for_tests() { install_for_program "${test_packages[@]}" xdotool xvfb; }
 
 # configure FOLDER [CMAKE OPTION...]. Like `build`, it leaves stdout to the program that is run afterwards.
 configure() {

@@ -89,6 +89,8 @@ struct TowerDef {
   double gap = 0.0005;  ///< between the blocks of a level
   Vec3 position{0};     ///< the middle of its base
   std::string material{};
+  /// Standard deviation of the blocks' heights, drawn from the world's seed. Real ones vary by about 0.18 mm.
+  double variation = 0;
 };
 
 /// Holds the body's speed along `velocity`, and leaves its other five freedoms free.
@@ -130,6 +132,9 @@ struct Scene {
 /// The same for text in memory. `origin` stands for the file in messages.
 [[nodiscard]] Scene parse_scene(std::string_view text, const std::string& origin = "scene",
                                 const std::vector<std::string>& overrides = {});
+
+/// The blocks that a world makes of a tower, level by level. `number` is the tower's place in the world, from 0.
+[[nodiscard]] std::vector<BodyDef> blocks_of(const TowerDef& tower, long long seed, int number);
 
 [[nodiscard]] std::vector<std::string> built_in_scenes();
 

@@ -40,6 +40,14 @@ struct Contact {
   Vec3 force;    ///< of its springs, on the first body
 };
 
+/// A hand that moves one point of a body, and turns the body about it, as far as its strength allows.
+struct Grip {
+  Vec3 point{0};  ///< the point of the body that is there now
+  Vec3 velocity{0}, angular_velocity{0};
+  double max_force = 0, max_torque = 0;
+  double duration = step_seconds;
+};
+
 struct RayHit {
   BodyId body;
   double distance;
@@ -91,7 +99,9 @@ class World {
   void drive(BodyId body, const Pull& pull);
   /// Applies a force from now on, at the point of the body that is now at `point`. Forces add up.
   void push(BodyId body, const Vec3& force, const Vec3& point, double duration = step_seconds);
-  /// Ends the pulls and forces that act on the body now.
+  /// Grips the body from now on. While several grips are in force, the latest holds.
+  void grip(BodyId body, const Grip& grip);
+  /// Ends the pulls, grips and forces that act on the body now.
   void release(BodyId body);
 
   void step();
@@ -108,7 +118,8 @@ class World {
   [[nodiscard]] bool contains(BodyId body) const;
   /// A removed body keeps its name here until the end of the next step, so that samples of it can be labelled.
   [[nodiscard]] std::string name(BodyId body) const;
-  [[nodiscard]] double mass(BodyId body) const;  ///< infinite for a static body
+  [[nodiscard]] double mass(BodyId body) const;   ///< infinite for a static body
+  [[nodiscard]] Vec3 inertia(BodyId body) const;  ///< about its own axes; likewise
 
   /// Every moving body, asleep or awake.
   [[nodiscard]] std::vector<BodyState> states() const;
@@ -130,7 +141,7 @@ class World {
   struct Engine;  ///< not part of the API
 
  private:
-  friend Engine& engine_of(World& world);
+  friend Engine& engine_of(const World& world);
   std::unique_ptr<Engine> engine_;
 };
 

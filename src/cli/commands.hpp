@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clatter/clatter.hpp"
+#include "viewer/look.hpp"
 
 namespace clatter::cli {
 
@@ -29,6 +30,26 @@ struct ParityArguments : SceneArguments {
   bool every_stage = false;
 };
 
+struct ViewArguments : SceneArguments {
+  Backend backend = Backend::automatic;
+  viewer::Look look;
+  bool paused = false;
+  std::optional<std::string> status;
+};
+
+struct RenderArguments : SceneArguments {
+  Backend backend = Backend::automatic;
+  viewer::Look look{.quality = viewer::Quality::high};
+  std::string out;
+  double fps = 30;
+  double speed = 1;
+};
+
+/// Says so in a line if the choice was left open and fell on the CPU.
+void announce_backend(Backend asked_for, const World& world);
+
+Status view(const ViewArguments& arguments);
+Status render(const RenderArguments& arguments);
 Status run(const RunArguments& arguments);
 Status parity(const ParityArguments& arguments);
 Status info(bool json);

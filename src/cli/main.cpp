@@ -19,6 +19,11 @@ Scene SceneArguments::load() const {
   return loaded;
 }
 
+void announce_backend(Backend asked_for, const World& world) {
+  if (asked_for != Backend::automatic || world.backend() != Backend::cpu) return;
+  std::cerr << "clatter: running on the CPU, since " << backend_info(Backend::cuda).description << '\n';
+}
+
 namespace {
 
 /// Stricter than CLI11's own range, which lets "nan" through.
@@ -45,29 +50,133 @@ Backend backend_named(const std::string& option, const std::string& name) {
 }
 
 void add_scene_options(CLI::App& command, SceneArguments& arguments) {
+  const std::string fallback = arguments.scene.empty() ? "" : " (default: " + arguments.scene + ")";
   command
       .add_option("SCENE", arguments.scene,
-                  fmt::format("A TOML file, or a built-in scene: {}", fmt::join(built_in_scenes(), ", ")))
-      ->required()
+                  fmt::format("A TOML file, or a built-in scene: {}{}", fmt::join(built_in_scenes(), ", "), fallback))
+      ->required(fallback.empty())
       ->type_name("");
-  command
-      .add_option_function<double>(
-          "--seconds", [&](double seconds) { arguments.seconds = seconds; },
-          "Simulated time (default: the scene's duration, else 5)")
-      ->check(within(0.0, 1e9))
-      ->type_name("S");
   command.add_option("--threads", arguments.threads, "CPU threads, at most (default: all that are usable)")
       ->check(within(1, 4096))
       ->type_name("N");
   command.add_option("--set", arguments.overrides, "Override a scene key, such as tower.0.levels=30; repeatable")
       ->allow_extra_args(false)
       ->type_name("KEY=VALUE");
-  command.add_flag("--json", arguments.json, "Print the summary as one JSON object, and nothing else, on stdout");
+}
+
+void add_number(CLI::App& command, const char* name, std::optional<double>& value, const char* help, double low,
+                double high, const char* unit) {
+  command.add_option_function<double>(
+             name, [&](double given) { value = given; }, help)
+      ->check(within(low, high))
+      ->type_name(unit);
+}
+
+void add_seconds(CLI::App& command, SceneArguments& arguments) {
+  add_number(command, "--seconds", arguments.seconds, "Simulated time (default: the scene's duration, else 5)", 0, 1e9,
+             "S");
+}
+
+void add_json(CLI::App& command, bool& json) {
+  command.add_flag("--json", json, "Print the result as one JSON object, and nothing else, on stdout");
+}
+
+void add_backend(CLI::App& command, Backend& backend) {
+  command
+      .add_option_function<std::string>(
+          "--backend", [&](const std::string& name) { backend = backend_named("--backend", name); },
+          "auto, cpu or cuda; for checking, emulated or baseline (default: auto)")
+      ->type_name("NAME");
+}
+
+/// An option that takes one of `names`, which are in the order of the enumeration.
+template <class Choice>
+void add_choice(CLI::App& command, const std::string& option, Choice& choice, std::span<const char* const> names) {
+  const std::vector<std::string> known(names.begin(), names.end());
+  const auto choose = [=, &choice](const std::string& name) {
+    const auto found = std::ranges::find(known, world::lower_case(name));
+    if (found == known.end())
+      throw InputError(option + ": " + world::quoted(name) + " is not known; " + world::suggestion(name, known));
+    choice = static_cast<Choice>(found - known.begin());
+  };
+  command
+      .add_option_function<std::string>(
+          option, choose, fmt::format("{} (default: {})", fmt::join(known, ", "), known.at(static_cast<int>(choice))))
+      ->type_name("NAME");
+}
+
+void add_look(CLI::App& command, viewer::Look& look) {
+  add_choice(command, "--view", look.view, viewer::view_names);
+  add_choice(command, "--quality", look.quality, viewer::quality_names);
+  const auto set_size = [&](const std::string& text) {
+    const std::vector<std::string> sides = CLI::detail::split(world::lower_case(text), 'x');
+    const auto wrong = [](const std::string& side) { return !within(16, 8192)(side).empty(); };
+    if (sides.size() != 2 || std::ranges::any_of(sides, wrong))
+      throw InputError("--size: give it as 1280x720, with sides from 16 to 8192");
+    look.size = {std::stoi(sides[0]), std::stoi(sides[1])};
+  };
+  command.add_option_function<std::string>("--size", set_size, "In pixels (default: 1280x720)")->type_name("WxH");
+  add_number(command, "--yaw", look.yaw, "Of the camera about y, from +z (default: 35)", -360, 360, "DEGREES");
+  add_number(command, "--pitch", look.pitch, "Of the camera above the level (default: 16)", -89, 89, "DEGREES");
+  add_number(command, "--distance", look.distance, "Of the camera from its target (default: so that all is seen)", 1e-5,
+             1e8, "METRES");
+  command
+      .add_option_function<std::vector<double>>(
+          "--target", [&](const std::vector<double>& v) { look.target = Vec3(v.at(0), v.at(1), v.at(2)); },
+          "What the camera looks at (default: the middle of the scene)")
+      ->delimiter(',')
+      ->expected(3)
+      ->allow_extra_args(false)
+      ->check(within(-1e9, 1e9))
+      ->type_name("X,Y,Z");
+}
+
+CLI::App* add_view(CLI::App& app, ViewArguments& arguments) {
+  CLI::App* command = app.add_subcommand("view", "Open the interactive window, and play Jenga in it");
+  arguments.scene = "jenga-game";
+  add_scene_options(*command, arguments);
+  add_backend(*command, arguments.backend);
+  add_look(*command, arguments.look);
+  command->add_flag("--paused", arguments.paused, "Start paused");
+  command
+      ->add_option_function<std::string>(
+          "--status", [&](const std::string& path) { arguments.status = path; },
+          "Keep the state of the game in this file, for scripts")
+      ->type_name("F.json");
+  command->footer("Press H in the window for the controls.");
+  return command;
+}
+
+CLI::App* add_render(CLI::App& app, RenderArguments& arguments) {
+  CLI::App* command = app.add_subcommand("render", "Draw a picture or a film, with no display");
+  add_scene_options(*command, arguments);
+  command
+      ->add_option("--out", arguments.out,
+                   "F.png for the end of the run, F-%04d.png for every frame, or F.mp4 or F.gif through ffmpeg")
+      ->required()
+      ->type_name("F");
+  add_seconds(*command, arguments);
+  command->add_option("--fps", arguments.fps, "Frames per second of film (default: 30)")
+      ->check(within(0.001, 1000.0))
+      ->type_name("N");
+  command
+      ->add_option("--speed", arguments.speed, "Simulated seconds per second of film; 0.25 is slow motion (default: 1)")
+      ->check(within(0.001, 1000.0))
+      ->type_name("X");
+  add_backend(*command, arguments.backend);
+  add_look(*command, arguments.look);
+  command->footer(
+      "Examples:\n"
+      "  clatter render jenga-game --view load --out loose.png\n"
+      "  clatter render jenga-collapse --seconds 2 --speed 0.5 --out fall.mp4");
+  return command;
 }
 
 CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   CLI::App* command = app.add_subcommand("run", "Simulate a scene with no window");
   add_scene_options(*command, arguments);
+  add_seconds(*command, arguments);
+  add_json(*command, arguments.json);
   command
       ->add_option_function<std::string>(
           "--out", [&](const std::string& path) { arguments.out = path; },
@@ -78,11 +187,7 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
                    "Frames written per simulated second; it never changes the run (default: 60)")
       ->check(within(0.001, 1e6))
       ->type_name("N");
-  command
-      ->add_option_function<std::string>(
-          "--backend", [&](const std::string& name) { arguments.backend = backend_named("--backend", name); },
-          "auto, cpu or cuda; for checking, emulated or baseline (default: auto)")
-      ->type_name("NAME");
+  add_backend(*command, arguments.backend);
   command->footer(
       "Examples:\n"
       "  clatter run jenga-pull --out pull.csv\n"
@@ -94,6 +199,8 @@ CLI::App* add_parity(CLI::App& app, ParityArguments& arguments) {
   CLI::App* command =
       app.add_subcommand("parity", "Run a scene on two back ends, and check that every frame is the same bits");
   add_scene_options(*command, arguments);
+  add_seconds(*command, arguments);
+  add_json(*command, arguments.json);
   const auto choose = [&](const std::string& names) {
     const std::size_t comma = names.find(',');
     if (comma == std::string::npos) throw InputError("--backends: name two, as in cpu,cuda");
@@ -120,11 +227,17 @@ Status dispatch(int count, char** words) {
   RunArguments run_arguments;
   ParityArguments parity_arguments;
   bool info_as_json = false;
+  ViewArguments view_arguments;
+  RenderArguments render_arguments;
+  const CLI::App* view_command = add_view(app, view_arguments);
+  const CLI::App* render_command = add_render(app, render_arguments);
   const CLI::App* run_command = add_run(app, run_arguments);
   const CLI::App* parity_command = add_parity(app, parity_arguments);
   CLI::App* info_command = app.add_subcommand("info", "Show the version, the back ends and the devices");
-  info_command->add_flag("--json", info_as_json, "Print it as one JSON object");
-  app.footer("Start with: clatter run jenga-pull\nExit status: 0 done; 1 the run failed; 2 bad arguments or input.");
+  add_json(*info_command, info_as_json);
+  app.footer(
+      "Start with: clatter view, or clatter run jenga-pull\nExit status: 0 done; 1 the run failed; 2 bad arguments or "
+      "input.");
 
   try {
     app.parse(count, words);
@@ -136,6 +249,8 @@ Status dispatch(int count, char** words) {
     throw InputError(fmt::format("{}; see clatter {}--help", world::printable(error.what()),
                                  chosen.empty() ? "" : chosen[0]->get_name() + " "));
   }
+  if (view_command->parsed()) return view(view_arguments);
+  if (render_command->parsed()) return render(render_arguments);
   if (run_command->parsed()) return run(run_arguments);
   if (parity_command->parsed()) return parity(parity_arguments);
   if (info_command->parsed()) return info(info_as_json);
@@ -158,7 +273,7 @@ int main(int count, char** words) {
     const Status status = dispatch(count, words);
     return std::cout.flush() ? status : report(failed, "the summary could not be written to stdout");
   } catch (const Interrupted& stop) {
-    report(failed, "interrupted; nothing was written");
+    report(failed, "interrupted; no file was left half written");
     static_cast<void>(std::raise(stop.signal));  // so that a shell's loop stops too
     return failed;
   } catch (const clatter::InputError& error) {

@@ -95,9 +95,7 @@ Status run(const RunArguments& arguments) {
   if (arguments.out) check_extension(*arguments.out);
   const Scene scene = arguments.load();
   World world(scene, {arguments.backend, arguments.threads});
-  if (arguments.backend == Backend::automatic && world.backend() == Backend::cpu) {
-    std::cerr << "clatter: running on the CPU, since " << backend_info(Backend::cuda).description << '\n';
-  }
+  announce_backend(arguments.backend, world);
   const Outcome outcome = simulate(world, arguments, arguments.seconds.value_or(scene.world.duration));
   const Statistics statistics = world.statistics();
   if (statistics.too_soft) {

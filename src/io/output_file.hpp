@@ -17,6 +17,8 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view text);
+  /// For another process to write to instead.
+  [[nodiscard]] int descriptor() const { return descriptor_; }
   void commit();
 
  private:

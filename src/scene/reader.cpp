@@ -96,6 +96,7 @@ TowerDef read_tower(const Table& table) {
   table.read("levels", tower.levels);
   table.read("block", tower.block);
   table.read("gap", tower.gap);
+  table.read("variation", tower.variation);
   table.read("position", tower.position);
   table.read("material", tower.material);
   return tower;
@@ -148,7 +149,8 @@ Scene read_scene(const toml::table& document) {
   scene.bodies = read_list(top, "body", &read_body,
                            {"name", "shape", "size", "radius", "position", "orientation", "velocity",
                             "angular_velocity", "material", "static", "mass", "inertia"});
-  scene.towers = read_list(top, "tower", &read_tower, {"name", "levels", "block", "gap", "position", "material"});
+  scene.towers =
+      read_list(top, "tower", &read_tower, {"name", "levels", "block", "gap", "variation", "position", "material"});
   scene.events =
       read_list(top, "event", &read_event, {"time", "body", "action", "velocity", "force", "duration", "max_force"});
   return scene;

@@ -8,13 +8,14 @@
 #include "clatter/errors.hpp"
 #include "clatter/limits.hpp"
 #include "clatter/scene.hpp"
+#include "io/embedded.hpp"
 #include "world/words.hpp"
 
 namespace clatter {
 
 std::vector<std::string> built_in_scenes() {
   std::vector<std::string> names;
-  for (const scene::EmbeddedFile& file : scene::embedded_scenes()) names.emplace_back(file.name);
+  for (const io::EmbeddedFile& file : io::embedded_scenes()) names.push_back(std::filesystem::path(file.name).stem());
   std::ranges::sort(names);
   return names;
 }
@@ -103,8 +104,8 @@ std::string read_source(const std::filesystem::path& file_or_name) {
   const std::filesystem::file_status status = std::filesystem::status(file_or_name, error);
   const bool folder = std::filesystem::is_directory(status);
   if (folder || status.type() == std::filesystem::file_type::not_found) {
-    for (const EmbeddedFile& file : embedded_scenes()) {
-      if (file.name == world::lower_case(file_or_name.string())) return std::string(file.text);
+    for (const io::EmbeddedFile& file : io::embedded_scenes()) {
+      if (file.name == world::lower_case(file_or_name.string()) + ".toml") return std::string(file.text);
     }
     if (folder) throw InputError(origin + ": this is a folder; name a scene file");
     throw InputError(origin + ": there is no such file or built-in scene; check the path, or " +

@@ -4,16 +4,8 @@
 #include <toml++/toml.h>
 
 #include <filesystem>
-#include <span>
 
 namespace clatter::scene {
-
-struct EmbeddedFile {
-  std::string_view name, text;
-};
-
-/// The files of scenes/, from a source that the build writes.
-std::span<const EmbeddedFile> embedded_scenes();
 
 std::string read_source(const std::filesystem::path& file_or_name);
 toml::table parse_toml(std::string_view text, const std::string& origin);

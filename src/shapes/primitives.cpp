@@ -36,22 +36,4 @@ kernels::BodyModel body_model(const BodyDef& body, double density) {
           .inertia = inertia / moment};
 }
 
-std::string tower_name(const TowerDef& tower, int number) {
-  if (!tower.name.empty()) return tower.name;
-  return number == 0 ? "block" : "block" + std::to_string(number + 1);
-}
-
-BodyDef tower_block(const TowerDef& tower, const std::string& name, int index) {
-  const int level = index / tower_slots;
-  const int slot = index % tower_slots;
-  const double aside = (slot - 1) * (tower.block.z + tower.gap);
-  const double height = (level + 0.5) * tower.block.y;
-  const bool along_x = level % 2 == 0;
-  return {.name = name + "-" + std::to_string(level) + "-" + std::to_string(slot),
-          .shape = Box{tower.block},
-          .position = tower.position + (along_x ? Vec3(0, height, aside) : Vec3(aside, height, 0)),
-          .orientation = along_x ? Quat(1, 0, 0, 0) : Quat(1, 0, -1, 0),  // a quarter turn takes its x to +z
-          .material = tower.material};
-}
-
 }  // namespace clatter::shapes

@@ -1,4 +1,4 @@
-// Boxes and spheres: their exact mass properties, and the towers built from them.
+// Boxes and spheres: their exact mass properties.
 #pragma once
 
 #include "clatter/scene.hpp"
@@ -20,9 +20,5 @@ Geometry geometry_of(const Shape& shape);
 kernels::BodyModel body_model(const BodyDef& body, double density);
 
 inline constexpr int tower_slots = 3;
-
-/// The tower's name, or the default for the world's `number`th tower (from 0).
-std::string tower_name(const TowerDef& tower, int number);
-BodyDef tower_block(const TowerDef& tower, const std::string& name, int index);
 
 }  // namespace clatter::shapes

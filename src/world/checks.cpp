@@ -125,6 +125,7 @@ void check(const TowerDef& tower) {
   check_range("levels", tower.levels, {1, most_levels, ""});
   check_range("block", tower.block, length);
   check_range("gap", tower.gap, {0, length.high, " m"});
+  check_range("variation", tower.variation, {0, tower.block.y / 10, " m"});
   check_point("position", tower.position);
 }
 
@@ -141,6 +142,14 @@ void check(const Pull& pull) {
 void check(const Force& force) {
   check_range("force", force.force, {-1e30, 1e30, " N"});
   check_duration(force.duration);
+}
+
+void check(const Grip& grip) {
+  check_range("velocity", grip.velocity, speed);
+  check_range("angular_velocity", grip.angular_velocity, {-1e6, 1e6, " rad/s"});
+  check_range("max_force", grip.max_force, {1e-30, 1e30, " N"});
+  check_range("max_torque", grip.max_torque, {0, 1e30, " N m"});
+  check_duration(grip.duration);
 }
 
 void check(const EventDef& event) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clatter/errors.hpp"
-#include "clatter/scene.hpp"
+#include "clatter/world.hpp"
 
 namespace clatter::world {
 
@@ -28,6 +28,7 @@ void check(const TowerDef& tower);
 void check(const EventDef& event);
 void check(const Pull& pull);
 void check(const Force& force);
+void check(const Grip& grip);
 
 void check_point(const std::string& key, const Vec3& point);
 /// Returns it with unit length.

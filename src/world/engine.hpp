@@ -42,6 +42,6 @@ struct World::Engine {
   int ticks_ahead_ = 1;
 };
 
-World::Engine& engine_of(World& world);
+World::Engine& engine_of(const World& world);
 
 }  // namespace clatter

@@ -122,12 +122,15 @@ std::vector<BodyId> Model::add(const TowerDef& tower) {
   const int count = shapes::tower_slots * tower.levels;
   check_room(count);
   static_cast<void>(material_of("material", tower.material));
-  const std::string name = shapes::tower_name(tower, towers_);
-  for (int i = 0; i < count && !names_.empty(); ++i) check_name_free(shapes::tower_block(tower, name, i).name);
-  voxelize(Box{tower.block}, true);
+  voxelize(Box{tower.block}, true);  // before the blocks take any memory
+  const std::vector<BodyDef> blocks = blocks_of(tower, settings_.seed, towers_);
+  for (const BodyDef& block : blocks) {
+    check_name_free(block.name);
+    voxelize(block.shape, true);
+  }
   std::vector<BodyId> ids;
   ids.reserve(count);
-  for (int i = 0; i < count; ++i) ids.push_back(place(shapes::tower_block(tower, name, i)));
+  for (const BodyDef& block : blocks) ids.push_back(place(block));
   ++towers_;
   return ids;
 }

@@ -39,6 +39,7 @@ class Model {
   void remove(int index);
   void schedule(int index, double start, const Pull& pull);
   void schedule(int index, double start, const Force& force, const glm::vec3& point);
+  void schedule(int index, double start, const Grip& grip);  // with its point in the body's frame
   void release(int index);
 
   /// Counts the frame, and forgets the actions that are over. `gone` are the bodies that events removed in it.

@@ -57,6 +57,15 @@ void Model::schedule(int index, double start, const Force& force, const glm::vec
   changes_.actions = true;
 }
 
+void Model::schedule(int index, double start, const Grip& grip) {
+  check(grip);
+  check_moves(index);
+  actions_.push_back({start, start + grip.duration * kernels::frame_rate, index, ActionKind::grip, grip.velocity,
+                      grip.point, static_cast<float>(grip.max_force), 0, grip.angular_velocity,
+                      static_cast<float>(grip.max_torque)});
+  changes_.actions = true;
+}
+
 void Model::release(int index) {
   std::erase_if(actions_, [&](const Action& action) {
     return action.body == index && action.kind != ActionKind::remove &&

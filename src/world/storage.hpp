@@ -71,6 +71,7 @@ struct Storage {
   Buffer<double> sample_times{device};
   Buffer<kernels::Sample> before{device}, samples{device};
   Buffer<kernels::Ray> ray{device};
+  Buffer<std::byte> drawn{device};
 
  private:
   void reserve_bodies(const Model& model);

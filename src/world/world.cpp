@@ -17,6 +17,11 @@ RunOptions checked(const RunOptions& options) {
   return options;
 }
 
+Vec3 own_point(const BodyState& body, const Vec3& point) {
+  world::check_point("point", point);
+  return kernels::rotate(kernels::reversed(body.orientation), point - body.position);
+}
+
 }  // namespace
 
 struct Snapshot::Contents {
@@ -31,7 +36,7 @@ World::World(World&& other) noexcept = default;
 World& World::operator=(World&& other) noexcept = default;
 World::~World() = default;
 
-World::Engine& engine_of(World& world) { return *world.engine_; }
+World::Engine& engine_of(const World& world) { return *world.engine_; }
 
 void World::add(const MaterialDef& material) { engine_->model.add(material); }
 BodyId World::add(const BodyDef& body) { return engine_->model.add(body); }
@@ -46,10 +51,14 @@ void World::drive(BodyId body, const Pull& pull) {
 }
 
 void World::push(BodyId body, const Vec3& force, const Vec3& point, double duration) {
-  world::check_point("point", point);
-  const BodyState now = state(body);
-  const Vec3 own_point = kernels::rotate(kernels::reversed(now.orientation), point - now.position);
-  engine_->model.schedule(body.index, static_cast<double>(frame()), Force{force, duration}, own_point);
+  engine_->model.schedule(body.index, static_cast<double>(frame()), Force{force, duration},
+                          own_point(state(body), point));
+}
+
+void World::grip(BodyId body, const Grip& grip) {
+  Grip own = grip;
+  own.point = own_point(state(body), grip.point);
+  engine_->model.schedule(body.index, static_cast<double>(frame()), own);
 }
 
 void World::step() { engine_->step({}); }
@@ -99,6 +108,13 @@ double World::mass(BodyId body) const {
   const int index = engine_->model.index_of(body);
   return engine_->model.entries()[index].moves ? engine_->model.bodies()[index].mass
                                                : std::numeric_limits<double>::infinity();
+}
+
+Vec3 World::inertia(BodyId body) const {
+  const int index = engine_->model.index_of(body);
+  const kernels::BodyModel& model = engine_->model.bodies()[index];
+  return Vec3(model.inertia) *
+         (engine_->model.entries()[index].moves ? model.moment : std::numeric_limits<double>::infinity());
 }
 
 std::vector<BodyState> World::states() const {

@@ -168,7 +168,7 @@ TEST(Overrides, AreBlamedForTheirOwnMistakes) {
 }
 
 TEST(SceneSource, BuiltInScenesLoadAndOtherNamesAreExplained) {
-  EXPECT_EQ(built_in_scenes(), (std::vector<std::string>{"jenga", "jenga-collapse", "jenga-pull"}));
+  EXPECT_EQ(built_in_scenes(), (std::vector<std::string>{"jenga", "jenga-collapse", "jenga-game", "jenga-pull"}));
   for (const std::string& name : built_in_scenes()) EXPECT_EQ(load_scene(name).towers.at(0).levels, 18);
   const Folder folder;
   folder.write("huge.toml", "");

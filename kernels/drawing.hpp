@@ -1,0 +1,91 @@
+// Writes bodies and particles for a renderer.
+#pragma once
+
+#include "clatter/drawing.hpp"
+#include "kernels/pairs.hpp"
+#include "kernels/patches.hpp"
+
+namespace clatter::kernels {
+
+/// Adds what the pair says about one of its bodies: that they touch, and how hard the other presses it down.
+CLATTER_KERNEL void add_pressure(const State& s, const Pair& pair, int body, Instance& instance) {
+  const int other = pair.first == body ? pair.second : pair.first;
+  if (s.bodies[other].mode == Mode::removed || compression_of(pair) == 0) return;
+  if (s.models[other].kind != ShapeKind::plane) instance.touching = 1;
+  float force = 0;
+  for (int i = 0; i < pair.count; ++i) force += compression_of(pair.points[i]) * pair.stiffness;
+  const float down = glm::dot(rotate(quat(s.bodies[field_of(pair)].orientation), pair.normal), s.gravity);
+  const float pressing = body == owner_of(pair) ? down : -down;
+  if (pressing > 0) instance.load += force * pressing / (s.models[body].mass * glm::dot(s.gravity, s.gravity));
+}
+
+CLATTER_KERNEL Instance instance_of(const State& s, int index) {
+  const Body& body = s.bodies[index];
+  const BodyModel& model = s.models[index];
+  const quat q(body.orientation);
+  Instance instance{};
+  instance.position = vec3(body.position - s.drawing.origin);
+  instance.kind = body.mode == Mode::removed ? Instance::none : static_cast<Instance::Kind>(model.kind);
+  instance.orientation = {q.x, q.y, q.z, q.w};
+  instance.half = model.half;
+  instance.is_static = static_cast<int>(body.mode == Mode::fixed);
+  instance.asleep = static_cast<int>(body.mode == Mode::asleep);
+  if (!in_grid(s, index)) return instance;
+
+  const Cell cell = cell_of(s, s.drawing.placed != 0 ? s.bounds[index] : padded_bounds(body, model, 0));
+  instance.cell_size = static_cast<float>(cell_size_at(s, cell.level));
+  instance.cell_corner = vec3(dvec3(cell.index) * cell_size_at(s, cell.level) - s.drawing.origin);
+  const Span span = s.drawing.placed != 0 ? s.spans[index] : Span{0, 0};
+  for (int i = span.first; i < span.last; ++i) add_pressure(s, s.pairs()[s.ends[i] / 2], index, instance);
+  return instance;
+}
+
+struct WriteInstances {
+  static constexpr const char* label = "drawing";
+  template <class Team>
+  CLATTER_KERNEL static void run(Team& team, const State& s) {
+    team.for_each(s.drawing.count,
+                  [&](int body) { static_cast<Instance*>(s.drawing.target)[body] = instance_of(s, body); });
+  }
+};
+
+struct CountParticles {
+  static constexpr const char* label = "drawing";
+  template <class Team>
+  CLATTER_KERNEL static void run(Team& team, const State& s) {
+    team.for_each(s.body_count, [&](int body) {
+      if (body == 0) s.control->scan_count = s.body_count;
+      s.tally[body] = 0;
+      if (!in_grid(s, body) || body >= s.drawing.bodies) return;
+      const Voxelization& shape = s.voxelizations[s.models[body].voxelization];
+      s.tally[body] = shape.lattice_count + shape.edge_count;
+    });
+  }
+};
+
+CLATTER_KERNEL Particle particle_at(const State& s, int index) {
+  const int body = partition_point(s.body_count, [&](int k) { return s.offsets[k] <= index; }) - 1;
+  const BodyModel& model = s.models[body];
+  const Voxelization& shape = s.voxelizations[model.voxelization];
+  const int own = index - s.offsets[body];
+  const bool on_edge = own >= shape.lattice_count;
+  const vec3 rest =
+      on_edge ? s.edge_particles[shape.first_edge + own - shape.lattice_count] : s.lattice[shape.first_lattice + own];
+  const vec3 cell = model.half / vec3(shape.cells);
+  const float radius = greater(smallest(cell), largest(cell) / 4);
+  const vec3 position =
+      vec3(s.bodies[body].position - s.drawing.origin) + rotate(quat(s.bodies[body].orientation), rest * model.half);
+  // An edge particle is a point, and is drawn small.
+  return {position, on_edge ? radius / 3 : radius, body, static_cast<int>(on_edge), {0, 0}};
+}
+
+/// Runs after the scan of the counts.
+struct WriteParticles {
+  static constexpr const char* label = "drawing";
+  template <class Team>
+  CLATTER_KERNEL static void run(Team& team, const State& s) {
+    team.for_each(s.drawing.count, [&](int i) { static_cast<Particle*>(s.drawing.target)[i] = particle_at(s, i); });
+  }
+};
+
+}  // namespace clatter::kernels

@@ -1,0 +1,4 @@
+flat in vec3 colour;
+out vec4 pixel;
+
+void main() { pixel = vec4(colour, 1); }

@@ -1,0 +1,21 @@
+in vec2 place;
+flat in vec4 sphere;
+flat in int body, on_edge;
+out vec4 pixel;
+
+void main() {
+  float off_centre = length(place);
+  float cover = clamp((1 - off_centre) / fwidth(off_centre) + 0.5, 0, 1);
+  if (cover == 0) discard;
+  vec3 normal = normalize(right * place.x + up * place.y + cross(right, up) * sqrt(max(1 - off_centre * off_centre, 0)));
+  vec3 point = sphere.xyz + normal * sphere.w;
+  vec4 seen = view_projection * vec4(point, 1);
+  gl_FragDepth = seen.z / seen.w * 0.5 + 0.5;
+
+  vec3 colour = 0.36 + 0.30 * cos(6.2832 * (0.381966 * body + vec3(0, 0.33, 0.67)));
+  if (on_edge != 0) colour = vec3(0.9);
+  // The shadows are those of the true shapes, which the particles lie inside.
+  float sun = body < 0 ? 1 : sunlight(sphere.xyz + to_light * sphere.w * 3.5, to_light, 1.8);
+  vec3 light = shade(body < 0 ? vec3(1.6, 0.9, 0.1) : colour, point, normal, 0.4, sun);
+  pixel = vec4(develop(body < 0 ? light : mark(light, body)), cover);
+}

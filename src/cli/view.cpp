@@ -1,0 +1,61 @@
+// clatter view
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "io/output_file.hpp"
+#include "viewer/window.hpp"
+
+namespace clatter::cli {
+
+#ifdef CLATTER_HAS_WINDOW
+namespace {
+
+std::string status_of(const viewer::Report& report, const viewer::Camera& camera) {
+  const auto list = [](const Vec3& v) { return nlohmann::json::array({v.x, v.y, v.z}); };
+  nlohmann::json status{
+      {"scene", report.scene},
+      {"time", std::floor(report.time)},
+      {"paused", report.paused},
+      {"hovered", report.hovered},
+      {"selected", report.selected},
+      {"held", report.held},
+      {"drawn", report.drawn},
+      {"moves", report.moves},
+      {"levels", report.levels},
+      {"fallen", report.fallen},
+      {"camera",
+       {{"target", list(camera.target)}, {"distance", camera.distance}, {"yaw", camera.yaw}, {"pitch", camera.pitch}}}};
+  if (report.selection) status["position"] = list(glm::round(report.selection->state.position * 1e3) / 1e3);
+  return status.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace
+
+Status view(const ViewArguments& arguments) {
+  if (arguments.status) {
+    if (!arguments.status->ends_with(".json")) throw InputError("--status: give a name that ends in .json");
+    const io::OutputFile trial(*arguments.status);
+  }
+  viewer::Game game(arguments.scene, arguments.load(), {arguments.backend, arguments.threads});
+  game.set_paused(arguments.paused);
+  announce_backend(arguments.backend, game.table().world());
+  std::string written;
+  viewer::run_window(game, arguments.look, [&](const viewer::Report& report, const viewer::Camera& camera) {
+    if (!arguments.status) return;
+    const std::string status = status_of(report, camera);
+    if (std::exchange(written, status) == status) return;
+    io::OutputFile file(*arguments.status);
+    file.write(status);
+    file.commit();
+  });
+  return done;
+}
+#else
+Status view(const ViewArguments& /*arguments*/) {
+  throw Error(
+      "this build has no window, since GLFW, Dear ImGui or OpenGL was missing; scripts/run installs them and builds it "
+      "again");
+}
+#endif
+
+}  // namespace clatter::cli

@@ -1,0 +1,178 @@
+#include "viewer/controls.hpp"
+
+#include <GLFW/glfw3.h>
+
+namespace clatter::viewer {
+namespace {
+
+bool has(int modifiers, unsigned modifier) { return (static_cast<unsigned>(modifiers) & modifier) != 0; }
+
+Drag drag_for(int modifiers) {
+  if (has(modifiers, GLFW_MOD_CONTROL)) return has(modifiers, GLFW_MOD_SHIFT) ? Drag::scale : Drag::turn;
+  return has(modifiers, GLFW_MOD_SHIFT) ? Drag::move : Drag::pull;
+}
+
+bool pushes(int key) { return key == GLFW_KEY_X || key == GLFW_KEY_Y || key == GLFW_KEY_Z || key == GLFW_KEY_P; }
+
+}  // namespace
+
+std::span<const std::pair<const char*, const char*>> control_list() {
+  static constexpr std::pair<const char*, const char*> list[] = {
+      {"Playing", ""},
+      {"Drag a block", "draw it out, then move it; the wheel moves it nearer or further"},
+      {"T or Enter", "carry it to a free slot on top"},
+      {"U or Ctrl+Z", "undo the move"},
+      {"R", "start again"},
+      {"The selected body", ""},
+      {"Shift+drag", "move it freely; while paused, put any body anywhere"},
+      {"Ctrl+drag", "turn it"},
+      {"Ctrl+Shift+drag", "scale it, while paused"},
+      {"X, Y, Z, P", "push it along an axis, or along its length; with Shift, backwards"},
+      {"L", "launch it"},
+      {"Delete", "remove it"},
+      {"Camera", ""},
+      {"Right drag", "orbit; so does a drag on the background"},
+      {"Middle drag", "pan; so does Shift+right drag"},
+      {"Wheel", "zoom"},
+      {"W, A, S, D, Q, E", "move"},
+      {"F", "frame the selection, or everything"},
+      {"The rest", ""},
+      {"Space", "pause"},
+      {"Full stop, comma", "one step; slow motion"},
+      {"B", "throw a ball"},
+      {"1 to 6", "solid, particles, grid, contacts, collisions, load"},
+      {"F12", "save a screenshot"},
+      {"Tab, H, Ctrl+Q", "panel; this help; quit"},
+  };
+  return list;
+}
+
+void Controls::on_button(int button, bool down, int modifiers) {
+  if (!down) {
+    if (buttons_.erase(button) > 0 && button == GLFW_MOUSE_BUTTON_LEFT) commands.emplace_back(&Game::release);
+    return;
+  }
+  buttons_.insert(button);
+  panning_ =
+      button == GLFW_MOUSE_BUTTON_MIDDLE || (button == GLFW_MOUSE_BUTTON_RIGHT && has(modifiers, GLFW_MOD_SHIFT));
+  if (button == GLFW_MOUSE_BUTTON_LEFT) {
+    commands.emplace_back(
+        [seen = camera, pixel = mouse, modifiers](Game& game) { game.press(seen, pixel, drag_for(modifiers)); });
+  }
+}
+
+void Controls::on_move(const glm::dvec2& pixel) {
+  const glm::dvec2 moved = pixel - std::exchange(mouse, pixel);
+  if (buttons_.empty()) return;
+  // A left drag is the camera's once the game has said that the press hit nothing.
+  const bool on_body = buttons_ == std::set{GLFW_MOUSE_BUTTON_LEFT} && (!report.selected.empty() || !commands.empty());
+  if (on_body) return;
+  if (panning_) {
+    camera.pan(moved);
+  } else {
+    camera.orbit(moved);
+  }
+}
+
+void Controls::on_wheel(double notches) {
+  if (buttons_.contains(GLFW_MOUSE_BUTTON_LEFT) && !report.selected.empty()) {
+    commands.emplace_back([seen = camera, notches](Game& game) { game.reach(seen, notches); });
+  } else {
+    camera.zoom(notches);
+  }
+}
+
+void Controls::on_key(int key, bool down, int modifiers) {
+  if (down && has(modifiers, GLFW_MOD_CONTROL)) {
+    if (key == GLFW_KEY_Z) commands.emplace_back(&Game::undo);
+    wants_to_quit = wants_to_quit || key == GLFW_KEY_Q;
+  } else if (down) {
+    keys_.insert(key);
+    on_press(key, modifiers);
+  } else if (keys_.erase(key) > 0 && pushes(key)) {
+    commands.emplace_back([](Game& game) { game.push(Vec3(0), false); });
+  }
+}
+
+void Controls::on_press(int key, int modifiers) {
+  if (key >= GLFW_KEY_1 && key < GLFW_KEY_1 + static_cast<int>(view_names.size()))
+    view = static_cast<View>(key - GLFW_KEY_1);
+  if (pushes(key)) {
+    Vec3 direction(0);
+    direction[key == GLFW_KEY_P ? 0 : key - GLFW_KEY_X] = has(modifiers, GLFW_MOD_SHIFT) ? -1 : 1;
+    commands.emplace_back([=](Game& game) { game.push(direction, key == GLFW_KEY_P); });
+  }
+  switch (key) {
+    case GLFW_KEY_T:
+    case GLFW_KEY_ENTER:
+      commands.emplace_back(&Game::carry);
+      break;
+    case GLFW_KEY_U:
+      commands.emplace_back(&Game::undo);
+      break;
+    case GLFW_KEY_R:
+      commands.emplace_back(&Game::reset);
+      break;
+    case GLFW_KEY_DELETE:
+    case GLFW_KEY_BACKSPACE:
+      commands.emplace_back(&Game::remove);
+      break;
+    case GLFW_KEY_L:
+      commands.emplace_back([ray = camera.ray(mouse)](Game& game) { game.launch(ray); });
+      break;
+    case GLFW_KEY_B:
+      commands.emplace_back([seen = camera, pixel = mouse](Game& game) { game.throw_ball(seen, pixel); });
+      break;
+    case GLFW_KEY_F:
+      commands.emplace_back([this](Game& game) {
+        camera.frame(game.selected().empty() ? game.extent() : game.table().extent(game.selected()));
+      });
+      break;
+    case GLFW_KEY_SPACE:
+      commands.emplace_back([](Game& game) { game.set_paused(!game.paused()); });
+      break;
+    case GLFW_KEY_PERIOD:
+      single_step();
+      break;
+    case GLFW_KEY_COMMA:
+      speed = speed > 0.1 ? speed / 4 : 1;
+      break;
+    case GLFW_KEY_F12:
+      wants_screenshot = true;
+      break;
+    case GLFW_KEY_TAB:
+      panel = !panel;
+      break;
+    case GLFW_KEY_H:
+    case GLFW_KEY_F1:
+      help = !help;
+      break;
+    case GLFW_KEY_ESCAPE:
+      help = false;
+      break;
+    default:
+      break;
+  }
+}
+
+void Controls::walk(double seconds) {
+  const auto axis = [&](int more, int less) {
+    return static_cast<int>(keys_.contains(more)) - static_cast<int>(keys_.contains(less));
+  };
+  camera.walk(Vec3(axis(GLFW_KEY_D, GLFW_KEY_A), axis(GLFW_KEY_E, GLFW_KEY_Q), axis(GLFW_KEY_W, GLFW_KEY_S)) *
+              (seconds / 2));
+}
+
+void Controls::single_step() {
+  commands.emplace_back([](Game& game) { game.set_paused(true); });
+  ++single_steps;
+}
+
+void Controls::load(const std::string& file_or_name) {
+  commands.emplace_back([this, file_or_name](Game& game) {
+    game.load(file_or_name);
+    camera.frame(game.extent());
+  });
+}
+
+}  // namespace clatter::viewer

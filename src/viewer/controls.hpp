@@ -1,0 +1,45 @@
+// The window's own state, and what the mouse, the keys and the panel do to it.
+#pragma once
+
+#include <set>
+
+#include "viewer/look.hpp"
+#include "viewer/report.hpp"
+
+namespace clatter::viewer {
+
+struct Controls {
+  Camera camera;
+  View view = View::solid;
+  double speed = 1;  // simulated seconds per second
+  bool help = false, panel = true;
+  bool wants_screenshot = false, wants_to_quit = false;
+  int single_steps = 0;
+  Report report;
+  glm::dvec2 mouse{-1};
+
+  /// These wait until the game is between steps.
+  std::vector<std::function<void(Game&)>> commands;
+
+  // Buttons, keys and modifiers are GLFW's.
+  void on_button(int button, bool down, int modifiers);
+  void on_move(const glm::dvec2& pixel);
+  void on_wheel(double notches);
+  void on_key(int key, bool down, int modifiers);
+  /// Moves the camera by the keys that are held.
+  void walk(double seconds);
+
+  void single_step();
+  void load(const std::string& file_or_name);
+
+ private:
+  void on_press(int key, int modifiers);
+
+  std::set<int> buttons_, keys_;
+  bool panning_ = false;
+};
+
+/// What the help shows: pairs of a control and its effect, and headings with no effect.
+std::span<const std::pair<const char*, const char*>> control_list();
+
+}  // namespace clatter::viewer

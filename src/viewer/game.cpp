@@ -1,0 +1,190 @@
+// The game's course, and the keys. The mouse is in mouse.cpp.
+#include "viewer/game.hpp"
+
+#include <algorithm>
+
+namespace clatter::viewer {
+
+Game::Game(std::string name, const Scene& scene, const RunOptions& options)
+    : name_(std::move(name)), options_(options), table_(scene, options) {
+  start(scene);
+}
+
+void Game::start(const Scene& scene) {
+  original_ = scene;
+  rules_.reset();
+  if (!scene.towers.empty() && scene.events.empty()) rules_.emplace(scene.towers[0], scene.world.seed);
+  hand_.reset();
+  dragging_.reset();
+  history_.clear();
+  hovered_ = selected_ = "";
+  push_ = Vec3(0);
+  move_open_ = false;
+  ++edits_;
+}
+
+void Game::attempt(const std::function<void(Game&)>& action) {
+  try {
+    action(*this);
+  } catch (const InputError& error) {
+    notice_ = error.what();
+  } catch (const Error& error) {
+    notice_ = error.what();
+    paused_ = true;
+  }
+}
+
+void Game::load(const std::string& file_or_name) {
+  const Scene scene = load_scene(file_or_name);
+  table_ = Table(scene, options_);
+  name_ = file_or_name;
+  start(scene);
+}
+
+void Game::reset() {
+  Scene scene = original_;  // with the settings that the player has chosen since
+  scene.world = table_.scene().world;
+  scene.materials = table_.scene().materials;
+  scene.pairs = table_.scene().pairs;
+  table_ = Table(scene, options_);
+  start(scene);
+}
+
+void Game::adjust(const std::function<void(Scene&, RunOptions&)>& change) {
+  Scene scene = table_.scene();
+  RunOptions options = options_;
+  change(scene, options);
+  table_.rebuild(scene, options);
+  options_ = options;
+  ++edits_;
+}
+
+void Game::set_paused(bool paused) {
+  if (paused != paused_) release();
+  paused_ = paused;
+}
+
+void Game::step() {
+  follow_mouse();
+  if (hand_ && !hand_->act(table_)) hand_.reset();
+  if (const auto body = table_.body(selected_); body && !body->is_static && push_ != Vec3(0)) {
+    const BodyId id = table_.id(selected_);
+    table_.world().drive(id,
+                         {push_ * (careful_speed(body->shape) / 2), step_seconds, strength_for(table_.world(), id)});
+  }
+  table_.world().step();
+  if (!rules_) return;
+  const int moves = rules_->moves();
+  rules_->update(table_, hand_ ? hand_->body() : "");
+  if (rules_->moves() > moves) move_open_ = false;
+}
+
+std::optional<std::string> Game::refusal(const std::string& body) const {
+  return rules_ && enforced_ ? rules_->refusal(body) : std::nullopt;
+}
+
+void Game::remember() {
+  constexpr std::size_t most_remembered = 200;
+  if (history_.size() == most_remembered) history_.erase(history_.begin());
+  history_.push_back({table_.save(), rules_});
+}
+
+bool Game::begin_move(const std::string& body) {
+  if (const auto reason = refusal(body)) {
+    notice_ = *reason;
+    return false;
+  }
+  // Trying several blocks is all one move. With no game on, each touch can be undone by itself.
+  if (!move_open_) remember();
+  move_open_ = rules_ && enforced_;
+  return true;
+}
+
+void Game::undo() {
+  if (history_.empty()) {
+    notice_ = "There is nothing to undo";
+    return;
+  }
+  table_.restore(history_.back().table);
+  rules_ = history_.back().rules;
+  history_.pop_back();
+  hand_.reset();
+  dragging_.reset();
+  move_open_ = false;
+  ++edits_;
+}
+
+Extent Game::extent() const {
+  Extent extent = table_.extent();
+  if (rules_) extent.centre.y += rules_->tower().block.y;
+  return extent;
+}
+
+void Game::push(const Vec3& direction, bool lengthwise) {
+  push_ = Vec3(0);
+  const std::optional<BodyDef> body = table_.body(selected_);
+  if (direction == Vec3(0) || !body || !begin_move(selected_)) return;
+  push_ = direction;
+  if (!lengthwise) return;
+  const Vec3 half = half_of(body->shape);
+  Vec3 axis(0);
+  axis[half.x >= half.y && half.x >= half.z ? 0 : 2 - static_cast<int>(half.y >= half.z)] = direction.x;
+  push_ = body->orientation * axis;
+}
+
+void Game::remove() {
+  if (!table_.body(selected_)) return;
+  remember();
+  move_open_ = false;
+  table_.world().remove(table_.id(std::exchange(selected_, {})));
+  dragging_.reset();
+  ++edits_;
+}
+
+void Game::carry() {
+  if (!rules_ || rules_->fallen()) {
+    notice_ = "There is no tower to lay it on";
+    return;
+  }
+  const std::optional<BodyDef> block = table_.body(rules_->drawn().empty() ? selected_ : rules_->drawn());
+  if (!block || (block->name != rules_->drawn() && !rules_->in_tower(block->name))) {
+    notice_ = "Click a block of the tower first";
+    return;
+  }
+  if (!begin_move(block->name)) return;
+  if (!hand_ || hand_->body() != block->name) hand_.emplace(*block, block->position);
+  hand_->carry(table_, *rules_, *block);
+  dragging_.reset();
+}
+
+void Game::launch(const Ray& ray) {
+  const std::optional<BodyDef> body = table_.body(hand_ ? hand_->body() : selected_);
+  if (!body || body->is_static || !begin_move(body->name)) return;
+  hand_.reset();
+  dragging_.reset();
+  const BodyId id = table_.id(body->name);
+  const Vec3 velocity = glm::normalize(ray.direction + Vec3(0, 0.5, 0)) * (25 * careful_speed(body->shape));
+  table_.world().push(id, (velocity - body->velocity) * (table_.world().mass(id) / step_seconds), body->position);
+}
+
+void Game::throw_ball(const Camera& camera, const glm::dvec2& pixel) {
+  const Ray ray = camera.ray(pixel);
+  const double radius = rules_ ? rules_->tower().block.z * 0.8 : camera.distance / 40;
+  const Vec3 start = ray.origin + ray.direction * (camera.distance / 3);
+  const double distance = table_.world()
+                              .cast_ray(start, ray.direction, 3 * camera.distance)
+                              .value_or(RayHit{{}, camera.distance, {}, {}})
+                              .distance;
+  const double speed = 25 * std::sqrt(radius);  // 3.5 m/s at a real tower
+  remember();
+  move_open_ = false;
+  // Aimed high by what it will fall on the way.
+  table_.add({.shape = Sphere{radius},
+              .position = start,
+              .velocity = ray.direction * speed - table_.scene().world.gravity * (distance / speed / 2),
+              .material = table_.scene().materials.at(0).name,
+              .mass = 2500 * 4.19 * radius * radius * radius});  // a glass marble
+  ++edits_;
+}
+
+}  // namespace clatter::viewer

@@ -1,0 +1,105 @@
+// Everything that a player can do, with no window: the mouse and the keys call this, and so do the tests.
+#pragma once
+
+#include <functional>
+
+#include "viewer/hand.hpp"
+
+namespace clatter::viewer {
+
+enum class Drag : int {
+  pull,  // along its length while it is in the tower, and then freely
+  move,  // freely; while paused, any body is simply put there
+  turn,
+  scale,  // while paused
+};
+
+class Game {
+ public:
+  Game(std::string name, const Scene& scene, const RunOptions& options);
+
+  /// Runs `action`. An error in it becomes a notice, and the game goes on.
+  void attempt(const std::function<void(Game&)>& action);
+
+  // --- The scene ---
+  void load(const std::string& file_or_name);
+  void reset();
+  /// Changes settings or materials, or the back end, and keeps every body where it is.
+  void adjust(const std::function<void(Scene&, RunOptions&)>& change);
+  void step();
+  void set_paused(bool paused);
+  void enforce_rules(bool enforced) { enforced_ = enforced; }
+  void undo();
+
+  // --- The mouse ---
+  void hover(const Camera& camera, const glm::dvec2& pixel);
+  void press(const Camera& camera, const glm::dvec2& pixel, Drag drag);
+  void drag(const Camera& camera, const glm::dvec2& pixel);
+  /// Moves the held body away from the camera.
+  void reach(const Camera& camera, double notches);
+  void release();
+
+  // --- The keys, which act on the selection ---
+  /// Pushes until it is called with zero. With `lengthwise`, only the sign of `direction.x` counts.
+  void push(const Vec3& direction, bool lengthwise);
+  void remove();
+  void carry();
+  void launch(const Ray& ray);
+  void throw_ball(const Camera& camera, const glm::dvec2& pixel);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const Table& table() const { return table_; }
+  [[nodiscard]] const std::optional<Rules>& rules() const { return rules_; }
+  [[nodiscard]] const std::optional<Hand>& hand() const { return hand_; }
+  [[nodiscard]] const std::string& hovered() const { return hovered_; }
+  [[nodiscard]] const std::string& selected() const { return selected_; }
+  [[nodiscard]] bool paused() const { return paused_; }
+  [[nodiscard]] bool enforced() const { return enforced_; }
+  [[nodiscard]] bool can_undo() const { return !history_.empty(); }
+  [[nodiscard]] std::optional<std::string> refusal(const std::string& body) const;
+  /// The scene, with room to lift a block over the tower if there is one.
+  [[nodiscard]] Extent extent() const;
+  /// Goes up whenever bodies change other than by a step.
+  [[nodiscard]] int edits() const { return edits_; }
+  /// What the player should be told, once.
+  std::string take_notice() { return std::exchange(notice_, {}); }
+
+ private:
+  struct Checkpoint {
+    Table::Saved table;
+    std::optional<Rules> rules;
+  };
+  struct Dragging {
+    Drag kind;
+    BodyDef start;
+    Vec3 point;   // that was clicked
+    Vec3 anchor;  // a point of the plane in which it is dragged
+    glm::dvec2 pixel, last_pixel;
+    Camera camera;
+    bool guided;
+  };
+
+  void start(const Scene& scene);
+  /// Whether the player may touch the body. If so, this is the moment that undo goes back to.
+  bool begin_move(const std::string& body);
+  void remember();
+  void follow_mouse();
+  [[nodiscard]] bool covered(const std::string& body) const;
+
+  std::string name_;
+  Scene original_;
+  RunOptions options_;
+  Table table_;
+  std::optional<Rules> rules_;
+  std::optional<Hand> hand_;
+  std::optional<Dragging> dragging_;
+  std::vector<Checkpoint> history_;
+  std::string hovered_, selected_, notice_;
+  Vec3 push_{0};
+  bool paused_ = false;
+  bool enforced_ = true;
+  bool move_open_ = false;  // the last checkpoint is of the move in progress
+  int edits_ = 0;
+};
+
+}  // namespace clatter::viewer

@@ -1,0 +1,322 @@
+#include "viewer/panels.hpp"
+
+#include <fmt/format.h>
+#include <imgui.h>
+
+#include <algorithm>
+
+namespace clatter::viewer {
+namespace {
+
+constexpr std::size_t plot_points = 120;
+constexpr std::array plotted_stages{"bounds", "grid", "contacts", "patches", "substeps", "islands"};
+constexpr ImU32 amber = IM_COL32(240, 180, 90, 255);
+constexpr ImU32 alarm = IM_COL32(255, 110, 90, 255);
+constexpr ImU32 dim = IM_COL32(160, 170, 180, 255);
+constexpr ImU32 white = IM_COL32(235, 238, 240, 255);
+
+float em() { return ImGui::GetFontSize(); }
+
+/// Text is never a format, since much of it is the user's.
+void text(const std::string& words, ImU32 colour = white) {
+  ImGui::PushStyleColor(ImGuiCol_Text, colour);
+  ImGui::TextUnformatted(words.c_str());
+  ImGui::PopStyleColor();
+}
+
+void wrapped(const std::string& words, ImU32 colour, float width = 0) {
+  ImGui::PushTextWrapPos(width);
+  text(words, colour);
+  ImGui::PopTextWrapPos();
+}
+
+void row(const char* name, const std::string& value, float column = 6) {
+  text(name, dim);
+  ImGui::SameLine(column * em());
+  text(value);
+}
+
+/// A box that the mouse goes through. `place` is in shares of the window.
+void begin_overlay(const char* name, const ImVec2& place) {
+  const ImVec2 size = ImGui::GetIO().DisplaySize;
+  ImGui::SetNextWindowPos({em() + (size.x - 2 * em()) * place.x, em() + (size.y - 2 * em()) * place.y},
+                          ImGuiCond_Always, place);
+  ImGui::Begin(name, nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoInputs);
+}
+
+void append(std::vector<float>& values, double value) {
+  if (values.size() == plot_points) values.erase(values.begin());
+  values.push_back(static_cast<float>(value));
+}
+
+void plot(const char* name, const std::vector<float>& values, const char* unit, float height) {
+  if (values.empty()) return;
+  const auto [low, high] = std::ranges::minmax(values);
+  ImGui::PushID(name);
+  ImGui::PlotLines("", values.data(), static_cast<int>(values.size()), 0, nullptr, std::min(low, 0.0F),
+                   std::max(high * 1.1F, 1e-6F), {7.5F * em(), height * em()});
+  ImGui::PopID();
+  ImGui::SameLine();
+  text(name, dim);
+  ImGui::SameLine(13.5F * em());
+  text(fmt::format("{:.3f} {}", values.back(), unit));
+}
+
+std::string hint_for(const Report& report) {
+  if (report.fallen) return "U undoes the move, and R starts again";
+  if (report.carrying) return "Laying it on top";
+  return report.drawn.empty() ? "Drag a block out of the tower" : "Lay it on top, or press T";
+}
+
+void draw_score(const Controls& controls) {
+  const Report& report = controls.report;
+  begin_overlay("score", {1, 0});
+  const bool playing = report.has_rules && report.enforced;
+  if (playing) {
+    ImGui::PushFont(ImGui::GetIO().Fonts->Fonts.back());
+    const std::string moves = fmt::format("{} {}", report.moves, report.moves == 1 ? "move" : "moves");
+    text(report.fallen ? "The tower fell after " + moves : moves, report.fallen ? alarm : amber);
+    ImGui::PopFont();
+    text(hint_for(report));
+  }
+  const std::string pace = controls.speed < 1 ? fmt::format(" at {:.2g} x", controls.speed) : "";
+  text(fmt::format("{}{:.1f} s{}   H for help", playing ? fmt::format("{} levels   ", report.levels) : "", report.time,
+                   report.paused ? ", paused" : pace),
+       dim);
+  ImGui::End();
+}
+
+/// The stops are those of load_colour in shaders/body.frag.
+void draw_load_legend() {
+  begin_overlay("legend", {1, 1});
+  text("Load from above, in its own weights");
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const float half = ImGui::GetItemRectSize().x / 2;
+  constexpr std::array<ImU32, 3> stops{IM_COL32(50, 140, 225, 255), IM_COL32(220, 210, 190, 255),
+                                       IM_COL32(220, 75, 50, 255)};
+  for (int i = 0; i < 2; ++i) {
+    const float left = corner.x + half * static_cast<float>(i);
+    ImGui::GetWindowDrawList()->AddRectFilledMultiColor({left, corner.y}, {left + half, corner.y + em()}, stops.at(i),
+                                                        stops.at(i + 1), stops.at(i + 1), stops.at(i));
+  }
+  ImGui::Dummy({2 * half, em()});
+  text("0: loose", dim);
+  ImGui::SameLine(half + em() / 2);
+  text("5", dim);
+  ImGui::SameLine(2 * half - em() / 2);
+  text("30", dim);
+  ImGui::End();
+}
+
+void draw_help() {
+  ImGui::SetNextWindowBgAlpha(0.97F);
+  ImGui::SetNextWindowFocus();
+  begin_overlay("help", {0.5F, 0.5F});
+  for (const auto& [control, effect] : control_list()) {
+    if (*effect == '\0') {
+      text(control, amber);
+    } else {
+      row(control, effect, 10);
+    }
+  }
+  ImGui::End();
+}
+
+void draw_selection(const Report& report) {
+  if (!report.selection) {
+    text("Click a body.", dim);
+    return;
+  }
+  const BodyReport& body = *report.selection;
+  const auto vector = [](const char* name, const Vec3& v) {
+    row(name, fmt::format("{:.3f}  {:.3f}  {:.3f}", v.x, v.y, v.z), 7);
+  };
+  const Quat& q = body.state.orientation;
+  wrapped(
+      fmt::format("{}, {}{}", report.selected, std::isinf(body.mass) ? "static" : fmt::format("{:.3g} kg", body.mass),
+                  body.state.asleep ? ", asleep" : ""),
+      amber);
+  vector("position, m", body.state.position);
+  row("rotation", fmt::format("{:.2f}  {:.2f}  {:.2f}  {:.2f}", q.w, q.x, q.y, q.z), 7);
+  vector("p, g m/s", body.momentum * 1e3);
+  vector("L, g cm²/s", body.angular_momentum * 1e7);
+  vector("contact, N", body.state.contact_force);
+}
+
+void draw_transport(Controls& controls) {
+  const Report& report = controls.report;
+  if (ImGui::BeginCombo("scene", std::filesystem::path(report.scene).filename().c_str())) {
+    for (const std::string& name : built_in_scenes()) {
+      if (ImGui::Selectable(name.c_str(), name == report.scene)) controls.load(name);
+    }
+    text("or drop a file on the window", dim);
+    ImGui::EndCombo();
+  }
+  auto view = static_cast<int>(controls.view);
+  if (ImGui::Combo("view", &view, view_names.data(), view_names.size())) controls.view = static_cast<View>(view);
+  auto speed = static_cast<float>(controls.speed);
+  if (ImGui::SliderFloat("speed", &speed, 0.02F, 1, "%.2f x", ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_NoInput))
+    controls.speed = speed;
+  const ImVec2 size(4.3F * em(), 0);
+  if (ImGui::Button(report.paused ? "Play" : "Pause", size))
+    controls.commands.emplace_back([](Game& game) { game.set_paused(!game.paused()); });
+  ImGui::SameLine();
+  if (ImGui::Button("Step", size)) controls.single_step();
+  ImGui::SameLine();
+  ImGui::BeginDisabled(!report.can_undo);
+  if (ImGui::Button("Undo", size)) controls.commands.emplace_back(&Game::undo);
+  ImGui::EndDisabled();
+  ImGui::SameLine();
+  if (ImGui::Button("Reset", size)) controls.commands.emplace_back(&Game::reset);
+  if (bool enforced = report.enforced; report.has_rules && ImGui::Checkbox("Play by the rules", &enforced)) {
+    controls.commands.emplace_back([=](Game& game) { game.enforce_rules(enforced); });
+  }
+}
+
+/// Sets a key of every material, and takes it out of the pairs that would override it.
+void set_everywhere(Scene& scene, double MaterialDef::* of_material, std::optional<double> PairDef::* of_pair,
+                    double value) {
+  for (MaterialDef& material : scene.materials) material.*of_material = value;
+  for (PairDef& pair : scene.pairs) (pair.*of_pair).reset();
+}
+
+}  // namespace
+
+Panels::Panels(float scale) {
+  ImGuiIO& io = ImGui::GetIO();
+  io.IniFilename = nullptr;
+  constexpr std::array fonts{"/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf", "/usr/share/fonts/TTF/DejaVuSans.ttf",
+                             "/usr/share/fonts/dejavu-sans-fonts/DejaVuSans.ttf"};
+  const auto* font = std::ranges::find_if(fonts, [](const char* path) { return std::filesystem::exists(path); });
+  for (const float size : {15.0F, 28.0F}) {
+    ImFontConfig config;
+    config.SizePixels = size * scale;
+    if (font == fonts.end()) io.Fonts->AddFontDefault(&config);
+    if (font != fonts.end())
+      io.Fonts->AddFontFromFileTTF(*font, size * scale, nullptr, io.Fonts->GetGlyphRangesCyrillic());
+  }
+  ImGuiStyle& style = ImGui::GetStyle();
+  style.WindowRounding = 8;
+  style.FrameRounding = style.GrabRounding = style.PopupRounding = 4;
+  style.WindowBorderSize = 0;
+  style.WindowPadding = {12, 10};
+  style.ScaleAllSizes(scale);
+  const auto paint = [&](std::initializer_list<ImGuiCol> parts, ImU32 colour) {
+    for (const ImGuiCol part : parts) style.Colors[part] = ImGui::ColorConvertU32ToFloat4(colour);
+  };
+  paint({ImGuiCol_WindowBg}, IM_COL32(20, 24, 30, 215));
+  paint({ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header}, IM_COL32(52, 60, 72, 255));
+  paint({ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered, ImGuiCol_FrameBgActive,
+         ImGuiCol_ButtonActive, ImGuiCol_HeaderActive},
+        IM_COL32(76, 88, 104, 255));
+  paint({ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive}, IM_COL32(170, 120, 55, 255));
+  paint({ImGuiCol_CheckMark, ImGuiCol_PlotLines}, amber);
+}
+
+void Panels::notify(const std::string& text) {
+  if (text.empty()) return;
+  notice_ = text;
+  notice_until_ = ImGui::GetTime() + 2.5 + static_cast<double>(text.size()) / 15;  // long enough to read
+}
+
+void Panels::record(const Gauges& gauges, double time) {
+  const double steps = std::round((time - gauged_at_) / step_seconds);
+  if (steps != 0 || energy_.empty()) {
+    append(energy_, gauges.kinetic + gauges.potential);
+    append(kinetic_, gauges.kinetic);
+  }
+  for (const char* stage : plotted_stages) {
+    const auto seconds = [&](const Gauges& of) {
+      return of.statistics.stage_seconds.contains(stage) ? of.statistics.stage_seconds.at(stage) : 0;
+    };
+    if (steps > 0) append(stages_[stage], std::max(seconds(gauges) - seconds(gauges_), 0.0) * 1e3 / steps);
+  }
+  gauges_ = gauges;
+  gauged_at_ = time;
+}
+
+void Panels::draw_settings(Controls& controls) {
+  const Report& report = controls.report;
+  // A change builds the world again, so it waits until the slider is let go.
+  const auto slider = [&](const char* label, double current, float low, float high, const char* format,
+                          void (*apply)(Scene&, double)) {
+    auto value = editing_ && editing_->first == label ? editing_->second : static_cast<float>(current);
+    ImGui::SliderFloat(label, &value, low, high, format,
+                       low > 0 ? ImGuiSliderFlags_Logarithmic : ImGuiSliderFlags_None);
+    if (ImGui::IsItemActive()) editing_ = {label, value};
+    if (ImGui::IsItemDeactivatedAfterEdit()) {
+      controls.commands.emplace_back(
+          [=](Game& game) { game.adjust([&](Scene& scene, RunOptions& /*options*/) { apply(scene, value); }); });
+    }
+    if (ImGui::IsItemDeactivated()) editing_.reset();
+  };
+  slider("spacing", report.settings.spacing.value_or(0.005) * 1e3, 1, 25,
+         report.settings.spacing ? "%.1f mm" : "by shape",
+         [](Scene& scene, double value) { scene.world.spacing = value / 1e3; });
+  slider("friction", report.material.friction, 0, 1.2F, "%.2f",
+         [](Scene& scene, double value) { set_everywhere(scene, &MaterialDef::friction, &PairDef::friction, value); });
+  slider("restitution", report.material.restitution, 0, 1, "%.2f", [](Scene& scene, double value) {
+    set_everywhere(scene, &MaterialDef::restitution, &PairDef::restitution, value);
+  });
+  slider("gravity", glm::length(report.settings.gravity), 0, 25, "%.2f m/s²", [](Scene& scene, double value) {
+    Vec3& gravity = scene.world.gravity;
+    gravity = (gravity == Vec3(0) ? Vec3(0, -1, 0) : glm::normalize(gravity)) * value;
+  });
+  if (!ImGui::BeginCombo("back end", std::string(name_of(report.backend)).c_str())) return;
+  for (const Backend kind : {Backend::cpu, Backend::cuda, Backend::emulated}) {
+    const BackendInfo info = backend_info(kind);
+    const std::string label = std::string(name_of(kind)) + ": " + info.description;
+    if (ImGui::Selectable(label.c_str(), kind == report.backend,
+                          info.available ? ImGuiSelectableFlags_None : ImGuiSelectableFlags_Disabled)) {
+      controls.commands.emplace_back(
+          [=](Game& game) { game.adjust([&](Scene& /*scene*/, RunOptions& options) { options.backend = kind; }); });
+    }
+  }
+  ImGui::EndCombo();
+}
+
+void Panels::draw_plots() const {
+  plot("energy", energy_, "J", 1.6F);
+  plot("kinetic", kinetic_, "J", 1.6F);
+  for (const char* stage : plotted_stages) {
+    if (stages_.contains(stage)) plot(stage, stages_.at(stage), "ms", 1.1F);
+  }
+}
+
+void Panels::draw_panel(Controls& controls, const std::string& graphics) {
+  ImGui::SetNextWindowPos({em(), em()});
+  ImGui::SetNextWindowSizeConstraints({20.5F * em(), 0}, {20.5F * em(), ImGui::GetIO().DisplaySize.y - 2 * em()});
+  ImGui::Begin("panel", nullptr,
+               ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize);
+  ImGui::PushItemWidth(12.5F * em());
+  draw_transport(controls);
+  if (ImGui::CollapsingHeader("World", ImGuiTreeNodeFlags_DefaultOpen)) {
+    draw_settings(controls);
+    text(fmt::format("{} bodies, {} particles, {} substeps", gauges_.statistics.bodies, gauges_.statistics.particles,
+                     controls.report.substeps),
+         dim);
+    wrapped(graphics, dim);
+  }
+  if (ImGui::CollapsingHeader("Selection", ImGuiTreeNodeFlags_DefaultOpen)) draw_selection(controls.report);
+  if (ImGui::CollapsingHeader("Energy, and time per step", ImGuiTreeNodeFlags_DefaultOpen)) draw_plots();
+  ImGui::PopItemWidth();
+  ImGui::End();
+}
+
+void Panels::draw_notice() const {
+  if (ImGui::GetTime() >= notice_until_) return;
+  begin_overlay("notice", {0.5F, 1});
+  wrapped(notice_, amber, 36 * em());
+  ImGui::End();
+}
+
+void Panels::draw(Controls& controls, const std::string& graphics) {
+  if (controls.panel) draw_panel(controls, graphics);
+  draw_score(controls);
+  if (controls.view == View::load) draw_load_legend();
+  draw_notice();
+  if (controls.help) draw_help();
+}
+
+}  // namespace clatter::viewer

@@ -1,0 +1,33 @@
+// Everything that Dear ImGui draws: the panel, the score, notices and the help.
+#pragma once
+
+#include "viewer/controls.hpp"
+
+namespace clatter::viewer {
+
+class Panels {
+ public:
+  /// Sets the font and the colours of the current ImGui context. `scale` is the display's.
+  explicit Panels(float scale);
+
+  void notify(const std::string& text);
+  /// Adds a point to each plot.
+  void record(const Gauges& gauges, double time);
+  void draw(Controls& controls, const std::string& graphics);
+
+ private:
+  void draw_panel(Controls& controls, const std::string& graphics);
+  void draw_settings(Controls& controls);
+  void draw_plots() const;
+  void draw_notice() const;
+
+  std::string notice_;
+  double notice_until_ = 0;
+  Gauges gauges_;
+  double gauged_at_ = 0;
+  std::vector<float> energy_, kinetic_;
+  std::map<std::string, std::vector<float>> stages_;      // milliseconds per step
+  std::optional<std::pair<const char*, float>> editing_;  // a slider's label and value, while it is held
+};
+
+}  // namespace clatter::viewer

@@ -1,0 +1,60 @@
+#include "viewer/report.hpp"
+
+namespace clatter::viewer {
+namespace {
+
+Vec3 angular_momentum(const Table& table, const BodyState& state) {
+  return state.orientation *
+         (table.world().inertia(state.id) * (glm::conjugate(state.orientation) * state.angular_velocity));
+}
+
+}  // namespace
+
+Report report_on(const Game& game) {
+  const Table& table = game.table();
+  const World& world = table.world();
+  Report report;
+  report.scene = game.name();
+  report.hovered = game.hovered();
+  report.time = table.time();
+  report.paused = game.paused();
+  report.can_undo = game.can_undo();
+  report.enforced = game.enforced();
+  report.substeps = world.substeps();
+  report.backend = world.backend();
+  report.settings = table.scene().world;
+  report.material = table.scene().materials.at(0);
+  if (const std::optional<Hand>& hand = game.hand()) {
+    report.held = hand->body();
+    report.carrying = hand->carrying();
+  }
+  if (const std::optional<Rules>& rules = game.rules()) {
+    report.has_rules = true;
+    report.drawn = rules->drawn();
+    report.fallen = rules->fallen();
+    report.moves = rules->moves();
+    report.levels = static_cast<int>(rules->levels().size());
+  }
+  if (const std::optional<BodyDef> body = table.body(game.selected())) {
+    const BodyState state = world.state(table.id(body->name));
+    const double mass = world.mass(state.id);
+    report.selected = body->name;
+    report.selection = body->is_static ? BodyReport{state, mass, Vec3(0), Vec3(0)}
+                                       : BodyReport{state, mass, state.velocity * mass, angular_momentum(table, state)};
+  }
+  return report;
+}
+
+Gauges gauges_of(const Table& table) {
+  Gauges gauges{.statistics = table.world().statistics()};
+  for (const BodyState& state : table.world().states()) {
+    const double mass = table.world().mass(state.id);
+    gauges.kinetic += (mass * glm::dot(state.velocity, state.velocity) +
+                       glm::dot(angular_momentum(table, state), state.angular_velocity)) /
+                      2;
+    gauges.potential -= mass * glm::dot(table.scene().world.gravity, state.position);
+  }
+  return gauges;
+}
+
+}  // namespace clatter::viewer

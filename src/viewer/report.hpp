@@ -1,0 +1,36 @@
+// What the window shows about the game. It is a copy, so it can be read while the world steps.
+#pragma once
+
+#include "viewer/game.hpp"
+
+namespace clatter::viewer {
+
+struct BodyReport {
+  BodyState state;
+  double mass;
+  Vec3 momentum, angular_momentum;  // zero for a static body
+};
+
+struct Report {
+  std::string scene, hovered, selected, held, drawn;
+  double time = 0;
+  bool paused = false, can_undo = false;
+  bool has_rules = false, enforced = false, fallen = false, carrying = false;
+  int moves = 0, levels = 0, substeps = 0;
+  Backend backend = Backend::cpu;
+  WorldDef settings;
+  MaterialDef material;  // the scene's first
+  std::optional<BodyReport> selection;
+};
+
+Report report_on(const Game& game);
+
+/// The figures that take a look at every body, and are therefore taken less often.
+struct Gauges {
+  double kinetic = 0, potential = 0;  // joules; potential is zero at the origin
+  Statistics statistics{};
+};
+
+Gauges gauges_of(const Table& table);
+
+}  // namespace clatter::viewer

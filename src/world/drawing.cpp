@@ -1,0 +1,79 @@
+#include "clatter/drawing.hpp"
+
+#include "kernels/stages.hpp"
+#include "world/engine.hpp"
+
+namespace clatter {
+namespace {
+
+static_assert(Instance::sphere == static_cast<int>(kernels::ShapeKind::sphere) &&
+              Instance::plane == static_cast<int>(kernels::ShapeKind::plane));
+
+/// The particles of the first bodies, up to and including the one that reaches `most`.
+std::pair<int, std::size_t> count_particles(World::Engine& engine, std::size_t most) {
+  engine.flush();
+  const world::Model& model = engine.model;
+  const auto shapes = engine.storage.voxelizations.read(model.voxels().voxelizations().size());
+  std::size_t total = 0;
+  int body = 0;
+  for (; body < engine.storage.state.body_count && total < most; ++body) {
+    if (!model.entries()[body].present || model.bodies()[body].kind == kernels::ShapeKind::plane) continue;
+    const kernels::Voxelization& shape = shapes[model.bodies()[body].voxelization];
+    total += shape.lattice_count + shape.edge_count;
+  }
+  return {body, std::min(total, most)};
+}
+
+template <class Stage>
+void launch(World::Engine& engine, int work) {
+  engine.device->launch(Stage::label, kernels::Stages::index_of<Stage>(), engine.storage.state, work);
+}
+
+template <class Stage, class Record>
+void write(World::Engine& engine, const Vec3& origin, std::span<Record> records, Memory memory) {
+  if (records.empty()) return;
+  world::Storage& storage = engine.storage;
+  kernels::Drawing& drawing = storage.state.drawing;
+  drawing.origin = origin;
+  drawing.count = static_cast<int>(records.size());
+  drawing.placed = storage.placed ? 1 : 0;
+  const bool direct = memory == Memory::device || !engine.device->queues();
+  drawing.target = direct ? static_cast<void*>(records.data()) : storage.drawn.reserve(records.size_bytes());
+  launch<Stage>(engine, drawing.count);
+  if (direct) {
+    static_cast<void>(storage.control.at(0));  // waits for the kernel
+  } else {
+    engine.device->download(records.data(), drawing.target, records.size_bytes());
+  }
+}
+
+}  // namespace
+
+std::size_t instance_count(const World& world) { return engine_of(world).model.bodies().size(); }
+
+std::size_t particle_count(const World& world) {
+  return count_particles(engine_of(world), std::numeric_limits<std::size_t>::max()).second;
+}
+
+void write_instances(const World& world, const Vec3& origin, std::span<Instance> instances, Memory memory) {
+  World::Engine& engine = engine_of(world);
+  engine.flush();
+  engine.storage.control.write(engine.storage.host_control);  // after a restore, it alone says which pairs are current
+  write<kernels::WriteInstances>(engine, origin, instances.first(std::min(instances.size(), instance_count(world))),
+                                 memory);
+}
+
+void write_particles(const World& world, const Vec3& origin, std::span<Particle> particles, Memory memory) {
+  constexpr std::size_t most = 1'000'000'000;  // the scan counts in 32 bits
+  World::Engine& engine = engine_of(world);
+  const auto [bodies, count] = count_particles(engine, std::min(particles.size(), most));
+  if (count == 0) return;
+  kernels::State& state = engine.storage.state;
+  state.drawing.bodies = bodies;
+  launch<kernels::CountParticles>(engine, state.body_count);
+  engine.device->scan(kernels::CountParticles::label, state.tally, state.offsets,
+                      {&state.control->scan_count, state.body_count});
+  write<kernels::WriteParticles>(engine, origin, particles.first(count), memory);
+}
+
+}  // namespace clatter
