@@ -32,10 +32,10 @@ CLATTER_KERNEL Instance instance_of(const State& s, int index) {
   instance.asleep = static_cast<int>(body.mode == Mode::asleep);
   if (!in_grid(s, index)) return instance;
 
-  const Cell cell = cell_of(s, s.drawing.placed != 0 ? s.bounds[index] : padded_bounds(body, model, 0));
+  const Cell cell = cell_of(s, index < s.drawing.placed ? s.bounds[index] : padded_bounds(body, model, 0));
   instance.cell_size = static_cast<float>(cell_size_at(s, cell.level));
   instance.cell_corner = vec3(dvec3(cell.index) * cell_size_at(s, cell.level) - s.drawing.origin);
-  const Span span = s.drawing.placed != 0 ? s.spans[index] : Span{0, 0};
+  const Span span = index < s.drawing.placed ? s.spans[index] : Span{0, 0};
   for (int i = span.first; i < span.last; ++i) add_pressure(s, s.pairs()[s.ends[i] / 2], index, instance);
   return instance;
 }

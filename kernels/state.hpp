@@ -148,7 +148,7 @@ struct Drawing {
   void* target;
   int count;
   int bodies;  // whose particles are counted
-  int placed;  // 1 when bounds and spans are valid
+  int placed;  // bodies whose bounds and spans are valid
 };
 
 /// The one argument of every launch.

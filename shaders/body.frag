@@ -1,6 +1,7 @@
 layout(location = 0) uniform int kind;
 
 in vec3 point, normal, own_point;
+in float bevelled;
 flat in int body;
 flat in vec3 half_size;
 flat in vec4 facts;
@@ -64,6 +65,8 @@ void main() {
     pixel = vec4(develop(mix(light, BACKDROP, smoothstep(2, 9, away))) + (hash(vec3(gl_FragCoord.xy, 0)) - 0.5) / 255, 1);
     return;
   }
-  vec3 light = shade(body_colour(), point, facing, kind == SPHERE ? 0.9 : 0.12, sunlight(point, facing, 1.8));
+  // Little light gets into the seams between blocks.
+  vec3 colour = body_colour() * (1 - 0.75 * smoothstep(0.05, 0.7, bevelled));
+  vec3 light = shade(colour, point, facing, kind == SPHERE ? 0.9 : 0.12, sunlight(point, facing, 1.8));
   pixel = vec4(develop(mark(light, body)), view == CONTACTS ? 0.10 : 1);
 }

@@ -7,6 +7,7 @@ layout(location = 1) uniform int cells;
 layout(location = 2) uniform bool for_shadow;
 
 out vec3 point, normal, own_point;
+out float bevelled;  // from 0 on a face to 1 in the middle of a bevel
 flat out int body;
 flat out vec3 half_size;
 flat out vec4 facts;  // load, static, touching, asleep
@@ -30,6 +31,7 @@ void main() {
   mat3 frame = mat3(axes[(face + 1) % 3] * side, axes[(face + 2) % 3], axes[face % 3] * side);
 
   vec3 own_normal;
+  bevelled = 0;
   if (kind == PLANE) {
     vec3 nearest = rotate(vec4(-it.orientation.xyz, it.orientation.w), focus - it.position) * vec3(1, 0, 1);
     own_normal = frame[2];
@@ -40,6 +42,7 @@ void main() {
   } else {
     float bevel = 0.11 * min(it.half_size.x, min(it.half_size.y, it.half_size.z));
     own_normal = normalize(frame * vec3(trunc(across * 1.01), 1));
+    bevelled = max(trunc(abs(across.x) * 1.01), trunc(abs(across.y) * 1.01));
     own_point = (frame * vec3(sign(across), 1)) * (it.half_size - bevel) + own_normal * bevel;
   }
   point = it.position + rotate(it.orientation, own_point);

@@ -16,13 +16,24 @@ add_executable(clatter-tests
   physics/motion_test.cpp
   physics/stacks_test.cpp
   scene/scene_test.cpp
+  viewer/camera_test.cpp
+  viewer/game_test.cpp
+  viewer/interop_test.cpp
+  world/drawing_test.cpp
   world/world_test.cpp)
-target_link_libraries(clatter-tests PRIVATE clatter_test_support Eigen3::Eigen)
+target_link_libraries(clatter-tests PRIVATE clatter_test_support clatter_game Eigen3::Eigen)
 
-add_executable(clatter-cli-tests cli/cli_test.cpp)
+add_executable(clatter-cli-tests cli/cli_test.cpp cli/program.cpp)
 target_link_libraries(clatter-cli-tests PRIVATE clatter_test_support nlohmann_json::nlohmann_json)
 target_compile_definitions(clatter-cli-tests PRIVATE CLATTER_PROGRAM="$<TARGET_FILE:clatter>")
 add_dependencies(clatter-cli-tests clatter)
+if(TARGET clatter_drawing)
+  target_sources(clatter-cli-tests PRIVATE cli/render_test.cpp viewer/gpu_drawing_test.cpp)
+  target_link_libraries(clatter-cli-tests PRIVATE clatter_drawing)
+endif()
+if(TARGET clatter_window)
+  target_sources(clatter-cli-tests PRIVATE cli/window_test.cpp)
+endif()
 
 foreach(target clatter_test_support clatter-tests clatter-cli-tests)
   target_compile_options(${target} PRIVATE -O0) # the time goes into the engine, and this halves the build

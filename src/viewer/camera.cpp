@@ -10,7 +10,7 @@ double Camera::pixels_per_slope() const { return size.y / 2 / std::tan(glm::radi
 void Camera::frame(const Extent& extent) {
   const double slope = std::min(size.x, size.y) / 2 / pixels_per_slope();
   target = extent.centre;
-  distance = 1.15 * extent.radius / std::sin(std::atan(slope));
+  distance = 1.03 * extent.radius / std::sin(std::atan(slope));
 }
 
 void Camera::orbit(const glm::dvec2& pixels) {

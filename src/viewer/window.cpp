@@ -146,7 +146,8 @@ class Viewer {
       game.hover(controls_.camera, controls_.mouse);
     });
     const bool edited = std::exchange(edits_, game_.edits()) != game_.edits();
-    if (edited && game_.name() != controls_.report.scene) extent_ = game_.extent();
+    if (edited && !game_.paused()) extent_ = game_.extent();
+    if (game_.name() != controls_.report.scene) extent_ = game_.extent();
     if (edited || steps > 0 || captured_view_ != controls_.view) {
       renderer_.capture(game_.table(), extent_, captured_view_ = controls_.view, !edited && steps == 1);
     }

@@ -36,7 +36,7 @@ void write(World::Engine& engine, const Vec3& origin, std::span<Record> records,
   kernels::Drawing& drawing = storage.state.drawing;
   drawing.origin = origin;
   drawing.count = static_cast<int>(records.size());
-  drawing.placed = storage.placed ? 1 : 0;
+  drawing.placed = storage.placed;
   const bool direct = memory == Memory::device || !engine.device->queues();
   drawing.target = direct ? static_cast<void*>(records.data()) : storage.drawn.reserve(records.size_bytes());
   launch<Stage>(engine, drawing.count);

@@ -52,7 +52,7 @@ void World::Engine::run_frame(const Observer& observer) {
   }
   const auto taken = static_cast<int>(control.tick - first_tick);
   ticks_ahead_ = taken == 1 ? 1 : taken + 1 + taken / 4;
-  storage.placed = true;
+  storage.placed = storage.state.body_count;
 }
 
 void World::Engine::grow_pairs() {

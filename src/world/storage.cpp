@@ -29,8 +29,8 @@ void Storage::reserve_bodies(const Model& model) {
   const std::size_t tiles = kernels::tiles_for(static_cast<int>(count) + 1);
   state.models = models.reserve(count, kept);
   state.bodies = bodies.reserve(count, kept);
-  state.bounds = bounds.reserve(count);  // new bodies force a rebuild, which writes these two afresh
-  state.spans = spans.reserve(count);
+  state.bounds = bounds.reserve(count, placed);
+  state.spans = spans.reserve(count, placed);
   state.working = working.reserve(count);
   state.cells = cells.reserve(count);
   state.bucket_count = static_cast<int>(std::bit_ceil(2 * count));
@@ -105,7 +105,6 @@ void Storage::apply(const Model& model, const Changes& changes) {
     state.action_count = count_of(model.actions());
   }
   if (!changes.added.empty() || state.pair_capacity == 0) {
-    placed = false;
     host_control.rebuild = 1;
     reserve_bodies(model);
   }
@@ -131,17 +130,16 @@ void Storage::apply(const Model& model, const Changes& changes) {
 }
 
 Lasting Storage::read() const {
-  const std::size_t count = placed ? state.body_count : 0;
-  return {host_control, read_bodies(),     bounds.read(count),
-          read_pairs(), spans.read(count), ends.read(placed ? 2 * host_control.pair_count : 0)};
+  return {host_control, read_bodies(),      bounds.read(placed),
+          read_pairs(), spans.read(placed), ends.read(std::size_t{2} * host_control.pair_count)};
 }
 
 void Storage::write(const Model& model, const Lasting& lasting) {
-  host_control.pair_count = state.body_count = 0;  // nothing of the old is kept
+  host_control.pair_count = state.body_count = placed = 0;  // nothing of the old is kept
   reserve_bodies(model);
   reserve_pairs(std::max(state.pair_capacity, lasting.control.pair_count));
   host_control = lasting.control;
-  placed = !lasting.bounds.empty();
+  placed = count_of(lasting.bounds);
   models.write(model.bodies());
   bodies.write(lasting.bodies);
   bounds.write(lasting.bounds);

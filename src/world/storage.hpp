@@ -39,7 +39,7 @@ struct Storage {
   backend::Device& device;
   kernels::State state{};
   kernels::Control host_control{};  // as last read; written back at the start of a frame
-  bool placed = false;              // whether every body has bounds and a span yet
+  int placed = 0;                   // bodies that have bounds and a span; those added since the last step have none
 
   Buffer<kernels::Voxelization> voxelizations{device};
   Buffer<glm::vec3> lattice{device}, edge_particles{device};

@@ -1,6 +1,5 @@
 // The program, started as a user would start it.
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,50 +8,10 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "tests/support.hpp"
+#include "tests/cli/program.hpp"
 
 namespace clatter::test {
 namespace {
-
-struct Outcome {
-  int status;  // or minus the signal that ended it
-  std::string out, err;
-};
-
-class Program : public testing::Test {
- protected:
-  /// stderr goes to `terminal` if one is named.
-  pid_t start(std::vector<std::string> words, const std::string& terminal = "") {
-    words.insert(words.begin(), CLATTER_PROGRAM);
-    std::vector<char*> arguments(words.size() + 1);
-    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    constexpr int flags = O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY;
-    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, logs_.path("out").c_str(), flags, 0600);
-    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, (terminal.empty() ? logs_.path("err") : terminal).c_str(),
-                                     flags, 0600);
-    posix_spawn_file_actions_addchdir_np(&files, folder.path("").c_str());
-    static_cast<void>(std::signal(SIGINT, SIG_DFL));  // a shell ignores it for what it runs in the background
-    pid_t child = 0;
-    EXPECT_EQ(posix_spawn(&child, CLATTER_PROGRAM, &files, nullptr, arguments.data(), environ), 0);
-    posix_spawn_file_actions_destroy(&files);
-    return child;
-  }
-
-  Outcome finish(pid_t child) {
-    int status = 0;
-    waitpid(child, &status, 0);
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), logs_.read("out"), logs_.read("err")};
-  }
-
-  Outcome call(const std::vector<std::string>& words) { return finish(start(words)); }
-
-  Folder folder;
-
- private:
-  Folder logs_;
-};
 
 TEST_F(Program, RunWritesTheTrajectoryAndASummary) {
   const Outcome outcome = call(

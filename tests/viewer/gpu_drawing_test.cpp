@@ -1,0 +1,34 @@
+// The real interop. It needs a GPU whose driver gives both CUDA and EGL.
+#include "tests/support.hpp"
+#include "viewer/offscreen.hpp"
+#include "viewer/renderer.hpp"
+
+namespace clatter::test {
+namespace {
+
+using GpuDrawing = OnBackend;
+
+TEST_P(GpuDrawing, GivesThePictureThatTheCpuGives) {
+  const viewer::OffscreenContext context;
+  for (const viewer::View view : {viewer::View::load, viewer::View::particles}) {
+    std::vector<io::Picture> pictures;
+    for (const Backend backend : {Backend::cpu, GetParam()}) {
+      viewer::Table table(tower_scene(4), {backend});
+      viewer::Renderer renderer(viewer::Quality::low);
+      for (int frame = 0; frame < 6; ++frame) {
+        if (frame == 3) table.world().add(TowerDef{.levels = 9, .position = {0.1, 0, 0}});  // the buffers grow
+        table.world().step();
+        renderer.capture(table, {Vec3(0), 0.15}, view, true);
+        renderer.draw({.distance = 0.6, .size = {160, 120}}, {160, 120});
+      }
+      EXPECT_EQ(renderer.shares_buffers(), backend == Backend::cuda) << renderer.transport();
+      pictures.push_back(renderer.canvas().read());
+    }
+    EXPECT_TRUE(pictures[0].rgb == pictures[1].rgb);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Backends, GpuDrawing, testing::Values(Backend::emulated, Backend::cuda), backend_name);
+
+}  // namespace
+}  // namespace clatter::test
