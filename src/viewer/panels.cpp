@@ -158,7 +158,7 @@ void draw_transport(Controls& controls) {
   auto speed = static_cast<float>(controls.speed);
   if (ImGui::SliderFloat("speed", &speed, 0.02F, 1, "%.2f x", ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_NoInput))
     controls.speed = speed;
-  const ImVec2 size(4.3F * em(), 0);
+  const ImVec2 size(4.05F * em(), 0);
   if (ImGui::Button(report.paused ? "Play" : "Pause", size))
     controls.commands.emplace_back([](Game& game) { game.set_paused(!game.paused()); });
   ImGui::SameLine();
