@@ -151,7 +151,7 @@ void Game::carry() {
     notice_ = "Click a block of the tower first";
     return;
   }
-  if (!begin_move(block->name)) return;
+  if (!begin_move(block->name) || !rules_) return;
   if (!hand_ || hand_->body() != block->name) hand_.emplace(*block, block->position);
   hand_->carry(table_, *rules_, *block);
   dragging_.reset();

@@ -23,7 +23,7 @@ bool SharedBuffer::fill_in_place(std::size_t bytes, const Writer& write) {
     mapped = true;
     if (memory.size() < bytes) throw DeviceError("CUDA mapped less than the whole buffer");
     write(memory.first(bytes), Memory::device);
-    mapped = false;
+    mapped = false;  // NOLINT(clang-analyzer-deadcode.DeadStores): read if the next call throws
     interop.unmap(resource_);
     return true;
   } catch (const DeviceError& error) {

@@ -23,7 +23,7 @@ std::vector<EGLDisplay> displays() {
   if (list == nullptr || ask == nullptr || list(devices.size(), devices.data(), &count) == EGL_FALSE) count = 0;
   const std::span<EGLDeviceEXT> found = std::span(devices).first(count);
   std::ranges::stable_partition(found, [&](EGLDeviceEXT device) {
-    const char* extensions = ask(device, EGL_EXTENSIONS);
+    const char* extensions = ask != nullptr ? ask(device, EGL_EXTENSIONS) : nullptr;
     return extensions != nullptr && std::string_view(extensions).find("EGL_NV_device_cuda") != std::string_view::npos;
   });
   std::vector<EGLDisplay> result;

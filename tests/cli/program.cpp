@@ -22,7 +22,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
 pid_t Program::spawn(std::vector<std::string> words, const std::string& out, const std::string& err) {
   std::vector<std::string> variables;
   for (const auto& [name, value] : environment) variables.emplace_back(name).append("=").append(value);
-  for (char** variable = environ; *variable != nullptr; ++variable) {
+  for (char* const* variable = environ; *variable != nullptr; ++variable) {
     const std::string text = *variable;
     if (!environment.contains(text.substr(0, text.find('=')))) variables.push_back(text);
   }

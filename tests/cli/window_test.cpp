@@ -94,7 +94,7 @@ TEST_F(Window, ABlockIsDraggedOutAndLaidOnTop) {
 TEST_F(Window, ABallKnocksTheTowerOver) {
   open(12);
   point_at({0.02, 0.08, 0.03});
-  ASSERT_TRUE(comes_true([&] { return status()["hovered"] != ""; }));
+  ASSERT_TRUE(comes_true([&] { return !status().value("hovered", "").empty(); }));
   xdo({"key", "b", "sleep", "0.3", "key", "b"});
   EXPECT_TRUE(shows("fallen", true));
   xdo({"key", "r"});

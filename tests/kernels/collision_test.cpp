@@ -20,7 +20,7 @@ TEST_P(Collision, LatticeFillsTheShapeAndHasItsInertia) {
     scene.world.spacing = spacing;
     scene.bodies = {round ? ball("a", Vec3(0), random.between(0.003, 0.04))
                           : box("a", Vec3(0), Vec3(0.04) + random.vector(0.039))};
-    World world(scene, {GetParam()});
+    const World world(scene, {GetParam()});
     const world::Storage& storage = engine_of(world).storage;
     const kernels::BodyModel model = engine_of(world).model.bodies()[0];
     const kernels::Voxelization shape = storage.voxelizations.at(0);
@@ -51,7 +51,7 @@ TEST_P(Collision, ClustersCoverEveryEdgeFromCornerToCorner) {
   Scene scene = open_space();
   scene.world.spacing = 0.001;
   scene.bodies = {fixed(box("a", Vec3(0), {0.075, 0.0001, 0.031}))};
-  World world(scene, {GetParam()});
+  const World world(scene, {GetParam()});
   const world::Storage& storage = engine_of(world).storage;
   const kernels::Voxelization shape = storage.voxelizations.at(0);
   const std::vector<glm::vec3> particles = storage.edge_particles.read(shape.edge_count);

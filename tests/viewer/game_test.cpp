@@ -21,8 +21,8 @@ class Playing : public testing::Test {
     for (int i = 0; i < frames; ++i) game->step();
   }
   [[nodiscard]] const viewer::Rules& rules() const {
-    return game->rules().value();
-  }  // NOLINT(bugprone-unchecked-optional-access)
+    return game->rules().value();  // NOLINT(bugprone-unchecked-optional-access)
+  }
   [[nodiscard]] BodyDef body(const std::string& name) const { return game->table().body(name).value_or(BodyDef{}); }
 
   /// Turns the camera to the end of a block, and presses on that. Returns the point.
@@ -124,7 +124,7 @@ TEST_F(Playing, TheFallIsAnnounced) {
     wait(45);
   }
   EXPECT_TRUE(viewer::report_on(*game).fallen);
-  game->reset();
+  (*game).reset();
   EXPECT_FALSE(rules().fallen());
   EXPECT_EQ(game->table().world().states().size(), 24);
 }
