@@ -36,18 +36,38 @@ add_library(clatter_engine STATIC
   src/backend/emulated.cpp
   src/backend/open.cpp
   src/backend/threads.cpp
+  src/io/grain_table.cpp
+  src/io/input_file.cpp
   src/io/output_file.cpp
   src/io/recorder.cpp
   src/io/trajectory.cpp
   src/scene/overrides.cpp
   src/scene/reader.cpp
+  src/scene/shape_reader.cpp
   src/scene/source.cpp
   src/scene/table.cpp
+  src/shapes/caps.cpp
+  src/shapes/inspect.cpp
+  src/shapes/mass.cpp
+  src/shapes/mesh_checks.cpp
+  src/shapes/mesh_file.cpp
+  src/shapes/particles.cpp
   src/shapes/primitives.cpp
+  src/shapes/repair.cpp
+  src/shapes/scatter.cpp
+  src/shapes/soft_lattice.cpp
+  src/shapes/solid.cpp
+  src/shapes/surfaces.cpp
   src/shapes/tower.cpp
+  src/shapes/tree.cpp
   src/shapes/voxel_plan.cpp
+  src/shapes/weld.cpp
+  src/shapes/winding.cpp
   src/world/checks.cpp
   src/world/drawing.cpp
+  src/world/grain_model.cpp
+  src/world/grain_storage.cpp
+  src/world/layout.cpp
   src/world/model.cpp
   src/world/parity.cpp
   src/world/readout.cpp
@@ -64,6 +84,14 @@ target_include_directories(clatter_engine PUBLIC include)
 target_link_libraries(clatter_engine PUBLIC glm::glm PRIVATE clatter_flags fmt::fmt TBB::tbb tomlplusplus::tomlplusplus)
 set_source_files_properties(src/backend/open.cpp PROPERTIES COMPILE_DEFINITIONS CLATTER_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(src/backend/threads.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+
+find_package(assimp QUIET)
+if(assimp_FOUND)
+  target_link_libraries(clatter_engine PRIVATE assimp::assimp)
+  set_source_files_properties(src/shapes/mesh_file.cpp PROPERTIES COMPILE_DEFINITIONS CLATTER_HAS_ASSIMP)
+else()
+  message(STATUS "assimp is missing: building without mesh files")
+endif()
 
 # The hot passes are built once for each instruction set, and chosen at run time.
 function(clatter_lanes name)
@@ -86,8 +114,11 @@ endif()
 include(cmake/viewer.cmake)
 
 add_executable(clatter
+  src/cli/commands.cpp
   src/cli/info.cpp
+  src/cli/inspect.cpp
   src/cli/main.cpp
+  src/cli/options.cpp
   src/cli/parity.cpp
   src/cli/render.cpp
   src/cli/run.cpp

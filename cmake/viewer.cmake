@@ -50,6 +50,7 @@ add_library(clatter_drawing STATIC
   src/viewer/gl.cpp
   src/viewer/offscreen.cpp
   src/viewer/renderer.cpp
+  src/viewer/surfaces.cpp
   ${PROJECT_BINARY_DIR}/embedded_shaders.cpp)
 target_include_directories(clatter_drawing SYSTEM PUBLIC ${egl_include} ${stb_include})
 target_link_libraries(clatter_drawing PUBLIC clatter_game clatter_glad fmt::fmt ${egl_library} ${stb_library})

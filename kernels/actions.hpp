@@ -54,7 +54,7 @@ CLATTER_KERNEL float start_actions(const State& s, int index) {
 
 /// Whatever slept against a body that has gone must find out whether it still stands.
 CLATTER_KERNEL void wake_bereft(const State& s, const Pair& pair) {
-  if (pair.count == 0) return;
+  if (pair.patch_count == 0) return;
   const Mode first = s.bodies[pair.first].mode;
   const Mode second = s.bodies[pair.second].mode;
   if (first == Mode::asleep && second == Mode::removed) call_wake(s, pair.first);

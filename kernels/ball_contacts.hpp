@@ -74,6 +74,7 @@ CLATTER_KERNEL void touch_ball(const BodyModel& ball, const BodyModel& other, co
                                int last_feature, Contacts& contacts) {
   const vec3 centre = encounter.pose.position;
   const float radius = ball.half.x;
+  contacts.radius = radius;
   contacts.clearance = field_distance(other, centre) - radius;
   if (contacts.clearance > encounter.margin) return;
   if (other.kind == ShapeKind::box) {

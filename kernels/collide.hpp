@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/ladder.hpp"
+#include "kernels/refresh.hpp"
 
 namespace clatter::kernels {
 
@@ -26,8 +27,9 @@ CLATTER_KERNEL void grant_allowance(const State& s, int index) {
   if (!is_moving(s.bodies[index].mode)) return;
   const BodyModel& model = s.models[index];
   const float h = frame_time / static_cast<float>(s.control->ladder.substeps);
-  const float shared =
+  float shared =
       clamped(2 * number_of(s.control->top_speed) * frame_time, slop_share * model.size, allowance_share * model.size);
+  if (s.grains.count > 0) shared = lesser(allowance_share * model.size, s.grains.skin / 2);
   float& allowance = s.working[index].allowance;
   allowance = shared + 3 * h * (allowance + h * norm(s.gravity));
   if (atomic_load(s.control->rebuild) != 0) return;
@@ -52,7 +54,7 @@ struct BeginTick {
     team.once([&] {
       if (control.substep == 0 && s.fixed_substeps == 0) descend(control.ladder);
       control.next_action = bits_of(s.frame + 1);
-      control.pairs_found = control.grid_levels = 0;
+      control.pairs_found = 0;
       control.top_speed = control.need = control.pressed = 0;
       control.unsettled = control.spent = control.drowsy = 0;
     });
@@ -64,29 +66,32 @@ struct BeginTick {
       control.rebuild |= control.removal;
       control.removal = 0;
       if (control.substep == 0 && s.fixed_substeps == 0) {
-        control.ladder.substeps = greater(control.ladder.substeps, rung_for(number_of(control.need)));
+        control.ladder.substeps = greater(
+            control.ladder.substeps, rung_for(greater(number_of(control.need), static_cast<float>(s.least_substeps))));
       }
     });
     team.for_each(s.body_count, [&](int body) { grant_allowance(s, body); });
     if (team.read(control.rebuild) == 0) return;
+    team.once([&] {
+      control.sort_count = s.body_count;
+      control.grid_levels = 0;
+    });
     team.for_each(s.body_count, [&](int body) {
-      if (body == 0) control.sort_count = s.body_count;
       s.bounds[body] = padded_bounds(s.bodies[body], s.models[body], s.working[body].allowance);
       place_in_grid(s, body);
     });
   }
 };
 
-// One scan numbers the movers, their wrenches and the patches. These are the three parts of its array.
-CLATTER_KERNEL int mover_part(const State& /*s*/, int body) { return body; }
-CLATTER_KERNEL int wrench_part(const State& s, int body) { return s.body_count + body; }
-CLATTER_KERNEL int patch_part(const State& s, int pair) { return 2 * s.body_count + pair; }
-
+/// Grains push on a body through one more wrench, after those of its patches.
 CLATTER_KERNEL void tally_body(const State& s, int body) {
-  int patches = 0;
-  if (s.awake(body)) for_patches_of(s, body, [&](int /*index*/, const Pair& /*pair*/, bool /*second*/) { ++patches; });
+  int wrenches = 0;
+  if (s.awake(body)) {
+    wrenches = static_cast<int>(s.working[body].grain_load > 0);
+    for (int i = s.spans[body].first; i < s.spans[body].last; ++i) wrenches += s.tally[patch_part(s, s.ends[i] / 2)];
+  }
   s.tally[mover_part(s, body)] = static_cast<int>(s.awake(body));
-  s.tally[wrench_part(s, body)] = patches;
+  s.tally[wrench_part(s, body)] = wrenches;
 }
 
 struct UpdatePatches {
@@ -99,18 +104,20 @@ struct UpdatePatches {
     for (bool again = true; again; again = wake_islands(team, s)) {
       team.for_each(count, Cost::heavy, [&](int i) {
         refresh_pair(s, s.pairs()[i]);
-        weigh_patch(s, s.pairs()[i]);
+        s.tally[patch_part(s, i)] = s.pairs()[i].active;
       });
+      if (team.read(control.pool_used) > s.pool_capacity) {
+        team.once([&] { control.halted = 1; });  // the host grows the pool, and the tick starts again
+        return;
+      }
     }
-    team.for_each(s.body_count, Cost::heavy, [&](int body) {
-      if (s.awake(body)) s.working[body].mobility = mobility_of(s, body);
-    });
-    if (s.fixed_substeps == 0 && team.read(control.substep) == 0) choose_substeps(team, s, count);
-
-    team.for_each(s.body_count, [&](int body) { tally_body(s, body); });
-    team.for_each(count + 1, [&](int i) {
-      s.tally[patch_part(s, i)] = i < count ? s.pairs()[i].active : 0;
-      if (i == count) control.scan_count = patch_part(s, count) + 1;
+    team.for_each(s.body_count + 1, [&](int body) {
+      if (body < s.body_count) {
+        tally_body(s, body);
+      } else {
+        s.tally[patch_part(s, count)] = 0;
+        control.scan_count = patch_part(s, count) + 1;
+      }
     });
   }
 };

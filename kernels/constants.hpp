@@ -16,6 +16,8 @@ inline constexpr float allowance_share = 0.1F;
 inline constexpr float padding_share = 0.25F;
 /// A patch keeps this many particles: enough to span a face.
 inline constexpr int patch_points = 4;
+/// A concave pair keeps this many patches, the deepest first.
+inline constexpr int most_patches = 8;
 
 // --- Springs ---
 
@@ -54,6 +56,16 @@ inline constexpr float turn_per_substep = 0.03F;
 inline constexpr int calm_frames_to_lower = 30;
 /// Users are warned when the most substeps have been too few for this long.
 inline constexpr int too_soft_frames = 30;
+
+// --- Grains ---
+
+/// The skin, as a share of the smallest diameter. More means longer ticks and longer lists.
+inline constexpr float skin_share = 0.25F;
+/// omega h of a grain's contact, and of a soft body's lattice, at the fewest substeps that they are run at.
+inline constexpr float grain_step_number = 0.5F;
+inline constexpr float elastic_step_number = 0.6F;
+/// A grain keeps this many planes of rigid bodies.
+inline constexpr int most_walls = 16;
 
 // --- Sleep ---
 

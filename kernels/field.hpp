@@ -1,17 +1,16 @@
-// Signed distance fields, and what a search for contacts takes and gives.
+// What a search for contacts takes and gives.
 #pragma once
 
-#include "kernels/state.hpp"
+#include "kernels/nearest.hpp"
 
 namespace clatter::kernels {
 
-/// The distance from a point in a body's frame to its surface; negative inside.
+/// The distance from a point in the frame of a box, a ball or a plane to its surface; negative inside.
+/// Any other shape counts as the box around it.
 CLATTER_KERNEL float field_distance(const BodyModel& model, const vec3& point) {
   if (model.kind == ShapeKind::plane) return point.y;
   if (model.kind == ShapeKind::sphere) return norm(point) - model.half.x;
-  const vec3 over = magnitude(point) - model.half;
-  const vec3 outside(greater(over.x, 0.0F), greater(over.y, 0.0F), greater(over.z, 0.0F));
-  return norm(outside) + lesser(largest(over), 0.0F);
+  return box_distance(point, model.half);
 }
 
 /// The radius of a body's contact particles: a ball is one particle, and those on edges are points.
@@ -35,6 +34,7 @@ struct Pose {
 struct Encounter {
   Pose pose;      // of the first
   vec3 velocity;  // of the first's centre
+  vec3 spin;
   float horizon;  // seconds for which the contacts will be used, at this velocity
   float margin;   // make contacts up to this far apart
   float slop;
@@ -47,13 +47,14 @@ struct Contact {
   float gap;
 };
 
-inline constexpr int most_contacts = 12;  // two for each edge of one face, and the corners of the other
+inline constexpr int most_contacts = 32;
 
 struct Contacts {
   int count = 0;
-  int flipped = 0, feature = 0, curved = 0;  // as in Pair
+  int flipped = 0, feature = 0, curved = 0;  // as in Patch
   float clearance = 0;
-  vec3 normal{0}, edge{0};
+  float radius = 0;
+  vec3 normal{0}, edge{0}, bend{0}, lift{0};
   Contact items[most_contacts];
 
   CLATTER_KERNEL void add(const Contact& contact) { items[count++] = contact; }

@@ -18,6 +18,7 @@ struct Placement {
   T depth[patch_points];
   Vector<T> edge;  // these two are set for curved patches only
   T reach;
+  Vector<T> slide;  // of the particles along a rolling circle, in their axes at the tick's start
 };
 
 /// Depths are those at the tick's start plus their change, in which every term is small.
@@ -51,6 +52,13 @@ CLATTER_KERNEL Placement<T> place_patch(const State& s, const PatchTile& patch, 
   }
 
   const Vector<T> lean = tilt + swing(reversed(now.turn), now.normal);  // change of the normal as the particles see it
+  now.slide = Vector<T>(T(0.0F));
+  const auto bends = now.reach < T(0.0F);
+  if (any(bends)) {
+    const T along = glm::dot(at(patch.edge), lean);
+    now.slide = select(bends, at(patch.edge) * -along, now.slide);
+    opened = select(bends, opened - along * along * T(0.5F), opened);
+  }
   for (int i = 0; i < patch_points; ++i)
     now.depth[i] = at(patch.depth[i]) - (opened + glm::dot(lean, at(patch.arm[i])));
   return now;
@@ -122,7 +130,7 @@ struct Forces {
     const Placement<T> now = place_patch(s, patch, at);
     const Pressure<T> pressure = press(s, pace, index, patch, at, now);
 
-    const Vector<T> own_arm = rotate(now.turn, pressure.centre) - now.normal * at(patch.radius);
+    const Vector<T> own_arm = rotate(now.turn, pressure.centre + now.slide) - now.normal * at(patch.radius);
     const Vector<T> field_arm = own_arm + now.between;
     const Vector<T> own_spin = at.vector(s.motions, &Motion::angular_velocity, patch.mover[0]);
     const Vector<T> field_spin = at.vector(s.motions, &Motion::angular_velocity, patch.mover[1]);

@@ -9,14 +9,15 @@ namespace clatter::kernels {
 inline constexpr int grid_level_count = 64;
 
 CLATTER_KERNEL bool in_grid(const State& s, int body) {
-  return s.bodies[body].mode != Mode::removed && s.models[body].kind != ShapeKind::plane;
+  return s.bodies[body].mode <= Mode::fixed && s.models[body].kind != ShapeKind::plane;
 }
 
 CLATTER_KERNEL Bounds bounds_of(const Body& body, const BodyModel& model, float margin) {
   vec3 extent = model.half;
-  if (model.kind == ShapeKind::box) {
+  if (model.kind != ShapeKind::sphere) {
     const mat3 axes = glm::mat3_cast(quat(body.orientation));
     extent = magnitude(axes[0]) * model.half.x + magnitude(axes[1]) * model.half.y + magnitude(axes[2]) * model.half.z;
+    for (int k = 0; k < 3; ++k) extent[k] = lesser(extent[k], model.radius);
   }
   const dvec3 reach(extent + margin);
   return {body.position - reach, body.position + reach};
@@ -92,17 +93,36 @@ CLATTER_KERNEL bool report_pair(const State& s, int a, int b) {
   return slot <= s.pair_limit;
 }
 
-CLATTER_KERNEL bool search_cell(const State& s, int body, const Cell& cell) {
+/// Calls visit(body) for those that live in the cell, until it returns false.
+template <class Visit>
+CLATTER_KERNEL bool for_residents(const State& s, const Cell& cell, Visit visit) {
   const int bucket = bucket_of(s, cell);
-  const bool own_level = cell.level == s.cells[body].level;
-  for (int i = s.buckets[bucket]; i < s.body_count && high_of(s.sorted[i]) == bucket; ++i) {
-    const int other = low_of(s.sorted[i]);
-    if (own_level && other <= body) continue;
-    const Cell& home = s.cells[other];
-    if (home.level != cell.level || home.index != cell.index || !overlap(s.bounds[body], s.bounds[other])) continue;
-    if (!report_pair(s, body, other)) return false;
+  for (int i = s.buckets[bucket]; i < s.body_count && high_of(s.residents[i]) == bucket; ++i) {
+    const int body = low_of(s.residents[i]);
+    if (s.cells[body].level == cell.level && s.cells[body].index == cell.index && !visit(body)) return false;
   }
   return true;
+}
+
+/// Calls visit(body) for those from `first_level` on whose bounds overlap `bounds`, until it returns false.
+template <class Visit>
+CLATTER_KERNEL void for_neighbours(const State& s, const Bounds& bounds, int first_level, Visit visit) {
+  const auto near = [&](int body) { return !overlap(bounds, s.bounds[body]) || visit(body); };
+  for (int level = first_level; level < grid_level_count; ++level) {
+    const Key levels = s.control->grid_levels >> static_cast<unsigned>(level);
+    if (levels == 0) return;
+    if (levels % 2 == 0) continue;
+    const double size = cell_size_at(s, level);
+    const ivec3 low = cell_at(bounds.low - size / 2, size);
+    const ivec3 high = cell_at(bounds.high + size / 2, size);
+    for (int z = low.z; z <= high.z; ++z) {
+      for (int y = low.y; y <= high.y; ++y) {
+        for (int x = low.x; x <= high.x; ++x) {
+          if (!for_residents(s, {{x, y, z}, level}, near)) return;
+        }
+      }
+    }
+  }
 }
 
 CLATTER_KERNEL void search_planes(const State& s, int body) {
@@ -120,21 +140,10 @@ CLATTER_KERNEL void search_planes(const State& s, int body) {
 CLATTER_KERNEL void search_grid(const State& s, int body) {
   if (!in_grid(s, body)) return;
   search_planes(s, body);
-  for (int level = s.cells[body].level; level < grid_level_count; ++level) {
-    const Key levels = s.control->grid_levels >> static_cast<unsigned>(level);
-    if (levels == 0) return;
-    if (levels % 2 == 0) continue;
-    const double size = cell_size_at(s, level);
-    const ivec3 low = cell_at(s.bounds[body].low - size / 2, size);
-    const ivec3 high = cell_at(s.bounds[body].high + size / 2, size);
-    for (int z = low.z; z <= high.z; ++z) {
-      for (int y = low.y; y <= high.y; ++y) {
-        for (int x = low.x; x <= high.x; ++x) {
-          if (!search_cell(s, body, {{x, y, z}, level})) return;
-        }
-      }
-    }
-  }
+  const int level = s.cells[body].level;
+  for_neighbours(s, s.bounds[body], level, [&](int other) {
+    return (other <= body && s.cells[other].level == level) || report_pair(s, body, other);
+  });
 }
 
 template <class Team>
@@ -150,6 +159,7 @@ struct FindPairs {
     if (!rebuilding(team, s)) return;
     team.for_each(s.bucket_count, [&](int bucket) { s.buckets[bucket] = s.body_count; });
     team.for_each(s.body_count, [&](int i) {
+      s.residents[i] = s.sorted[i];
       const int bucket = high_of(s.sorted[i]);
       if (bucket < s.bucket_count && (i == 0 || high_of(s.sorted[i - 1]) != bucket)) s.buckets[bucket] = i;
     });

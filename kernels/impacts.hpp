@@ -29,7 +29,7 @@ CLATTER_KERNEL Approach flat_approach(const Pace& pace, const PatchTile& patch, 
   float total = 0;
   for (int i = 0; i < patch_points; ++i) {
     const float overlap = now.depth[i] - at(patch.rest_offset[i]);
-    const float speed = -glm::dot(now.normal, velocity) - glm::dot(lever, at(patch.arm[i]));
+    const float speed = -glm::dot(now.normal, velocity) - glm::dot(lever, at(patch.arm[i]) + now.slide);
     const float weight = lesser(overlap, 0.0F) + speed * pace.h;
     if (weight <= 0 || speed * pace.h <= impact_step(pace, greater(overlap, 0.0F))) continue;
     total += weight;
@@ -39,7 +39,7 @@ CLATTER_KERNEL Approach flat_approach(const Pace& pace, const PatchTile& patch, 
   }
   if (total == 0) return {};
   approach.speed /= total;
-  approach.arm = rotate(now.turn, approach.arm / total) - now.normal * at(patch.radius);
+  approach.arm = rotate(now.turn, approach.arm / total + now.slide) - now.normal * at(patch.radius);
   return approach;
 }
 
@@ -79,7 +79,7 @@ CLATTER_KERNEL Impact find_impact(const State& s, const Pace& pace, int substep,
   const int field = *at(patch.mover[1]);
   const vec3 field_spin = vector_of(s.motions[field].angular_velocity);
   const vec3 velocity = vector_of(s.motions[own].velocity) - vector_of(s.motions[field].velocity);
-  const vec3 passing = velocity - glm::cross(field_spin, now.between - now.normal * now.reach);
+  const vec3 passing = velocity - glm::cross(field_spin, now.between - now.normal * greater(now.reach, 0.0F));
   const Approach approach = now.reach > 0 ? curved_approach(pace, patch, at, now, passing)
                                           : flat_approach(pace, patch, at, now, passing,
                                                           vector_of(s.motions[own].angular_velocity) - field_spin);
@@ -228,7 +228,9 @@ CLATTER_KERNEL void settle_bid(const State& s, const Pace& pace, int substep, in
   for_movers_of(s, patch, [&](int mover) {
     const Slot<float> at(mover);
     const MoverTile& tile = s.movers[at.tile];
-    for (int i = *at(tile.first_wrench); i < *at(tile.last_wrench); ++i) queue_impact(s, next_queue, s.wrench_patch[i]);
+    for (int i = *at(tile.first_wrench); i < *at(tile.last_wrench); ++i) {
+      if (s.wrench_patch[i] >= 0) queue_impact(s, next_queue, s.wrench_patch[i]);
+    }
   });
 }
 

@@ -29,15 +29,16 @@ CLATTER_KERNEL void count_quiet_frames(const State& s, int index) {
   Body& body = s.bodies[index];
   const BodyModel& model = s.models[index];
   const float speed = norm(body.velocity) + norm(angular_velocity_of(body, model)) * model.radius;
-  body.quiet_frames = speed < quiet_speed_share * model.size ? lesser(body.quiet_frames + 1, quiet_frames_to_sleep) : 0;
+  const bool quiet = speed < quiet_speed_share * model.size && s.working[index].grain_load == 0;  // grains never sleep
+  body.quiet_frames = quiet ? lesser(body.quiet_frames + 1, quiet_frames_to_sleep) : 0;
   s.working[index].parent = index;
   if (body.quiet_frames == quiet_frames_to_sleep) atomic_store(s.control->drowsy, 1);
 }
 
 /// Only a patch that carries a force grounds an island.
-CLATTER_KERNEL void ground(const State& s, const Pair& pair) {
-  if (s.awake(pair.first) == s.awake(pair.second) || compression_of(pair) == 0) return;
-  atomic_store(s.working[find_root(s, s.awake(pair.first) ? pair.first : pair.second)].grounded, 1);
+CLATTER_KERNEL void ground(const State& s, const Patch& patch) {
+  if (s.awake(patch.first) == s.awake(patch.second) || compression_of(patch) == 0) return;
+  atomic_store(s.working[find_root(s, s.awake(patch.first) ? patch.first : patch.second)].grounded, 1);
 }
 
 CLATTER_KERNEL void fall_asleep(const State& s, int index) {
@@ -61,16 +62,14 @@ struct Islands {
       });
     };
     const auto for_patches = [&](auto visit) {
-      team.for_each(team.read(s.control->pair_count), [&](int i) {
-        if (s.pairs()[i].active != 0) visit(s.pairs()[i]);
-      });
+      team.for_each(team.read(s.control->pace.patches), [&](int i) { visit(s.patch(i)); });
     };
     for_awake([&](int body) { count_quiet_frames(s, body); });
     if (team.read(s.control->drowsy) == 0) return;
-    for_patches([&](const Pair& pair) {
-      if (s.awake(pair.first) && s.awake(pair.second)) join(s, pair.first, pair.second);
+    for_patches([&](const Patch& patch) {
+      if (s.awake(patch.first) && s.awake(patch.second)) join(s, patch.first, patch.second);
     });
-    for_patches([&](const Pair& pair) { ground(s, pair); });
+    for_patches([&](const Patch& patch) { ground(s, patch); });
     for_awake([&](int body) {
       if (s.bodies[body].quiet_frames < quiet_frames_to_sleep) atomic_store(s.working[find_root(s, body)].restless, 1);
     });

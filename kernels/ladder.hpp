@@ -15,17 +15,17 @@ CLATTER_KERNEL int rung_for(float need) {
 
 CLATTER_KERNEL float need_for_speed(const BodyModel& model, float speed, float spin) {
   constexpr float stride = 0.25F;  // sizes per substep
-  const float turning = model.kind == ShapeKind::box ? spin / turn_per_substep : 0.0F;
+  const float turning = model.kind == ShapeKind::sphere ? 0.0F : spin / turn_per_substep;
   return lesser(greater(speed / (stride * model.size), turning) * frame_time,
                 static_cast<float>(most_substeps_for_speed));
 }
 
 /// The body that rests on the other in this patch, or nobody. Centres must go down too, so no load runs in a circle.
-CLATTER_KERNEL int carried_by(const State& s, const Pair& pair) {
+CLATTER_KERNEL int carried_by(const State& s, const Patch& patch) {
   constexpr float steepest = 0.3F;  // cosine of the slope
-  const int owner = owner_of(pair);
-  const int field = field_of(pair);
-  const float lift = -glm::dot(rotate(quat(s.bodies[field].orientation), pair.normal), s.gravity);
+  const int owner = owner_of(patch);
+  const int field = field_of(patch);
+  const float lift = -glm::dot(rotate(quat(s.bodies[field].orientation), patch.normal), s.gravity);
   if (magnitude(lift) <= steepest * norm(s.gravity)) return nobody;
   const int upper = lift > 0 ? owner : field;
   const int lower = lift > 0 ? field : owner;
@@ -33,15 +33,14 @@ CLATTER_KERNEL int carried_by(const State& s, const Pair& pair) {
   return s.awake(upper) && (descends || !s.awake(lower)) ? upper : nobody;
 }
 
-// While the loads are worked out, `tally` holds what carried_by gave for each pair.
-CLATTER_KERNEL float support_from(const State& s, const Pair& pair) {
-  return lasting_stiffness * firmness_of(s, pair) * static_cast<float>(pair.count);
+CLATTER_KERNEL float support_from(const State& s, const Patch& patch) {
+  return lasting_stiffness * firmness_of(s, patch) * static_cast<float>(patch.count);
 }
 
 CLATTER_KERNEL void sum_support(const State& s, int body) {
   float support = 0;
-  for_patches_of(s, body, [&](int index, const Pair& pair, bool /*second*/) {
-    if (s.tally[index] == body) support += support_from(s, pair);
+  for_patches_of(s, body, [&](int /*index*/, const Patch& patch, bool /*second*/) {
+    if (patch.carried == body) support += support_from(s, patch);
   });
   s.working[body].support = support;
 }
@@ -56,10 +55,10 @@ CLATTER_KERNEL float own_strain(const State& s, int body, float load) {
 CLATTER_KERNEL void pass_load_down(const State& s, int body) {
   float load = s.models[body].mass * norm(s.gravity);
   float strain = 0;
-  for_patches_of(s, body, [&](int index, const Pair& pair, bool /*second*/) {
-    const int upper = s.tally[index];
+  for_patches_of(s, body, [&](int /*index*/, const Patch& patch, bool /*second*/) {
+    const int upper = patch.carried;
     if (upper == nobody || upper == body) return;
-    load += s.bodies[upper].load * (support_from(s, pair) / s.working[upper].support);
+    load += s.bodies[upper].load * (support_from(s, patch) / s.working[upper].support);
     strain = greater(strain, s.bodies[upper].strain);
   });
   strain += own_strain(s, body, load);
@@ -85,10 +84,10 @@ CLATTER_KERNEL float need_for_load(const State& s, int index) {
 }
 
 /// Pushes, wedges and hanging loads are not weight on a support, so the springs themselves are watched too.
-CLATTER_KERNEL float need_for_pressure(const State& s, const Pair& pair, int substeps) {
-  const float slop = slop_share * s.models[pair.first].size;
+CLATTER_KERNEL float need_for_pressure(const State& s, const Patch& patch, int substeps) {
+  const float slop = slop_share * s.models[patch.first].size;
   return static_cast<float>(substeps) *
-         root(clamped(depth_of(pair), 0.0F, compression_of(pair) / lasting_stiffness) / slop);
+         root(clamped(depth_of(patch), 0.0F, compression_of(patch) / lasting_stiffness) / slop);
 }
 
 /// Goes up at once. Going down waits for the start of a frame, since margins have been set for this count.
@@ -110,11 +109,10 @@ CLATTER_KERNEL void descend(Ladder& ladder) {
 }
 
 template <class Team>
-CLATTER_KERNEL void choose_substeps(Team& team, const State& s, int pair_count) {
+CLATTER_KERNEL void choose_substeps(Team& team, const State& s, int patch_count) {
   constexpr int most_passes = 1024;  // a taller stack gets there over several frames
   Control& control = *s.control;
-  team.for_each(pair_count,
-                [&](int i) { s.tally[i] = s.pairs()[i].active != 0 ? carried_by(s, s.pairs()[i]) : nobody; });
+  team.for_each(patch_count, [&](int i) { s.patch(i).carried = carried_by(s, s.patch(i)); });
   team.for_each(s.body_count, [&](int body) {
     if (s.awake(body)) sum_support(s, body);
   });
@@ -131,7 +129,7 @@ CLATTER_KERNEL void choose_substeps(Team& team, const State& s, int pair_count) 
     if (s.awake(body)) s.bodies[body].need = need_for_load(s, body);
     if (is_moving(s.bodies[body].mode)) atomic_max(control.need, bits_of(s.bodies[body].need));
   });
-  team.once([&] { climb(control.ladder, number_of(control.need)); });
+  team.once([&] { climb(control.ladder, greater(number_of(control.need), static_cast<float>(s.least_substeps))); });
 }
 
 }  // namespace clatter::kernels

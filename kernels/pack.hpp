@@ -1,19 +1,10 @@
-// Copies awake bodies and active patches into tiles for the substep loop, and the results back.
+// Copies awake bodies and active patches into tiles for the substep loop.
 #pragma once
 
 #include "kernels/collide.hpp"
 
 namespace clatter::kernels {
 
-CLATTER_KERNEL int mover_index(const State& s, int body) {
-  return s.awake(body) ? 1 + s.offsets[mover_part(s, body)] : 0;
-}
-CLATTER_KERNEL int wrench_index(const State& s, int body) {
-  return s.offsets[wrench_part(s, body)] - s.offsets[wrench_part(s, 0)];
-}
-CLATTER_KERNEL int patch_index(const State& s, int pair) {
-  return s.offsets[patch_part(s, pair)] - s.offsets[patch_part(s, 0)];
-}
 /// The side of a patch that does not move writes here, beyond the wrenches that anyone reads.
 CLATTER_KERNEL int idle_wrench(const State& s, int patch) { return wrench_index(s, s.body_count) + patch; }
 
@@ -91,12 +82,15 @@ CLATTER_KERNEL void pack_mover(const State& s, int body) {
   at.set(tile.body, body);
   at.set(tile.allowance, s.working[body].allowance);
   at.set(tile.first_wrench, wrench);
-  for_patches_of(s, body, [&](int pair_index, const Pair& pair, bool second) {
-    const int patch = patch_index(s, pair_index);
-    const Slot<float> place(patch);
-    place.set(s.patches[place.tile].wrench[second == (pair.flipped != 0) ? 0 : 1], wrench);
-    s.wrench_patch[wrench++] = patch;
+  for_patches_of(s, body, [&](int number, const Patch& patch, bool second) {
+    const Slot<float> place(number);
+    place.set(s.patches[place.tile].wrench[second == (patch.flipped != 0) ? 0 : 1], wrench);
+    s.wrench_patch[wrench++] = number;
   });
+  if (s.working[body].grain_load > 0) {
+    s.wrench_patch[wrench++] = -1;
+    s.grains.pushes[index] = {};
+  }
   at.set(tile.last_wrench, wrench);
 }
 
@@ -110,7 +104,7 @@ struct PatchLanes {
   float relaxation = 0, radius = 0, reach = 0, rolling_lever = 0, rolling_stiffness = 0;
 };
 
-CLATTER_KERNEL void write_patch(const State& s, int index, const Pair& pair, const PatchLanes& lanes) {
+CLATTER_KERNEL void write_patch(const State& s, int index, const Patch& patch, const PatchLanes& lanes) {
   constexpr float far_apart = -1e9F;
   const Slot<float> at(index);
   PatchTile& tile = s.patches[at.tile];
@@ -121,9 +115,9 @@ CLATTER_KERNEL void write_patch(const State& s, int index, const Pair& pair, con
   for (int i = 0; i < patch_points; ++i) {
     const bool used = i < lanes.count;
     at.set(tile.arm[i], used ? lanes.arm[i] : vec3(0));
-    at.set(tile.depth[i], used ? pair.points[i].depth : far_apart);
-    at.set(tile.last_depth[i], used ? pair.points[i].depth - lanes.closing[i] : far_apart);
-    at.set(tile.rest_offset[i], used ? pair.points[i].rest_offset : 0.0F);
+    at.set(tile.depth[i], used ? patch.points[i].depth : far_apart);
+    at.set(tile.last_depth[i], used ? patch.points[i].depth - lanes.closing[i] : far_apart);
+    at.set(tile.rest_offset[i], used ? patch.points[i].rest_offset : 0.0F);
   }
   at.set(tile.normal, lanes.normal);
   at.set(tile.between, lanes.between);
@@ -133,47 +127,52 @@ CLATTER_KERNEL void write_patch(const State& s, int index, const Pair& pair, con
   at.set(tile.reach, lanes.reach);
   at.set(tile.rolling_lever, lanes.rolling_lever);
   at.set(tile.rolling_stiffness, lanes.rolling_stiffness);
-  at.set(tile.stiffness, pair.stiffness);
+  at.set(tile.stiffness, patch.stiffness);
   // Half of what the stability bound grants, because friction acts at the centre of pressure, which can wander.
   at.set(tile.shear, 0.5F * static_cast<float>(lanes.count));
-  at.set(tile.friction, pair.friction);
-  at.set(tile.restitution, pair.restitution);
-  at.set(tile.stretch, pair.flipped != 0 ? -pair.stretch : pair.stretch);
-  at.set(tile.twist, pair.twist);
-  at.set(tile.roll, pair.roll);
+  at.set(tile.friction, patch.friction);
+  at.set(tile.restitution, patch.restitution);
+  at.set(tile.stretch, patch.flipped != 0 ? -patch.stretch : patch.stretch);
+  at.set(tile.twist, patch.twist);
+  at.set(tile.roll, patch.roll);
   at.set(tile.queued, 0);
 }
 
-CLATTER_KERNEL void add_rolling(const State& s, const Pair& pair, PatchLanes& lanes) {
-  const float other = particle_radius(s.models[pair.second]);
-  const float radius = other > 0 ? lanes.radius * other / (lanes.radius + other) : lanes.radius;
+CLATTER_KERNEL void add_rolling(const State& s, const Patch& patch, PatchLanes& lanes) {
+  const float other = particle_radius(s.models[patch.second]);
+  const float own = patch.radius + glm::dot(patch.bend, patch.bend);
+  const float radius = other > 0 ? own * other / (own + other) : own;
   const auto gyration_squared = [&](int body) {
     const BodyModel& model = s.models[body];
     return s.awake(body) ? smallest(model.inertia) * model.moment / model.mass : runaway;
   };
-  lanes.rolling_lever = pair.rolling_friction * radius;
+  lanes.rolling_lever = patch.rolling_friction * radius;
   // The rest of the ball's share of the stability bound.
-  lanes.rolling_stiffness = 0.25F * lesser(gyration_squared(pair.first), gyration_squared(pair.second));
+  lanes.rolling_stiffness = 0.25F * lesser(gyration_squared(patch.first), gyration_squared(patch.second));
 }
 
-CLATTER_KERNEL void pack_patch(const State& s, const Pace& pace, int pair_index) {
-  Pair& pair = s.pairs()[pair_index];
-  set_stiffness(pair, firmness_of(s, pair) / square(pace.h));
-  const Body& owner = s.bodies[owner_of(pair)];
-  const Body& field = s.bodies[field_of(pair)];
+CLATTER_KERNEL void pack_patch(const State& s, const Pace& pace, int index) {
+  Patch& patch = s.patch(index);
+  set_stiffness(patch, firmness_of(s, patch) / square(pace.h));
+  const Body& owner = s.bodies[owner_of(patch)];
+  const Body& field = s.bodies[field_of(patch)];
   PatchLanes lanes;
-  lanes.mover[0] = mover_index(s, owner_of(pair));
-  lanes.mover[1] = mover_index(s, field_of(pair));
-  lanes.normal = rotate(quat(field.orientation), pair.normal);
+  lanes.mover[0] = mover_index(s, owner_of(patch));
+  lanes.mover[1] = mover_index(s, field_of(patch));
+  lanes.normal = rotate(quat(field.orientation), patch.normal);
   lanes.between = vec3(owner.position - field.position);
-  lanes.count = pair.count;
-  lanes.relaxation = pace.h / (pace.h + relaxation_time * root(s.models[pair.first].size));
-  lanes.radius = particle_radius(s.models[pair.first]);
-  if (pair.curved != 0) {
-    lanes.edge = rotate(quat(field.orientation), pair.edge);
-    lanes.reach = greater(lanes.radius + particle_radius(s.models[pair.second]) - pair.points[0].depth, 0.0F);
+  lanes.count = patch.count;
+  lanes.relaxation = pace.h / (pace.h + relaxation_time * root(s.models[patch.first].size));
+  lanes.radius = patch.radius;
+  if (patch.bend != vec3(0)) {
+    lanes.edge = rotate(quat(owner.orientation), patch.bend);
+    lanes.reach = -1;
   }
-  if (lanes.radius > 0 && pair.rolling_friction > 0) add_rolling(s, pair, lanes);
+  if (patch.curved != 0) {
+    lanes.edge = rotate(quat(field.orientation), patch.edge);
+    lanes.reach = greater(lanes.radius + particle_radius(s.models[patch.second]) - patch.points[0].depth, 0.0F);
+  }
+  if (patch.rolling_friction > 0) add_rolling(s, patch, lanes);
 
   const Motion& own = s.motions[lanes.mover[0]];
   const Motion& other = s.motions[lanes.mover[1]];
@@ -181,11 +180,20 @@ CLATTER_KERNEL void pack_patch(const State& s, const Pace& pace, int pair_index)
                        glm::cross(vector_of(other.angular_velocity), lanes.between);
   const vec3 lever = glm::cross(lanes.normal, vector_of(own.angular_velocity) - vector_of(other.angular_velocity));
   const mat3 axes = glm::mat3_cast(quat(owner.orientation));
-  for (int i = 0; i < pair.count; ++i) {
-    lanes.arm[i] = axes * particle_of(pair, i);
+  for (int i = 0; i < patch.count; ++i) {
+    lanes.arm[i] = axes * particle_of(patch, i);
     lanes.closing[i] = -(glm::dot(lanes.normal, passing) + glm::dot(lever, lanes.arm[i])) * pace.h;
   }
-  write_patch(s, patch_index(s, pair_index), pair, lanes);
+  write_patch(s, index, patch, lanes);
+}
+
+CLATTER_KERNEL void list_patches(const State& s, int pair_index) {
+  int number = patch_index(s, pair_index);
+  if (number == patch_index(s, pair_index + 1)) return;
+  const Pair& pair = s.pairs()[pair_index];
+  for (int i = pair.first_patch; i < pair.first_patch + pair.patch_count; ++i) {
+    if (s.pool()[i].active != 0) s.active[number++] = i;
+  }
 }
 
 /// Runs after the scan.
@@ -195,6 +203,13 @@ struct Pack {
   CLATTER_KERNEL static void run(Team& team, const State& s) {
     Control& control = *s.control;
     if (team.read(control.halted) != 0) return;
+    const int pair_count = team.read(control.pair_count);
+    team.for_each(pair_count, [&](int i) { list_patches(s, i); });
+    team.for_each(s.body_count, Cost::heavy, [&](int body) {
+      if (s.awake(body))
+        s.working[body].mobility = mobility_of(s, body) * (1 + lesser(grain_load_of(s, body), 1.0F) / 2);
+    });
+    if (s.fixed_substeps == 0 && team.read(control.substep) == 0) choose_substeps(team, s, patch_index(s, pair_count));
     team.once([&] {
       control.pace = pace_of(s);
       control.scan_count = 0;
@@ -206,79 +221,9 @@ struct Pack {
       if (i > s.body_count && spare < tiles_for(pace.movers) * tile_width) pack_still_mover(s, spare);
       if (i < s.body_count && s.awake(i)) pack_mover(s, i);
     });
-    const int count = team.read(control.pair_count);
-    team.for_each(count + tiles_for(pace.patches) * tile_width - pace.patches, Cost::heavy, [&](int i) {
-      if (i >= count) write_patch(s, pace.patches + i - count, Pair{}, PatchLanes{});
-      if (i < count && s.pairs()[i].active != 0) pack_patch(s, pace, i);
-    });
-  }
-};
-
-/// The body as the substep loop has it now. `elapsed` is the time since the frame began.
-CLATTER_KERNEL Body current_body(const State& s, int index, float elapsed) {
-  Body body = s.bodies[index];
-  if (body.mode == Mode::asleep) body.impulse = s.gravity * -elapsed;  // its contacts carry its weight
-  if (body.mode != Mode::awake) return body;
-  const int mover = mover_index(s, index);
-  const Slot<float> at(mover);
-  const MoverTile& tile = s.movers[at.tile];
-  const Motion& motion = s.motions[mover];
-  body.position += dvec3(vector_of(motion.shift));
-  body.orientation = normalized(dquat(rotation_of(motion.turn)) * body.orientation);
-  body.velocity = vector_of(motion.velocity);
-  body.spin = at(tile.spin);
-  body.acceleration = at(tile.acceleration);
-  body.spin_rate = at(tile.spin_rate);
-  body.impulse = at(tile.impulse);
-  body.lag = at(tile.lag);
-  return body;
-}
-
-CLATTER_KERNEL void unpack_body(const State& s, int index, float elapsed) {
-  if (!is_moving(s.bodies[index].mode)) return;
-  const Body body = current_body(s, index, elapsed);
-  s.bodies[index] = body;
-  const vec3 total =
-      magnitude(vec3(body.position)) + magnitude(body.velocity) + magnitude(body.spin / s.models[index].inertia);
-  if (!(total.x + total.y + total.z + magnitude(static_cast<float>(body.orientation.w)) < runaway))
-    atomic_min(s.control->broken, index);
-}
-
-CLATTER_KERNEL void unpack_patch(const State& s, int pair_index) {
-  Pair& pair = s.pairs()[pair_index];
-  const Slot<float> at(patch_index(s, pair_index));
-  const PatchTile& tile = s.patches[at.tile];
-  for (int i = 0; i < pair.count; ++i) pair.points[i].rest_offset = at(tile.rest_offset[i]);
-  pair.stretch = pair.flipped != 0 ? -at(tile.stretch) : at(tile.stretch);
-  pair.twist = at(tile.twist);
-  pair.roll = at(tile.roll);
-}
-
-struct Unpack {
-  static constexpr const char* label = "patches";
-  template <class Team>
-  CLATTER_KERNEL static void run(Team& team, const State& s) {
-    Control& control = *s.control;
-    if (team.read(control.halted) != 0) return;
-    const Pace pace = team.read(control.pace);
-    const int substep = team.read(control.substep);
-    const bool frame_ends = substep == pace.substeps;
-    team.for_each(s.body_count, [&](int body) { unpack_body(s, body, static_cast<float>(substep) * pace.h); });
-    team.for_each(team.read(control.pair_count), [&](int i) {
-      Pair& pair = s.pairs()[i];
-      if (pair.active == 0) return;
-      unpack_patch(s, i);
-      if (!frame_ends) return;
-      measure_depths(s, pair);
-      atomic_max(control.pressed, bits_of(need_for_pressure(s, pair, pace.substeps)));
-    });
-    team.once([&] {
-      ++control.tick;
-      control.halted = static_cast<int>(frame_ends || control.broken != nobody);
-      control.finished = static_cast<int>(frame_ends);
-      if (!frame_ends) return;
-      control.ladder.pressed[1] = control.ladder.pressed[0];
-      control.ladder.pressed[0] = number_of(control.pressed);
+    team.for_each(tiles_for(pace.patches) * tile_width, Cost::heavy, [&](int i) {
+      if (i < pace.patches) pack_patch(s, pace, i);
+      if (i >= pace.patches) write_patch(s, i, Patch{}, PatchLanes{});
     });
   }
 };

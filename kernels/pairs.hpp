@@ -20,10 +20,13 @@ CLATTER_KERNEL Surface surface_between(const State& s, int one, int other) {
   return mixed;
 }
 
-/// A ball comes first, a plane last, and otherwise the smaller body.
+/// Round shapes come first and planes last. Among equals, the smaller body does.
 CLATTER_KERNEL bool comes_before(const BodyModel& a, const BodyModel& b) {
-  if (a.kind == b.kind) return a.radius < b.radius;
-  return a.kind == ShapeKind::sphere || b.kind == ShapeKind::plane;
+  const auto rank = [](ShapeKind kind) {
+    if (kind == ShapeKind::box || kind == ShapeKind::cylinder) kind = ShapeKind::mesh;
+    return kind == ShapeKind::plane ? nobody : static_cast<int>(kind);
+  };
+  return rank(a.kind) == rank(b.kind) ? a.radius < b.radius : rank(a.kind) < rank(b.kind);
 }
 
 CLATTER_KERNEL float slop_between(const BodyModel& first, const BodyModel& second) {
@@ -39,10 +42,6 @@ CLATTER_KERNEL Pair new_pair(const State& s, Key key) {
   pair.key = key;
   pair.first = swapped ? low_of(key) : high_of(key);
   pair.second = swapped ? high_of(key) : low_of(key);
-  const Surface surface = surface_between(s, s.models[pair.first].material, s.models[pair.second].material);
-  pair.friction = surface.friction;
-  pair.restitution = surface.restitution;
-  pair.rolling_friction = surface.rolling_friction;
   pair.slop = slop_between(s.models[pair.first], s.models[pair.second]);
   pair.built_margin = -1;
   return pair;
@@ -55,6 +54,10 @@ CLATTER_KERNEL void adopt_pair(const State& s, int index) {
   const int i = partition_point(old_count, [&](int k) { return old[k].key < key; });
   Pair& pair = s.spare_pairs()[index];
   pair = i < old_count && old[i].key == key ? old[i] : new_pair(s, key);
+  pair.room = pair.patch_count;
+  const int place = pair.room > 0 ? atomic_add(s.control->pool_used, pair.room) : 0;
+  for (int k = 0; k < pair.room; ++k) s.spare_pool()[place + k] = s.pool()[pair.first_patch + k];
+  pair.first_patch = place;
   const int end = 2 * index;
   s.keys[end] = make_key(pair.first, end);
   s.keys[end + 1] = make_key(pair.second, end + 1);
@@ -67,6 +70,7 @@ struct AdoptPairs {
   CLATTER_KERNEL static void run(Team& team, const State& s) {
     if (!rebuilding(team, s)) return;
     const int count = team.read(s.control->sort_count);
+    team.once([&] { s.control->pool_used = 0; });
     team.for_each(count, Cost::heavy, [&](int i) { adopt_pair(s, i); });
     team.once([&] {
       s.control->pair_side = 1 - s.control->pair_side;
@@ -96,14 +100,13 @@ struct LinkPairs {
   }
 };
 
-/// Calls visit(pair index, pair, whether the body is its second) for each patch of a body in this tick.
+/// Calls visit(number, patch, whether the body is its second) for each patch of a body in this tick.
 template <class Visit>
 CLATTER_KERNEL void for_patches_of(const State& s, int body, Visit visit) {
-  const Pair* pairs = s.pairs();
   const Span span = s.spans[body];
   for (int i = span.first; i < span.last; ++i) {
-    const int index = s.ends[i] / 2;
-    if (pairs[index].active != 0) visit(index, pairs[index], s.ends[i] % 2 == 1);
+    const int pair = s.ends[i] / 2;
+    for (int k = patch_index(s, pair); k < patch_index(s, pair + 1); ++k) visit(k, s.patch(k), s.ends[i] % 2 == 1);
   }
 }
 

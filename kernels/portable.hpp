@@ -8,9 +8,12 @@
 
 #ifdef __CUDACC__
 #define CLATTER_KERNEL __device__ __forceinline__
+#define CLATTER_CALLED __device__ __noinline__ inline
 #else
 // Inlining is what keeps AVX2 code out of functions that the baseline path shares.
 #define CLATTER_KERNEL __attribute__((always_inline)) inline
+// For large functions with several callers. The lane passes must not use one.
+#define CLATTER_CALLED __attribute__((noinline)) inline
 #endif
 
 namespace clatter::kernels {

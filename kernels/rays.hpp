@@ -1,7 +1,7 @@
 // The nearest body along a ray. A body that the ray starts inside is not hit.
 #pragma once
 
-#include "kernels/state.hpp"
+#include "kernels/nearest.hpp"
 
 namespace clatter::kernels {
 
@@ -35,6 +35,22 @@ CLATTER_KERNEL RayHit hit_box(const dvec3& origin, const dvec3& direction, const
   return hit.distance <= leave ? hit : RayHit{};
 }
 
+/// Goes along the ray as far as the field allows each time.
+CLATTER_KERNEL RayHit hit_field(const Form& form, float radius, const dvec3& origin, const dvec3& direction) {
+  constexpr int most_steps = 1024;
+  const float touch = 1e-5F * radius;
+  const double middle = -glm::dot(origin, direction);
+  if (norm(across(origin, direction)) > radius) return {};
+  double distance = greater(middle - 1.01 * radius, 0.0);
+  for (int step = 0; step < most_steps && distance < middle + radius; ++step) {
+    const Nearest near = nearest_on(form, vec3(origin + direction * distance), radius / 8);
+    if (near.distance < touch) return distance > 0 ? RayHit{distance + near.distance, dvec3(near.normal)} : RayHit{};
+    distance += near.distance;
+  }
+  return {};
+}
+
+/// A soft body is hit where its shape at rest would be.
 CLATTER_KERNEL RayHit hit_body(const State& s, int index) {
   const Body& body = s.bodies[index];
   const BodyModel& model = s.models[index];
@@ -44,6 +60,7 @@ CLATTER_KERNEL RayHit hit_body(const State& s, int index) {
   if (model.kind == ShapeKind::box) hit = hit_box(origin, direction, dvec3(model.half));
   if (model.kind == ShapeKind::sphere) hit = hit_sphere(origin, direction, model.half.x);
   if (model.kind == ShapeKind::plane && direction.y < 0) hit = {-origin.y / direction.y, {0, 1, 0}};
+  if (model.kind > ShapeKind::plane) hit = hit_field(form_of(s, model), model.radius, origin, direction);
   return {hit.distance, rotate(body.orientation, hit.normal)};
 }
 

@@ -13,7 +13,7 @@ namespace clatter::kernels {
 
 inline constexpr int nobody = 0x7fffffff;
 
-enum class ShapeKind : int { box, sphere, plane };
+enum class ShapeKind : int { box, sphere, plane, clump, torus, capsule, cylinder, mesh };
 
 /// The particles of a shape, in coordinates from -1 to 1 that each body scales by its half extents.
 struct Voxelization {
@@ -23,6 +23,43 @@ struct Voxelization {
   int first_edge, edge_count;        // particles of radius zero along sharp edges
   int first_cluster, cluster_count;
   Key spread[3];  // sum of (coordinate x cells)^2 over the lattice
+
+  // The shapes after `plane` are prepared on the host, at their true size. Their lattice covers the surface alone.
+  int first_strut, strut_count, first_strut_node;
+  int first_facet, first_facet_node;
+  float spacing, most_inset;
+  float drawn_radius;
+  vec3 mean;       // of the lattice
+  mat3 whitening;  // takes the lattice, less its mean, to second moments of 1
+};
+
+/// A line of contact particles. They are placed along it as they are needed, and between two of them if that is
+/// where the other body is nearest.
+struct Strut {
+  enum Kind : int {
+    line,    // with equal ends, a single particle
+    edge,    // a line whose ends are other struts
+    circle,  // about the y axis, through ends[0]
+    shaft,   // a cylinder's axis, whose ends are not round
+  };
+  vec3 ends[2];
+  vec3 outward[2];  // a particle of radius r at end - r x outward touches the faces there from inside
+  float radius;     // where `outward` is zero
+  Kind kind;
+};
+
+/// A triangle of a solid, anticlockwise from outside; or of a shell, which reaches `rounding` to both sides.
+struct Facet {
+  vec3 a, b, c;
+  float rounding;
+};
+
+/// Of a tree of boxes over struts or facets. With a count of zero, its children are at `first` and `first + 1`.
+struct Node {
+  vec3 low;
+  int first;
+  vec3 high;
+  int count;
 };
 
 /// A run of neighbouring particles on one edge. It shares its last particle with the next run.
@@ -34,7 +71,8 @@ struct Cluster {
   unsigned faces;  // bit 2 x axis + (1 if positive) for the two faces that meet at the edge
 };
 
-/// What never changes about a body. A plane is the half-space y < 0 of its own frame.
+/// What never changes about a body. Its frame is that of its centre of mass and principal axes.
+/// A plane is the half-space y < 0 of its own frame.
 struct BodyModel {
   ShapeKind kind;
   int voxelization;
@@ -47,7 +85,8 @@ struct BodyModel {
   vec3 inertia;  // principal moments over `moment`
 };
 
-enum class Mode : int { awake, asleep, fixed, removed };
+/// A soft body is its grains. Its record only sums them up.
+enum class Mode : int { awake, asleep, fixed, removed, soft };
 
 struct Body {
   dvec3 position;
@@ -61,7 +100,7 @@ struct Body {
   float load;    // the weight that it passes down, its own included (N)
   float strain;  // sag of the stack from its top down to here, in sizes, over h^2
   float need;    // substeps that its load asks for; it keeps them while asleep, since it may wake in mid-frame
-  int unused;
+  int group;     // of a soft body's grains
   Mode mode;
   int island;  // while asleep: the lowest body of its island
   int quiet_frames;
@@ -73,34 +112,49 @@ struct Bounds {
   dvec3 low, high;
 };
 
-/// A particle that a patch keeps, and the point of the other surface that it presses on.
+/// Two points, one of each surface, that press on each other. A ball gives its centre.
 struct PatchPoint {
   vec3 on_first, on_second;  // each in its body's frame
   float depth;               // negative while apart
   float rest_offset;         // the depth at which its spring is slack
 };
 
-/// Two bodies whose bounds overlap, and their patch if they have one. `first` is the smaller.
+/// Two bodies whose bounds overlap. `first` is the rounder or the smaller.
 struct Pair {
   Key key;  // lower body, higher body
   int first, second;
-  int active;    // 1 when the patch is near enough to take part in this tick
-  float weight;  // its claim on each body's stiffness (kg)
-  float friction, restitution, rolling_friction;
   float slop;
+  int active;  // how many of its patches take part in this tick
 
-  vec3 built_position;  // of the first in the second's frame, when the patch was built
+  vec3 built_position;  // of the first in the second's frame, when the patches were built
   quat built_orientation;
   float built_margin;  // negative until then
   float clearance;     // they were at least this far apart
   unsigned refreshed;  // the last tick that looked at them
 
-  int count;    // of points
-  int flipped;  // 1 when the particles are the second's and the field is the first's
-  int feature;  // which face or pair of edges gave the normal
-  int curved;   // 1 when a ball meets a ball, an edge or a corner
-  vec3 normal;  // out of the field's body, in its frame
-  vec3 edge;    // direction of the edge that a ball meets, else zero
+  int patch_count;
+  int first_patch, room;  // in the pool. Threads take places as they come, so no result may depend on them
+  int unused;
+};
+
+/// The contacts of a pair that share a normal. A convex pair has one patch at most.
+struct Patch {
+  int first, second;  // as in the pair
+  int active;         // 1 when it is near enough to take part in this tick
+  int carried;        // the body that rests on the other here, or nobody
+  float weight;       // its claim on each body's stiffness (kg)
+  float friction, restitution, rolling_friction;
+  float slop;
+
+  int count;     // of points
+  int flipped;   // 1 when the particles are the second's and the field is the first's
+  int feature;   // which face or pair of edges gave the normal
+  int curved;    // 1 when a ball meets a ball, an edge or a corner
+  vec3 normal;   // out of the field's body, in its frame
+  vec3 edge;     // direction of the edge that a ball meets, else zero
+  vec3 bend;     // where a circle rolls: its tangent x sqrt(radius of curvature), in the particles' frame
+  vec3 lift;     // from a point to the centre of its particle
+  float radius;  // of the particles
   PatchPoint points[patch_points];
 
   float stiffness;  // of one point (N/m)

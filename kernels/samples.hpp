@@ -1,7 +1,7 @@
 // States at chosen times inside a frame. Sampling only reads the run, so it cannot change it.
 #pragma once
 
-#include "kernels/pack.hpp"
+#include "kernels/unpack.hpp"
 
 namespace clatter::kernels {
 

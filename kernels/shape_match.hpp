@@ -29,11 +29,14 @@ CLATTER_KERNEL void drift_particles(const State& s, const Pace& pace, int index,
   const Mover<float> mover(s, tile, at);
   const BodyModel& model = s.models[*at(tile.body)];
   const Voxelization& shape = s.voxelizations[model.voxelization];
-  const vec3 scale = lattice_scale(shape, model);
+  const bool regular = shape.kind < ShapeKind::plane;
+  const vec3 moments = second_moments(model);
+  const vec3 scale = regular ? lattice_scale(shape, model) : vec3(root(moments.x), root(moments.y), root(moments.z));
   const vec3 step = mover.own_spin(tile, at) * pace.h;
   ParticleSum sum{vec3(0), mat3(0)};
   for (int i = part; i < shape.lattice_count; i += particle_sums) {
-    const vec3 rest = s.lattice[shape.first_lattice + i] * scale;
+    const vec3 particle = s.lattice[shape.first_lattice + i];
+    const vec3 rest = (regular ? particle : shape.whitening * (particle - shape.mean)) * scale;
     const vec3 displacement = glm::cross(step, rest);  // beyond the drift that all of them share
     sum.shift += displacement;
     sum.moment += mat3(displacement * rest.x, displacement * rest.y, displacement * rest.z);

@@ -5,6 +5,7 @@
 
 #include "kernels/drawing.hpp"
 #include "kernels/islands.hpp"
+#include "kernels/pack.hpp"
 #include "kernels/rays.hpp"
 #include "kernels/substeps.hpp"
 
@@ -29,8 +30,9 @@ struct List {
 };
 
 using Stages =
-    List<CountVoxels, FillVoxels, BeginTick, FindPairs, AdoptPairs, LinkPairs, UpdatePatches, Pack, Substeps<false>,
-         Substeps<true>, Unpack, Islands, CastRay, WriteInstances, CountParticles, WriteParticles>;
+    List<CountVoxels, FillVoxels, BeginTick, FindPairs, AdoptPairs, LinkPairs, PlaceGrains, ListGrains, UpdatePatches,
+         Pack, Substeps<Loop::plain>, Substeps<Loop::with_grains>, Substeps<Loop::by_particles>, Unpack, Islands,
+         CastRay, WriteInstances, CountParticles, WriteParticles, WriteGrains>;
 
 /// The passes that run over vector lanes.
 using LanePasses = List<Forces, Kick, Drift, KickAndDrift>;

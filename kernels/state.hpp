@@ -2,6 +2,7 @@
 // A tick is a run of substeps between two collision passes; a frame has one or more.
 #pragma once
 
+#include "kernels/grain_records.hpp"
 #include "kernels/lanes.hpp"
 #include "kernels/records.hpp"
 
@@ -21,7 +22,8 @@ struct Control {
   Ladder ladder;
   unsigned tick;  // counts up from 1
   int pair_count;
-  int pair_side;  // which of the two pair buffers is current
+  int pair_side;  // which of the two buffers of pairs, and of patches, is current
+  int pool_used;  // above the capacity when the host has to grow the pool of patches
   int rebuild;    // 1 when the list of pairs is out of date
   int removal;    // 1 when a body has gone and its neighbours have not been told
 
@@ -38,6 +40,7 @@ struct Control {
   Pace pace;
   int spent;      // 1 when a body has used up its allowance
   int queued[2];  // lengths of the two impact queues
+  GrainControl grains;
 };
 
 /// Where a body lives in the grid.
@@ -58,6 +61,7 @@ struct Working {
   float support;    // k h^2 of the patches that hold it up
   float load, strain;
   int parent, restless, grounded;  // islands
+  Key grain_load;  // in fixed point: the mass of the grains beside it, over its own mass as they feel it
 };
 
 /// An awake body's motion since the tick began. Offsets from a double-precision pose keep floats exact enough.
@@ -99,7 +103,7 @@ struct PatchTile {
   Column relaxation;                          // share of the way that a rest offset relaxes in a substep
   VectorColumn stretch;
   Column twist;
-  Column reach;  // of a curved patch: from its pivot to the ball's centre; else zero
+  Column reach;  // of a curved patch: from its pivot to the ball's centre; -1 when `edge` holds a bend; else zero
   Column rolling_lever, rolling_stiffness;
   VectorColumn edge, roll;
   Column restitution;
@@ -159,7 +163,8 @@ struct State {
   double frame;      // frames completed
   double cell_size;  // of level 0
   int body_count, plane_count, action_count, override_count, sample_count;
-  int pair_capacity, bucket_count;
+  int pair_capacity, pool_capacity, bucket_count;
+  int least_substeps;  // that the grains need
   Key pair_limit;
   int new_voxelization;
   Drawing drawing;
@@ -168,6 +173,9 @@ struct State {
   vec3* lattice;
   vec3* edge_particles;
   Cluster* clusters;
+  const Strut* struts;
+  const Facet* facets;
+  const Node* nodes;
   const BodyModel* models;
   const int* planes;
   const Surface* surfaces;
@@ -178,16 +186,19 @@ struct State {
   Body* bodies;
   Bounds* bounds;
   Pair* pair_buffers[2];
+  Patch* pools[2];
   Span* spans;
   int* ends;
 
   Working* working;
   Cell* cells;
   int* buckets;
+  Key* residents;  // bucket, body; sorted
   Key* keys;
   Key* sorted;
   int* tally;
   int* offsets;  // exclusive sums of `tally`
+  int* active;   // the places in the pool of this tick's patches
   Motion* motions;
   MoverTile* movers;
   PatchTile* patches;
@@ -201,9 +212,14 @@ struct State {
   Sample* before;
   Sample* samples;
   Ray* ray;
+  GrainState grains;
 
   CLATTER_KERNEL Pair* pairs() const { return control->pair_side == 0 ? pair_buffers[0] : pair_buffers[1]; }
   CLATTER_KERNEL Pair* spare_pairs() const { return control->pair_side == 0 ? pair_buffers[1] : pair_buffers[0]; }
+  CLATTER_KERNEL Patch* pool() const { return control->pair_side == 0 ? pools[0] : pools[1]; }
+  CLATTER_KERNEL Patch* spare_pool() const { return control->pair_side == 0 ? pools[1] : pools[0]; }
+  /// By its number among those that take part in this tick.
+  CLATTER_KERNEL Patch& patch(int index) const { return pool()[active[index]]; }
   CLATTER_KERNEL bool awake(int body) const { return bodies[body].mode == Mode::awake; }
 };
 
@@ -220,6 +236,8 @@ enum class Cost : int { light, heavy };
 ///                                     because a slow thread may still be reading.
 
 CLATTER_KERNEL bool is_moving(Mode mode) { return mode == Mode::awake || mode == Mode::asleep; }
+/// Whether users get its state.
+CLATTER_KERNEL bool is_reported(Mode mode) { return is_moving(mode) || mode == Mode::soft; }
 
 CLATTER_KERNEL vec3 angular_velocity_of(const quat& orientation, const vec3& spin, const vec3& inertia) {
   return rotate(orientation, rotate(reversed(orientation), spin) / inertia);
@@ -230,7 +248,29 @@ CLATTER_KERNEL vec3 angular_velocity_of(const Body& body, const BodyModel& model
 }
 
 /// How far the surface moves per radian, as far as collision can tell: a ball's spin changes nothing.
-CLATTER_KERNEL float sweep_of(const BodyModel& model) { return model.kind == ShapeKind::box ? model.radius : 0.0F; }
+CLATTER_KERNEL float sweep_of(const BodyModel& model) { return model.kind == ShapeKind::sphere ? 0.0F : model.radius; }
+
+// One scan numbers the movers, their wrenches and the patches. These are the three parts of its array.
+CLATTER_KERNEL int mover_part(const State& /*s*/, int body) { return body; }
+CLATTER_KERNEL int wrench_part(const State& s, int body) { return s.body_count + body; }
+CLATTER_KERNEL int patch_part(const State& s, int pair) { return 2 * s.body_count + pair; }
+
+CLATTER_KERNEL int mover_index(const State& s, int body) {
+  return s.awake(body) ? 1 + s.offsets[mover_part(s, body)] : 0;
+}
+CLATTER_KERNEL int wrench_index(const State& s, int body) {
+  return s.offsets[wrench_part(s, body)] - s.offsets[wrench_part(s, 0)];
+}
+/// The number of the pair's first patch among those that take part in this tick.
+CLATTER_KERNEL int patch_index(const State& s, int pair) {
+  return s.offsets[patch_part(s, pair)] - s.offsets[patch_part(s, 0)];
+}
+
+inline constexpr float grain_load_unit = 65536;
+
+CLATTER_KERNEL float grain_load_of(const State& s, int body) {
+  return static_cast<float>(s.working[body].grain_load) / grain_load_unit;
+}
 
 /// The time at which the current tick begins, in frames.
 CLATTER_KERNEL double now_of(const State& s) {

@@ -11,16 +11,6 @@
 
 namespace clatter::kernels {
 
-CLATTER_KERNEL float inverse_mass_of(const State& s, int body) {
-  return is_moving(s.bodies[body].mode) ? 1 / s.models[body].mass : 0.0F;
-}
-
-CLATTER_KERNEL void weigh_patch(const State& s, Pair& pair) {
-  if (pair.active == 0) return;
-  const bool touching = depth_of(pair) > -2 * pair.slop;
-  pair.weight = (touching ? 1.0F : idle_weight) / (inverse_mass_of(s, pair.first) + inverse_mass_of(s, pair.second));
-}
-
 /// An upper bound on L. K is the inertia matrix of the weighted points; Gershgorin's discs bound its eigenvalues.
 CLATTER_KERNEL float mobility_of(const State& s, int body) {
   const BodyModel& model = s.models[body];
@@ -28,10 +18,10 @@ CLATTER_KERNEL float mobility_of(const State& s, int body) {
   vec3 first_moment(0);
   vec3 squares(0);
   vec3 products(0);  // yz, zx, xy
-  for_patches_of(s, body, [&](int /*index*/, const Pair& pair, bool second) {
-    const float weight = pair.weight / model.mass;
-    for (int i = 0; i < pair.count; ++i) {
-      const vec3 arm = second ? pair.points[i].on_second : pair.points[i].on_first;
+  for_patches_of(s, body, [&](int /*index*/, const Patch& patch, bool second) {
+    const float weight = patch.weight / model.mass;
+    for (int i = 0; i < patch.count; ++i) {
+      const vec3 arm = second ? patch.points[i].on_second : patch.points[i].on_first;
       const vec3 weighted = arm * weight;
       total += weight;
       first_moment += weighted;
@@ -58,25 +48,25 @@ CLATTER_KERNEL float mobility_of(const State& s, int body) {
 }
 
 /// k h^2 of one point of the patch (kg).
-CLATTER_KERNEL float firmness_of(const State& s, const Pair& pair) {
-  return stiffness_number * pair.weight / (s.working[pair.first].mobility + s.working[pair.second].mobility);
+CLATTER_KERNEL float firmness_of(const State& s, const Patch& patch) {
+  return stiffness_number * patch.weight / (s.working[patch.first].mobility + s.working[patch.second].mobility);
 }
 
 /// Changes the stiffness and leaves the force as it was, so that a loaded tower feels no kick.
-CLATTER_KERNEL void set_stiffness(Pair& pair, float stiffness) {
-  if (stiffness == pair.stiffness) return;
-  const float ratio = pair.stiffness / stiffness;
-  for (int i = 0; i < pair.count; ++i) {
-    PatchPoint& point = pair.points[i];
+CLATTER_KERNEL void set_stiffness(Patch& patch, float stiffness) {
+  if (stiffness == patch.stiffness) return;
+  const float ratio = patch.stiffness / stiffness;
+  for (int i = 0; i < patch.count; ++i) {
+    PatchPoint& point = patch.points[i];
     const float compression = compression_of(point);
     // A softer spring stores more energy at the same force; the slop bounds what that can add.
     if (compression > 0)
-      point.rest_offset = greater(point.depth - compression * ratio, lesser(point.rest_offset, -pair.slop));
+      point.rest_offset = greater(point.depth - compression * ratio, lesser(point.rest_offset, -patch.slop));
   }
-  pair.stretch *= ratio;
-  pair.twist *= ratio;
-  pair.roll *= ratio;
-  pair.stiffness = stiffness;
+  patch.stretch *= ratio;
+  patch.twist *= ratio;
+  patch.roll *= ratio;
+  patch.stiffness = stiffness;
 }
 
 }  // namespace clatter::kernels

@@ -7,11 +7,15 @@
 
 namespace clatter::kernels {
 
-template <bool per_particle>
+/// The loop is built apart for each of these, so that a plain world does not pay in registers for the others.
+enum class Loop : int { plain, with_grains, by_particles };
+
+template <Loop kind>
 struct Substeps {
   static constexpr const char* label = "substeps";
   template <class Team>
   CLATTER_KERNEL static void run(Team& team, const State& s) {
+    constexpr bool per_particle = kind == Loop::by_particles;
     Control& control = *s.control;
     if (team.read(control.halted) != 0) return;
     const Pace pace = team.read(control.pace);
@@ -19,6 +23,9 @@ struct Substeps {
     int substep = pace.first;
     for (bool going = true; going; going = ++substep < pace.last && team.read(control.spent) == 0) {
       sampler.before(substep);
+      if constexpr (kind != Loop::plain) {
+        if (s.grains.count > 0) step_grains(team, s, pace, substep);
+      }
       team.template for_lanes<Forces>(pace.patches, s, pace);
       if (!per_particle && team.read(control.queued[0]) == 0) {
         team.template for_lanes<KickAndDrift>(pace.movers, s, pace);

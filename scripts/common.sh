@@ -9,6 +9,7 @@ tool_packages=(g++ cmake ninja-build)
 library_packages=(libcli11-dev libfmt-dev libglm-dev libtbb-dev libtomlplusplus-dev libxsimd-dev nlohmann-json3-dev)
 drawing_packages=(libegl-dev libgl-dev libstb-dev python3-glad)
 desktop_packages=(ffmpeg fonts-dejavu-core libegl-mesa0 libgl1-mesa-dri libglfw3-dev libglx-mesa0 libimgui-dev)
+mesh_packages=(libassimp-dev)
 test_packages=(libeigen3-dev libgtest-dev)
 
 fail() {
@@ -37,7 +38,7 @@ install_packages() {
 }
 
 install_for_program() {
-  install_packages "${tool_packages[@]}" "${library_packages[@]}" "${drawing_packages[@]}" "${desktop_packages[@]}" "$@"
+  install_packages "${tool_packages[@]}" "${library_packages[@]}" "${mesh_packages[@]}" "${drawing_packages[@]}" "${desktop_packages[@]}" "$@"
 }
 install_for_tests() { install_for_program "${test_packages[@]}" xdotool xvfb; }
 

@@ -49,24 +49,30 @@ vec3 body_colour() {
   if (facts.y > 0) return vec3(0.22, 0.25, 0.29);
   if (view == LOAD) return load_colour(facts.x);
   if (kind == BOX) return wood();
+  vec3 hue = 0.33 + 0.3 * cos(6.2832 * (hash(vec3(body, 5, 0)) + vec3(0, 0.33, 0.67)));
+  if (kind == SURFACE) return hue;
   // A band shows how a ball spins.
   float band = abs(own_point.y) / half_size.y;
-  vec3 hue = 0.33 + 0.3 * cos(6.2832 * (hash(vec3(body, 5, 0)) + vec3(0, 0.33, 0.67)));
   return mix(vec3(0.8), hue, smoothstep(0.25 - fwidth(band), 0.25 + fwidth(band), band));
 }
 
 void main() {
-  vec3 facing = normalize(normal);
+  vec3 facing = normalize(gl_FrontFacing ? normal : -normal);
   if (kind == PLANE) {
     // A pool of light on green baize, which fades into the backdrop.
     float away = length(point - focus) / reach;
-    vec3 baize = vec3(0.035, 0.115, 0.095) * (1.25 - 0.75 * smoothstep(0.5, 4, away));
+    vec3 baize = (half_size == vec3(0) || facing.y > 0.5 ? vec3(0.035, 0.115, 0.095) : vec3(0.07, 0.09, 0.11)) * (1.25 - 0.75 * smoothstep(0.5, 4, away));
     vec3 light = shade(baize, point, facing, 0, sunlight(point, facing, 2 + 2 * min(away, 2)));
     pixel = vec4(develop(mix(light, BACKDROP, smoothstep(2, 9, away))) + (hash(vec3(gl_FragCoord.xy, 0)) - 0.5) / 255, 1);
     return;
   }
+  if (facts.w > 0) {  // glass shows most where it is seen edge on
+    float rim = 1 - abs(dot(facing, normalize(eye - point)));
+    pixel = vec4(develop(mark(shade(vec3(0.5, 0.65, 0.8), point, facing, 1, 1), body)), 0.07 + 0.5 * rim * rim * rim);
+    return;
+  }
   // Little light gets into the seams between blocks.
   vec3 colour = body_colour() * (1 - 0.75 * smoothstep(0.05, 0.7, bevelled));
-  vec3 light = shade(colour, point, facing, kind == SPHERE ? 0.9 : 0.12, sunlight(point, facing, 1.8));
+  vec3 light = shade(colour, point, facing, kind == BOX ? 0.12 : kind == SPHERE ? 0.9 : 0.45, sunlight(point, facing, 1.8));
   pixel = vec4(develop(mark(light, body)), view == CONTACTS ? 0.10 : 1);
 }

@@ -12,5 +12,5 @@ void main() {
   colour = vec3(0.35, 0.85, 1);
   // A hair towards the eye, so that lines in the floor show.
   vec3 point = mix(it.cell_corner + corner * it.cell_size, eye, 0.002);
-  gl_Position = it.kind == BOX || it.kind == SPHERE ? view_projection * vec4(point, 1) : vec4(2, 2, 2, 1);
+  gl_Position = it.kind != PLANE && it.kind != NONE ? view_projection * vec4(point, 1) : vec4(2, 2, 2, 1);
 }

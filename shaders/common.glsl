@@ -10,7 +10,14 @@ struct Instance {
   float cell_size;
   int is_static, touching, asleep, unused;
 };
-const int BOX = 0, SPHERE = 1, PLANE = 2, NONE = 3;
+struct Particle {
+  vec3 position;
+  float radius;
+  int body, on_edge;  // body is -1 for a contact point, and lower for a loose grain
+  uvec2 rotation;
+};
+const int BOX = 0, SPHERE = 1, PLANE = 2, NONE = 3, SURFACE = 4;
+const int OPAQUE = 0, SHADOW = 1, GLASS = 2;
 const int SOLID = 0, PARTICLES = 1, GRID = 2, CONTACTS = 3, COLLISIONS = 4, LOAD = 5;
 
 layout(std140, binding = 0) uniform Uniforms {

@@ -7,4 +7,5 @@
 #include "clatter/limits.hpp"
 #include "clatter/parity.hpp"
 #include "clatter/scene.hpp"
+#include "clatter/shapes.hpp"
 #include "clatter/world.hpp"

@@ -7,11 +7,11 @@ namespace clatter {
 
 /// One for each BodyId::index. It is five vec4s, as GLSL's std430 lays them out.
 struct Instance {
-  enum Kind : int { box, sphere, plane, none };
+  enum Kind : int { box, sphere, plane, none, surface };  ///< for the last, see drawn_shapes
 
-  glm::vec3 position;
+  glm::vec3 position;  ///< of the centre of mass
   Kind kind;
-  glm::vec4 orientation;  ///< x, y, z, w
+  glm::vec4 orientation;  ///< of the principal axes: x, y, z, w
   glm::vec3 half;         ///< extents
   float load;             ///< the force that presses on it from above, over its own weight
   glm::vec3 cell_corner;  ///< of the grid cell that it lives in
@@ -20,12 +20,33 @@ struct Instance {
 };
 
 struct Particle {
+  static constexpr int loose = -2;
+
   glm::vec3 position;
   float radius;
-  int body;  ///< BodyId::index
+  int body;  ///< BodyId::index; for a grain, `loose` less the number of its group
   int on_edge;
-  int unused[2];
+  unsigned rotation[2];  ///< of a soft body around this grain: x, y, z, w as GLSL's packSnorm2x16 has them
 };
+
+/// A corner of a triangle, in the frame of the Instance. A soft body's lies at the weighted mean of four grains,
+/// counted from DrawnShape::first_grain, plus `position` turned by their rotations.
+struct Vertex {
+  glm::vec4 position, normal;
+  glm::ivec4 grains;
+  glm::vec4 weights;
+};
+
+/// The triangles of a shape, and the bodies that have it.
+struct DrawnShape {
+  std::shared_ptr<const std::vector<Vertex>>
+      vertices;             ///< three to a triangle; the same pointer for as long as the shape lasts
+  bool sheet;               ///< it is seen from both sides
+  std::vector<int> bodies;  ///< BodyId::index
+  int first_grain;          ///< of a soft body, else -1
+};
+
+[[nodiscard]] std::vector<DrawnShape> drawn_shapes(const World& world);
 
 /// Where the caller's array is. `device` is the world's: GPU memory on CUDA, and otherwise the same as `host`.
 enum class Memory : int { host, device };
@@ -33,10 +54,13 @@ enum class Memory : int { host, device };
 [[nodiscard]] std::size_t instance_count(const World& world);
 /// Those that fill the bodies, and those on their edges.
 [[nodiscard]] std::size_t particle_count(const World& world);
+/// With those of soft bodies.
+[[nodiscard]] std::size_t grain_count(const World& world);
 
 // Positions are relative to `origin`, so that floats serve far from the world's own. What does not fit is left out.
 // The array is complete when the call returns.
 void write_instances(const World& world, const Vec3& origin, std::span<Instance> instances, Memory memory);
 void write_particles(const World& world, const Vec3& origin, std::span<Particle> particles, Memory memory);
+void write_grains(const World& world, const Vec3& origin, std::span<Particle> grains, Memory memory);
 
 }  // namespace clatter

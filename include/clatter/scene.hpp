@@ -1,20 +1,13 @@
 // Plain descriptions of what a world holds. Units are SI, and +y is up.
 #pragma once
 
-#include <filesystem>
-#include <glm/gtc/quaternion.hpp>
-#include <glm/vec3.hpp>
 #include <limits>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <variant>
-#include <vector>
+
+#include "clatter/shapes.hpp"
 
 namespace clatter {
-
-using Vec3 = glm::dvec3;
-using Quat = glm::dquat;  ///< constructed as (w, x, y, z)
 
 enum class ShapeMatching : int {
   closed,     ///< in closed form, at a cost that does not depend on the spacing
@@ -23,7 +16,7 @@ enum class ShapeMatching : int {
 
 struct WorldDef {
   Vec3 gravity{0, -9.81, 0};
-  /// Between particles, in metres. By default a third of each box's thickness, and a sixth of each ball.
+  /// Between particles, in metres. By default it is chosen for each shape.
   std::optional<double> spacing{};
   /// Per 1/60 s. More are stiffer and slower. By default they follow the loads and speeds in the world.
   std::optional<int> substeps{};
@@ -50,27 +43,29 @@ struct PairDef {
   std::optional<double> friction{}, restitution{}, rolling_friction{};
 };
 
-struct Box {
-  Vec3 size{};  ///< full lengths
+/// What a body collides as. Its mass and inertia are always those of its shape.
+enum class Collider : int {
+  shape,
+  three_spheres,  ///< as thick as it is, in a row along its length
+  bounding_sphere,
 };
-
-struct Sphere {
-  double radius = 0;
-};
-
-using Shape = std::variant<Box, Sphere>;
 
 struct BodyDef {
   std::string name{};  ///< unique; made up when empty
   Shape shape{};
-  Vec3 position{0};
+  Vec3 position{0};              ///< of the shape's origin
   Quat orientation{1, 0, 0, 0};  ///< need not be of unit length
-  Vec3 velocity{0};
+  Vec3 velocity{0};              ///< of the centre of mass
   Vec3 angular_velocity{0};
   std::string material{};  ///< empty for the defaults of MaterialDef
   bool is_static = false;
   std::optional<double> mass{};   ///< overrides the density
-  std::optional<Vec3> inertia{};  ///< about the shape's own axes
+  std::optional<Vec3> inertia{};  ///< about the shape's own axes, through the centre of mass
+  Collider collider = Collider::shape;
+  /// Below 1 the body is soft, with a Young's modulus of 1 MPa x stiffness^2: 0.1 is jelly, and 0.9 soft rubber.
+  double stiffness = 1;
+  /// A soft body stays deformed by whatever strain goes beyond this.
+  std::optional<double> yield_strain{};
 };
 
 /// Everything behind the plane is solid.
@@ -79,6 +74,7 @@ struct PlaneDef {
   Vec3 point{0};
   Vec3 normal{0, 1, 0};
   std::string material{};
+  Vec3 drawn_size{0};  ///< of the piece that is drawn, along the world's axes; zero for all of it
 };
 
 /// Three blocks to a level, named NAME-LEVEL-SLOT. Even levels lie along x, and odd ones along z.
@@ -91,6 +87,38 @@ struct TowerDef {
   std::string material{};
   /// Standard deviation of the blocks' heights, drawn from the world's seed. Real ones vary by about 0.18 mm.
   double variation = 0;
+  Collider collider = Collider::shape;
+};
+
+/// A floor and four walls, named NAME-floor, NAME-x-low and so on. They are planes: nothing can be outside them.
+struct BinDef {
+  std::string name{};  ///< by default "bin", then "bin2", ...
+  Vec3 position{0};    ///< the middle of its floor
+  Vec3 size{};
+  bool closed = false;  ///< with a lid
+  std::string material{};
+};
+
+struct Grain {
+  Vec3 position{0}, velocity{0}, angular_velocity{0};
+  double radius = 0;
+};
+
+/// Spheres that take far less time and memory than bodies. They have no ids, and never sleep.
+struct GrainsDef {
+  std::string name{};
+  std::string material{};
+  std::vector<Grain> grains{};
+};
+
+/// Scatters bodies named NAME-0, NAME-1, ... at random, clear of each other and of everything else in the scene.
+struct FillDef {
+  std::string name{};  ///< by default "fill", then "fill2", ...
+  int count = 0;
+  Vec3 min{0}, max{0};           ///< corners of the region
+  std::vector<BodyDef> kinds{};  ///< taken in turn; each body gets a place and an orientation of its own
+  double speed = 0, spin = 0;    ///< the most that is added at random to the kind's velocity and angular velocity
+  bool grains = false;           ///< makes grains of the kinds, which must be spheres of one material
 };
 
 /// Holds the body's speed along `velocity`, and leaves its other five freedoms free.
@@ -122,6 +150,11 @@ struct Scene {
   std::vector<BodyDef> bodies{};
   std::vector<TowerDef> towers{};
   std::vector<EventDef> events{};
+  std::vector<BinDef> bins{};
+  std::vector<GrainsDef> grains{};
+  std::vector<FillDef> fills{};
+  /// What the reader found doubtful, each with its place and its remedy.
+  std::vector<std::string> warnings{};
 };
 
 /// Reads and checks a TOML file, or the built-in scene of that name if there is no such file.
@@ -129,12 +162,15 @@ struct Scene {
 [[nodiscard]] Scene load_scene(const std::filesystem::path& file_or_name,
                                const std::vector<std::string>& overrides = {});
 
-/// The same for text in memory. `origin` stands for the file in messages.
+/// The same for text in memory. `origin` stands for the file: in messages, and as what mesh files are relative to.
 [[nodiscard]] Scene parse_scene(std::string_view text, const std::string& origin = "scene",
                                 const std::vector<std::string>& overrides = {});
 
 /// The blocks that a world makes of a tower, level by level. `number` is the tower's place in the world, from 0.
 [[nodiscard]] std::vector<BodyDef> blocks_of(const TowerDef& tower, long long seed, int number);
+
+/// The same scene with its bins, towers and fills written out as planes, bodies and grains, all of them named.
+[[nodiscard]] Scene expanded(const Scene& scene);
 
 [[nodiscard]] std::vector<std::string> built_in_scenes();
 

@@ -24,9 +24,9 @@ struct BodyId {
 
 struct BodyState {
   BodyId id;
-  Vec3 position;
-  Quat orientation;
-  Vec3 velocity, angular_velocity;  ///< in the world's axes
+  Vec3 position;                    ///< of the shape's origin
+  Quat orientation;                 ///< of a soft body, the pose that fits it best
+  Vec3 velocity, angular_velocity;  ///< of the centre of mass, in the world's axes
   Vec3 contact_force;               ///< impacts included; the mean since the last step began
   bool asleep;
 };
@@ -62,6 +62,8 @@ struct Statistics {
   bool too_soft;        ///< the loads have asked for more substeps than are ever chosen, so stacks sag more than usual
   double max_penetration;
   std::map<std::string, double> stage_seconds;  ///< since the world was made
+  long long grains;                             ///< those of soft bodies aside
+  std::size_t memory;                           ///< bytes on the device
 };
 
 struct RunOptions {
@@ -92,6 +94,7 @@ class World {
   BodyId add(const BodyDef& body);
   BodyId add(const PlaneDef& plane);
   std::vector<BodyId> add(const TowerDef& tower);
+  void add(const GrainsDef& grains);
   void add(const EventDef& event);
   void remove(BodyId body);
 
@@ -120,11 +123,15 @@ class World {
   [[nodiscard]] std::string name(BodyId body) const;
   [[nodiscard]] double mass(BodyId body) const;   ///< infinite for a static body
   [[nodiscard]] Vec3 inertia(BodyId body) const;  ///< about its own axes; likewise
+  /// Of a moving body in that state, in the world's axes.
+  [[nodiscard]] glm::dmat3 inertia_tensor(const BodyState& state) const;
+  [[nodiscard]] Vec3 centre_of_mass(const BodyState& state) const;
 
   /// Every moving body, asleep or awake.
   [[nodiscard]] std::vector<BodyState> states() const;
   [[nodiscard]] BodyState state(BodyId body) const;
-  /// As of the end of the last step.
+  [[nodiscard]] std::vector<GrainsDef> grains() const;
+  /// Between rigid bodies, as of the end of the last step.
   [[nodiscard]] std::vector<Contact> contacts() const;
   /// The nearest body or plane along the ray, other than one that it starts inside.
   [[nodiscard]] std::optional<RayHit> cast_ray(const Vec3& origin, const Vec3& direction,

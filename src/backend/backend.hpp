@@ -50,6 +50,8 @@ class Device {
   /// Seconds by label, for the work that has finished.
   [[nodiscard]] const Timings& timings() const { return timings_; }
 
+  std::size_t held = 0;  // bytes in buffers
+
  protected:
   void add_time(std::string_view label, double seconds) {
     const auto found = timings_.find(label);

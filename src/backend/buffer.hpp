@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <vector>
 
@@ -12,19 +13,27 @@ namespace clatter::backend {
 template <class T>
 class Buffer {
  public:
-  explicit Buffer(Device& device) : device_(&device), memory_(nullptr, Release{&device}) {}
+  explicit Buffer(Device& device) : device_(&device), memory_(nullptr, Release{&device, 0}) {}
 
   [[nodiscard]] T* data() const { return memory_.get(); }
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
 
   /// Makes room for `count` elements, and keeps the first `kept`. On failure the old ones are still there.
   T* reserve(std::size_t count, std::size_t kept = 0) {
+    return count <= capacity_ ? data() : reserve_exactly(std::max(count, capacity_ + capacity_ / 2), kept);
+  }
+  T* reserve_exactly(std::size_t count, std::size_t kept = 0) {
     if (count <= capacity_) return data();
-    const std::size_t capacity = std::max(count, capacity_ + capacity_ / 2);
-    Memory grown(static_cast<T*>(device_->allocate(capacity * sizeof(T))), Release{device_});
+    Memory grown(static_cast<T*>(device_->allocate(count * sizeof(T))), Release{device_, count * sizeof(T)});
+    device_->held += count * sizeof(T);
     if (kept > 0) device_->copy(grown.get(), data(), kept * sizeof(T));
     memory_ = std::move(grown);
-    capacity_ = capacity;
+    capacity_ = count;
+    return data();
+  }
+  T* append(std::span<const T> values, std::size_t first) {
+    reserve(first + values.size(), first);
+    write(values, first);
     return data();
   }
 
@@ -53,7 +62,11 @@ class Buffer {
  private:
   struct Release {
     Device* device;
-    void operator()(T* memory) const noexcept { device->release(memory); }
+    std::size_t bytes;
+    void operator()(T* memory) const noexcept {
+      device->release(memory);
+      device->held -= bytes;
+    }
   };
   using Memory = std::unique_ptr<T, Release>;
 
@@ -61,5 +74,10 @@ class Buffer {
   Memory memory_;
   std::size_t capacity_ = 0;
 };
+
+template <class T>
+std::array<Buffer<T>, 2> two_buffers(Device& device) {
+  return {Buffer<T>(device), Buffer<T>(device)};
+}
 
 }  // namespace clatter::backend

@@ -22,7 +22,7 @@ struct SceneArguments {
 struct RunArguments : SceneArguments {
   double fps = 60;
   Backend backend = Backend::automatic;
-  std::optional<std::string> out;
+  std::optional<std::string> out, grains;
 };
 
 struct ParityArguments : SceneArguments {
@@ -45,11 +45,25 @@ struct RenderArguments : SceneArguments {
   double speed = 1;
 };
 
+struct InspectArguments {
+  std::string file;
+  std::optional<double> spacing, cells, thickness;
+  bool json = false;
+  std::optional<std::string> out;
+  Up up = Up::y;
+  viewer::Look look{.view = viewer::View::particles, .quality = viewer::Quality::high};
+};
+
+/// Throws InputError unless the path ends so, in any case.
+void check_extension(const char* option, const std::string& path, const std::string& extension);
+/// Of a summary, on stdout.
+void print_row(std::string_view name, const std::string& value);
 /// Says so in a line if the choice was left open and fell on the CPU.
 void announce_backend(Backend asked_for, const World& world);
 
 Status view(const ViewArguments& arguments);
-Status render(const RenderArguments& arguments);
+Status render(const RenderArguments& arguments, const Scene& scene);
+Status inspect(const InspectArguments& arguments);
 Status run(const RunArguments& arguments);
 Status parity(const ParityArguments& arguments);
 Status info(bool json);

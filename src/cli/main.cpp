@@ -1,135 +1,13 @@
 // The command line: arguments in, an exit status out.
-#include <fmt/format.h>
-
-#include <CLI/CLI.hpp>
-#include <charconv>
 #include <csignal>
 #include <iostream>
 
-#include "cli/commands.hpp"
+#include "cli/options.hpp"
 #include "cli/terminal.hpp"
-#include "world/words.hpp"
 
 namespace clatter::cli {
 
-Scene SceneArguments::load() const {
-  Scene loaded = load_scene(scene, overrides);
-  if (loaded.bodies.empty() && loaded.towers.empty())
-    throw InputError(world::printable(scene) + ": the scene has no bodies; add a [[body]] or a [[tower]]");
-  return loaded;
-}
-
-void announce_backend(Backend asked_for, const World& world) {
-  if (asked_for != Backend::automatic || world.backend() != Backend::cpu) return;
-  std::cerr << "clatter: running on the CPU, since " << backend_info(Backend::cuda).description << '\n';
-}
-
 namespace {
-
-/// Stricter than CLI11's own range, which lets "nan" through.
-template <class Number>
-CLI::Validator within(Number low, Number high) {
-  const auto check = [=](const std::string& text) {
-    Number value{};
-    const char* const end = std::to_address(text.end());
-    const auto read = std::from_chars(text.data(), end, value);
-    if (read.ec == std::errc() && read.ptr == end && value >= low && value <= high) return std::string();
-    return fmt::format("{} will not do; give a {} from {} to {}", world::quoted(text),
-                       std::is_integral_v<Number> ? "whole number" : "number", low, high);
-  };
-  return {check, ""};
-}
-
-Backend backend_named(const std::string& option, const std::string& name) {
-  std::vector<std::string> names;
-  for (const Backend kind : {Backend::automatic, Backend::cpu, Backend::cuda, Backend::emulated, Backend::baseline}) {
-    if (name_of(kind) == world::lower_case(name)) return kind;
-    names.emplace_back(name_of(kind));
-  }
-  throw InputError(option + ": there is no back end " + world::quoted(name) + "; " + world::suggestion(name, names));
-}
-
-void add_scene_options(CLI::App& command, SceneArguments& arguments) {
-  const std::string fallback = arguments.scene.empty() ? "" : " (default: " + arguments.scene + ")";
-  command
-      .add_option("SCENE", arguments.scene,
-                  fmt::format("A TOML file, or a built-in scene: {}{}", fmt::join(built_in_scenes(), ", "), fallback))
-      ->required(fallback.empty())
-      ->type_name("");
-  command.add_option("--threads", arguments.threads, "CPU threads, at most (default: all that are usable)")
-      ->check(within(1, 4096))
-      ->type_name("N");
-  command.add_option("--set", arguments.overrides, "Override a scene key, such as tower.0.levels=30; repeatable")
-      ->allow_extra_args(false)
-      ->type_name("KEY=VALUE");
-}
-
-void add_number(CLI::App& command, const char* name, std::optional<double>& value, const char* help, double low,
-                double high, const char* unit) {
-  command.add_option_function<double>(
-             name, [&](double given) { value = given; }, help)
-      ->check(within(low, high))
-      ->type_name(unit);
-}
-
-void add_seconds(CLI::App& command, SceneArguments& arguments) {
-  add_number(command, "--seconds", arguments.seconds, "Simulated time (default: the scene's duration, else 5)", 0, 1e9,
-             "S");
-}
-
-void add_json(CLI::App& command, bool& json) {
-  command.add_flag("--json", json, "Print the result as one JSON object, and nothing else, on stdout");
-}
-
-void add_backend(CLI::App& command, Backend& backend) {
-  command
-      .add_option_function<std::string>(
-          "--backend", [&](const std::string& name) { backend = backend_named("--backend", name); },
-          "auto, cpu or cuda; for checking, emulated or baseline (default: auto)")
-      ->type_name("NAME");
-}
-
-/// An option that takes one of `names`, which are in the order of the enumeration.
-template <class Choice>
-void add_choice(CLI::App& command, const std::string& option, Choice& choice, std::span<const char* const> names) {
-  const std::vector<std::string> known(names.begin(), names.end());
-  const auto choose = [=, &choice](const std::string& name) {
-    const auto found = std::ranges::find(known, world::lower_case(name));
-    if (found == known.end())
-      throw InputError(option + ": " + world::quoted(name) + " is not known; " + world::suggestion(name, known));
-    choice = static_cast<Choice>(found - known.begin());
-  };
-  command
-      .add_option_function<std::string>(
-          option, choose, fmt::format("{} (default: {})", fmt::join(known, ", "), known.at(static_cast<int>(choice))))
-      ->type_name("NAME");
-}
-
-void add_look(CLI::App& command, viewer::Look& look) {
-  add_choice(command, "--view", look.view, viewer::view_names);
-  add_choice(command, "--quality", look.quality, viewer::quality_names);
-  const auto set_size = [&](const std::string& text) {
-    const std::vector<std::string> sides = CLI::detail::split(world::lower_case(text), 'x');
-    const auto wrong = [](const std::string& side) { return !within(16, 8192)(side).empty(); };
-    if (sides.size() != 2 || std::ranges::any_of(sides, wrong))
-      throw InputError("--size: give it as 1280x720, with sides from 16 to 8192");
-    look.size = {std::stoi(sides[0]), std::stoi(sides[1])};
-  };
-  command.add_option_function<std::string>("--size", set_size, "In pixels (default: 1280x720)")->type_name("WxH");
-  add_number(command, "--yaw", look.yaw, "Of the camera about y, from +z (default: 35)", -360, 360, "DEGREES");
-  add_number(command, "--pitch", look.pitch, "Of the camera above the level (default: 16)", -89, 89, "DEGREES");
-  add_number(command, "--distance", look.distance, "Of the camera from its target (default: so that all is seen)", 1e-5,
-             1e8, "METRES");
-  command
-      .add_option_function<std::vector<double>>(
-          "--target", [&](const std::vector<double>& v) { look.target = Vec3(v.at(0), v.at(1), v.at(2)); },
-          "What the camera looks at (default: the middle of the scene)")
-      ->delimiter(',')
-      ->expected(3)
-      ->allow_extra_args(false)
-      ->check(within(-1e9, 1e9))
-      ->type_name("X,Y,Z");
-}
 
 CLI::App* add_view(CLI::App& app, ViewArguments& arguments) {
   CLI::App* command = app.add_subcommand("view", "Open the interactive window, and play Jenga in it");
@@ -138,11 +16,7 @@ CLI::App* add_view(CLI::App& app, ViewArguments& arguments) {
   add_backend(*command, arguments.backend);
   add_look(*command, arguments.look);
   command->add_flag("--paused", arguments.paused, "Start paused");
-  command
-      ->add_option_function<std::string>(
-          "--status", [&](const std::string& path) { arguments.status = path; },
-          "Keep the state of the game in this file, for scripts")
-      ->type_name("F.json");
+  add_path(*command, "--status", arguments.status, "Keep the state of the game in this file, for scripts", "F.json");
   command->footer("Press H in the window for the controls.");
   return command;
 }
@@ -177,11 +51,8 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   add_scene_options(*command, arguments);
   add_seconds(*command, arguments);
   add_json(*command, arguments.json);
-  command
-      ->add_option_function<std::string>(
-          "--out", [&](const std::string& path) { arguments.out = path; },
-          "Write the trajectory; the file appears whole or not at all")
-      ->type_name("F.csv");
+  add_path(*command, "--out", arguments.out, "Write the trajectory; the file appears whole or not at all", "F.csv");
+  add_path(*command, "--grains", arguments.grains, "Write the grains' positions and velocities", "F.csv");
   command
       ->add_option("--fps", arguments.fps,
                    "Frames written per simulated second; it never changes the run (default: 60)")
@@ -219,6 +90,26 @@ CLI::App* add_parity(CLI::App& app, ParityArguments& arguments) {
   return command;
 }
 
+CLI::App* add_inspect(CLI::App& app, InspectArguments& arguments) {
+  CLI::App* command = app.add_subcommand("inspect", "Show what the voxelizer makes of a mesh, in the file's own units");
+  command->add_option("MESH", arguments.file, "An OBJ, STL, PLY, glTF or GLB file")->required()->type_name("");
+  add_number(*command, "--spacing", arguments.spacing, "Between particles (default: chosen for the mesh)", 1e-15, 1e15,
+             "LENGTH");
+  add_number(*command, "--cells", arguments.cells, "The same, as cells along its longest side", 1, 1e6, "N");
+  command->get_option("--cells")->excludes("--spacing");
+  add_number(*command, "--thickness", arguments.thickness, "Makes every open part a sheet this thick", 1e-15, 1e15,
+             "LENGTH");
+  add_json(*command, arguments.json);
+  add_path(*command, "--out", arguments.out, "Save a picture", "F.png");
+  static constexpr std::array axes{"y", "z", "x"};
+  add_choice(*command, "--up", arguments.up, axes);
+  add_look(*command, arguments.look);
+  command->footer(
+      "The options from --up on are for the picture.\n\nExample:\n  clatter inspect bunny.obj --cells 64 --out "
+      "bunny.png");
+  return command;
+}
+
 Status dispatch(int count, char** words) {
   CLI::App app("Clatter: a particle-based rigid body simulator for the GPU and the CPU", "clatter");
   app.set_version_flag("--version", std::string(version()));
@@ -233,6 +124,8 @@ Status dispatch(int count, char** words) {
   const CLI::App* render_command = add_render(app, render_arguments);
   const CLI::App* run_command = add_run(app, run_arguments);
   const CLI::App* parity_command = add_parity(app, parity_arguments);
+  InspectArguments inspect_arguments;
+  const CLI::App* inspect_command = add_inspect(app, inspect_arguments);
   CLI::App* info_command = app.add_subcommand("info", "Show the version, the back ends and the devices");
   add_json(*info_command, info_as_json);
   app.footer(
@@ -250,9 +143,10 @@ Status dispatch(int count, char** words) {
                                  chosen.empty() ? "" : chosen[0]->get_name() + " "));
   }
   if (view_command->parsed()) return view(view_arguments);
-  if (render_command->parsed()) return render(render_arguments);
+  if (render_command->parsed()) return render(render_arguments, render_arguments.load());
   if (run_command->parsed()) return run(run_arguments);
   if (parity_command->parsed()) return parity(parity_arguments);
+  if (inspect_command->parsed()) return inspect(inspect_arguments);
   if (info_command->parsed()) return info(info_as_json);
   std::cerr << app.help();
   return bad_input;

@@ -11,8 +11,7 @@
 
 namespace clatter::cli {
 
-Status render(const RenderArguments& arguments) {
-  const Scene scene = arguments.load();
+Status render(const RenderArguments& arguments, const Scene& scene) {
   viewer::Table table(scene, {arguments.backend, arguments.threads});
   const viewer::Look& look = arguments.look;
   const std::unique_ptr<io::Film> film = io::open_film(arguments.out, look.size.x, look.size.y, arguments.fps);
@@ -55,7 +54,7 @@ Status render(const RenderArguments& arguments) {
 
 }  // namespace clatter::cli
 #else
-clatter::cli::Status clatter::cli::render(const RenderArguments& /*arguments*/) {
+clatter::cli::Status clatter::cli::render(const RenderArguments& /*arguments*/, const Scene& /*scene*/) {
   throw Error(
       "this build cannot draw, since EGL, glad or stb was missing; scripts/run installs them and builds it again");
 }

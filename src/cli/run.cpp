@@ -6,9 +6,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
+#include "io/grain_table.hpp"
 #include "io/recorder.hpp"
 #include "io/trajectory.hpp"
-#include "world/words.hpp"
 
 namespace clatter::cli {
 namespace {
@@ -18,13 +18,6 @@ struct Outcome {
   double step_seconds = 0;
   int most_substeps = 0;
 };
-
-void check_extension(const std::string& path) {
-  if (world::lower_case(std::filesystem::path(path).extension().string()) != ".csv") {
-    throw InputError("--out " + world::quoted(path) +
-                     ": the trajectory is written as CSV; give a name that ends in .csv");
-  }
-}
 
 Outcome simulate(World& world, const RunArguments& arguments, double seconds) {
   Outcome outcome{.frames = std::llround(seconds * arguments.fps)};
@@ -37,6 +30,9 @@ Outcome simulate(World& world, const RunArguments& arguments, double seconds) {
     recorder.emplace(world, arguments.fps, outcome.frames,
                      [&](double time, const std::vector<BodyState>& states) { file.write(world, time, states); });
   }
+  std::optional<io::GrainWriter> grains;
+  if (arguments.grains) grains.emplace(*arguments.grains).write(world);
+  io::Cadence cadence(arguments.fps);
   for (long long step = 1; step <= steps; ++step) {
     if (recorder) {
       outcome.step_seconds += recorder->step();
@@ -46,9 +42,11 @@ Outcome simulate(World& world, const RunArguments& arguments, double seconds) {
       outcome.step_seconds += watch.seconds();
     }
     outcome.most_substeps = std::max(outcome.most_substeps, world.substeps());
+    if (grains && cadence.due(step)) grains->write(world);
     progress.show(step);
   }
   if (writer) writer->commit();
+  if (grains) grains->commit();
   return outcome;
 }
 
@@ -59,7 +57,9 @@ void print_json(const World& world, const Statistics& statistics, const Outcome&
                                        {"bodies", statistics.bodies},
                                        {"asleep", statistics.asleep},
                                        {"particles", statistics.particles},
+                                       {"grains", statistics.grains},
                                        {"patches", statistics.patches},
+                                       {"memory", statistics.memory},
                                        {"substeps", world.substeps()},
                                        {"most_substeps", outcome.most_substeps},
                                        {"step_seconds", outcome.step_seconds},
@@ -70,29 +70,28 @@ void print_json(const World& world, const Statistics& statistics, const Outcome&
 }
 
 void print_table(const World& world, const Statistics& statistics, const Outcome& outcome) {
-  const auto row = [](std::string_view name, const std::string& value) {
-    std::cout << fmt::format("{:<17}{}\n", name, value);
-  };
-  row("back end", fmt::format("{} ({})", name_of(world.backend()), backend_info(world.backend()).description));
-  row("simulated", fmt::format("{:.4g} s, {} frames", world.time(), outcome.frames));
-  row("bodies", fmt::format("{}, {} asleep", statistics.bodies, statistics.asleep));
-  row("particles", fmt::format("{}", statistics.particles));
-  row("substeps", fmt::format("{} per 1/60 s at the end, {} at most", world.substeps(),
-                              std::max(outcome.most_substeps, world.substeps())));
-  row("max penetration", fmt::format("{:.4f} mm", statistics.max_penetration * 1e3));
+  print_row("back end", fmt::format("{} ({})", name_of(world.backend()), backend_info(world.backend()).description));
+  print_row("simulated", fmt::format("{:.4g} s, {} frames", world.time(), outcome.frames));
+  print_row("bodies", fmt::format("{}, {} asleep", statistics.bodies, statistics.asleep));
+  if (statistics.grains > 0) print_row("grains", fmt::format("{}", statistics.grains));
+  print_row("particles", fmt::format("{}", statistics.particles));
+  print_row("substeps", fmt::format("{} per 1/60 s at the end, {} at most", world.substeps(),
+                                    std::max(outcome.most_substeps, world.substeps())));
+  print_row("max penetration", fmt::format("{:.4f} mm", statistics.max_penetration * 1e3));
   if (outcome.step_seconds > 0) {
-    row("stepping", fmt::format("{:.1f} ms, {:.3g} times real time", outcome.step_seconds * 1e3,
-                                world.time() / outcome.step_seconds));
+    print_row("stepping", fmt::format("{:.1f} ms, {:.3g} times real time", outcome.step_seconds * 1e3,
+                                      world.time() / outcome.step_seconds));
     for (const auto& [stage, seconds] : statistics.stage_seconds)
-      row("  " + stage, fmt::format("{:.1f} ms", seconds * 1e3));
+      print_row("  " + stage, fmt::format("{:.1f} ms", seconds * 1e3));
   }
-  row("hash", fmt::format("{:016x}", world.hash()));
+  print_row("hash", fmt::format("{:016x}", world.hash()));
 }
 
 }  // namespace
 
 Status run(const RunArguments& arguments) {
-  if (arguments.out) check_extension(*arguments.out);
+  if (arguments.out) check_extension("--out", *arguments.out, ".csv");
+  if (arguments.grains) check_extension("--grains", *arguments.grains, ".csv");
   const Scene scene = arguments.load();
   World world(scene, {arguments.backend, arguments.threads});
   announce_backend(arguments.backend, world);

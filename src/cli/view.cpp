@@ -33,7 +33,7 @@ std::string status_of(const viewer::Report& report, const viewer::Camera& camera
 
 Status view(const ViewArguments& arguments) {
   if (arguments.status) {
-    if (!arguments.status->ends_with(".json")) throw InputError("--status: give a name that ends in .json");
+    check_extension("--status", *arguments.status, ".json");
     const io::OutputFile trial(*arguments.status);
   }
   viewer::Game game(arguments.scene, arguments.load(), {arguments.backend, arguments.threads});

@@ -10,6 +10,23 @@ namespace clatter::io {
 /// Steps of 1/60 s that it takes to reach output frame `frames`.
 long long steps_for(long long frames, double fps);
 
+/// For what is known only at the ends of steps: each output frame goes to the first one that is not before it.
+class Cadence {
+ public:
+  explicit Cadence(double fps) : fps_(fps) {}
+
+  /// Call it for each step in turn, from 1.
+  bool due(long long step) {
+    const long long before = next_;
+    while (steps_for(next_, fps_) <= step) ++next_;
+    return next_ > before;
+  }
+
+ private:
+  double fps_;
+  long long next_ = 1;
+};
+
 class Recorder {
  public:
   /// Gets each output frame in turn, from frame 0. `contact_force` is the mean since the frame before.

@@ -15,6 +15,8 @@ std::string csv_field(std::string_view text) {
   return text.find_first_of(",;\"\t\r\n") == std::string_view::npos ? field : '"' + field + '"';
 }
 
+std::string csv_fields(const Vec3& v) { return fmt::format(",{},{},{}", v.x, v.y, v.z); }
+
 TrajectoryWriter::TrajectoryWriter(const std::filesystem::path& path) : file_(path) {
   file_.write("time,body,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,fx,fy,fz\n");
 }
@@ -28,8 +30,7 @@ void TrajectoryWriter::write(const World& world, double time, const std::vector<
     const Quat& q = state.orientation;
     fmt::format_to(out, "{},{},{},{},{},{},{},{},{}", time, csv_field(world.name(state.id)), x.x, x.y, x.z, q.w, q.x,
                    q.y, q.z);
-    for (const Vec3& v : {state.velocity, state.angular_velocity, state.contact_force})
-      fmt::format_to(out, ",{},{},{}", v.x, v.y, v.z);
+    for (const Vec3& v : {state.velocity, state.angular_velocity, state.contact_force}) row.append(csv_fields(v));
     row.push_back('\n');
     file_.write({row.data(), row.size()});
   }

@@ -9,6 +9,9 @@ namespace clatter::io {
 /// Quoted as in RFC 4180, with an apostrophe before anything that a spreadsheet would take for a formula.
 std::string csv_field(std::string_view text);
 
+/// Three numbers that read back to the same bits, each after a comma.
+std::string csv_fields(const Vec3& v);
+
 class TrajectoryWriter {
  public:
   explicit TrajectoryWriter(const std::filesystem::path& path);

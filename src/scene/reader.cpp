@@ -1,8 +1,8 @@
 // The scene format: which keys there are, and which definition each one fills.
 #include <fmt/format.h>
 
+#include "scene/shape_reader.hpp"
 #include "scene/source.hpp"
-#include "scene/table.hpp"
 #include "world/checks.hpp"
 #include "world/model.hpp"
 #include "world/words.hpp"
@@ -66,28 +66,80 @@ PlaneDef read_plane(const Table& table) {
   return plane;
 }
 
-Shape read_shape(const Table& table) {
-  if (table.word("shape", {"box", "sphere"}, true) == "box") {
-    table.forbid({"radius"}, "a box, which takes a size");
-    return Box{table.require<Vec3>("size", "[0.075, 0.015, 0.025]")};
-  }
-  table.forbid({"size"}, "a sphere, which takes a radius");
-  return Sphere{table.require<double>("radius", "0.02")};
+Collider read_collider(const Table& table, Collider otherwise) {
+  const std::vector<std::string> names{"shape", "three_spheres", "bounding_sphere"};
+  if (!table.has("collider")) return otherwise;
+  return static_cast<Collider>(std::ranges::find(names, table.word("collider", names, true)) - names.begin());
 }
 
-BodyDef read_body(const Table& table) {
-  BodyDef body;
-  body.shape = read_shape(table);
-  table.read("name", body.name);
-  table.read("position", body.position);
-  table.read("orientation", body.orientation);
+std::vector<std::string> joined(std::vector<std::string> keys, const std::vector<std::string>& more) {
+  keys.insert(keys.end(), more.begin(), more.end());
+  return keys;
+}
+
+/// The keys of a body that say nothing about where it is.
+std::vector<std::string> kind_keys() {
+  return joined(scene::shape_keys(), {"velocity", "angular_velocity", "material", "static", "mass", "inertia",
+                                      "collider", "stiffness", "yield_strain"});
+}
+
+void read_properties(const Table& table, BodyDef& body) {
   table.read("velocity", body.velocity);
   table.read("angular_velocity", body.angular_velocity);
   table.read("material", body.material);
   table.read("static", body.is_static);
   table.read("mass", body.mass);
   table.read("inertia", body.inertia);
+  table.read("stiffness", body.stiffness);
+  table.read("yield_strain", body.yield_strain);
+  body.collider = read_collider(table, body.collider);
+}
+
+BodyDef read_body(const Table& table, scene::ShapeReader& shapes) {
+  BodyDef body;
+  body.shape = shapes.read(table);
+  table.read("name", body.name);
+  table.read("position", body.position);
+  table.read("orientation", body.orientation);
+  read_properties(table, body);
   return body;
+}
+
+BinDef read_bin(const Table& table) {
+  BinDef bin;
+  table.read("name", bin.name);
+  table.read("position", bin.position);
+  bin.size = table.require<Vec3>("size", "[0.5, 0.3, 0.5]");
+  table.read("closed", bin.closed);
+  table.read("material", bin.material);
+  return bin;
+}
+
+/// It has the keys of one shape, or a list of `shapes` whose own keys override its.
+FillDef read_fill(const Table& table, scene::ShapeReader& shapes) {
+  FillDef fill;
+  table.read("name", fill.name);
+  fill.count = table.require<int>("count", "100");
+  fill.min = table.require<Vec3>("min", "[-0.2, 0, -0.2]");
+  fill.max = table.require<Vec3>("max", "[0.2, 0.5, 0.2]");
+  table.read("speed", fill.speed);
+  table.read("spin", fill.spin);
+  table.read("grains", fill.grains);
+  BodyDef common;
+  read_properties(table, common);
+  if (!table.has("shapes")) {
+    fill.kinds.emplace_back(common).shape = shapes.read(table);
+    return fill;
+  }
+  for (const std::string& key : scene::shape_keys()) table.forbid({key.c_str()}, "a fill with a list of shapes");
+  const toml::array* list = table.node("shapes")->as_array();
+  if (list == nullptr) table.fail("shapes", R"(give a list of tables, such as [{ shape = "sphere", radius = 0.01 }])");
+  for (const toml::node& node : *list) {
+    const Table kind(node, fmt::format("{}.shapes.{}", table.path(), fill.kinds.size()), kind_keys());
+    fill.kinds.emplace_back(common).shape = shapes.read(kind);
+    read_properties(kind, fill.kinds.back());
+  }
+  return fill;
 }
 
 TowerDef read_tower(const Table& table) {
@@ -99,6 +151,7 @@ TowerDef read_tower(const Table& table) {
   table.read("variation", tower.variation);
   table.read("position", tower.position);
   table.read("material", tower.material);
+  tower.collider = read_collider(table, tower.collider);
   return tower;
 }
 
@@ -125,10 +178,9 @@ EventDef read_event(const Table& table) {
   return event;
 }
 
-template <class Definition>
-std::vector<Definition> read_list(const Table& top, const char* key, Definition (*read)(const Table&),
-                                  const std::vector<std::string>& known) {
-  std::vector<Definition> definitions;
+template <class Read>
+auto read_list(const Table& top, const char* key, const Read& read, const std::vector<std::string>& known) {
+  std::vector<decltype(read(top))> definitions;
   if (!top.has(key)) return definitions;
   const toml::array* list = top.node(key)->as_array();
   if (list == nullptr)
@@ -139,18 +191,22 @@ std::vector<Definition> read_list(const Table& top, const char* key, Definition 
   return definitions;
 }
 
-Scene read_scene(const toml::table& document) {
-  const Table top(document, "", {"world", "material", "pair", "plane", "body", "tower", "event"});
+Scene read_scene(const toml::table& document, scene::ShapeReader& shapes) {
+  const Table top(document, "", {"world", "material", "pair", "plane", "bin", "body", "tower", "fill", "event"});
   Scene scene;
   if (top.has("world")) scene.world = read_world(*top.node("world"));
   if (top.has("material")) scene.materials = read_materials(*top.node("material"));
   scene.pairs = read_list(top, "pair", &read_pair, {"materials", "friction", "restitution", "rolling_friction"});
   scene.planes = read_list(top, "plane", &read_plane, {"name", "point", "normal", "material"});
-  scene.bodies = read_list(top, "body", &read_body,
-                           {"name", "shape", "size", "radius", "position", "orientation", "velocity",
-                            "angular_velocity", "material", "static", "mass", "inertia"});
-  scene.towers =
-      read_list(top, "tower", &read_tower, {"name", "levels", "block", "gap", "variation", "position", "material"});
+  scene.bins = read_list(top, "bin", &read_bin, {"name", "position", "size", "closed", "material"});
+  scene.bodies = read_list(
+      top, "body", [&](const Table& table) { return read_body(table, shapes); },
+      joined({"name", "position", "orientation"}, kind_keys()));
+  scene.fills = read_list(
+      top, "fill", [&](const Table& table) { return read_fill(table, shapes); },
+      joined({"name", "count", "min", "max", "speed", "spin", "grains", "shapes"}, kind_keys()));
+  scene.towers = read_list(top, "tower", &read_tower,
+                           {"name", "levels", "block", "gap", "variation", "position", "material", "collider"});
   scene.events =
       read_list(top, "event", &read_event, {"time", "body", "action", "velocity", "force", "duration", "max_force"});
   return scene;
@@ -162,8 +218,11 @@ Scene parse_scene(std::string_view text, const std::string& origin, const std::v
   toml::table document = scene::parse_toml(text, origin);
   for (const std::string& assignment : overrides) scene::apply_override(document, assignment);
   try {
-    Scene scene = read_scene(document);
+    scene::ShapeReader shapes(std::filesystem::path(origin).parent_path());
+    Scene scene = read_scene(document, shapes);
     const world::Model checked(scene);
+    for (const auto& [key, doubt] : shapes.warnings)
+      scene.warnings.push_back(fmt::format("{}: {}: {}", scene::locate(document, key, origin), key, doubt));
     return scene;
   } catch (const world::KeyError& error) {
     throw InputError(scene::locate(document, error.key(), origin) + ": " + error.what());

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "clatter/errors.hpp"
 #include "clatter/limits.hpp"
 #include "clatter/scene.hpp"
 #include "io/embedded.hpp"
+#include "io/input_file.hpp"
 #include "world/words.hpp"
 
 namespace clatter {
@@ -23,12 +23,8 @@ std::vector<std::string> built_in_scenes() {
 namespace scene {
 namespace {
 
-[[noreturn]] void refuse_size(const std::string& origin) {
-  throw InputError(
-      fmt::format("{}: the file is over the limit of {} MiB; describe repeated bodies with [[tower]], or build the "
-                  "world through the API",
-                  origin, limits::scene_file_bytes / 1024 / 1024));
-}
+constexpr std::string_view size_remedy =
+    "describe repeated bodies with [[tower]] or [[fill]], or build the world through the API";
 
 /// The length of the string that starts `text`, quotes included.
 std::size_t string_length(std::string_view text) {
@@ -111,26 +107,21 @@ std::string read_source(const std::filesystem::path& file_or_name) {
     throw InputError(origin + ": there is no such file or built-in scene; check the path, or " +
                      world::suggestion(origin, built_in_scenes()));
   }
-  if (std::filesystem::is_regular_file(status) &&
-      std::filesystem::file_size(file_or_name, error) > limits::scene_file_bytes && !error)
-    refuse_size(origin);
-
-  std::ifstream file(file_or_name, std::ios::binary);
-  std::string text;
-  std::vector<char> block(65536);
-  while (file) {  // a pipe has no size to ask for
-    file.read(block.data(), static_cast<std::streamsize>(block.size()));
-    text.append(block.data(), file.gcount());
-    if (text.size() > limits::scene_file_bytes) refuse_size(origin);
+  if (is_mesh_file(file_or_name))
+    throw InputError(
+        origin +
+        R"(: this is a mesh and not a scene; look at it with clatter inspect, or give a [[body]] shape = "mesh" and this file)");
+  try {
+    return io::read_file(file_or_name, limits::scene_file_bytes, size_remedy);
+  } catch (const InputError& refusal) {
+    throw InputError(origin + ": " + refusal.what());
   }
-  if (!file.eof())
-    throw InputError(origin + ": the file cannot be read: " + std::generic_category().message(errno) +
-                     "; check its permissions");
-  return text;
 }
 
 toml::table parse_toml(std::string_view text, const std::string& origin) {
-  if (text.size() > limits::scene_file_bytes) refuse_size(origin);
+  if (text.size() > limits::scene_file_bytes)
+    throw InputError(fmt::format("{}: the text is over the limit of {} MiB; {}", origin,
+                                 limits::scene_file_bytes / 1024 / 1024, size_remedy));
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
     throw InputError(origin + ":1: the file is in UTF-16; save it as UTF-8");
   if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {

@@ -83,11 +83,12 @@ void Table::read(const char* key, std::string& value) const {
   value = node(key)->as_string()->get();
 }
 
-std::vector<double> Table::numbers(const char* key, std::size_t count, const char* example) const {
-  const toml::array* list = node(key)->as_array();
+std::vector<double> Table::numbers(const char* key, const toml::node& from, std::size_t count,
+                                   const char* example) const {
+  const toml::array* list = from.as_array();
   if (list == nullptr || list->size() != count) {
     const bool too_many = list != nullptr && list->size() > count;
-    fail(key, fmt::format("this is {}; give {} numbers such as {}{}", describe(*node(key)), count, example,
+    fail(key, fmt::format("this is {}; give {} numbers such as {}{}", describe(from), count, example,
                           too_many ? ", and write decimals with a point" : ""));
   }
   std::vector<double> values;
@@ -99,15 +100,24 @@ std::vector<double> Table::numbers(const char* key, std::size_t count, const cha
   return values;
 }
 
+std::vector<std::vector<double>> Table::rows(const char* key, std::size_t width, const char* example) const {
+  const toml::array* list = has(key) ? node(key)->as_array() : nullptr;
+  if (list == nullptr || !list->is_homogeneous<toml::array>())
+    fail(key, fmt::format("give a list of lists, such as {} = [{}, {}]", key, example, example));
+  std::vector<std::vector<double>> result;
+  for (const toml::node& row : *list) result.push_back(numbers(key, row, width, example));
+  return result;
+}
+
 void Table::read(const char* key, Vec3& value) const {
   if (!has(key)) return;
-  const std::vector<double> v = numbers(key, 3, "[0, 0.1, 0]");
+  const std::vector<double> v = numbers(key, *node(key), 3, "[0, 0.1, 0]");
   value = {v[0], v[1], v[2]};
 }
 
 void Table::read(const char* key, Quat& value) const {
   if (!has(key)) return;
-  const std::vector<double> q = numbers(key, 4, "[1, 0, 0, 0] (w, x, y, z)");
+  const std::vector<double> q = numbers(key, *node(key), 4, "[1, 0, 0, 0] (w, x, y, z)");
   value = {q[0], q[1], q[2], q[3]};
 }
 

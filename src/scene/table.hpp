@@ -36,15 +36,19 @@ class Table {
 
   /// One of `words`, typed in any case. The first is the default, unless the key is `required`.
   [[nodiscard]] std::string word(const char* key, const std::vector<std::string>& words, bool required) const;
+  /// A list of lists of `width` numbers each, which must be there.
+  [[nodiscard]] std::vector<std::vector<double>> rows(const char* key, std::size_t width, const char* example) const;
   /// Refuses keys that mean nothing for `what`.
   void forbid(std::initializer_list<const char*> keys, const std::string& what) const;
 
+  [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] bool has(const char* key) const { return table_->contains(key); }
   [[nodiscard]] const toml::node* node(const char* key) const { return table_->get(key); }
   [[noreturn]] void fail(const std::string& key, const std::string& problem) const;
 
  private:
-  [[nodiscard]] std::vector<double> numbers(const char* key, std::size_t count, const char* example) const;
+  [[nodiscard]] std::vector<double> numbers(const char* key, const toml::node& from, std::size_t count,
+                                            const char* example) const;
 
   const toml::table* table_;
   std::string path_;

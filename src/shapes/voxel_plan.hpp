@@ -1,31 +1,49 @@
-// Decides which voxelizations a world needs and where their particles go. Kernels then fill them in.
+// Decides which voxelizations a world needs and where their particles go. Kernels then fill in those of boxes and
+// spheres; the rest are copied from their solids.
 #pragma once
 
 #include <map>
 #include <tuple>
 #include <vector>
 
-#include "shapes/primitives.hpp"
+#include "shapes/soft_lattice.hpp"
 
 namespace clatter::shapes {
 
+/// How much of each of the device's arrays is in use.
+struct VoxelCounts {
+  int shapes = 0, lattice = 0, edge_particles = 0, clusters = 0, struts = 0, facets = 0, nodes = 0;
+};
+
+/// What throws KeyError, as over the limit on particles, leaves the plan as it was.
 class VoxelPlan {
  public:
-  /// The voxelization for a shape; shapes with the same numbers of cells share one. A static body's is not `filled`.
-  /// Returns nothing, and changes nothing, if it would take the world over the limit on particles.
-  std::optional<int> add(const Shape& shape, std::optional<double> spacing, bool filled);
+  /// Equal shapes get the same one.
+  std::shared_ptr<const Solid> solid_for(const Shape& shape, const SolidRequest& request);
+  std::shared_ptr<const SoftLattice> lattice_for(const std::shared_ptr<const Solid>& solid,
+                                                 std::optional<double> spacing);
+
+  /// The voxelization for a shape. Boxes with the same numbers of cells share one, and so do spheres.
+  int add(const Shape& shape, const SolidRequest& request);
 
   [[nodiscard]] const std::vector<kernels::Voxelization>& voxelizations() const { return voxelizations_; }
-  [[nodiscard]] int lattice_particles() const { return lattice_particles_; }
-  [[nodiscard]] int edge_particles() const { return edge_particles_; }
-  [[nodiscard]] int clusters() const { return clusters_; }
+  /// By voxelization; null for a box or a sphere.
+  [[nodiscard]] const std::vector<std::shared_ptr<const Solid>>& solids() const { return solids_; }
+  [[nodiscard]] const VoxelCounts& counts() const { return counts_; }
 
  private:
-  std::map<std::tuple<kernels::ShapeKind, int, int, int, bool>, int> known_;
+  int add_regular(const Shape& shape, const SolidRequest& request);
+  int add_solid(const std::shared_ptr<const Solid>& solid);
+  [[nodiscard]] long long room() const;
+
+  std::map<std::tuple<kernels::ShapeKind, int, int, int, bool>, int> regular_;
+  // The mesh's data is kept, so that its address stays its own.
+  std::map<std::pair<const void*, std::vector<double>>, std::pair<MeshData, std::shared_ptr<const Solid>>> made_;
+  std::map<const Solid*, int> placed_;
+  std::map<const Solid*, std::shared_ptr<const SoftLattice>> lattices_;
   std::vector<kernels::Voxelization> voxelizations_;
-  int lattice_particles_ = 0;
-  int edge_particles_ = 0;
-  int clusters_ = 0;
+  std::vector<std::shared_ptr<const Solid>> solids_;
+  VoxelCounts counts_;
 };
 
 }  // namespace clatter::shapes

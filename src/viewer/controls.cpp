@@ -170,7 +170,7 @@ void Controls::single_step() {
 
 void Controls::load(const std::string& file_or_name) {
   commands.emplace_back([this, file_or_name](Game& game) {
-    game.load(file_or_name);
+    is_mesh_file(file_or_name) ? game.drop_mesh(file_or_name) : game.load(file_or_name);
     camera.frame(game.extent());
   });
 }

@@ -12,8 +12,11 @@ Game::Game(std::string name, const Scene& scene, const RunOptions& options)
 
 void Game::start(const Scene& scene) {
   original_ = scene;
+  if (!scene.warnings.empty()) notice_ = scene.warnings[0];
   rules_.reset();
-  if (!scene.towers.empty() && scene.events.empty()) rules_.emplace(scene.towers[0], scene.world.seed);
+  if (!scene.towers.empty() && scene.events.empty() && scene.fills.empty() &&
+      scene.towers[0].collider == Collider::shape)
+    rules_.emplace(scene.towers[0], scene.world.seed);
   hand_.reset();
   dragging_.reset();
   history_.clear();
@@ -39,6 +42,26 @@ void Game::load(const std::string& file_or_name) {
   table_ = Table(scene, options_);
   name_ = file_or_name;
   start(scene);
+}
+
+void Game::drop_mesh(const std::string& file) {
+  Shape shape = Mesh{load_mesh(file)};
+  const Extent scene = table_.extent();
+  const double length = 2 * glm::length(half_of(shape));
+  const bool fits = length > scene.radius / 10 && length < 2 * scene.radius;
+  if (!fits) shape = scaled(shape, 0.6 * scene.radius / length);
+  const auto [low, high] = bounds_of(shape);
+  const Vec3 gravity = table_.scene().world.gravity;
+  const Vec3 up = gravity == Vec3(0) ? Vec3(0, 1, 0) : -glm::normalize(gravity);
+  const Table::Saved before = table_.save();
+  selected_ =
+      table_.add({.shape = shape,
+                  .position = scene.centre + up * (scene.radius + glm::distance(low, high) / 2) - (low + high) / 2.0,
+                  .material = table_.scene().materials.at(0).name});
+  history_.push_back({before, rules_});
+  move_open_ = false;
+  if (!fits) notice_ = "The mesh was scaled to suit the scene";
+  ++edits_;
 }
 
 void Game::reset() {
@@ -164,7 +187,8 @@ void Game::launch(const Ray& ray) {
   dragging_.reset();
   const BodyId id = table_.id(body->name);
   const Vec3 velocity = glm::normalize(ray.direction + Vec3(0, 0.5, 0)) * (25 * careful_speed(body->shape));
-  table_.world().push(id, (velocity - body->velocity) * (table_.world().mass(id) / step_seconds), body->position);
+  table_.world().push(id, (velocity - body->velocity) * (table_.world().mass(id) / step_seconds),
+                      table_.world().centre_of_mass(table_.world().state(id)));
 }
 
 void Game::throw_ball(const Camera& camera, const glm::dvec2& pixel) {

@@ -23,6 +23,8 @@ class Game {
 
   // --- The scene ---
   void load(const std::string& file_or_name);
+  /// Lets it fall from above the scene.
+  void drop_mesh(const std::string& file);
   void reset();
   /// Changes settings or materials, or the back end, and keeps every body where it is.
   void adjust(const std::function<void(Scene&, RunOptions&)>& change);

@@ -31,8 +31,7 @@ Quat turned_by(const Camera& camera, const glm::dvec2& pixels, const Quat& orien
 }
 
 void scale(BodyDef& body, double factor) {
-  if (auto* box = std::get_if<Box>(&body.shape)) box->size *= factor;
-  if (auto* sphere = std::get_if<Sphere>(&body.shape)) sphere->radius *= factor;
+  body.shape = scaled(body.shape, factor);
   if (body.mass) *body.mass *= std::pow(factor, 3);
   if (body.inertia) *body.inertia *= std::pow(factor, 5);
 }

@@ -150,7 +150,7 @@ void draw_transport(Controls& controls) {
     for (const std::string& name : built_in_scenes()) {
       if (ImGui::Selectable(name.c_str(), name == report.scene)) controls.load(name);
     }
-    text("or drop a file on the window", dim);
+    text("or drop a scene or a mesh on the window", dim);
     ImGui::EndCombo();
   }
   auto view = static_cast<int>(controls.view);

@@ -74,6 +74,11 @@ void Renderer::capture(const Table& table, const Extent& extent, View view, bool
   instances_.at(newest_).shared.fill(count * sizeof(Instance), on_gpu_, [&](std::span<std::byte> bytes, Memory memory) {
     write_instances(world, extent.centre, as_records<Instance>(bytes), memory);
   });
+  if (!can_blend_) surfaces_.capture(world);  // a step adds no bodies, and those that it removes are not drawn
+  grain_count_ = static_cast<int>(std::min(grain_count(world), most_particles));
+  grains_.shared.fill(grain_count_ * sizeof(Particle), on_gpu_, [&](std::span<std::byte> bytes, Memory memory) {
+    write_grains(world, extent.centre, as_records<Particle>(bytes), memory);
+  });
   if (view == View::contacts) capture_contacts(world);
   if (view != View::particles) return;
   particle_count_ = static_cast<int>(std::min(particle_count(world), most_particles));
@@ -127,25 +132,35 @@ void Renderer::set_uniforms(const Camera& camera, const Marks& marks, double ble
   glBindBufferBase(GL_UNIFORM_BUFFER, 0, *uniforms_);
 }
 
-void Renderer::draw_bodies(Instance::Kind kind, bool for_shadow) const {
+void Renderer::draw_bodies(Instance::Kind kind, Pass pass) const {
   if (instance_count_ == 0 || (kind == Instance::sphere && !has_balls_)) return;
-  const int round_cells = high_quality_ ? 12 : 5;
-  const int cells = std::array{3, round_cells, 1}.at(kind);
-  glUseProgram(for_shadow ? *shadow_program_ : *body_program_);
+  glUseProgram(pass == Pass::shadow ? *shadow_program_ : *body_program_);
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, *instances_.at(newest_).object);
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, *instances_.at(can_blend_ ? 1 - newest_ : newest_).object);
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 3, grain_count_ > 0 ? *grains_.object : 0);
   glUniform1i(0, kind);
+  glUniform1i(2, static_cast<int>(pass));
+  if (kind == Instance::surface) {
+    for (const bool sheets : {false, true}) {
+      glUniform1i(5, sheets ? 1 : 0);
+      if (sheets || pass != Pass::glass) surfaces_.draw(sheets);
+    }
+    glBindVertexArray(*vertex_array_);
+    return;
+  }
+  const int round_cells = high_quality_ ? 12 : 5;
+  const int cells = std::array{3, round_cells, 1}.at(kind);
   glUniform1i(1, cells);
-  glUniform1i(2, for_shadow ? 1 : 0);
   glDrawArraysInstanced(GL_TRIANGLES, 0, (kind == Instance::plane ? 6 : 36) * cells * cells, instance_count_);
 }
 
-void Renderer::draw_particles() const {
-  if (particle_count_ == 0) return;
-  glUseProgram(*particle_program_);
-  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, *particles_.object);
-  glEnable(GL_SAMPLE_ALPHA_TO_COVERAGE);
-  glDrawArrays(GL_TRIANGLES, 0, 6 * particle_count_);
+void Renderer::draw_particles(const Buffer& buffer, int count, Pass pass) const {
+  if (count == 0) return;
+  glUseProgram(pass == Pass::shadow ? *particle_shadow_program_ : *particle_program_);
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, *buffer.object);
+  glUniform1i(2, static_cast<int>(pass));
+  if (pass != Pass::shadow) glEnable(GL_SAMPLE_ALPHA_TO_COVERAGE);
+  glDrawArrays(GL_TRIANGLES, 0, 6 * count);
   glDisable(GL_SAMPLE_ALPHA_TO_COVERAGE);
 }
 
@@ -163,37 +178,39 @@ void Renderer::draw(const Camera& camera, const glm::ivec2& size, const Marks& m
   glBindVertexArray(*vertex_array_);
   glEnable(GL_DEPTH_TEST);
   glEnable(GL_CULL_FACE);
-  const auto draw_solids = [&](bool for_shadow) {
-    draw_bodies(Instance::box, for_shadow);
-    draw_bodies(Instance::sphere, for_shadow);
+  const auto draw_solids = [&](Pass pass) {
+    for (const Instance::Kind kind : {Instance::box, Instance::sphere, Instance::surface}) draw_bodies(kind, pass);
   };
 
   shadows_.bind_for_drawing();
   glClear(GL_DEPTH_BUFFER_BIT);
-  if (view_ != View::contacts) draw_solids(true);
+  if (view_ != View::contacts) draw_solids(Pass::shadow);
+  draw_particles(grains_, grain_count_, Pass::shadow);
   shadows_.bind_for_reading();
 
   canvas_->bind();
   glClearColor(0.1826F, 0.2063F, 0.2418F, 1);  // BACKDROP of the shaders, developed
   glClear(static_cast<GLbitfield>(GL_COLOR_BUFFER_BIT) | static_cast<GLbitfield>(GL_DEPTH_BUFFER_BIT));
   if (view_ == View::particles || view_ == View::contacts) {
-    draw_particles();
+    draw_particles(particles_, particle_count_, Pass::opaque);
   } else {
-    draw_solids(false);
+    draw_solids(Pass::opaque);
   }
-  draw_bodies(Instance::plane, false);
+  draw_particles(grains_, grain_count_, Pass::opaque);
+  draw_bodies(Instance::plane, Pass::opaque);
   if (view_ == View::grid && instance_count_ > 0) {
     glUseProgram(*cell_program_);
     glDrawArraysInstanced(GL_LINES, 0, 24, instance_count_);
   }
+  glEnable(GL_BLEND);
+  glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
+  glDepthMask(GL_FALSE);
+  if (view_ != View::particles) draw_bodies(Instance::surface, Pass::glass);
+  glDepthMask(GL_TRUE);
   glDisable(GL_DEPTH_TEST);
-  if (view_ == View::contacts) {  // the bodies as glass, so that the contacts between them show
-    glEnable(GL_BLEND);
-    glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
-    draw_solids(false);
-    glDisable(GL_BLEND);
-    draw_lines(normals_);
-  }
+  if (view_ == View::contacts) draw_solids(Pass::opaque);  // faintly, so that the contacts between them show
+  glDisable(GL_BLEND);
+  if (view_ == View::contacts) draw_lines(normals_);
   if (marks.pull) draw_lines({{marks.pull->first - extent_.centre, 1}, {marks.pull->second - extent_.centre, 1}});
 }
 

@@ -4,6 +4,7 @@
 #include "viewer/gl.hpp"
 #include "viewer/interop.hpp"
 #include "viewer/look.hpp"
+#include "viewer/surfaces.hpp"
 #include "viewer/table.hpp"
 
 namespace clatter::viewer {
@@ -40,8 +41,10 @@ class Renderer {
 
   void capture_contacts(const World& world);
   void set_uniforms(const Camera& camera, const Marks& marks, double blend) const;
-  void draw_bodies(Instance::Kind kind, bool for_shadow) const;
-  void draw_particles() const;
+  /// In the order of the constants in shaders/common.glsl. Static sheets are glass, so that what they hold shows.
+  enum class Pass : int { opaque, shadow, glass };
+  void draw_bodies(Instance::Kind kind, Pass pass) const;
+  void draw_particles(const Buffer& buffer, int count, Pass pass) const;
   void draw_lines(const std::vector<glm::vec4>& ends) const;
 
   bool high_quality_;
@@ -53,10 +56,12 @@ class Renderer {
   GlObject body_program_ = make_program("body.vert", "body.frag");
   GlObject shadow_program_ = make_program("body.vert", "shadow.frag");
   GlObject particle_program_ = make_program("particle.vert", "particle.frag");
+  GlObject particle_shadow_program_ = make_program("particle.vert", "particle_shadow.frag");
   GlObject cell_program_ = make_program("cell.vert", "line.frag");
   GlObject line_program_ = make_program("line.vert", "line.frag");
   std::array<Buffer, 2> instances_{Buffer(sharing_), Buffer(sharing_)};
-  Buffer particles_{sharing_};
+  Buffer particles_{sharing_}, grains_{sharing_};
+  Surfaces surfaces_;
   ShadowMap shadows_;
   std::unique_ptr<Canvas> canvas_;
 
@@ -65,7 +70,7 @@ class Renderer {
   int newest_ = 0;
   bool can_blend_ = false;
   bool has_balls_ = false;
-  int instance_count_ = 0, particle_count_ = 0;
+  int instance_count_ = 0, particle_count_ = 0, grain_count_ = 0;
   std::vector<glm::vec4> normals_;
 };
 

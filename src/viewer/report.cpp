@@ -4,8 +4,7 @@ namespace clatter::viewer {
 namespace {
 
 Vec3 angular_momentum(const Table& table, const BodyState& state) {
-  return state.orientation *
-         (table.world().inertia(state.id) * (glm::conjugate(state.orientation) * state.angular_velocity));
+  return table.world().inertia_tensor(state) * state.angular_velocity;
 }
 
 }  // namespace
@@ -52,7 +51,7 @@ Gauges gauges_of(const Table& table) {
     gauges.kinetic += (mass * glm::dot(state.velocity, state.velocity) +
                        glm::dot(angular_momentum(table, state), state.angular_velocity)) /
                       2;
-    gauges.potential -= mass * glm::dot(table.scene().world.gravity, state.position);
+    gauges.potential -= mass * glm::dot(table.scene().world.gravity, table.world().centre_of_mass(state));
   }
   return gauges;
 }

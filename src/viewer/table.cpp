@@ -5,8 +5,8 @@
 namespace clatter::viewer {
 
 Vec3 half_of(const Shape& shape) {
-  const auto* sphere = std::get_if<Sphere>(&shape);
-  return sphere != nullptr ? Vec3(sphere->radius) : std::get<Box>(shape).size / 2.0;
+  const auto [low, high] = bounds_of(shape);
+  return (high - low) / 2.0;
 }
 
 namespace {
@@ -18,7 +18,7 @@ Scene with_named_materials(Scene scene) {
   const auto fill = [&](std::string& material) { material = material.empty() ? name : material; };
   for (BodyDef& body : scene.bodies) fill(body.material);
   for (PlaneDef& plane : scene.planes) fill(plane.material);
-  for (TowerDef& tower : scene.towers) fill(tower.material);
+  for (GrainsDef& grains : scene.grains) fill(grains.material);
   for (PairDef& pair : scene.pairs) {
     fill(pair.first);
     fill(pair.second);
@@ -28,19 +28,10 @@ Scene with_named_materials(Scene scene) {
 
 }  // namespace
 
-Table::Table(Scene scene, const RunOptions& options)
-    : scene_(with_named_materials(std::move(scene))), world_(scene_, options) {
-  // A new world numbers its planes first, then its bodies, then its towers' blocks. That gives the unnamed their names.
-  std::vector<BodyDef> bodies = std::exchange(scene_.bodies, {});
-  for (int number = 0; const TowerDef& tower : std::exchange(scene_.towers, {})) {
-    std::ranges::move(blocks_of(tower, scene_.world.seed, number++), std::back_inserter(bodies));
-  }
-  int index = 0;
-  for (PlaneDef& plane : scene_.planes) plane.name = world_.name({index++, 1});
-  for (BodyDef& body : bodies) {
-    body.name = world_.name({index++, 1});
-    bodies_.emplace(body.name, body);
-  }
+Table::Table(const Scene& scene, const RunOptions& options)
+    : scene_(with_named_materials(expanded(scene))), world_(scene_, options) {
+  scene_.grains.clear();
+  for (BodyDef& body : std::exchange(scene_.bodies, {})) bodies_.emplace(body.name, body);
 }
 
 std::optional<BodyDef> Table::body(const std::string& name) const {
@@ -56,25 +47,45 @@ std::optional<BodyDef> Table::body(const std::string& name) const {
 }
 
 bool Table::has_balls() const {
-  return std::ranges::any_of(bodies_,
-                             [](const auto& entry) { return std::holds_alternative<Sphere>(entry.second.shape); });
+  return std::ranges::any_of(bodies_, [](const auto& entry) {
+    return std::holds_alternative<Sphere>(entry.second.shape) || entry.second.collider == Collider::bounding_sphere;
+  });
 }
 
 Extent Table::extent(const std::string& name) const {
   Vec3 low(std::numeric_limits<double>::infinity());
   Vec3 high = -low;
-  const auto include = [&](const Vec3& position, const Shape& shape) {
-    const double radius = std::holds_alternative<Sphere>(shape) ? half_of(shape).x : glm::length(half_of(shape));
-    low = glm::min(low, position - radius);
-    high = glm::max(high, position + radius);
+  const auto include = [&](const Vec3& centre, const Vec3& reach) {
+    low = glm::min(low, centre - reach);
+    high = glm::max(high, centre + reach);
+  };
+  const auto include_body = [&](const Vec3& position, const Quat& orientation, const Shape& shape) {
+    const auto [own_low, own_high] = bounds_of(shape);
+    const Vec3 half = (own_high - own_low) / 2.0;
+    const glm::dmat3 axes = glm::mat3_cast(orientation);
+    const Vec3 reach = glm::abs(axes[0]) * half.x + glm::abs(axes[1]) * half.y + glm::abs(axes[2]) * half.z;
+    // A block's room to turn keeps a tower from filling the picture.
+    include(position + orientation * (own_low + half),
+            std::holds_alternative<Box>(shape) && half.x < 30 * half.y ? Vec3(glm::length(half)) : reach);
   };
   if (const auto one = body(name)) {
-    include(one->position, one->shape);
-  } else {
-    for (const BodyState& state : world_.states()) include(state.position, shape(world_.name(state.id)));
+    include_body(one->position, one->orientation, one->shape);
+    return {(low + high) / 2.0, glm::distance(low, high) / 2};
   }
-  if (low.x > high.x) {
-    for (const auto& [other, body] : bodies_) include(body.position, body.shape);
+  for (const BodyState& state : world_.states())
+    include_body(state.position, state.orientation, shape(world_.name(state.id)));
+  for (const GrainsDef& group : world_.grains()) {
+    for (const Grain& grain : group.grains) include(grain.position, Vec3(grain.radius));
+  }
+  // What holds them is part of the picture, unless it would dwarf them.
+  const double largest = low.x > high.x ? std::numeric_limits<double>::infinity() : 3 * glm::distance(low, high);
+  for (const auto& [other, body] : bodies_) {
+    if (body.is_static && world_.find(other) && glm::length(half_of(body.shape)) < largest)
+      include_body(body.position, glm::normalize(body.orientation), body.shape);
+  }
+  for (const PlaneDef& plane : scene_.planes) {
+    if (plane.drawn_size != Vec3(0) && glm::length(plane.drawn_size) < 2 * largest)
+      include(plane.point, plane.drawn_size / 2.0);
   }
   return low.x > high.x ? Extent{} : Extent{(low + high) / 2.0, glm::distance(low, high) / 2};
 }
@@ -120,6 +131,7 @@ std::vector<EventDef> Table::events_ahead(const std::string& only_for) const {
 void Table::rebuild(const Scene& scene, const RunOptions& options) {
   Scene now = scene;
   now.events = events_ahead();
+  now.grains = world_.grains();
   std::erase_if(now.planes, [&](const PlaneDef& plane) { return !world_.find(plane.name); });
   for (const auto& [name, ignored] : bodies_) {
     if (const auto current = body(name)) now.bodies.push_back(*current);

@@ -22,7 +22,7 @@ class Table {
     double time_before;
   };
 
-  Table(Scene scene, const RunOptions& options);
+  Table(const Scene& scene, const RunOptions& options);
 
   [[nodiscard]] World& world() { return world_; }
   [[nodiscard]] const World& world() const { return world_; }
@@ -35,7 +35,7 @@ class Table {
   [[nodiscard]] BodyId id(const std::string& name) const { return world_.find(name).value_or(BodyId{}); }
   [[nodiscard]] const Shape& shape(const std::string& name) const { return bodies_.at(name).shape; }
   [[nodiscard]] bool has_balls() const;
-  /// Of the named body, or else of all that move.
+  /// Of the named body, or else of all that moves and what holds it.
   [[nodiscard]] Extent extent(const std::string& name = "") const;
 
   // These either succeed, or throw and change nothing.

@@ -6,6 +6,7 @@
 
 #include "clatter/limits.hpp"
 #include "kernels/math.hpp"
+#include "shapes/repair.hpp"
 
 namespace clatter::world {
 namespace {
@@ -62,9 +63,69 @@ void check_inertia(const Vec3& inertia) {
   }
 }
 
+void check_clump(const Clump& clump) {
+  if (clump.spheres.empty() || clump.spheres.size() > limits::clump_spheres)
+    throw KeyError("spheres",
+                   fmt::format("give from 1 to {} spheres, each as [x, y, z, radius]", limits::clump_spheres));
+  for (const Clump::Ball& ball : clump.spheres) {
+    check_range("spheres", ball.centre, {-length.high, length.high, " m"});
+    check_range("spheres", ball.radius, length);
+  }
+}
+
+void check_mesh(const Mesh& mesh, bool in_metres) {
+  const MeshData::Repaired* data = repaired_of(mesh.data);
+  if (data == nullptr) throw KeyError("shape", "the mesh is empty; make its data with load_mesh, or from triangles");
+  check_range("scale", mesh.scale, {1e-15, 1e15, ""});
+  const double size = kernels::largest(data->extent.size()) * mesh.scale;
+  if (in_metres && (size < length.low || size > length.high))
+    throw KeyError("scale",
+                   fmt::format("the mesh would be {:g} m long; set units or scale so that it is from {:g} to {:g} m",
+                               size, length.low, length.high));
+  check_range("thickness", mesh.thickness, {size * 1e-5, size, in_metres ? " m" : ""});
+}
+
+void check_softness(const BodyDef& body) {
+  check_range("stiffness", body.stiffness, {1e-3, 1, ""});
+  check_range("yield_strain", body.yield_strain, {0, 100, ""});
+  if (body.stiffness == 1) {
+    if (body.yield_strain)
+      throw KeyError("yield_strain", "a rigid body does not yield; give it a stiffness below 1, or leave this out");
+    return;
+  }
+  if (body.is_static) throw KeyError("stiffness", "a static body is rigid; leave this out, or set static = false");
+  if (body.inertia) throw KeyError("inertia", "a soft body's inertia is that of its grains; leave this out");
+  if (body.collider != Collider::shape)
+    throw KeyError("collider", "a soft body collides as its grains; leave this out");
+}
+
 }  // namespace
 
 void check_point(const std::string& key, const Vec3& point) { check_range(key, point, coordinate); }
+
+void check_length(const std::string& key, double value) { check_range(key, value, length); }
+
+void check_shape(const Shape& shape, bool in_metres) {
+  if (const auto* box = std::get_if<Box>(&shape)) check_range("size", box->size, length);
+  if (const auto* sphere = std::get_if<Sphere>(&shape)) check_length("radius", sphere->radius);
+  if (const auto* torus = std::get_if<Torus>(&shape)) {
+    check_length("radius", torus->radius);
+    check_length("tube_radius", torus->tube_radius);
+    if (torus->tube_radius >= torus->radius)
+      throw KeyError("tube_radius",
+                     "the ring would have no hole; give less than its radius, which runs to the middle of the tube");
+  }
+  if (const auto* cylinder = std::get_if<Cylinder>(&shape)) {
+    check_length("radius", cylinder->radius);
+    check_length("height", cylinder->height);
+  }
+  if (const auto* capsule = std::get_if<Capsule>(&shape)) {
+    check_length("radius", capsule->radius);
+    check_range("height", capsule->height, {0, length.high, " m"});
+  }
+  if (const auto* clump = std::get_if<Clump>(&shape)) check_clump(*clump);
+  if (const auto* mesh = std::get_if<Mesh>(&shape)) check_mesh(*mesh, in_metres);
+}
 
 Vec3 checked_direction(const std::string& key, const Vec3& direction) {
   check_range(key, direction, {-1e30, 1e30, ""});
@@ -96,8 +157,8 @@ void check(const PairDef& pair) {
 
 void check(const BodyDef& body) {
   check_name(body.name);
-  if (const auto* box = std::get_if<Box>(&body.shape)) check_range("size", box->size, length);
-  if (const auto* sphere = std::get_if<Sphere>(&body.shape)) check_range("radius", sphere->radius, length);
+  check_shape(body.shape, true);
+  check_softness(body);
   check_point("position", body.position);
   const double size_squared = glm::dot(body.orientation, body.orientation);
   if (!std::isfinite(size_squared) || size_squared < 1e-100) {
@@ -117,6 +178,7 @@ void check(const PlaneDef& plane) {
   check_name(plane.name);
   check_point("point", plane.point);
   checked_direction("normal", plane.normal);
+  check_range("drawn_size", plane.drawn_size, {0, length.high, " m"});
 }
 
 void check(const TowerDef& tower) {
@@ -127,6 +189,43 @@ void check(const TowerDef& tower) {
   check_range("gap", tower.gap, {0, length.high, " m"});
   check_range("variation", tower.variation, {0, tower.block.y / 10, " m"});
   check_point("position", tower.position);
+}
+
+void check(const BinDef& bin) {
+  check_name(bin.name);
+  check_point("position", bin.position);
+  check_range("size", bin.size, length);
+}
+
+void check(const GrainsDef& grains) {
+  check_name(grains.name);
+  if (grains.grains.empty()) throw KeyError("grains", "there are none; give at least one");
+  for (const Grain& grain : grains.grains) {
+    check_length("radius", grain.radius);
+    check_point("position", grain.position);
+    check_range("velocity", grain.velocity, speed);
+    check_range("angular_velocity", grain.angular_velocity, {-1e6, 1e6, " rad/s"});
+  }
+}
+
+void check(const FillDef& fill) {
+  check_name(fill.name);
+  check_range("count", fill.count, {1, static_cast<double>(fill.grains ? limits::grains : limits::bodies), ""});
+  check_point("min", fill.min);
+  check_point("max", fill.max);
+  if (!(kernels::smallest(fill.max - fill.min) > 0))
+    throw KeyError("max", "each of its numbers must be above that of min");
+  check_range("speed", fill.speed, {0, speed.high, " m/s"});
+  check_range("spin", fill.spin, {0, 1e6, " rad/s"});
+  if (fill.kinds.empty()) throw KeyError("shapes", "there are none; give at least one");
+  for (const BodyDef& kind : fill.kinds) {
+    const bool plain = std::holds_alternative<Sphere>(kind.shape) && kind.material == fill.kinds[0].material &&
+                       !kind.is_static && !kind.mass && !kind.inertia && kind.stiffness == 1;
+    if (fill.grains && !plain)
+      throw KeyError("grains",
+                     "grains are spheres of one material, with no mass, inertia or stiffness of their own; set grains "
+                     "= false for others");
+  }
 }
 
 void check(const Pull& pull) {

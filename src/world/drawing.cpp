@@ -17,7 +17,9 @@ std::pair<int, std::size_t> count_particles(World::Engine& engine, std::size_t m
   std::size_t total = 0;
   int body = 0;
   for (; body < engine.storage.state.body_count && total < most; ++body) {
-    if (!model.entries()[body].present || model.bodies()[body].kind == kernels::ShapeKind::plane) continue;
+    if (!model.entries()[body].present || model.entries()[body].group >= 0 ||
+        model.bodies()[body].kind == kernels::ShapeKind::plane)
+      continue;
     const kernels::Voxelization& shape = shapes[model.bodies()[body].voxelization];
     total += shape.lattice_count + shape.edge_count;
   }
@@ -53,6 +55,36 @@ std::size_t instance_count(const World& world) { return engine_of(world).model.b
 
 std::size_t particle_count(const World& world) {
   return count_particles(engine_of(world), std::numeric_limits<std::size_t>::max()).second;
+}
+
+std::size_t grain_count(const World& world) { return engine_of(world).model.grains().count(); }
+
+std::vector<DrawnShape> drawn_shapes(const World& world) {
+  const world::Model& model = engine_of(world).model;
+  std::vector<DrawnShape> drawn;
+  std::map<int, std::size_t> places;  // by voxelization
+  for (int body = 0; std::cmp_less(body, model.entries().size()); ++body) {
+    const world::Entry& entry = model.entries()[body];
+    if (!entry.present) continue;
+    if (entry.group >= 0) {
+      drawn.push_back({model.grains().sets()[entry.group].lattice->skin(),
+                       entry.solid->sheet_thickness > 0,
+                       {body},
+                       model.grains().groups()[entry.group].first});
+    } else if (model.bodies()[body].kind > kernels::ShapeKind::plane) {
+      const shapes::Solid& solid = *model.voxels().solids()[model.bodies()[body].voxelization];
+      const auto [place, fresh] = places.try_emplace(model.bodies()[body].voxelization, drawn.size());
+      if (fresh) drawn.push_back({solid.vertices(), solid.sheet_thickness > 0, {}, -1});
+      drawn[place->second].bodies.push_back(body);
+    }
+  }
+  return drawn;
+}
+
+void write_grains(const World& world, const Vec3& origin, std::span<Particle> grains, Memory memory) {
+  World::Engine& engine = engine_of(world);
+  engine.flush();
+  write<kernels::WriteGrains>(engine, origin, grains.first(std::min(grains.size(), grain_count(world))), memory);
 }
 
 void write_instances(const World& world, const Vec3& origin, std::span<Instance> instances, Memory memory) {

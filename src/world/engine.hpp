@@ -31,12 +31,12 @@ struct World::Engine {
   void launch(int work);
   template <class Stage>
   void run(const Observer& observer, bool packed = false);
-  void sort(int capacity) const;
+  void sort(int capacity, const char* label = "grid") const;
   void scan(const char* label, int capacity) const;
   void voxelize();
   void tick(const Observer& observer);
   void run_frame(const Observer& observer);
-  void grow_pairs();
+  void grow();
 
   shapes::VoxelPlan voxelized_;  // the part of the model's plan that the device has carried out
   int ticks_ahead_ = 1;

@@ -13,17 +13,6 @@
 namespace clatter::world {
 namespace {
 
-/// Runs `work`, and puts `prefix` before the key of any error in it that is not about the world's settings.
-template <class Prefix, class Work>
-void under(const Prefix& prefix, const Work& work) {
-  try {
-    work();
-  } catch (const KeyError& error) {
-    if (error.key().starts_with("world.")) throw;
-    throw KeyError(prefix() + "." + error.key(), error.problem());
-  }
-}
-
 template <class Definition>
 void add_all(Model& model, const char* table, const std::vector<Definition>& definitions) {
   for (std::size_t i = 0; i < definitions.size(); ++i) {
@@ -40,7 +29,7 @@ Quat turn_up_to(const Vec3& normal) {
 
 }  // namespace
 
-Model::Model(const Scene& scene) : settings_(scene.world) {
+Model::Model(const Scene& scene, Scene* written_out) : settings_(scene.world), written_out_(written_out) {
   under([] { return std::string("world"); }, [&] { check(scene.world); });
   auto count = static_cast<long long>(scene.planes.size()) + static_cast<long long>(scene.bodies.size());
   for (std::size_t i = 0; i < scene.towers.size(); ++i) {
@@ -61,9 +50,15 @@ Model::Model(const Scene& scene) : settings_(scene.world) {
   }
   add_all(*this, "pair", scene.pairs);
   add_all(*this, "plane", scene.planes);
+  for (int i = 0; std::cmp_less(i, scene.bins.size()); ++i)
+    under([&] { return fmt::format("bin.{}", i); }, [&] { lay_out(scene.bins[i], i); });
   add_all(*this, "body", scene.bodies);
   add_all(*this, "tower", scene.towers);
+  add_all(*this, "grains", scene.grains);
+  for (int i = 0; std::cmp_less(i, scene.fills.size()); ++i)
+    under([&] { return fmt::format("fill.{}", i); }, [&] { lay_out(scene.fills[i], i); });
   add_all(*this, "event", scene.events);
+  written_out_ = nullptr;
 }
 
 void Model::add(const MaterialDef& material) {
@@ -111,7 +106,10 @@ BodyId Model::add(const PlaneDef& plane) {
   body.position = plane.point;
   body.orientation = turn_up_to(checked_direction("normal", plane.normal));
   body.mode = kernels::Mode::fixed;
+  model.half = glm::abs(kernels::rotate(kernels::reversed(body.orientation), plane.drawn_size / 2.0));
+  if (glm::dot(plane.normal, settings_.gravity) < 0) lowest_ = std::min(lowest_, height_of(plane.point));
   const BodyId id = insert(plane.name, "plane", model, body);
+  if (written_out_ != nullptr) written_out_->planes.emplace_back(plane).name = entries_[id.index].name;
   planes_.push_back(id.index);
   changes_.tables = true;
   return id;
@@ -122,11 +120,11 @@ std::vector<BodyId> Model::add(const TowerDef& tower) {
   const int count = shapes::tower_slots * tower.levels;
   check_room(count);
   static_cast<void>(material_of("material", tower.material));
-  voxelize(Box{tower.block}, true);  // before the blocks take any memory
+  voxels_.add(Box{tower.block}, {settings_.spacing});  // before the blocks take any memory
   const std::vector<BodyDef> blocks = blocks_of(tower, settings_.seed, towers_);
   for (const BodyDef& block : blocks) {
     check_name_free(block.name);
-    voxelize(block.shape, true);
+    prepare(block);
   }
   std::vector<BodyId> ids;
   ids.reserve(count);
@@ -135,45 +133,86 @@ std::vector<BodyId> Model::add(const TowerDef& tower) {
   return ids;
 }
 
-int Model::voxelize(const Shape& shape, bool filled) {
-  if (const auto index = voxels_.add(shape, settings_.spacing, filled)) return *index;
-  throw KeyError("world.spacing",
-                 fmt::format("the shapes would need more than the limit of {} particles; use a larger spacing",
-                             limits::particles));
+void Model::add(const GrainsDef& grains) {
+  check(grains);
+  const int material = material_of("material", grains.material);
+  grains_.add(grains, densities_[material], {settings_, material, lowest_});
+  changes_.tables = true;
+  if (written_out_ != nullptr) written_out_->grains.emplace_back(grains).name = grains_.sets().back().name;
+}
+
+Model::Prepared Model::prepare(const BodyDef& body) {
+  const int material = material_of("material", body.material);
+  const bool soft = body.stiffness < 1;
+  shapes::SolidRequest request{settings_.spacing, body.inertia ? shapes::Frame::centred : shapes::Frame::principal,
+                               !body.is_static && !soft};
+  const auto measure = [&](const Shape& shape) {
+    return shapes::is_regular(shape) ? shapes::geometry_of(shape) : voxels_.solid_for(shape, request)->geometry;
+  };
+  Prepared prepared{};
+  if (soft || !shapes::is_regular(body.shape)) prepared.solid = voxels_.solid_for(body.shape, request);
+  if (soft) prepared.lattice = voxels_.lattice_for(prepared.solid, settings_.spacing);
+  const shapes::Geometry geometry = measure(body.shape);
+  const Shape collider = body.collider == Collider::shape ? body.shape : shapes::collider_for(geometry, body.collider);
+  if (body.collider != Collider::shape) request.frame = shapes::Frame::own;
+  prepared.model = shapes::body_model(body, geometry, measure(collider), densities_[material]);
+  prepared.model.material = material;
+  prepared.model.voxelization = voxels_.add(collider, request);
+  return prepared;
+}
+
+double Model::height_of(const Vec3& point) const {
+  return settings_.gravity == Vec3(0) ? 0 : -glm::dot(point, glm::normalize(settings_.gravity));
 }
 
 BodyId Model::place(const BodyDef& body) {
-  const int material = material_of("material", body.material);
-  kernels::BodyModel model = shapes::body_model(body, densities_[material]);
-  model.material = material;
-  model.voxelization = voxelize(body.shape, !body.is_static);
-
+  const auto [model, solid, lattice] = prepare(body);
   kernels::Body state{};
   state.position = body.position;
   state.orientation = kernels::normalized(body.orientation);
+  if (solid) {
+    state.position += kernels::rotate(state.orientation, solid->geometry.centre);
+    state.orientation = kernels::normalized(state.orientation * solid->geometry.axes);
+  }
   state.velocity = body.velocity;
   const Vec3 own_spin = kernels::rotate(kernels::reversed(state.orientation), body.angular_velocity);
   state.spin = kernels::rotate(state.orientation, own_spin * Vec3(model.inertia));
   state.mode = body.is_static ? kernels::Mode::fixed : kernels::Mode::awake;
+  if (lattice) {
+    state.mode = kernels::Mode::soft;
+    state.group = grains_.add(body, state, model, next_place(), lattice, {settings_, model.material, lowest_});
+    changes_.tables = true;
+  }
 
   // The finest cells hold the smallest body with its margins, and a little motion.
   constexpr double margins = 2 * (kernels::allowance_share + kernels::padding_share);
   cell_size_ = std::min(cell_size_, 1.1 * (2.0 * model.radius + margins * model.size));
-  return insert(body.name, "body", model, state);
+  const Vec3 down = settings_.gravity == Vec3(0) ? Vec3(0) : glm::normalize(settings_.gravity);
+  lowest_ = std::min(
+      lowest_, height_of(state.position) -
+                   glm::dot(glm::abs(kernels::rotate(kernels::reversed(state.orientation), down)), Vec3(model.half)));
+  const BodyId id = insert(body.name, "body", model, state);
+  entries_[id.index].solid = solid;
+  entries_[id.index].group = lattice ? state.group : -1;
+  if (written_out_ != nullptr) written_out_->bodies.emplace_back(body).name = entries_[id.index].name;
+  return id;
+}
+
+int Model::next_place() const {
+  return !free_.empty() && free_.front().first <= frame_ ? free_.front().second : static_cast<int>(entries_.size());
 }
 
 BodyId Model::insert(std::string name, const char* stem, const kernels::BodyModel& model, const kernels::Body& body) {
   while (name.empty() || names_.contains(name)) name = fmt::format("{}#{}", stem, unnamed_++);
-  int index = static_cast<int>(entries_.size());
-  if (!free_.empty() && free_.front().first <= frame_) {
-    index = free_.front().second;
+  const int index = next_place();
+  if (std::cmp_less(index, entries_.size())) {
     free_.pop_front();
   } else {
     entries_.emplace_back();
     bodies_.emplace_back();
   }
   names_.emplace(name, index);
-  entries_[index] = {std::move(name), entries_[index].generation + 1, true, body.mode == kernels::Mode::awake};
+  entries_[index] = {std::move(name), entries_[index].generation + 1, true, body.mode != kernels::Mode::fixed};
   bodies_[index] = model;
   changes_.added.emplace_back(index, body);
   return id_of(index);
@@ -199,6 +238,12 @@ void Model::check_room(long long count) const {
   if (static_cast<long long>(names_.size()) + count > limits::bodies) {
     throw KeyError("body", fmt::format("the world would be over the limit of {} bodies; use fewer", limits::bodies));
   }
+}
+
+std::string Model::name_of(std::size_t number) const {
+  if (number < entries_.size()) return entries_[number].name;
+  const int body = grains_.groups()[number - entries_.size()].body;
+  return body == kernels::nobody ? grains_.sets()[number - entries_.size()].name : entries_[body].name;
 }
 
 const Entry* Model::entry_of(BodyId id) const {

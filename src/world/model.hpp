@@ -7,6 +7,7 @@
 
 #include "clatter/world.hpp"
 #include "shapes/voxel_plan.hpp"
+#include "world/grain_model.hpp"
 
 namespace clatter::world {
 
@@ -15,6 +16,12 @@ struct Entry {
   unsigned generation = 0;
   bool present = true;
   bool moves = true;
+  std::shared_ptr<const shapes::Solid> solid{};  // of its shape, unless that is a box or a sphere
+  int group = -1;                                // of a soft body's grains
+
+  /// Where the body's frame lies in the one that users see.
+  [[nodiscard]] Vec3 centre() const { return solid ? solid->geometry.centre : Vec3(0); }
+  [[nodiscard]] Quat axes() const { return solid ? solid->geometry.axes : Quat(1, 0, 0, 0); }
 };
 
 struct Changes {
@@ -22,12 +29,14 @@ struct Changes {
   std::vector<int> removed;
   bool tables = true;  // materials or planes
   bool actions = true;
+  NewGrains grains{};
 };
 
 class Model {
  public:
   /// Checks the whole scene. Errors are KeyErrors with keys such as "body.3.size".
-  explicit Model(const Scene& scene);
+  /// `written_out`, if there is one, gets the planes, bodies and grains that the scene comes to.
+  explicit Model(const Scene& scene, Scene* written_out = nullptr);
 
   // Each of these either succeeds or throws and changes nothing.
   void add(const MaterialDef& material);
@@ -35,6 +44,7 @@ class Model {
   BodyId add(const BodyDef& body);
   BodyId add(const PlaneDef& plane);
   std::vector<BodyId> add(const TowerDef& tower);
+  void add(const GrainsDef& grains);
   void add(const EventDef& event);
   void remove(int index);
   void schedule(int index, double start, const Pull& pull);
@@ -50,6 +60,8 @@ class Model {
   /// Throws unless the id names a body that is there.
   [[nodiscard]] int index_of(BodyId id) const;
   [[nodiscard]] BodyId id_of(int index) const { return {index, entries_[index].generation}; }
+  /// The bodies are numbered first, and then the groups of grains.
+  [[nodiscard]] std::string name_of(std::size_t number) const;
   [[nodiscard]] const Entry* entry_of(BodyId id) const;
   [[nodiscard]] std::optional<BodyId> find(std::string_view name) const;
 
@@ -65,6 +77,7 @@ class Model {
   [[nodiscard]] const std::vector<kernels::Surface>& surfaces() const { return surfaces_; }
   [[nodiscard]] const std::vector<kernels::SurfaceOverride>& overrides() const { return overrides_; }
   [[nodiscard]] const std::vector<kernels::Action>& actions() const { return actions_; }
+  [[nodiscard]] const GrainModel& grains() const { return grains_; }
   [[nodiscard]] const shapes::VoxelPlan& voxels() const { return voxels_; }
 
  private:
@@ -72,8 +85,19 @@ class Model {
   void check_name_free(const std::string& name) const;
   void check_room(long long count) const;
   void check_moves(int index) const;
-  int voxelize(const Shape& shape, bool filled);
+  /// What a definition comes to, before it has a place.
+  struct Prepared {
+    kernels::BodyModel model;
+    std::shared_ptr<const shapes::Solid> solid;
+    std::shared_ptr<const shapes::SoftLattice> lattice;
+  };
+  Prepared prepare(const BodyDef& body);
   BodyId place(const BodyDef& body);
+  [[nodiscard]] int next_place() const;
+  [[nodiscard]] double height_of(const Vec3& point) const;
+  // These two are for a scene only.
+  void lay_out(const BinDef& bin, int number);
+  void lay_out(const FillDef& fill, int number);
   BodyId insert(std::string name, const char* stem, const kernels::BodyModel& model, const kernels::Body& body);
   void retire(int index);
 
@@ -93,7 +117,10 @@ class Model {
   std::vector<kernels::SurfaceOverride> overrides_;
   std::vector<kernels::Action> actions_;
   shapes::VoxelPlan voxels_;
+  GrainModel grains_;
+  double lowest_ = std::numeric_limits<double>::infinity();
   Changes changes_;
+  Scene* written_out_ = nullptr;  // during construction
 };
 
 }  // namespace clatter::world

@@ -46,20 +46,20 @@ std::vector<Observation> observed_step(World& world) {
   World::Engine& engine = engine_of(world);
   const world::Storage& storage = engine.storage;
   std::vector<Observation> observations;
-  std::size_t settled = 0;  // observations of ticks that will not be run again
-  unsigned tick = storage.host_control.tick;
+  // A tick that runs out of room starts again, and capacities may differ between the worlds. So each stage of a
+  // tick is looked at the first time that it succeeds.
+  int stage = 0;
+  int seen = 0;
   engine.step({}, [&](const char* label, bool packed) {
-    const kernels::Control& control = storage.host_control;
-    if (control.pairs_found > static_cast<kernels::Key>(storage.state.pair_capacity)) {
-      observations.resize(settled);  // capacities may differ between the worlds
-      return;
-    }
+    const bool last = std::string_view(label) == "islands";
+    const int here = std::exchange(stage, last ? 0 : stage + 1);
+    if (storage.overflowed() || here < seen) return;
+    seen = stage;
     Digests digests = world::digest_bodies(storage);
-    const std::vector<kernels::Bounds> bounds = storage.bounds.read(digests.size());
-    for (std::size_t i = 0; i < digests.size(); ++i) digests[i].add(bounds[i]);
+    const std::vector<kernels::Bounds> bounds = storage.bounds.read(storage.state.body_count);
+    for (std::size_t i = 0; i < bounds.size(); ++i) digests[i].add(bounds[i]);
     if (packed) add_tiles(storage, digests);
     observations.push_back({label, std::move(digests)});
-    if (std::exchange(tick, control.tick) != control.tick) settled = observations.size() + 1;  // islands come next
   });
   return observations;
 }
@@ -68,7 +68,7 @@ std::optional<std::string> differing_body(World& world, const Digests& one, cons
   const auto same = [](const world::Digest& a, const world::Digest& b) { return a.value() == b.value(); };
   const auto [here, there] = std::ranges::mismatch(one, other, same);
   if (here == one.end()) return there == other.end() ? std::nullopt : std::optional<std::string>("");
-  return engine_of(world).model.entries()[here - one.begin()].name;
+  return engine_of(world).model.name_of(here - one.begin());
 }
 
 std::optional<Divergence> compare_stages(World& one, World& other) {

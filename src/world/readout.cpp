@@ -5,16 +5,40 @@
 namespace clatter::world {
 namespace {
 
-bool both_present(const Model& model, const kernels::Pair& pair) {
-  return model.entries()[pair.first].present && model.entries()[pair.second].present;
+/// Those between bodies that are still there.
+std::vector<kernels::Patch> read_patches(const Model& model, const Storage& storage) {
+  const std::vector<kernels::Patch> pool = storage.read_pool();
+  std::vector<kernels::Patch> patches;
+  for (const kernels::Pair& pair : storage.read_pairs()) {
+    if (model.entries()[pair.first].present && model.entries()[pair.second].present)
+      std::ranges::copy(std::span(pool).subspan(pair.first_patch, pair.patch_count), std::back_inserter(patches));
+  }
+  return patches;
+}
+
+double deepest_grain(const Storage& storage) {
+  const LastingGrains lasting = storage.grains.read();
+  const std::vector<kernels::Grain>& grains = lasting.records.grains;
+  double deepest = 0;
+  for (const kernels::Wall& wall : lasting.walls) deepest = std::max<double>(deepest, -wall.gap);
+  for (std::size_t i = 0; i < grains.size(); ++i) {
+    for (const kernels::Touch& touch :
+         std::span(lasting.touches).subspan(lasting.lists[i].first_touch, lasting.lists[i].touches)) {
+      const kernels::Grain& other = grains[touch.other];
+      deepest = std::max(deepest, grains[i].radius + other.radius - glm::distance(grains[i].position, other.position));
+    }
+  }
+  return deepest;
 }
 
 }  // namespace
 
 BodyState state_of(const Model& model, int index, const kernels::Sample& sample, double share) {
+  const Entry& entry = model.entries()[index];
+  const Quat orientation = entry.solid ? sample.orientation * glm::conjugate(entry.axes()) : sample.orientation;
   return {.id = model.id_of(index),
-          .position = sample.position,
-          .orientation = sample.orientation,
+          .position = entry.solid ? sample.position - kernels::rotate(orientation, entry.centre()) : sample.position,
+          .orientation = orientation,
           .velocity = sample.velocity,
           .angular_velocity = sample.angular_velocity,
           .contact_force = Vec3(sample.impulse) * (model.bodies()[index].mass / (share * step_seconds)),
@@ -28,26 +52,25 @@ BodyState state_of(const Model& model, int index, const kernels::Body& body) {
 std::vector<Contact> read_contacts(const Model& model, const Storage& storage) {
   const std::vector<kernels::Body> bodies = storage.read_bodies();
   std::vector<Contact> contacts;
-  for (const kernels::Pair& pair : storage.read_pairs()) {
-    if (!both_present(model, pair)) continue;
-    const kernels::Body& owner = bodies[kernels::owner_of(pair)];
-    const Vec3 out_of_field = kernels::rotate(bodies[kernels::field_of(pair)].orientation, Vec3(pair.normal));
-    const Vec3 normal = pair.flipped != 0 ? -out_of_field : out_of_field;
-    const double radius = kernels::particle_radius(model.bodies()[pair.first]);
+  for (const kernels::Patch& patch : read_patches(model, storage)) {
+    const kernels::Body& owner = bodies[kernels::owner_of(patch)];
+    const Vec3 out_of_field = kernels::rotate(bodies[kernels::field_of(patch)].orientation, Vec3(patch.normal));
+    const Vec3 normal = patch.flipped != 0 ? -out_of_field : out_of_field;
+    const double radius = patch.radius;
     double total = 0;
-    for (int i = 0; i < pair.count; ++i) total += kernels::compression_of(pair.points[i]);
-    for (int i = 0; i < pair.count; ++i) {
-      const double compression = kernels::compression_of(pair.points[i]);
-      if (compression == 0 && pair.points[i].depth <= 0) continue;
-      const Vec3 friction = total > 0 ? Vec3(pair.stretch) * (compression / total) : Vec3(0);
-      contacts.push_back({.first = model.id_of(pair.first),
-                          .second = model.id_of(pair.second),
+    for (int i = 0; i < patch.count; ++i) total += kernels::compression_of(patch.points[i]);
+    for (int i = 0; i < patch.count; ++i) {
+      const double compression = kernels::compression_of(patch.points[i]);
+      if (compression == 0 && patch.points[i].depth <= 0) continue;
+      const Vec3 friction = total > 0 ? Vec3(patch.stretch) * (compression / total) : Vec3(0);
+      contacts.push_back({.first = model.id_of(patch.first),
+                          .second = model.id_of(patch.second),
                           .point = owner.position +
-                                   kernels::rotate(owner.orientation, Vec3(kernels::particle_of(pair, i))) -
+                                   kernels::rotate(owner.orientation, Vec3(kernels::particle_of(patch, i))) -
                                    out_of_field * radius,
                           .normal = normal,
-                          .depth = pair.points[i].depth,
-                          .force = (normal * compression + friction) * static_cast<double>(pair.stiffness)});
+                          .depth = patch.points[i].depth,
+                          .force = (normal * compression + friction) * static_cast<double>(patch.stiffness)});
     }
   }
   return contacts;
@@ -63,23 +86,67 @@ Statistics read_statistics(const Model& model, const Storage& storage) {
     const kernels::Voxelization& shape = shapes[body.voxelization];
     ++statistics.bodies;
     statistics.asleep += bodies[i].mode == kernels::Mode::asleep ? 1 : 0;
-    statistics.particles += shape.lattice_count + (body.kind == kernels::ShapeKind::sphere ? 1 : shape.edge_count);
+    if (const int group = model.entries()[i].group; group >= 0) {
+      statistics.particles += model.grains().groups()[group].count;
+    } else {
+      statistics.particles += shape.lattice_count + (body.kind == kernels::ShapeKind::sphere ? 1 : shape.edge_count);
+    }
   }
-  for (const kernels::Pair& pair : storage.read_pairs()) {
-    if (pair.count == 0 || !both_present(model, pair)) continue;
+  for (const kernels::Patch& patch : read_patches(model, storage)) {
     ++statistics.patches;
-    statistics.max_penetration = std::max<double>(statistics.max_penetration, kernels::depth_of(pair));
+    statistics.max_penetration = std::max<double>(statistics.max_penetration, kernels::depth_of(patch));
   }
+  for (const kernels::GrainGroup& group : model.grains().groups())
+    statistics.grains += group.body == kernels::nobody ? group.count : 0;
+  statistics.particles += statistics.grains;
+  statistics.max_penetration = std::max(statistics.max_penetration, deepest_grain(storage));
+  statistics.memory = storage.device.held;
   statistics.too_soft = storage.host_control.ladder.exceeded == kernels::too_soft_frames;
   statistics.stage_seconds.insert(storage.device.timings().begin(), storage.device.timings().end());
   return statistics;
 }
 
+std::vector<GrainsDef> read_grains(const Model& model, const Storage& storage) {
+  const std::vector<kernels::Grain> grains = storage.grains.all.read(storage.state.grains.count);
+  std::vector<GrainsDef> result;
+  for (std::size_t i = 0; i < model.grains().groups().size(); ++i) {
+    const kernels::GrainGroup& group = model.grains().groups()[i];
+    if (group.body != kernels::nobody) continue;
+    result.push_back({model.grains().sets()[i].name, model.grains().sets()[i].material});
+    result.back().grains.reserve(group.count);
+    for (const kernels::Grain& grain : std::span(grains).subspan(group.first, group.count))
+      result.back().grains.push_back({grain.position, grain.velocity, grain.angular_velocity, grain.radius});
+  }
+  return result;
+}
+
 std::vector<Digest> digest_bodies(const Storage& storage) {
   const std::vector<kernels::Body> bodies = storage.read_bodies();
+  const std::vector<kernels::Patch> pool = storage.read_pool();
   std::vector<Digest> digests(bodies.size());
   for (std::size_t i = 0; i < bodies.size(); ++i) digests[i].add(bodies[i]);
-  for (const kernels::Pair& pair : storage.read_pairs()) digests[pair.first].add(pair);
+  for (kernels::Pair pair : storage.read_pairs()) {
+    for (const kernels::Patch& patch : std::span(pool).subspan(pair.first_patch, pair.patch_count))
+      digests[pair.first].add(patch);
+    pair.first_patch = 0;
+    digests[pair.first].add(pair);
+  }
+
+  const LastingGrains grains = storage.grains.read();
+  for (const kernels::GrainGroup& group : grains.groups) digests.emplace_back().add(group);
+  const auto digest_of = [&](int grain) -> Digest& {
+    return digests[bodies.size() + grains.records.grains[grain].group];
+  };
+  for (int i = 0; std::cmp_less(i, grains.lists.size()); ++i) {
+    const kernels::GrainLists& lists = grains.lists[i];
+    digest_of(i).add(grains.records.grains[i]);
+    for (const kernels::Touch& touch : std::span(grains.touches).subspan(lists.first_touch, lists.touches))
+      digest_of(i).add(touch);
+    for (const kernels::Wall& wall : std::span(grains.walls).subspan(lists.first_wall, lists.walls))
+      digest_of(i).add(wall);
+  }
+  for (const kernels::SoftCluster& cluster : grains.records.clusters)
+    digest_of(std::ranges::max(cluster.members)).add(cluster);
   return digests;
 }
 

@@ -10,6 +10,7 @@ BodyState state_of(const Model& model, int index, const kernels::Sample& sample,
 BodyState state_of(const Model& model, int index, const kernels::Body& body);
 
 std::vector<Contact> read_contacts(const Model& model, const Storage& storage);
+std::vector<GrainsDef> read_grains(const Model& model, const Storage& storage);
 Statistics read_statistics(const Model& model, const Storage& storage);
 
 /// FNV-1a, for records that have no padding.
@@ -28,6 +29,7 @@ class Digest {
 };
 
 /// One digest for each body: of its own record, and of the pairs in which it comes first.
+/// Then one for each group of grains.
 std::vector<Digest> digest_bodies(const Storage& storage);
 
 }  // namespace clatter::world

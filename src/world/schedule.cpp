@@ -111,6 +111,7 @@ Changes Model::take_changes() {
   if (changes_.actions) {
     std::ranges::stable_sort(actions_, {}, [](const Action& action) { return std::pair(action.body, action.start); });
   }
+  changes_.grains = grains_.take_new();
   return std::exchange(changes_, {.added = {}, .removed = {}, .tables = false, .actions = false});
 }
 

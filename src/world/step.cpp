@@ -21,13 +21,20 @@ void World::Engine::tick(const Observer& observer) {
   run<AdoptPairs>(observer);
   sort(2 * state.pair_capacity);
   run<LinkPairs>(observer);
+  if (state.grains.count > 0) {
+    run<PlaceGrains>(observer);
+    sort(state.grains.count, PlaceGrains::label);
+    run<ListGrains>(observer);
+  }
   run<UpdatePatches>(observer);
   scan(Pack::label, 2 * state.body_count + state.pair_capacity + 1);
   run<Pack>(observer, true);
-  if (model.settings().shape_matching == ShapeMatching::closed) {
-    run<Substeps<false>>(observer, true);
+  if (model.settings().shape_matching == ShapeMatching::particles) {
+    run<Substeps<Loop::by_particles>>(observer, true);
+  } else if (state.grains.count > 0) {
+    run<Substeps<Loop::with_grains>>(observer, true);
   } else {
-    run<Substeps<true>>(observer, true);
+    run<Substeps<Loop::plain>>(observer, true);
   }
   run<Unpack>(observer);
 }
@@ -44,8 +51,8 @@ void World::Engine::run_frame(const Observer& observer) {
     for (int i = 0; i < ticks; ++i) tick(observer);
     run<Islands>(observer);
     control = storage.control.at(0);
-    if (control.pairs_found > static_cast<Key>(storage.state.pair_capacity)) {
-      grow_pairs();
+    if (storage.overflowed()) {
+      grow();
     } else if (device->queues() && !observer) {
       ticks *= 2;
     }
@@ -55,16 +62,25 @@ void World::Engine::run_frame(const Observer& observer) {
   storage.placed = storage.state.body_count;
 }
 
-void World::Engine::grow_pairs() {
-  const Key found = storage.host_control.pairs_found;
-  const Key limit = storage.state.pair_limit;
-  if (found > limit) {
+void World::Engine::grow() {
+  const Control& control = storage.host_control;
+  const State& state = storage.state;
+  const auto check = [&](Key found, Key limit, const char* what) {
+    if (found <= limit) return;
     throw SimulationError(
-        fmt::format("in frame {} more than {} pairs of bodies are near each other, which is over the limit; "
+        fmt::format("in frame {} more than {} pairs of {} are near each other, which is over the limit; "
                     "see whether many of them are in the same place",
-                    model.frame() + 1, limit));
-  }
-  storage.reserve_pairs(static_cast<int>(std::min(found + found / 4, limit)));
+                    model.frame() + 1, limit, what));
+  };
+  check(control.pairs_found, state.pair_limit, "bodies");
+  check(control.grains.touches_found, state.grains.touch_limit, "grains");
+  if (control.pairs_found > static_cast<Key>(state.pair_capacity))
+    storage.reserve_pairs(static_cast<int>(std::min(control.pairs_found + control.pairs_found / 4, state.pair_limit)));
+  if (control.pool_used > state.pool_capacity) storage.reserve_pool(control.pool_used + control.pool_used / 2);
+  // The lists are most of a grain's memory, so they grow in small steps.
+  const auto roomy = [](Key found, Key capacity) { return found > capacity ? found + found / 8 + 64 : capacity; };
+  storage.grains.reserve_lists(roomy(control.grains.touches_found, state.grains.touch_capacity),
+                               roomy(control.grains.walls_found, state.grains.wall_capacity));
 }
 
 void World::Engine::step(std::span<const double> sample_times, const Observer& observer) {
@@ -75,10 +91,10 @@ void World::Engine::step(std::span<const double> sample_times, const Observer& o
     run_frame(observer);
     if (const int broken = storage.host_control.broken; broken != nobody) {
       throw SimulationError(
-          fmt::format("the state of body {} stopped being finite in frame {} (at {:.4f} s); check the forces and "
+          fmt::format("the state of {} {} stopped being finite in frame {} (at {:.4f} s); check the forces and "
                       "speeds in the scene",
-                      world::quoted(model.entries()[broken].name), model.frame() + 1,
-                      static_cast<double>(model.frame() + 1) / frame_rate));
+                      broken < storage.state.body_count ? "body" : "grains", world::quoted(model.name_of(broken)),
+                      model.frame() + 1, static_cast<double>(model.frame() + 1) / frame_rate));
     }
   } catch (const std::exception& error) {
     failure = error.what();  // the frame is half done
@@ -111,9 +127,9 @@ void World::Engine::voxelize() {
   const shapes::VoxelPlan& plan = model.voxels();
   const std::size_t first = voxelized_.voxelizations().size();
   if (first == plan.voxelizations().size()) return;
-  storage.reserve_shapes(plan, voxelized_);
-  storage.voxelizations.write(std::span(plan.voxelizations()).subspan(first), first);
+  storage.write_shapes(plan, voxelized_.counts());
   for (std::size_t i = first; i < plan.voxelizations().size(); ++i) {
+    if (plan.solids()[i]) continue;
     const int rows = lattice_rows(plan.voxelizations()[i]);
     storage.reserve_tally(rows + 1);
     storage.state.new_voxelization = static_cast<int>(i);
@@ -129,7 +145,9 @@ void World::Engine::restore(const world::Model& saved_model, const world::Lastin
   const auto same = [](const Voxelization& a, const Voxelization& b) {
     return a.kind == b.kind && a.cells == b.cells && a.lattice_count == b.lattice_count;
   };
-  if (!std::ranges::equal(voxelized_.voxelizations(), saved_model.voxels().voxelizations(), same)) voxelized_ = {};
+  if (!std::ranges::equal(voxelized_.voxelizations(), saved_model.voxels().voxelizations(), same) ||
+      voxelized_.solids() != saved_model.voxels().solids())
+    voxelized_ = {};
   failure = "a snapshot could not be restored";
   model = saved_model;
   voxelize();
@@ -151,16 +169,17 @@ void World::Engine::launch(int work) {
 
 template <class Stage>
 void World::Engine::run(const Observer& observer, bool packed) {
-  const int sums = std::is_same_v<Stage, Substeps<true>> ? particle_sums : 1;
-  launch<Stage>(std::max(storage.state.body_count * sums, storage.host_control.pair_count));
+  const int sums = std::is_same_v<Stage, Substeps<Loop::by_particles>> ? particle_sums : 1;
+  launch<Stage>(
+      std::max({storage.state.body_count * sums, storage.host_control.pair_count, storage.state.grains.count}));
   if (!observer) return;
   storage.host_control = storage.control.at(0);
   observer(Stage::label, packed);
 }
 
-void World::Engine::sort(int capacity) const {
+void World::Engine::sort(int capacity, const char* label) const {
   const State& state = storage.state;
-  device->sort(FindPairs::label, state.keys, state.sorted, {&state.control->sort_count, capacity});
+  device->sort(label, state.keys, state.sorted, {&state.control->sort_count, capacity});
 }
 
 void World::Engine::scan(const char* label, int capacity) const {

@@ -32,7 +32,8 @@ void Storage::reserve_bodies(const Model& model) {
   state.bounds = bounds.reserve(count, placed);
   state.spans = spans.reserve(count, placed);
   state.working = working.reserve(count);
-  state.cells = cells.reserve(count);
+  state.cells = cells.reserve(count);  // these three are written afresh by the rebuild that new bodies cause
+  state.residents = residents.reserve(count);
   state.bucket_count = static_cast<int>(std::bit_ceil(2 * count));
   state.buckets = buckets.reserve(state.bucket_count);
   state.movers = movers.reserve(tiles);
@@ -40,28 +41,46 @@ void Storage::reserve_bodies(const Model& model) {
   state.strikes = strikes.reserve(tiles * kernels::tile_width);
   if (model.settings().shape_matching == ShapeMatching::particles)
     state.particle_sums = particle_sums.reserve((count + 1) * kernels::particle_sums);
+  if (model.grains().count() > 0) state.grains.pushes = grains.pushes.reserve(count + 1);
   state.body_count = static_cast<int>(count);
   state.pair_limit = limits::pairs + kernels::Key{limits::pairs_per_body} * count;
   reserve_pairs(std::max(state.pair_capacity, kernels::tile_width));
+  reserve_pool(std::max(state.pool_capacity, kernels::tile_width));
 }
 
 void Storage::reserve_pairs(int capacity) {
   const std::size_t count = capacity;
   const std::size_t kept = host_control.pair_count;
-  const std::size_t lanes = static_cast<std::size_t>(kernels::tiles_for(capacity)) * kernels::tile_width;
   for (int side = 0; side < 2; ++side)
     state.pair_buffers[side] = pair_buffers.at(side).reserve(count, side == host_control.pair_side ? kept : 0);
-  state.ends = ends.reserve(2 * count);  // these grow only for a rebuild, which writes them afresh
-  state.keys = keys.reserve(std::max<std::size_t>(2 * count, state.body_count));
+  state.ends = ends.reserve(2 * count, 2 * kept);
+  state.keys = keys.reserve(std::max<std::size_t>(2 * count, std::max(state.body_count, state.grains.count)));
   state.sorted = sorted.reserve(keys.capacity());
   reserve_tally(2 * static_cast<std::size_t>(state.body_count) + count + 1);
+  state.pair_capacity = capacity;
+}
+
+void Storage::reserve_pool(int capacity) {
+  const std::size_t count = capacity;
+  const std::size_t lanes = static_cast<std::size_t>(kernels::tiles_for(capacity)) * kernels::tile_width;
+  host_control.pool_used = std::min(host_control.pool_used, state.pool_capacity);  // no place beyond was given out
+  for (int side = 0; side < 2; ++side)
+    state.pools[side] = pools.at(side).reserve(count, side == host_control.pair_side ? host_control.pool_used : 0);
+  state.active = active.reserve(count);
   state.patches = patches.reserve(lanes / kernels::tile_width);
-  state.wrenches = wrenches.reserve(2 * count + lanes);
-  state.wrench_patch = wrench_patch.reserve(2 * count);
+  state.wrenches = wrenches.reserve(2 * count + lanes + state.body_count);
+  state.wrench_patch = wrench_patch.reserve(2 * count + state.body_count);
   state.queues[0] = queues.reserve(2 * count);
   state.queues[1] = state.queues[0] + count;
   state.impacts = impacts.reserve(count);
-  state.pair_capacity = capacity;
+  state.pool_capacity = capacity;
+}
+
+bool Storage::overflowed() const {
+  return host_control.pairs_found > static_cast<kernels::Key>(state.pair_capacity) ||
+         host_control.pool_used > state.pool_capacity ||
+         host_control.grains.touches_found > state.grains.touch_capacity ||
+         host_control.grains.walls_found > state.grains.wall_capacity;
 }
 
 void Storage::reserve_tally(std::size_t count) {
@@ -69,11 +88,25 @@ void Storage::reserve_tally(std::size_t count) {
   state.offsets = offsets.reserve(count);
 }
 
-void Storage::reserve_shapes(const shapes::VoxelPlan& plan, const shapes::VoxelPlan& done) {
-  state.voxelizations = voxelizations.reserve(plan.voxelizations().size(), done.voxelizations().size());
-  state.lattice = lattice.reserve(plan.lattice_particles(), done.lattice_particles());
-  state.edge_particles = edge_particles.reserve(plan.edge_particles(), done.edge_particles());
-  state.clusters = clusters.reserve(plan.clusters(), done.clusters());
+void Storage::write_shapes(const shapes::VoxelPlan& plan, const shapes::VoxelCounts& done) {
+  const shapes::VoxelCounts& counts = plan.counts();
+  state.voxelizations = voxelizations.append(std::span(plan.voxelizations()).subspan(done.shapes), done.shapes);
+  state.lattice = lattice.reserve(counts.lattice, done.lattice);
+  state.edge_particles = edge_particles.reserve(counts.edge_particles, done.edge_particles);
+  state.clusters = clusters.reserve(counts.clusters, done.clusters);
+  state.struts = struts.reserve(counts.struts, done.struts);
+  state.facets = facets.reserve(counts.facets, done.facets);
+  state.nodes = nodes.reserve(counts.nodes, done.nodes);
+  for (int i = done.shapes; i < counts.shapes; ++i) {
+    const shapes::Solid* solid = plan.solids()[i].get();
+    if (solid == nullptr) continue;
+    const kernels::Voxelization& shape = plan.voxelizations()[i];
+    lattice.write(solid->lattice, shape.first_lattice);
+    struts.write(solid->struts, shape.first_strut);
+    facets.write(solid->facets, shape.first_facet);
+    nodes.write(solid->strut_nodes, shape.first_strut_node);
+    nodes.write(solid->facet_nodes, shape.first_facet_node);
+  }
 }
 
 void Storage::set_sample_times(std::span<const double> shares) {
@@ -96,6 +129,9 @@ void Storage::write_tables(const Model& model) {
   state.surfaces = surfaces.assign(model.surfaces());
   state.overrides = overrides.assign(model.overrides());
   state.override_count = count_of(model.overrides());
+  state.grains.mixes = grains.mixes.assign(model.grains().mixes(model.surfaces(), model.overrides()));
+  state.grains.material_count = count_of(model.surfaces());
+  state.least_substeps = model.grains().least_substeps();
 }
 
 void Storage::apply(const Model& model, const Changes& changes) {
@@ -104,7 +140,8 @@ void Storage::apply(const Model& model, const Changes& changes) {
     state.actions = actions.assign(model.actions());
     state.action_count = count_of(model.actions());
   }
-  if (!changes.added.empty() || state.pair_capacity == 0) {
+  if (!changes.grains.grains.empty()) grains.append(model.grains(), changes.grains);
+  if (!changes.added.empty() || !changes.grains.grains.empty() || state.pair_capacity == 0) {
     host_control.rebuild = 1;
     reserve_bodies(model);
   }
@@ -130,14 +167,27 @@ void Storage::apply(const Model& model, const Changes& changes) {
 }
 
 Lasting Storage::read() const {
-  return {host_control, read_bodies(),      bounds.read(placed),
-          read_pairs(), spans.read(placed), ends.read(std::size_t{2} * host_control.pair_count)};
+  const int in_grid = host_control.rebuild != 0 ? 0 : state.body_count;
+  return {host_control,
+          read_bodies(),
+          bounds.read(placed),
+          read_pairs(),
+          spans.read(placed),
+          ends.read(std::size_t{2} * host_control.pair_count),
+          read_pool(),
+          cells.read(in_grid),
+          residents.read(in_grid),
+          buckets.read(in_grid > 0 ? state.bucket_count : 0),
+          grains.read()};
 }
 
 void Storage::write(const Model& model, const Lasting& lasting) {
-  host_control.pair_count = state.body_count = placed = 0;  // nothing of the old is kept
+  host_control.pair_count = host_control.pool_used = state.body_count = placed = 0;  // nothing of the old is kept
+  host_control.grains = lasting.control.grains;
+  grains.write(model.grains(), lasting.grains);
   reserve_bodies(model);
   reserve_pairs(std::max(state.pair_capacity, lasting.control.pair_count));
+  reserve_pool(std::max(state.pool_capacity, lasting.control.pool_used));
   host_control = lasting.control;
   placed = count_of(lasting.bounds);
   models.write(model.bodies());
@@ -146,6 +196,10 @@ void Storage::write(const Model& model, const Lasting& lasting) {
   pair_buffers.at(host_control.pair_side).write(lasting.pairs);
   spans.write(lasting.spans);
   ends.write(lasting.ends);
+  pools.at(host_control.pair_side).write(lasting.pool);
+  cells.write(lasting.cells);
+  residents.write(lasting.residents);
+  buckets.write(lasting.buckets);
   apply(model, {});
 }
 

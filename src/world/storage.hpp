@@ -1,7 +1,7 @@
 // A world's memory on its device, and the State that points into it.
 #pragma once
 
-#include "backend/buffer.hpp"
+#include "world/grain_storage.hpp"
 #include "world/model.hpp"
 
 namespace clatter::world {
@@ -14,6 +14,11 @@ struct Lasting {
   std::vector<kernels::Pair> pairs;
   std::vector<kernels::Span> spans;
   std::vector<int> ends;
+  std::vector<kernels::Patch> pool;
+  std::vector<kernels::Cell> cells;
+  std::vector<kernels::Key> residents;
+  std::vector<int> buckets;
+  LastingGrains grains;
 };
 
 struct Storage {
@@ -22,13 +27,20 @@ struct Storage {
   /// Brings the device up to date with the model's edits. Shapes are voxelized by the caller.
   void apply(const Model& model, const Changes& changes);
   void reserve_pairs(int capacity);
-  void reserve_shapes(const shapes::VoxelPlan& plan, const shapes::VoxelPlan& done);
+  void reserve_pool(int capacity);
+  /// Makes room for the shapes that come after `done`, and copies those that the host has prepared.
+  void write_shapes(const shapes::VoxelPlan& plan, const shapes::VoxelCounts& done);
+  /// Whether a tick has stopped for want of room.
+  [[nodiscard]] bool overflowed() const;
   void reserve_tally(std::size_t count);
   void set_sample_times(std::span<const double> shares);
 
   [[nodiscard]] std::vector<kernels::Body> read_bodies() const { return bodies.read(state.body_count); }
   [[nodiscard]] std::vector<kernels::Pair> read_pairs() const {
     return pair_buffers.at(host_control.pair_side).read(host_control.pair_count);
+  }
+  [[nodiscard]] std::vector<kernels::Patch> read_pool() const {
+    return pools.at(host_control.pair_side).read(std::min(host_control.pool_used, state.pool_capacity));
   }
   [[nodiscard]] Lasting read() const;
   void write(const Model& model, const Lasting& lasting);
@@ -44,6 +56,9 @@ struct Storage {
   Buffer<kernels::Voxelization> voxelizations{device};
   Buffer<glm::vec3> lattice{device}, edge_particles{device};
   Buffer<kernels::Cluster> clusters{device};
+  Buffer<kernels::Strut> struts{device};
+  Buffer<kernels::Facet> facets{device};
+  Buffer<kernels::Node> nodes{device};
   Buffer<kernels::BodyModel> models{device};
   Buffer<int> planes{device};
   Buffer<kernels::Surface> surfaces{device};
@@ -53,14 +68,15 @@ struct Storage {
   Buffer<kernels::Control> control{device};
   Buffer<kernels::Body> bodies{device};
   Buffer<kernels::Bounds> bounds{device};
-  std::array<Buffer<kernels::Pair>, 2> pair_buffers{Buffer<kernels::Pair>(device), Buffer<kernels::Pair>(device)};
+  std::array<Buffer<kernels::Pair>, 2> pair_buffers = backend::two_buffers<kernels::Pair>(device);
+  std::array<Buffer<kernels::Patch>, 2> pools = backend::two_buffers<kernels::Patch>(device);
   Buffer<kernels::Span> spans{device};
   Buffer<int> ends{device};
 
   Buffer<kernels::Working> working{device};
   Buffer<kernels::Cell> cells{device};
-  Buffer<int> buckets{device}, tally{device}, offsets{device}, wrench_patch{device}, queues{device};
-  Buffer<kernels::Key> keys{device}, sorted{device};
+  Buffer<int> buckets{device}, tally{device}, offsets{device}, active{device}, wrench_patch{device}, queues{device};
+  Buffer<kernels::Key> keys{device}, sorted{device}, residents{device};
   Buffer<kernels::Motion> motions{device};
   Buffer<kernels::MoverTile> movers{device};
   Buffer<kernels::PatchTile> patches{device};
@@ -72,6 +88,7 @@ struct Storage {
   Buffer<kernels::Sample> before{device}, samples{device};
   Buffer<kernels::Ray> ray{device};
   Buffer<std::byte> drawn{device};
+  GrainStorage grains{device, state.grains, host_control.grains};
 
  private:
   void reserve_bodies(const Model& model);

@@ -17,9 +17,12 @@ RunOptions checked(const RunOptions& options) {
   return options;
 }
 
-Vec3 own_point(const BodyState& body, const Vec3& point) {
+/// In the frame that the kernels use.
+Vec3 own_point(const world::Model& model, const BodyState& body, const Vec3& point) {
   world::check_point("point", point);
-  return kernels::rotate(kernels::reversed(body.orientation), point - body.position);
+  const world::Entry& entry = model.entries()[body.id.index];
+  const Vec3 seen = kernels::rotate(kernels::reversed(body.orientation), point - body.position);
+  return kernels::rotate(kernels::reversed(entry.axes()), seen - entry.centre());
 }
 
 }  // namespace
@@ -42,6 +45,7 @@ void World::add(const MaterialDef& material) { engine_->model.add(material); }
 BodyId World::add(const BodyDef& body) { return engine_->model.add(body); }
 BodyId World::add(const PlaneDef& plane) { return engine_->model.add(plane); }
 std::vector<BodyId> World::add(const TowerDef& tower) { return engine_->model.add(tower); }
+void World::add(const GrainsDef& grains) { engine_->model.add(grains); }
 void World::add(const EventDef& event) { engine_->model.add(event); }
 void World::remove(BodyId body) { engine_->model.remove(engine_->model.index_of(body)); }
 void World::release(BodyId body) { engine_->model.release(engine_->model.index_of(body)); }
@@ -52,12 +56,12 @@ void World::drive(BodyId body, const Pull& pull) {
 
 void World::push(BodyId body, const Vec3& force, const Vec3& point, double duration) {
   engine_->model.schedule(body.index, static_cast<double>(frame()), Force{force, duration},
-                          own_point(state(body), point));
+                          own_point(engine_->model, state(body), point));
 }
 
 void World::grip(BodyId body, const Grip& grip) {
   Grip own = grip;
-  own.point = own_point(state(body), grip.point);
+  own.point = own_point(engine_->model, state(body), grip.point);
   engine_->model.schedule(body.index, static_cast<double>(frame()), own);
 }
 
@@ -80,7 +84,7 @@ std::vector<std::vector<BodyState>> World::step(std::span<const double> shares) 
   const std::vector<kernels::Sample> samples = engine_->storage.samples.read(inside.size() * count);
   std::vector<std::vector<BodyState>> result(inside.size());
   for (std::size_t i = 0; i < samples.size(); ++i) {
-    if (!kernels::is_moving(samples[i].mode)) continue;
+    if (!kernels::is_reported(samples[i].mode)) continue;
     result[i / count].push_back(
         world::state_of(engine_->model, static_cast<int>(i % count), samples[i], inside[i / count]));
   }
@@ -111,10 +115,25 @@ double World::mass(BodyId body) const {
 }
 
 Vec3 World::inertia(BodyId body) const {
-  const int index = engine_->model.index_of(body);
+  if (std::isinf(mass(body))) return Vec3(mass(body));
+  BodyState upright{};
+  upright.id = body;
+  upright.orientation = {1, 0, 0, 0};
+  const glm::dmat3 tensor = inertia_tensor(upright);
+  return {tensor[0][0], tensor[1][1], tensor[2][2]};
+}
+
+glm::dmat3 World::inertia_tensor(const BodyState& state) const {
+  const int index = engine_->model.index_of(state.id);
   const kernels::BodyModel& model = engine_->model.bodies()[index];
-  return Vec3(model.inertia) *
-         (engine_->model.entries()[index].moves ? model.moment : std::numeric_limits<double>::infinity());
+  const Vec3 moments = Vec3(model.inertia) * static_cast<double>(model.moment);
+  const glm::dmat3 axes = glm::mat3_cast(state.orientation * engine_->model.entries()[index].axes());
+  return glm::dmat3(axes[0] * moments.x, axes[1] * moments.y, axes[2] * moments.z) * glm::transpose(axes);
+}
+
+Vec3 World::centre_of_mass(const BodyState& state) const {
+  return state.position +
+         kernels::rotate(state.orientation, engine_->model.entries()[engine_->model.index_of(state.id)].centre());
 }
 
 std::vector<BodyState> World::states() const {
@@ -123,7 +142,7 @@ std::vector<BodyState> World::states() const {
   std::vector<BodyState> result;
   result.reserve(bodies.size());
   for (std::size_t i = 0; i < bodies.size(); ++i) {
-    if (kernels::is_moving(bodies[i].mode))
+    if (kernels::is_reported(bodies[i].mode))
       result.push_back(world::state_of(engine_->model, static_cast<int>(i), bodies[i]));
   }
   return result;
@@ -133,6 +152,11 @@ BodyState World::state(BodyId body) const {
   const int index = engine_->model.index_of(body);
   engine_->flush();
   return world::state_of(engine_->model, index, engine_->storage.bodies.at(index));
+}
+
+std::vector<GrainsDef> World::grains() const {
+  engine_->flush();
+  return world::read_grains(engine_->model, engine_->storage);
 }
 
 std::vector<Contact> World::contacts() const {

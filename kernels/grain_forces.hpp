@@ -1,0 +1,233 @@
+// The grains' part of a substep: linear springs and dashpots with sliding and rolling friction, as in discrete
+// element codes (Cundall and Strack 1979), and leapfrog.
+#pragma once
+
+#include "kernels/grain_lists.hpp"
+
+namespace clatter::kernels {
+
+/// Two surfaces, as the grain's side sees them.
+struct Rub {
+  vec3 normal;
+  float depth;
+  vec3 velocity, spin;
+  float stiffness, dashpot, rolling_radius;
+};
+
+struct Reaction {
+  vec3 force{0}, torque{0};  // the torque is of rolling alone
+};
+
+CLATTER_KERNEL Reaction react(const Rub& rub, const GrainMix& mix, float h, GrainSprings& springs) {
+  constexpr float shear = 2.0F / 7;  // gives sliding the frequency that pressing has
+  constexpr float bending = 0.1F;
+  springs.rest_offset = clamped(springs.rest_offset - separation_speed * h, 0.0F, rub.depth);
+  const float push = greater(
+      rub.stiffness * (rub.depth - springs.rest_offset) - rub.dashpot * glm::dot(rub.velocity, rub.normal), 0.0F);
+  const vec3 slip = across(rub.velocity, rub.normal) * shear;
+  const vec3 stretch = across(springs.stretch, rub.normal) - slip * (rub.stiffness * h);
+  const vec3 drag = stretch - slip * (rub.dashpot / 2);
+  const float scale = scale_within(mix.friction * push, glm::dot(drag, drag));
+  springs.stretch = flushed(stretch * scale, push * 1e-3F);
+  Reaction reaction{rub.normal * push + drag * scale, vec3(0)};
+  if (mix.rolling_friction == 0 || rub.rolling_radius == 0) return reaction;
+
+  // In units of force, whose square stays a normal float for the finest dust.
+  const vec3 rolled = rub.spin * (bending * rub.rolling_radius);
+  const vec3 roll = springs.roll - rolled * (rub.stiffness * h);
+  const vec3 roll_drag = roll - rolled * (rub.dashpot / 2);
+  const float roll_scale = scale_within(mix.rolling_friction * push, glm::dot(roll_drag, roll_drag));
+  springs.roll = flushed(roll * roll_scale, push * 1e-3F);
+  reaction.torque = roll_drag * (roll_scale * rub.rolling_radius);
+  return reaction;
+}
+
+/// Explicit dashpots are stable only while a grain's add up to little, so they are shared among its contacts.
+CLATTER_KERNEL float dashpot_share(int touching) { return 1.5F / greater(static_cast<float>(touching), 1.5F); }
+
+/// A soft body's grains do not turn.
+CLATTER_KERNEL float lever_of(const Grain& grain, const GrainGroup& group) {
+  return group.body == nobody ? grain.radius : 0.0F;
+}
+
+/// The wall as it lies now. A ball's spin does not carry it round.
+CLATTER_KERNEL Wall wall_now(const State& s, const Wall& wall, const vec3& travelled) {
+  Wall now = wall;
+  vec3 moved = travelled;
+  if (const int mover = mover_index(s, wall.body); mover != 0) {
+    moved -= vector_of(s.motions[mover].shift);
+    now.arm += moved;
+    if (s.models[wall.body].kind != ShapeKind::sphere) {
+      now.normal = rotate(rotation_of(s.motions[mover].turn), wall.normal);
+      moved -= swing(rotation_of(s.motions[mover].turn), wall.arm);
+    }
+  }
+  now.gap += glm::dot(now.normal, moved);
+  return now;
+}
+
+inline constexpr float push_unit = 1048576;
+
+CLATTER_KERNEL void add_fixed(Key (&sums)[3], const vec3& value) {
+  constexpr float most = 1e9F;
+  for (int k = 0; k < 3; ++k)
+    atomic_add(sums[k], static_cast<Key>(static_cast<long long>(clamped(value[k], -most, most) * push_unit)));
+}
+
+class GrainForces {
+ public:
+  CLATTER_KERNEL GrainForces(const State& s, float h, int index)
+      : s_(s),
+        h_(h),
+        index_(index),
+        grain_(s.grains.all[index]),
+        group_(s.grains.groups[grain_.group]),
+        lever_(lever_of(grain_, group_)) {}
+
+  CLATTER_KERNEL void run() {
+    const GrainSide side = grain_side(s_, true);
+    const GrainLists lists = side.lists[index_];
+    for (int i = 0; i < lists.touches; ++i) meet(side.touches[lists.first_touch + i]);
+    for (int i = 0; i < lists.walls; ++i) meet(side.walls[lists.first_wall + i]);
+    GrainStep& step = s_.grains.steps[index_];
+    step.acceleration = total_.force / grain_.mass + group_.applied;
+    step.spin_rate = lever_ > 0 ? total_.torque / (0.4F * grain_.mass * square(lever_)) : vec3(0);
+    step.touching = touching_;
+    if (group_.body != nobody && group_.gone == 0) step.acceleration += elastic_pull(s_, group_, index_);
+  }
+
+ private:
+  CLATTER_KERNEL const GrainMix& mix_with(int material) const {
+    return s_.grains.mixes[group_.mixes * s_.grains.material_count + material];
+  }
+
+  CLATTER_KERNEL Reaction take(const Rub& rub, const GrainMix& mix, GrainSprings& springs) {
+    const Reaction reaction = react(rub, mix, h_, springs);
+    total_.force += reaction.force;
+    total_.torque += reaction.torque + glm::cross(reaction.force, rub.normal) * lever_;
+    ++touching_;
+    return reaction;
+  }
+
+  /// Every expression gives the other grain the same bits with the opposite sign, so momentum is kept.
+  CLATTER_KERNEL void meet(Touch& touch) {
+    const Grain& other = s_.grains.all[touch.other];
+    const vec3 between(grain_.position - other.position);
+    const float reach = grain_.radius + other.radius;
+    const float distance_squared = glm::dot(between, between);
+    if (distance_squared >= square(reach)) {
+      touch.springs = {0, vec3(0), vec3(0)};
+      return;
+    }
+    const GrainGroup& other_group = s_.grains.groups[other.group];
+    const GrainMix& mix = mix_with(other_group.material);
+    const float other_lever = lever_of(other, other_group);
+    const float distance = root(distance_squared);
+    const vec3 normal = distance > 0 ? between * (1 / distance) : vec3(0, index_ < touch.other ? -1 : 1, 0);
+    const auto in_series = [](float a, float b) { return a + b > 0 ? (a * b) / (a + b) : 0.0F; };
+    const float stiffness = in_series(grain_.mass * square(group_.rate), other.mass * square(other_group.rate));
+    take({.normal = normal,
+          .depth = greater(reach - distance, 0.0F),
+          .velocity = (grain_.velocity - other.velocity) -
+                      glm::cross(grain_.angular_velocity * lever_ + other.angular_velocity * other_lever, normal),
+          .spin = grain_.angular_velocity - other.angular_velocity,
+          .stiffness = stiffness,
+          .dashpot = 2 * mix.damping * root(stiffness * in_series(grain_.mass, other.mass)) *
+                     dashpot_share(greater(grain_.touching, other.touching)),
+          .rolling_radius = in_series(lever_, other_lever)},
+         mix, touch.springs);
+  }
+
+  CLATTER_KERNEL void meet(Wall& wall) {
+    const Wall now = wall_now(s_, wall, s_.grains.steps[index_].travelled);
+    if (now.gap >= 0) {
+      wall.springs = {0, vec3(0), vec3(0)};
+      return;
+    }
+    const BodyModel& model = s_.models[wall.body];
+    const GrainMix& mix = mix_with(model.material);
+    const int mover = mover_index(s_, wall.body);
+    const vec3 spin = vector_of(s_.motions[mover].angular_velocity);
+    const vec3 arm = now.arm - now.normal * lever_;
+    const float load = grain_load_of(s_, wall.body);
+    const Reaction reaction =
+        take({.normal = now.normal,
+              .depth = -now.gap,
+              .velocity = grain_.velocity - glm::cross(grain_.angular_velocity * lever_, now.normal) -
+                          (vector_of(s_.motions[mover].velocity) + glm::cross(spin, arm)),
+              .spin = grain_.angular_velocity - spin,
+              .stiffness = grain_.mass * square(group_.rate) / greater(load / 1.5F, 1.0F),
+              .dashpot = 2 * mix.damping * grain_.mass * group_.rate * dashpot_share(grain_.touching) /
+                         greater(2 * load, 1.0F),
+              .rolling_radius = lever_},
+             mix, wall.springs);
+    if (mover == 0) return;
+    add_fixed(s_.grains.pushes[mover].force, reaction.force / -model.mass);
+    add_fixed(s_.grains.pushes[mover].torque, (glm::cross(reaction.force, arm) - reaction.torque) / model.moment);
+  }
+
+  const State& s_;
+  float h_;
+  int index_;
+  Grain grain_;
+  const GrainGroup& group_;
+  float lever_;
+  Reaction total_;
+  int touching_ = 0;
+};
+
+CLATTER_KERNEL void move_grain(const State& s, float h, float kick_time, int index) {
+  if (is_gone(s, index)) return;
+  Grain& grain = s.grains.all[index];
+  GrainStep& step = s.grains.steps[index];
+  grain.velocity = flushed(grain.velocity + step.acceleration * kick_time, 1e-5F);
+  grain.angular_velocity = flushed(grain.angular_velocity + step.spin_rate * kick_time, 1e-4F);
+  grain.touching = step.touching;
+  const vec3 shift = grain.velocity * h;
+  grain.position += dvec3(shift);
+  step.travelled += shift;
+  if (glm::dot(step.travelled, step.travelled) > square(s.grains.skin / 2)) atomic_store(s.control->spent, 1);
+}
+
+/// Turns the sums into the body's last wrench.
+CLATTER_KERNEL void hand_over_push(const State& s, int mover) {
+  const Slot<float> at(mover);
+  const MoverTile& tile = s.movers[at.tile];
+  if (s.working[*at(tile.body)].grain_load == 0) return;
+  const auto number = [](const Key(&sums)[3]) {
+    return vec3(dvec3(static_cast<long long>(sums[0]), static_cast<long long>(sums[1]),
+                      static_cast<long long>(sums[2]))) /
+           push_unit;
+  };
+  const BodyModel& model = s.models[*at(tile.body)];
+  GrainPush& push = s.grains.pushes[mover];
+  s.wrenches[*at(tile.last_wrench) - 1] = {row_of(number(push.force) * model.mass),
+                                           row_of(number(push.torque) * model.moment)};
+  push = {};
+}
+
+/// Runs before the rigid bodies move.
+template <class Team>
+CLATTER_KERNEL void step_grains(Team& team, const State& s, const Pace& pace, int substep) {
+  const GrainState& g = s.grains;
+  if (g.cluster_count > 0) team.for_each(g.cluster_count, Cost::heavy, [&](int i) { match_cluster(s, pace.h, i); });
+  team.for_each(g.count, Cost::heavy, [&](int i) { GrainForces(s, pace.h, i).run(); });
+  const float kick_time = substep == pace.first ? s.control->grains.lag + pace.h / 2 : pace.h;
+  team.for_each(g.count + pace.movers - 1, [&](int i) {
+    if (i < g.count) move_grain(s, pace.h, kick_time, i);
+    if (i >= g.count) hand_over_push(s, 1 + i - g.count);
+  });
+}
+
+/// Brings the grain's walls up to the end of the tick. A runaway is reported as its group, after all the bodies.
+CLATTER_KERNEL void unpack_grain(const State& s, int index) {
+  const GrainSide side = grain_side(s, true);
+  const GrainLists lists = side.lists[index];
+  for (int i = lists.first_wall; i < lists.first_wall + lists.walls; ++i)
+    side.walls[i] = wall_now(s, side.walls[i], s.grains.steps[index].travelled);
+  const Grain& grain = s.grains.all[index];
+  const vec3 total = magnitude(vec3(grain.position)) + magnitude(grain.velocity) + magnitude(grain.angular_velocity);
+  if (!(total.x + total.y + total.z < runaway)) atomic_min(s.control->broken, s.body_count + grain.group);
+}
+
+}  // namespace clatter::kernels

@@ -1,0 +1,250 @@
+// Each grain's list of neighbours, and of the planes of rigid bodies near it. Both are made anew in every tick.
+#pragma once
+
+#include "kernels/collide.hpp"
+#include "kernels/soft.hpp"
+
+namespace clatter::kernels {
+
+/// One of the two sets of lists.
+struct GrainSide {
+  GrainLists* lists;
+  Touch* touches;
+  Wall* walls;
+};
+
+CLATTER_KERNEL GrainSide grain_side(const State& s, bool current) {
+  const GrainState& g = s.grains;
+  if ((s.control->grains.side == 0) == current) return {g.lists[0], g.touches[0], g.walls[0]};
+  return {g.lists[1], g.touches[1], g.walls[1]};
+}
+
+/// Cells that follow each other along x get buckets that do, so a search reads nine runs and not 27 cells.
+CLATTER_KERNEL int grain_bucket(const State& s, const ivec3& cell) {
+  unsigned hash = static_cast<unsigned>(cell.y) * 19349663U + static_cast<unsigned>(cell.z) * 83492791U;
+  hash = (hash ^ (hash >> 15U)) * 2654435761U;
+  return static_cast<int>(((hash ^ (hash >> 16U)) + static_cast<unsigned>(cell.x)) &
+                          static_cast<unsigned>(s.grains.bucket_count - 1));
+}
+
+CLATTER_KERNEL bool is_gone(const State& s, int grain) { return s.grains.groups[s.grains.all[grain].group].gone != 0; }
+
+/// Neighbours in a soft body's lattice are held apart by that.
+CLATTER_KERNEL bool are_joined(const State& s, int one, int other) {
+  const GrainGroup& group = s.grains.groups[s.grains.all[one].group];
+  if (group.body == nobody || s.grains.all[other].group != s.grains.all[one].group) return false;
+  const vec3 between = site_of(s, group, one).rest - site_of(s, group, other).rest;
+  return glm::dot(between, between) < square(1.8F * group.spacing);
+}
+
+/// Calls visit(other, overlap) for each grain within the skin, in an order that depends on the positions alone.
+template <class Visit>
+CLATTER_KERNEL void for_grains_near(const State& s, int index, Visit visit) {
+  const GrainState& g = s.grains;
+  const Grain grain = g.all[index];
+  const ivec3 home = cell_at(grain.position, g.cell_size);
+  const auto search = [&](const ivec3& row, int first_bucket, int last_bucket) {
+    for (int i = g.buckets[first_bucket]; i < g.buckets[last_bucket]; ++i) {
+      const int other = low_of(s.sorted[i]);
+      const vec3 between(grain.position - g.all[other].position);
+      const float reach = grain.radius + g.all[other].radius;
+      if (glm::dot(between, between) > square(reach + g.skin) || other == index) continue;
+      const ivec3 cell = cell_at(g.all[other].position, g.cell_size);  // two rows may share buckets
+      if (cell.y == row.y && cell.z == row.z && !are_joined(s, index, other)) visit(other, reach - norm(between));
+    }
+  };
+  for (int k = 0; k < 9; ++k) {
+    const ivec3 row = home + ivec3(-1, k % 3 - 1, k / 3 - 1);
+    const int first = grain_bucket(s, row);
+    search(row, first, lesser(first + 3, g.bucket_count));
+    if (first + 3 > g.bucket_count) search(row, 0, first + 3 - g.bucket_count);
+  }
+}
+
+CLATTER_KERNEL void list_touches(const State& s, int index, GrainLists& lists) {
+  constexpr int usual = 24;  // a longer list is searched for twice
+  int others[usual];
+  float overlaps[usual];
+  int count = 0;
+  for_grains_near(s, index, [&](int other, float overlap) {
+    if (count++ >= usual) return;
+    others[count - 1] = other;
+    overlaps[count - 1] = overlap;
+  });
+  const Key place = atomic_add(s.control->grains.touches_found, static_cast<Key>(count));
+  if (place + count > s.grains.touch_capacity) return;
+
+  const GrainSide before = grain_side(s, true);
+  const GrainLists old = before.lists[index];
+  lists.first_touch = static_cast<int>(place);
+  const auto add = [&](int other, float overlap) {
+    Touch touch{other, {greater(overlap, 0.0F), vec3(0), vec3(0)}};
+    for (int i = old.first_touch; overlap > 0 && i < old.first_touch + old.touches; ++i) {
+      if (before.touches[i].other == other) touch = before.touches[i];
+    }
+    grain_side(s, false).touches[lists.first_touch + lists.touches++] = touch;
+  };
+  if (count > usual) for_grains_near(s, index, add);
+  for (int i = 0; count <= usual && i < count; ++i) add(others[i], overlaps[i]);
+}
+
+class WallSearch {
+ public:
+  CLATTER_KERNEL WallSearch(const State& s, int index)
+      : s_(s),
+        grain_(s.grains.all[index]),
+        old_(grain_side(s, true).walls + grain_side(s, true).lists[index].first_wall),
+        old_count_(grain_side(s, true).lists[index].walls),
+        margin_(s.grains.skin / 2 +
+                3 * norm(grain_.velocity) * frame_time / static_cast<float>(s.control->ladder.substeps)) {}
+
+  CLATTER_KERNEL void run(GrainLists& lists) {
+    for (int i = 0; i < s_.plane_count; ++i) look_at(s_.planes[i]);
+    const double reach = grain_.radius + margin_;
+    for_neighbours(s_, {grain_.position - reach, grain_.position + reach}, 0, [&](int body) {
+      look_at(body);
+      return true;
+    });
+    if (count_ == 0) return;
+    const Key place = atomic_add(s_.control->grains.walls_found, static_cast<Key>(count_));
+    if (place + count_ > s_.grains.wall_capacity) return;
+    lists.first_wall = static_cast<int>(place);
+    lists.walls = count_;
+    for (int i = 0; i < count_; ++i) {
+      grain_side(s_, false).walls[lists.first_wall + i] = walls_[i];
+      weigh_on(walls_[i]);
+    }
+  }
+
+ private:
+  CLATTER_CALLED void look_at(int index) {
+    const Body& body = s_.bodies[index];
+    if (body.mode == Mode::removed) return;
+    const vec3 arm(grain_.position - body.position);
+    if (keep_deep_walls(index, arm)) return;
+    const BodyModel& model = s_.models[index];
+    const vec3 centre(rotate(reversed(body.orientation), grain_.position - body.position));
+    const float limit = grain_.radius + margin_ + s_.working[index].allowance;
+    if (field_distance(model, centre) > limit) return;
+    Planes planes;
+    planes.tolerance = grain_.radius / 100;
+    gather_planes(form_of(s_, model), centre, limit, Planes::most, planes);
+    for (int i = 0; i < planes.count; ++i) {
+      const float gap = planes.items[i].distance - grain_.radius;
+      add(inherit({index,
+                   gap,
+                   rotate(quat(body.orientation), planes.items[i].normal),
+                   arm,
+                   {greater(-gap, 0.0F), vec3(0), vec3(0)}}));
+    }
+  }
+
+  /// A grain that a blow has driven far in keeps its side, and cannot come out behind a thin wall.
+  CLATTER_KERNEL bool keep_deep_walls(int body, const vec3& arm) {
+    bool deep = false;
+    for (int i = 0; i < old_count_; ++i)
+      deep = deep || (old_[i].body == body && old_[i].gap + old_[i].springs.rest_offset < -grain_.radius / 2);
+    for (int i = 0; deep && i < old_count_; ++i) {
+      if (old_[i].body == body) add({body, old_[i].gap, old_[i].normal, arm, old_[i].springs});
+    }
+    return deep;
+  }
+
+  CLATTER_KERNEL Wall inherit(Wall wall) const {
+    float best = 0.8F;  // cosine
+    for (int i = 0; i < old_count_; ++i) {
+      const float cosine = glm::dot(old_[i].normal, wall.normal);
+      if (old_[i].body != wall.body || cosine <= best) continue;
+      best = cosine;
+      wall.springs = old_[i].springs;
+    }
+    return wall;
+  }
+
+  /// When there is no room, the farthest gives way.
+  CLATTER_KERNEL void add(const Wall& wall) {
+    if (count_ < most_walls) {
+      walls_[count_++] = wall;
+      return;
+    }
+    int farthest = 0;
+    for (int i = 1; i < count_; ++i) {
+      if (walls_[i].gap > walls_[farthest].gap) farthest = i;
+    }
+    if (wall.gap < walls_[farthest].gap) walls_[farthest] = wall;
+  }
+
+  /// The body's stability bound has to cover its grains too.
+  CLATTER_KERNEL void weigh_on(const Wall& wall) const {
+    if (!is_moving(s_.bodies[wall.body].mode)) return;
+    if (s_.bodies[wall.body].mode == Mode::asleep) call_wake(s_, wall.body);
+    const BodyModel& model = s_.models[wall.body];
+    const vec3 arm = wall.arm - wall.normal * (grain_.radius + wall.gap);
+    const float load = grain_.mass * (1 / model.mass + glm::dot(arm, arm) / (model.moment * smallest(model.inertia)));
+    atomic_add(s_.working[wall.body].grain_load, static_cast<Key>(lesser(load, 1e6F) * grain_load_unit) + 1);
+  }
+
+  const State& s_;
+  Grain grain_;
+  const Wall* old_;
+  int old_count_;
+  float margin_;
+  int count_ = 0;
+  Wall walls_[most_walls];
+};
+
+/// Leaves the grains' keys to be sorted.
+struct PlaceGrains {
+  static constexpr const char* label = "grains";
+  template <class Team>
+  CLATTER_KERNEL static void run(Team& team, const State& s) {
+    if (team.read(s.control->halted) != 0) return;
+    const GrainState& g = s.grains;
+    team.for_each(g.group_count, [&](int group) {
+      begin_group(s, g.groups[group]);
+      if (group > 0) return;
+      s.control->sort_count = g.count;
+      s.control->grains.touches_found = s.control->grains.walls_found = 0;
+    });
+    team.for_each(g.count, [&](int i) {
+      s.keys[i] =
+          make_key(is_gone(s, i) ? g.bucket_count : grain_bucket(s, cell_at(g.all[i].position, g.cell_size)), i);
+      g.steps[i].travelled = vec3(0);
+    });
+  }
+};
+
+struct ListGrains {
+  static constexpr const char* label = "grains";
+  template <class Team>
+  CLATTER_KERNEL static void run(Team& team, const State& s) {
+    Control& control = *s.control;
+    if (team.read(control.halted) != 0) return;
+    const GrainState& g = s.grains;
+    team.for_each(g.count + 1, [&](int i) {
+      const int last = i < g.count ? high_of(s.sorted[i]) : g.bucket_count;
+      for (int bucket = i == 0 ? 0 : high_of(s.sorted[i - 1]) + 1; bucket <= last; ++bucket) g.buckets[bucket] = i;
+    });
+    team.for_each(g.count, Cost::heavy, [&](int i) {
+      GrainLists lists{0, 0, 0, 0};
+      if (!is_gone(s, i) && atomic_load(control.grains.touches_found) <= g.touch_limit) {
+        list_touches(s, i, lists);
+        WallSearch(s, i).run(lists);
+      }
+      grain_side(s, false).lists[i] = lists;
+    });
+    team.once([&] {
+      GrainControl& grains = control.grains;
+      control.sort_count = 0;
+      control.halted =
+          static_cast<int>(grains.touches_found > g.touch_capacity || grains.walls_found > g.wall_capacity);
+      if (control.halted != 0) return;  // the host grows the lists, and the tick starts again
+      grains.side = 1 - grains.side;
+      grains.touches = grains.touches_found;
+      grains.walls = grains.walls_found;
+    });
+    wake_islands(team, s);
+  }
+};
+
+}  // namespace clatter::kernels

@@ -1,0 +1,223 @@
+// Every shape's signed distance field: the nearest point of its surface. Each is exact, so a wall of any thickness
+// holds. A mesh's is a search of its triangles, which takes memory for the surface alone.
+#pragma once
+
+#include "kernels/state.hpp"
+
+namespace clatter::kernels {
+
+/// A shape, with whatever describes it beyond its half extents.
+struct Form {
+  ShapeKind kind;
+  vec3 half;
+  const Strut* struts;
+  const Node* strut_nodes;
+  const Facet* facets;
+  const Node* facet_nodes;
+};
+
+CLATTER_KERNEL Form form_of(const State& s, const BodyModel& model) {
+  if (model.kind <= ShapeKind::plane) return {model.kind, model.half, nullptr, nullptr, nullptr, nullptr};
+  const Voxelization& shape = s.voxelizations[model.voxelization];
+  return {model.kind,
+          model.half,
+          s.struts + shape.first_strut,
+          s.nodes + shape.first_strut_node,
+          s.facets + shape.first_facet,
+          s.nodes + shape.first_facet_node};
+}
+
+CLATTER_KERNEL bool is_concave(ShapeKind kind) {
+  return kind == ShapeKind::clump || kind == ShapeKind::torus || kind == ShapeKind::mesh;
+}
+
+struct Nearest {
+  float distance;  // negative inside
+  vec3 normal;     // outward; zero when nothing lies within the search's limit
+
+  CLATTER_KERNEL bool found() const { return glm::dot(normal, normal) > 0; }
+};
+
+/// A particle in a hollow touches it in several places. Each later one lies in front of the earlier ones' planes.
+struct Planes {
+  static constexpr int most = 4;
+  int count = 0;
+  float tolerance = 0;
+  Nearest items[most];
+
+  CLATTER_KERNEL bool hide(const Nearest& other) const {
+    for (int i = 0; i < count; ++i) {
+      if (items[i].distance - other.distance * glm::dot(other.normal, items[i].normal) <= tolerance) return true;
+    }
+    return false;
+  }
+};
+
+CLATTER_KERNEL vec3 positive_part(const vec3& v) {
+  return {greater(v.x, 0.0F), greater(v.y, 0.0F), greater(v.z, 0.0F)};
+}
+
+CLATTER_KERNEL float box_distance(const vec3& point, const vec3& half) {
+  const vec3 over = magnitude(point) - half;
+  return norm(positive_part(over)) + lesser(largest(over), 0.0F);
+}
+
+/// For a surface that lies `radius` around a core, from whose nearest point `out` leads here.
+CLATTER_KERNEL Nearest around(const vec3& out, float radius) {
+  const float length = norm(out);
+  return {length - radius, length > 0 ? out * (1 / length) : vec3(0, 1, 0)};
+}
+
+/// The unit vector from the y axis towards the point.
+CLATTER_KERNEL vec3 radial_of(const vec3& point) {
+  const float length = root(square(point.x) + square(point.z));
+  return length > 0 ? vec3(point.x, 0, point.z) * (1 / length) : vec3(1, 0, 0);
+}
+
+CLATTER_KERNEL Nearest nearest_on_box(const vec3& point, const vec3& half) {
+  const vec3 over = magnitude(point) - half;
+  const vec3 side(sign_of(point.x), sign_of(point.y), sign_of(point.z));
+  if (largest(over) > 0) return around(positive_part(over) * side, 0);
+  return {largest(over), unit_axis(largest_axis(over)) * side};
+}
+
+CLATTER_KERNEL Nearest nearest_on_cylinder(const vec3& point, const vec3& half) {
+  const vec3 radial = radial_of(point);
+  const Nearest flat = nearest_on_box({glm::dot(point, radial), point.y, 0}, {half.x, half.y, runaway});
+  return {flat.distance, radial * flat.normal.x + vec3(0, flat.normal.y, 0)};
+}
+
+/// A ball that sits in the hole rests on three points, a third of a turn apart.
+CLATTER_KERNEL Nearest nearest_on_torus(const vec3& point, const vec3& half, int rank) {
+  vec3 radial = radial_of(point);
+  if (rank > 0) radial = radial * -0.5F + vec3(-radial.z, 0, radial.x) * (rank == 1 ? 0.8660254F : -0.8660254F);
+  return around(point - radial * (half.x - half.y), half.y);
+}
+
+/// By the triangle's Voronoi regions (Ericson 2005, section 5.1.5). Inside a face, the normal is the face's own.
+CLATTER_KERNEL Nearest nearest_on_facet(const Facet& facet, const vec3& point, float& squareness) {
+  const vec3 ab = facet.b - facet.a;
+  const vec3 ac = facet.c - facet.a;
+  const vec3 face = glm::cross(ab, ac);
+  const vec3 corners[3] = {facet.a, facet.b, facet.c};
+  vec3 out(0);
+  float least = runaway;
+  for (int k = 0; k < 3; ++k) {
+    const vec3 edge = corners[(k + 1) % 3] - corners[k];
+    const vec3 from = point - corners[k];
+    if (glm::dot(glm::cross(edge, from), face) > 0) continue;
+    const vec3 off = from - edge * clamped(glm::dot(from, edge) / greater(glm::dot(edge, edge), 1e-30F), 0.0F, 1.0F);
+    if (glm::dot(off, off) < least) {
+      least = glm::dot(off, off);
+      out = off;
+    }
+  }
+  const vec3 up = around(face * (1 / greater(largest(magnitude(face)), 1e-30F)), 0).normal;
+  const float height = glm::dot(point - facet.a, up);
+  const Nearest near =
+      least == runaway || least == 0 ? Nearest{magnitude(height), up * sign_of(height)} : around(out, 0);
+  squareness = magnitude(glm::dot(near.normal, up));
+  if (facet.rounding > 0) return {near.distance - facet.rounding, near.normal};
+  return height < 0 ? Nearest{-near.distance, -near.normal} : near;
+}
+
+inline constexpr int deepest_tree = 40;  // trees are split in halves
+
+/// Calls visit(item) for the items of each leaf within `reach` of the point, nearer boxes first.
+/// `visit` may lower `reach`.
+template <class Visit>
+CLATTER_KERNEL void search_tree(const Node* nodes, const vec3& point, const float& reach, Visit visit) {
+  const auto apart = [&](int index) {
+    const vec3 out = positive_part(nodes[index].low - point) + positive_part(point - nodes[index].high);
+    return glm::dot(out, out);
+  };
+  int stack[deepest_tree];
+  float distances[deepest_tree];
+  stack[0] = 0;
+  distances[0] = apart(0);
+  for (int top = 1; top-- > 0;) {
+    if (distances[top] > square(reach)) continue;
+    const Node& node = nodes[stack[top]];
+    for (int i = 0; i < node.count; ++i) visit(node.first + i);
+    if (node.count > 0) continue;
+    const float left = apart(node.first);
+    const float right = apart(node.first + 1);
+    stack[top] = node.first + static_cast<int>(left < right);
+    distances[top++] = greater(left, right);
+    stack[top] = node.first + static_cast<int>(left >= right);
+    distances[top++] = lesser(left, right);
+  }
+}
+
+/// Where facets share the nearest edge or corner, the one that faces the point most squarely tells inside from out.
+CLATTER_CALLED Nearest nearest_on_mesh(const Form& form, const vec3& point, float limit, const Planes& known) {
+  constexpr float tie = 1e-3F;
+  Nearest best{limit, vec3(0)};
+  float reach = limit;
+  search_tree(form.facet_nodes, point, reach, [&](int i) {
+    float squareness = 0;
+    const Facet& facet = form.facets[i];
+    const Nearest near = nearest_on_facet(facet, point, squareness);
+    const float score =
+        (facet.rounding > 0 ? greater(near.distance, 0.0F) : magnitude(near.distance)) * (1 + tie * (1 - squareness));
+    // Once the point is known to be outside, a facet that it lies behind is the far side of a wall.
+    if (score > reach || (known.count > 0 && (near.distance < 0 || known.hide(near)))) return;
+    if (score == reach && near.distance >= best.distance) return;
+    reach = score;
+    best = near;
+  });
+  return best;
+}
+
+CLATTER_CALLED Nearest nearest_on_clump(const Form& form, const vec3& point, float limit, const Planes& known) {
+  Nearest best{limit, vec3(0)};
+  float reach = limit;
+  search_tree(form.strut_nodes, point, reach, [&](int i) {
+    const Nearest near = around(point - form.struts[i].ends[0], form.struts[i].radius);
+    if (near.distance >= best.distance || known.hide(near)) return;
+    reach = greater(near.distance, 0.0F);
+    best = near;
+  });
+  return best;
+}
+
+/// The nearest point that the `known` planes do not hide. Only a mesh or a clump gives up at `limit`.
+CLATTER_KERNEL Nearest nearest_on(const Form& form, const vec3& point, float limit, const Planes& known) {
+  const vec3& half = form.half;
+  switch (form.kind) {
+    case ShapeKind::torus:
+      return nearest_on_torus(point, half, known.count);
+    case ShapeKind::plane:
+      return {point.y, {0, 1, 0}};
+    case ShapeKind::box:
+      return nearest_on_box(point, half);
+    case ShapeKind::sphere:
+      return around(point, half.x);
+    case ShapeKind::capsule:
+      return around(point - vec3(0, clamped(point.y, half.x - half.y, half.y - half.x), 0), half.x);
+    case ShapeKind::cylinder:
+      return nearest_on_cylinder(point, half);
+    case ShapeKind::clump:
+      return nearest_on_clump(form, point, limit, known);
+    default:
+      return nearest_on_mesh(form, point, limit, known);
+  }
+}
+
+CLATTER_KERNEL Nearest nearest_on(const Form& form, const vec3& point, float limit) {
+  Planes none;  // NOLINT(misc-const-correctness): its items are left unset
+  return nearest_on(form, point, limit, none);
+}
+
+/// Adds the planes within `limit` of the point that `planes` still lacks, up to `most` in all.
+CLATTER_CALLED void gather_planes(const Form& form, const vec3& point, float limit, int most, Planes& planes) {
+  if (form.kind == ShapeKind::torus) most = lesser(most, 3);
+  if (!is_concave(form.kind)) most = 1;
+  while (planes.count < most) {
+    const Nearest near = nearest_on(form, point, limit, planes);
+    if (near.distance >= limit || planes.hide(near)) return;
+    planes.items[planes.count++] = near;
+  }
+}
+
+}  // namespace clatter::kernels

@@ -1,0 +1,201 @@
+// Keeps each pair's patches up to date. They are rebuilt only when the bodies have moved against each other.
+#pragma once
+
+#include "kernels/actions.hpp"
+#include "kernels/ball_contacts.hpp"
+#include "kernels/box_contacts.hpp"
+#include "kernels/pairs.hpp"
+#include "kernels/patches.hpp"
+#include "kernels/shape_contacts.hpp"
+
+namespace clatter::kernels {
+
+CLATTER_KERNEL Patch blank_patch(const State& s, const Pair& pair) {
+  const Surface surface = surface_between(s, s.models[pair.first].material, s.models[pair.second].material);
+  Patch patch{};
+  patch.first = pair.first;
+  patch.second = pair.second;
+  patch.friction = surface.friction;
+  patch.restitution = surface.restitution;
+  patch.rolling_friction = surface.rolling_friction;
+  patch.slop = pair.slop;
+  return patch;
+}
+
+/// The patch that the contacts make, with the springs of the old one.
+CLATTER_CALLED void follow_patch(const State& s, const Contacts& contacts, const Patch& old, Patch& patch) {
+  patch = old;
+  patch.count = 0;
+  patch.flipped = contacts.flipped;
+  patch.feature = contacts.feature;
+  patch.curved = contacts.curved;
+  patch.normal = contacts.normal;
+  patch.edge = contacts.edge;
+  patch.bend = contacts.bend;
+  patch.lift = contacts.lift;
+  patch.radius = contacts.radius;
+  keep_points(contacts, old, patch.slop, patch);
+  measure_depths(s, patch);
+  inherit_springs(old, patch);
+}
+
+/// Returns false, and leaves the pair as it was, when the pool is full.
+CLATTER_KERNEL bool store_patches(const State& s, Pair& pair, const Patch* patches, int count) {
+  if (count > pair.room) {
+    const int place = atomic_add(s.control->pool_used, count);
+    if (place + count > s.pool_capacity) return false;
+    pair.first_patch = place;
+    pair.room = count;
+  }
+  pair.patch_count = count;
+  for (int i = 0; i < count; ++i) s.pool()[pair.first_patch + i] = patches[i];
+  return true;
+}
+
+/// Boxes, balls and planes meet in one patch at most, which has a closed form.
+CLATTER_KERNEL bool rebuild_convex(const State& s, Pair& pair, const Encounter& encounter) {
+  const BodyModel& first = s.models[pair.first];
+  const BodyModel& second = s.models[pair.second];
+  const Patch* old = s.pool() + pair.first_patch;
+  const int last_feature = pair.patch_count > 0 ? old->feature : -1;
+  Contacts contacts;
+  if (first.kind == ShapeKind::sphere) {
+    touch_ball(first, second, encounter, last_feature, contacts);
+  } else if (second.kind == ShapeKind::plane) {
+    touch_plane(s, first, second, encounter, contacts);
+  } else {
+    touch_boxes(s, first, second, encounter, last_feature, contacts);
+  }
+  Patch patch;
+  if (contacts.count > 0 && pair.patch_count > 0) follow_patch(s, contacts, *old, patch);
+  if (contacts.count > 0 && pair.patch_count == 0) follow_patch(s, contacts, blank_patch(s, pair), patch);
+  if (!store_patches(s, pair, &patch, lesser(contacts.count, 1))) return false;
+  pair.clearance = contacts.clearance;
+  return true;
+}
+
+/// Of the old patches that are not `taken`, the one that faces the same way and lies nearest; or -1.
+CLATTER_KERNEL int forerunner_of(const Contacts& contacts, const Patch* old, int count, unsigned taken,
+                                 const Pose& pose, float radius) {
+  const auto to_first = [&](int flipped, const vec3& normal) { return flipped != 0 ? -(pose.axes * normal) : normal; };
+  const vec3 normal = to_first(contacts.flipped, contacts.normal);
+  int best = -1;
+  float least = runaway;
+  for (int i = 0; i < count; ++i) {
+    const float turn = 1 - glm::dot(normal, to_first(old[i].flipped, old[i].normal));
+    if ((taken >> static_cast<unsigned>(i)) % 2 == 1 || turn > 0.2F) continue;
+    float distance_squared = 0;
+    nearest_point(old[i], on_first(contacts, 0), distance_squared);
+    const float unlikeness = turn + distance_squared / square(4 * radius);
+    if (unlikeness < least) {
+      least = unlikeness;
+      best = i;
+    }
+  }
+  return best;
+}
+
+CLATTER_CALLED bool rebuild_any(const State& s, Pair& pair, const Encounter& encounter) {
+  const BodyModel& first = s.models[pair.first];
+  const BodyModel& second = s.models[pair.second];
+  Candidates found(encounter);
+  const float clearance = touch_shapes(s, first, second, encounter, found);
+
+  constexpr float spot_share = 0.15F;
+  const float radius = second.kind == ShapeKind::plane ? first.radius : lesser(first.radius, second.radius);
+  const Patch* old = s.pool() + pair.first_patch;
+  Patch patches[most_patches];
+  Contacts contacts;
+  int count = 0;
+  for (unsigned taken = 0;
+       count < most_patches && found.take_patch(spot_share * radius, first.kind == ShapeKind::sphere, contacts);
+       ++count) {
+    const int before = forerunner_of(contacts, old, pair.patch_count, taken, encounter.pose, radius);
+    if (before < 0) {
+      follow_patch(s, contacts, blank_patch(s, pair), patches[count]);
+    } else {
+      follow_patch(s, contacts, old[before], patches[count]);
+      taken |= 1U << static_cast<unsigned>(before);
+    }
+  }
+  if (!store_patches(s, pair, patches, count)) return false;
+  pair.clearance = clearance;
+  return true;
+}
+
+/// Rebuilds the patches unless they, or the knowledge that there are none, still cover `margin`.
+CLATTER_KERNEL bool update_patches(const State& s, Pair& pair, float margin) {
+  const Body& first = s.bodies[pair.first];
+  const Body& second = s.bodies[pair.second];
+  const BodyModel& first_model = s.models[pair.first];
+  const BodyModel& second_model = s.models[pair.second];
+  const vec3 between(first.position - second.position);
+  const quat back = reversed(quat(second.orientation));
+  vec3 position(rotate(reversed(second.orientation), first.position - second.position));
+  if (second_model.kind == ShapeKind::plane) position.x = position.z = 0;
+  const quat orientation = back * quat(first.orientation);
+
+  const quat change = orientation * reversed(pair.built_orientation);
+  const float moved =
+      norm(position - pair.built_position) + 2 * norm(vec3(change.x, change.y, change.z)) * sweep_of(first_model);
+  const float slop = pair.slop;
+  const bool convex = first_model.kind <= ShapeKind::plane && second_model.kind <= ShapeKind::plane;
+  bool loaded = false;
+  for (int i = 0; i < pair.patch_count; ++i) {
+    measure_depths(s, s.pool()[pair.first_patch + i]);
+    loaded = loaded || compression_of(s.pool()[pair.first_patch + i]) > 0;
+  }
+  if (pair.built_margin >= 0) {
+    if (pair.patch_count == 0 && pair.clearance - moved > margin) return true;
+    const bool quick = convex && first_model.kind == ShapeKind::sphere;  // as quick to rebuild as to check
+    if (!quick && moved < slop && moved + margin <= pair.built_margin) return true;
+  }
+
+  const vec3 second_spin = angular_velocity_of(second, second_model);
+  const vec3 velocity = rotate(back, first.velocity - (second.velocity + glm::cross(second_spin, between)));
+  const vec3 spin = convex ? vec3(0) : rotate(back, angular_velocity_of(first, first_model) - second_spin);
+  const float speed = norm(velocity) + norm(spin) * sweep_of(first_model);
+  constexpr float headroom = 1.25F;  // so that a slightly larger margin next time needs no rebuild
+  const Encounter encounter{.pose = {glm::mat3_cast(orientation), position},
+                            .velocity = velocity,
+                            .spin = spin,
+                            .horizon = speed * frame_time > margin ? margin / speed : frame_time,
+                            .margin = headroom * margin + slop,
+                            .slop = slop,
+                            .loaded = loaded};
+  if (!(convex ? rebuild_convex(s, pair, encounter) : rebuild_any(s, pair, encounter))) return false;
+  pair.built_position = position;
+  pair.built_orientation = orientation;
+  pair.built_margin = encounter.margin;
+  return true;
+}
+
+CLATTER_KERNEL float inverse_mass_of(const State& s, int body) {
+  return is_moving(s.bodies[body].mode) ? 1 / s.models[body].mass : 0.0F;
+}
+
+/// Decides which of the pair's patches take part in this tick, and wakes a sleeper that one touches.
+CLATTER_KERNEL void refresh_pair(const State& s, Pair& pair) {
+  if (pair.refreshed == s.control->tick) return;
+  pair.active = 0;
+  const Mode first = s.bodies[pair.first].mode;
+  const Mode second = s.bodies[pair.second].mode;
+  const bool awake = first == Mode::awake || second == Mode::awake;
+  if (!awake && pair.built_margin >= 0) return;  // a new pair may be a static body added beside a sleeper
+  const float margin = s.working[pair.first].allowance + s.working[pair.second].allowance;
+  if (!update_patches(s, pair, margin)) return;
+  pair.refreshed = s.control->tick;
+  for (int i = 0; i < pair.patch_count; ++i) {
+    Patch& patch = s.pool()[pair.first_patch + i];
+    const float depth = depth_of(patch);
+    patch.active = static_cast<int>(depth >= -margin);
+    patch.weight = (depth > -2 * pair.slop ? 1.0F : idle_weight) /
+                   (inverse_mass_of(s, pair.first) + inverse_mass_of(s, pair.second));
+    pair.active += patch.active;
+  }
+  if (pair.active == 0) return;
+  if (first == Mode::asleep) call_wake(s, pair.first);
+  if (second == Mode::asleep) call_wake(s, pair.second);
+}
+
+}  // namespace clatter::kernels

@@ -1,0 +1,28 @@
+// The grains and clusters of a soft body, and the skin that is drawn over them.
+#pragma once
+
+#include "kernels/grain_records.hpp"
+#include "shapes/solid.hpp"
+
+namespace clatter::shapes {
+
+/// Grains and clusters are numbered from 0.
+struct SoftLattice {
+  std::shared_ptr<const Solid> solid;
+  double spacing = 0, radius = 0;
+  std::vector<kernels::SoftSite> sites;
+  std::vector<kernels::SoftCluster> clusters;
+
+  /// Made when they are first asked for.
+  [[nodiscard]] Vertices skin() const;
+
+ private:
+  mutable std::once_flag drawn_;
+  mutable Vertices skin_;
+};
+
+/// Throws KeyError if it would have to look at more cells than there may be grains.
+std::shared_ptr<const SoftLattice> soft_lattice_of(const std::shared_ptr<const Solid>& solid,
+                                                   std::optional<double> spacing);
+
+}  // namespace clatter::shapes

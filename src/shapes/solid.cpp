@@ -1,0 +1,205 @@
+#include "shapes/solid.hpp"
+
+#include <fmt/format.h>
+
+#include "clatter/limits.hpp"
+#include "shapes/mass.hpp"
+#include "shapes/surfaces.hpp"
+#include "world/checks.hpp"
+
+namespace clatter::shapes {
+namespace {
+
+using kernels::ShapeKind;
+using kernels::Strut;
+
+void take_mesh(const Mesh& mesh, Solid& solid) {
+  const MeshData::Repaired& data = *repaired_of(mesh.data);
+  const glm::dmat3 placement = placement_of(mesh);
+  for (const Vec3& vertex : data.mesh.vertices) solid.surface.vertices.push_back(placement * vertex);
+  for (std::size_t i = 0; i < data.roles.size(); ++i) {
+    if (mesh.thickness && data.roles[i] == Role::cap) continue;
+    solid.surface.corners.push_back(data.mesh.corners[i]);
+    solid.roles.push_back(mesh.thickness && data.roles[i] == Role::open ? Role::sheet : data.roles[i]);
+  }
+  if (std::ranges::count(solid.roles, Role::sheet) > 0)
+    solid.sheet_thickness = mesh.thickness.value_or(kernels::largest(data.extent.size()) * mesh.scale / 100);
+}
+
+/// Sums about a point of the shape, so that one far from its origin loses no digits.
+void weigh(const Shape& shape, Frame frame, Solid& solid) {
+  const std::vector<Vec3>& vertices = solid.surface.vertices;
+  const Vec3 origin = vertices[solid.surface.corners[0][0]];
+  const auto* clump = std::get_if<Clump>(&shape);
+  Moments moments;
+  if (clump != nullptr) moments.add_clump(*clump, origin);
+  for (std::size_t i = 0; clump == nullptr && i < solid.roles.size(); ++i) {
+    const auto corner = [&](int k) { return vertices[solid.surface.corners[i].at(k)] - origin; };
+    if (solid.roles[i] == Role::sheet) {
+      moments.add_plate(corner(0), corner(1), corner(2), solid.sheet_thickness);
+    } else if (solid.roles[i] != Role::buried) {
+      moments.add_cone(corner(0), corner(1), corner(2));
+    }
+  }
+  Geometry& geometry = solid.geometry;
+  geometry.kind = clump != nullptr ? ShapeKind::clump : ShapeKind::mesh;
+  geometry.volume = moments.volume;
+  if (frame != Frame::own) geometry.centre = origin + moments.centre();
+  if (frame == Frame::principal) geometry.axes = principal_axes(moments.inertia());
+  const glm::dmat3 axes = glm::mat3_cast(geometry.axes);
+  for (int k = 0; k < 3; ++k) geometry.inertia[k] = glm::dot(axes[k], moments.inertia() * axes[k]);
+  if (!(moments.volume > 0 && kernels::smallest(geometry.inertia) > 0))
+    throw world::KeyError(
+        "shape", "its surface passes through itself so that it encloses nothing; repair it, or export it again");
+}
+
+void move_to_body_frame(const Shape& shape, Solid& solid) {
+  Geometry& geometry = solid.geometry;
+  const glm::dmat3 axes = glm::mat3_cast(geometry.axes);
+  const auto include = [&](const Vec3& point, double radius) {
+    geometry.half = glm::max(geometry.half, glm::abs(point) + radius);
+    geometry.radius = std::max(geometry.radius, glm::length(point) + radius);
+  };
+  for (Vec3& vertex : solid.surface.vertices) vertex = (vertex - geometry.centre) * axes;
+  if (const auto* clump = std::get_if<Clump>(&shape)) {
+    for (const Clump::Ball& ball : clump->spheres) {
+      const Vec3 centre = (ball.centre - geometry.centre) * axes;
+      include(centre, ball.radius);
+      solid.struts.push_back({{centre, centre}, {Vec3(0), Vec3(0)}, static_cast<float>(ball.radius), Strut::line});
+      geometry.thickness = std::max(geometry.thickness, 2 * ball.radius);
+    }
+    return;
+  }
+  for (std::size_t i = 0; i < solid.roles.size(); ++i) {
+    const auto corner = [&](int k) { return solid.surface.vertices[solid.surface.corners[i].at(k)]; };
+    const double rounding = solid.roles[i] == Role::sheet ? solid.sheet_thickness / 2 : 0;
+    for (int k = 0; k < 3; ++k) include(corner(k), rounding);
+    const kernels::Facet facet{corner(0), corner(1), corner(2), static_cast<float>(rounding)};
+    // A sliver's normal is noise in floats, and its neighbours cover it.
+    const double longest = std::max({glm::distance(corner(0), corner(1)), glm::distance(corner(1), corner(2)),
+                                     glm::distance(corner(2), corner(0))});
+    if (glm::length(normal_of(solid.surface.vertices, solid.surface.corners[i])) > 1e-5 * longest * longest)
+      solid.facets.push_back(facet);
+  }
+  if (solid.facets.empty()) throw world::KeyError("shape", "all its triangles are slivers; use a capsule for a wire");
+  solid.facet_nodes = tree_over(solid.facets);
+  geometry.thickness =
+      std::min(6 * geometry.volume / solid.area, 2 * kernels::smallest(geometry.half));  // a cube's side
+}
+
+void place_exact_struts(Solid& solid) {
+  const glm::vec3 half = solid.geometry.half;
+  const glm::vec3 none(0);
+  const glm::vec3 up(0, 1, 0);
+  if (solid.geometry.kind == ShapeKind::torus) {
+    const glm::vec3 core(half.x - half.y, 0, 0);
+    solid.struts = {{{core, core}, {none, none}, half.y, Strut::circle}};
+  } else if (solid.geometry.kind == ShapeKind::capsule) {
+    solid.struts = {{{up * (half.x - half.y), up * (half.y - half.x)}, {none, none}, half.x, Strut::line}};
+  } else if (solid.geometry.kind == ShapeKind::cylinder) {
+    solid.struts = {{{-up * half.y, up * half.y}, {none, none}, half.x, Strut::shaft}};
+    for (const glm::vec3& out : {glm::vec3(1, -1, 0), glm::vec3(1, 1, 0)})
+      solid.struts.push_back({{out * half, out * half}, {out, out}, 0, Strut::circle});
+  }
+}
+
+Extent extent_of(const Strut& strut) {
+  Extent box;
+  for (const glm::vec3& end : strut.ends) {
+    box.include(end + (strut.kind == Strut::circle ? glm::vec3(0, 0, end.x) : glm::vec3(0)), strut.radius);
+    if (strut.kind == Strut::circle) box.include({-end.x, end.y, -end.x}, strut.radius);
+  }
+  return box;
+}
+
+/// A mesh of few triangles has its edges tested, which is exact at any spacing.
+double default_spacing(const Solid& solid) {
+  constexpr double most_cells = 64;
+  const double length = kernels::largest(shapes::extent_of(solid.surface).size());
+  if (solid.geometry.kind != ShapeKind::mesh) return std::max(solid.geometry.thickness / 2, length / most_cells);
+  return length / std::clamp(std::floor(std::sqrt(static_cast<double>(solid.roles.size()))), 16.0, most_cells);
+}
+
+std::shared_ptr<const Solid> build(const Shape& shape, const SolidRequest& request, long long room) {
+  auto solid = std::make_shared<Solid>();
+  const auto* mesh = std::get_if<Mesh>(&shape);
+  if (mesh != nullptr) {
+    take_mesh(*mesh, *solid);
+  } else {
+    solid->surface = triangles_of(shape);
+    solid->roles.assign(solid->surface.corners.size(), Role::closed);
+  }
+  for (std::size_t i = 0; i < solid->roles.size(); ++i)
+    solid->area += glm::length(normal_of(solid->surface.vertices, solid->surface.corners[i])) /
+                   (solid->roles[i] == Role::sheet ? 1 : 2);
+  if (mesh != nullptr || std::holds_alternative<Clump>(shape)) {
+    weigh(shape, request.frame, *solid);
+    move_to_body_frame(shape, *solid);
+  } else {
+    solid->geometry = geometry_of(shape);
+  }
+  solid->wall = 2 * solid->geometry.volume / solid->area;
+  solid->spacing = request.spacing.value_or(default_spacing(*solid));
+  // A static body's lattice carries no mass, and is only drawn.
+  constexpr double most_static_cells = 128;
+  const double length = 2 * kernels::largest(solid->geometry.half);
+  solid->lattice_spacing = request.moves ? solid->spacing : std::max(solid->spacing, length / most_static_cells);
+  if (1.5 * solid->area / kernels::square(solid->lattice_spacing) > static_cast<double>(room) ||
+      length > 1e6 * solid->lattice_spacing)
+    refuse_particles();
+
+  (mesh != nullptr ? place_mesh_struts : place_exact_struts)(*solid);
+  solid->strut_nodes = tree_over(solid->struts, [](const Strut& strut) { return extent_of(strut); });
+  place_lattice(*solid);
+  return solid;
+}
+
+}  // namespace
+
+void refuse_particles() {
+  throw world::KeyError("world.spacing",
+                        fmt::format("the shapes would need more than the limit of {} particles; use a larger spacing",
+                                    limits::particles));
+}
+
+glm::dmat3 placement_of(const Mesh& mesh) {
+  if (mesh.up == Up::z) return glm::dmat3(1, 0, 0, 0, 0, -1, 0, 1, 0) * mesh.scale;
+  return mesh.up == Up::x ? glm::dmat3(0, 1, 0, -1, 0, 0, 0, 0, 1) * mesh.scale : glm::dmat3(mesh.scale);
+}
+
+std::vector<double> SolidRequest::key_for(const Shape& shape) const {
+  // With no spacing given, a static body's solid is the same as a moving one's.
+  std::vector<double> key{static_cast<double>(shape.index()), spacing.value_or(0), static_cast<double>(frame),
+                          moves || !spacing ? 1.0 : 0.0};
+  if (const auto* mesh = std::get_if<Mesh>(&shape)) {
+    key.insert(key.end(), {mesh->scale, static_cast<double>(mesh->up), mesh->thickness.value_or(0)});
+  } else if (const auto* clump = std::get_if<Clump>(&shape)) {
+    for (const Clump::Ball& ball : clump->spheres)
+      key.insert(key.end(), {ball.centre.x, ball.centre.y, ball.centre.z, ball.radius});
+  } else {
+    const Vec3 half = geometry_of(shape).half;
+    key.insert(key.end(), {half.x, half.y, half.z});
+  }
+  return key;
+}
+
+std::shared_ptr<const Solid> solid_of(const Shape& shape, const SolidRequest& request, long long room) {
+  const auto* mesh = std::get_if<Mesh>(&shape);
+  if (mesh == nullptr) return build(shape, request, room);
+  constexpr std::size_t most_kept = 4;
+  const MeshData::Repaired& data = *repaired_of(mesh->data);
+  const std::vector<double> key = request.key_for(shape);
+  const std::scoped_lock lock(data.lock);
+  for (const auto& [known, solid] : data.solids) {
+    if (known == key) return solid;
+  }
+  if (data.solids.size() == most_kept) data.solids.erase(data.solids.begin());
+  return data.solids.emplace_back(key, build(shape, request, room)).second;
+}
+
+Vertices Solid::vertices() const {
+  std::call_once(drawn_, [&] { vertices_ = std::make_shared<const std::vector<Vertex>>(shaded(surface)); });
+  return vertices_;
+}
+
+}  // namespace clatter::shapes

@@ -1,0 +1,71 @@
+// A shape made ready for the kernels: its measures, its particles, and the trees that its field is searched by.
+#pragma once
+
+#include <mutex>
+
+#include "clatter/drawing.hpp"
+#include "shapes/primitives.hpp"
+#include "shapes/repair.hpp"
+
+namespace clatter::shapes {
+
+using Vertices = std::shared_ptr<const std::vector<Vertex>>;
+
+/// Where the body's frame lies in the shape's own.
+enum class Frame : int {
+  principal,
+  centred,  // at the centre of mass, with the shape's axes: for an inertia that the user gives
+  own,      // for a collider, which is already in its body's frame
+};
+
+/// All in the body's frame.
+struct Solid {
+  Geometry geometry{};
+  Triangles surface;
+  std::vector<Role> roles;
+  double area = 0;
+  double sheet_thickness = 0;  // zero when it has no sheets
+  double spacing = 0;
+  double wall = 0;  // its mean thickness
+
+  std::vector<kernels::Strut> struts;
+  std::vector<kernels::Facet> facets;
+  std::vector<kernels::Node> strut_nodes, facet_nodes;
+  std::vector<glm::vec3> lattice;  // one particle in each cell that the surface passes through, over the half extents
+  double lattice_spacing = 0;
+
+  [[nodiscard]] kernels::Form form() const {
+    return {geometry.kind, geometry.half, struts.data(), strut_nodes.data(), facets.data(), facet_nodes.data()};
+  }
+  /// Made when they are first asked for.
+  [[nodiscard]] Vertices vertices() const;
+
+ private:
+  mutable std::once_flag drawn_;
+  mutable Vertices vertices_;
+};
+
+struct SolidRequest {
+  std::optional<double> spacing;
+  Frame frame = Frame::principal;
+  bool moves = true;
+
+  /// Equal for requests that give the same solid, if the shapes are not different meshes.
+  [[nodiscard]] std::vector<double> key_for(const Shape& shape) const;
+};
+
+/// Throws KeyError if it would need more than `room` particles.
+std::shared_ptr<const Solid> solid_of(const Shape& shape, const SolidRequest& request, long long room);
+[[noreturn]] void refuse_particles();
+
+/// Takes a mesh's data to the shape's own frame.
+glm::dmat3 placement_of(const Mesh& mesh);
+
+// The steps of solid_of that place particles.
+void place_mesh_struts(Solid& solid);
+void place_lattice(Solid& solid);
+
+/// Normals are smooth except across creases.
+std::vector<Vertex> shaded(const Triangles& surface);
+
+}  // namespace clatter::shapes

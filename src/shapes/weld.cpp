@@ -1,0 +1,153 @@
+#include "shapes/weld.hpp"
+
+namespace clatter::shapes {
+namespace {
+
+// Shares of the mesh's diagonal.
+constexpr double rounding_share = 1e-6;
+constexpr double crack_share = 1e-3;
+
+void drop_degenerate(Triangles& mesh) {
+  std::vector<std::pair<Corners, int>> sorted;
+  for (Corners corners : mesh.corners) {
+    std::ranges::sort(corners);
+    sorted.emplace_back(corners, static_cast<int>(sorted.size()));
+  }
+  std::ranges::sort(sorted);
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    if (sorted[i].first == sorted[i - 1].first) mesh.corners[sorted[i].second] = {};
+  }
+  std::erase_if(mesh.corners, [](const Corners& c) { return c[0] == c[1] || c[1] == c[2] || c[2] == c[0]; });
+}
+
+/// Two vertices become one if they are within the reach of both. Those that no triangle uses go.
+Triangles merged(const Triangles& mesh, const std::vector<double>& reaches, const Extent& extent) {
+  PointGrid grid(extent.low, 16 * std::ranges::max(reaches));
+  Triangles result;
+  std::vector<int> renamed(mesh.vertices.size(), -1);
+  std::vector<std::pair<int, double>> listed;  // by point of the grid: the new vertex, and its reach
+  result.corners = mesh.corners;
+  for (Corners& corners : result.corners) {
+    for (int& corner : corners) {
+      int& name = renamed[corner];
+      const Vec3& point = mesh.vertices[corner];
+      if (name < 0 && reaches[corner] > 0) {
+        grid.for_near(point, reaches[corner], [&](int i) {
+          if (glm::distance(grid.points()[i], point) <= listed[i].second) name = listed[i].first;
+        });
+      }
+      if (name < 0) {
+        name = static_cast<int>(result.vertices.size());
+        result.vertices.push_back(point);
+        if (reaches[corner] > 0) {
+          grid.add(point);
+          listed.emplace_back(name, reaches[corner]);
+        }
+      }
+      corner = name;
+    }
+  }
+  drop_degenerate(result);
+  return result;
+}
+
+std::vector<HalfEdge> border_of(const Triangles& mesh) {
+  std::vector<HalfEdge> border;
+  for_edges(half_edges(mesh.corners), [&](std::span<const HalfEdge> edge) {
+    if (edge.size() == 1) border.push_back(edge[0]);
+  });
+  return border;
+}
+
+/// A crack is narrow beside the triangles along it, which tells it from a small hole.
+std::vector<double> crack_reaches(const Triangles& mesh, const std::vector<HalfEdge>& border, double most) {
+  std::vector<double> reaches(mesh.vertices.size());
+  for (const HalfEdge& edge : border) reaches[edge.from] = reaches[edge.to] = most;
+  for (const Corners& corners : mesh.corners) {
+    for (int k = 0; k < 3; ++k) {
+      const double length = glm::distance(mesh.vertices[corners.at(k)], mesh.vertices[corners.at((k + 1) % 3)]);
+      for (const int end : {corners.at(k), corners.at((k + 1) % 3)}) reaches[end] = std::min(reaches[end], length / 4);
+    }
+  }
+  return reaches;
+}
+
+/// Splits border edges at the border vertices that lie on them, one edge of each triangle. Returns whether any did.
+bool stitch(Triangles& mesh, const std::vector<HalfEdge>& border, const Extent& extent) {
+  std::vector<int> ends;
+  for (const HalfEdge& edge : border) ends.insert(ends.end(), {edge.from, edge.to});
+  std::ranges::sort(ends);
+  ends.erase(std::ranges::unique(ends).begin(), ends.end());
+  const std::vector<kernels::Node> nodes = tree_over(
+      ends, [&](int vertex) { return Extent{mesh.vertices[vertex] - extent.low, mesh.vertices[vertex] - extent.low}; });
+
+  const std::size_t count = mesh.corners.size();
+  const double tolerance = crack_share / 10 * glm::length(extent.size());
+  std::vector<bool> split(count);
+  long long budget = 100'000'000;  // a soup of long slivers would take quadratic time, and has no seams to find
+  for (const HalfEdge& edge : border) {
+    if (split[edge.triangle] || budget < 0) continue;
+    const Corners corners = mesh.corners[edge.triangle];
+    const int apex = corners[0] + corners[1] + corners[2] - edge.from - edge.to;
+    const Vec3 start = mesh.vertices[edge.from];
+    const Vec3 along = mesh.vertices[edge.to] - start;
+    const double length = glm::length(along);
+    std::vector<std::pair<double, int>> stops;
+    kernels::search_tree(nodes.data(), start + along / 2.0 - extent.low, static_cast<float>(length / 2), [&](int i) {
+      --budget;
+      const double share = glm::dot(mesh.vertices[ends[i]] - start, along) / (length * length);
+      const double off = glm::distance(mesh.vertices[ends[i]], start + along * share);
+      if (ends[i] != apex && off < std::min(tolerance, length * std::min(share, 1 - share) / 50))
+        stops.emplace_back(share, ends[i]);
+    });
+    std::erase_if(stops, [&](const auto& stop) { return stop.second == edge.from || stop.second == edge.to; });
+    std::ranges::sort(stops);
+    int from = edge.from;
+    for (const auto& [share, vertex] : stops) mesh.corners.push_back({std::exchange(from, vertex), vertex, apex});
+    mesh.corners[edge.triangle] = stops.empty() ? corners : Corners{from, edge.to, apex};
+    split[edge.triangle] = !stops.empty();
+  }
+  return mesh.corners.size() > count;
+}
+
+}  // namespace
+
+std::vector<HalfEdge> half_edges(const std::vector<Corners>& triangles) {
+  std::vector<HalfEdge> edges;
+  edges.reserve(3 * triangles.size());
+  for (std::size_t i = 0; i < triangles.size(); ++i) {
+    for (int k = 0; k < 3; ++k) {
+      const int from = triangles[i].at(k);
+      const int to = triangles[i].at((k + 1) % 3);
+      edges.push_back({kernels::make_key(std::min(from, to), std::max(from, to)), static_cast<int>(i), from, to});
+    }
+  }
+  std::ranges::sort(edges, {}, [](const HalfEdge& edge) { return std::pair(edge.key, edge.triangle); });
+  return edges;
+}
+
+Extent extent_of(const Triangles& mesh) {
+  Extent extent;
+  for (const Corners& corners : mesh.corners) {
+    for (const int corner : corners) extent.include(mesh.vertices[corner]);
+  }
+  return extent;
+}
+
+Triangles welded(const Triangles& mesh) {
+  const Extent extent = extent_of(mesh);
+  const double diagonal = glm::length(extent.size());
+  if (!(diagonal > 0)) return {};
+  Triangles result = merged(mesh, std::vector(mesh.vertices.size(), rounding_share * diagonal), extent);
+  std::vector<HalfEdge> border = border_of(result);
+  if (border.empty()) return result;
+  result = merged(result, crack_reaches(result, border, crack_share * diagonal), extent);
+  for (int side = 0; side < 3; ++side) {
+    border = border_of(result);
+    if (border.empty() || !stitch(result, border, extent)) break;
+    drop_degenerate(result);
+  }
+  return result;
+}
+
+}  // namespace clatter::shapes
