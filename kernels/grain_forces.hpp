@@ -87,7 +87,8 @@ class GrainForces {
   CLATTER_KERNEL void run() {
     const GrainSide side = grain_side(s_, true);
     const GrainLists lists = side.lists[index_];
-    for (int i = 0; i < lists.touches; ++i) meet(side.touches[lists.first_touch + i]);
+    for (int first = 0; first < lists.touches; first += batch)
+      meet_all(side.touches + lists.first_touch + first, lesser(lists.touches - first, batch));
     for (int i = 0; i < lists.walls; ++i) meet(side.walls[lists.first_wall + i]);
     GrainStep& step = s_.grains.steps[index_];
     step.acceleration = total_.force / grain_.mass + group_.applied;
@@ -97,6 +98,8 @@ class GrainForces {
   }
 
  private:
+  static constexpr int batch = 16;
+
   CLATTER_KERNEL const GrainMix& mix_with(int material) const {
     return s_.grains.mixes[group_.mixes * s_.grains.material_count + material];
   }
@@ -109,31 +112,44 @@ class GrainForces {
     return reaction;
   }
 
+  /// Which ones touch cannot be foreseen, so they are sorted out without a branch.
+  CLATTER_KERNEL void meet_all(Touch* touches, int count) {
+    int pressed[batch];
+    int parted[batch];
+    int pressed_count = 0;
+    int parted_count = 0;
+    for (int i = 0; i < count; ++i) {
+      const Grain& other = s_.grains.all[touches[i].other];
+      const dvec3 between = grain_.position - other.position;
+      const auto touching = static_cast<int>(glm::dot(between, between) < square(grain_.radius + other.radius));
+      pressed[pressed_count] = parted[parted_count] = i;
+      pressed_count += touching;
+      parted_count += 1 - touching;
+    }
+    for (int i = 0; i < parted_count; ++i) touches[parted[i]].springs = {0, vec3(0), vec3(0)};
+    for (int i = 0; i < pressed_count; ++i) meet(touches[pressed[i]]);
+  }
+
   /// Every expression gives the other grain the same bits with the opposite sign, so momentum is kept.
   CLATTER_KERNEL void meet(Touch& touch) {
     const Grain& other = s_.grains.all[touch.other];
     const vec3 between(grain_.position - other.position);
     const float reach = grain_.radius + other.radius;
-    const float distance_squared = glm::dot(between, between);
-    if (distance_squared >= square(reach)) {
-      touch.springs = {0, vec3(0), vec3(0)};
-      return;
-    }
     const GrainGroup& other_group = s_.grains.groups[other.group];
     const GrainMix& mix = mix_with(other_group.material);
     const float other_lever = lever_of(other, other_group);
-    const float distance = root(distance_squared);
+    const float distance = norm(between);
     const vec3 normal = distance > 0 ? between * (1 / distance) : vec3(0, index_ < touch.other ? -1 : 1, 0);
     const auto in_series = [](float a, float b) { return a + b > 0 ? (a * b) / (a + b) : 0.0F; };
-    const float stiffness = in_series(grain_.mass * square(group_.rate), other.mass * square(other_group.rate));
+    const float mass = in_series(grain_.mass, other.mass);
+    const float rate = lesser(group_.rate, other_group.rate);
     take({.normal = normal,
           .depth = greater(reach - distance, 0.0F),
           .velocity = (grain_.velocity - other.velocity) -
                       glm::cross(grain_.angular_velocity * lever_ + other.angular_velocity * other_lever, normal),
           .spin = grain_.angular_velocity - other.angular_velocity,
-          .stiffness = stiffness,
-          .dashpot = 2 * mix.damping * root(stiffness * in_series(grain_.mass, other.mass)) *
-                     dashpot_share(greater(grain_.touching, other.touching)),
+          .stiffness = mass * square(rate),
+          .dashpot = 2 * mix.damping * mass * rate * dashpot_share(greater(grain_.touching, other.touching)),
           .rolling_radius = in_series(lever_, other_lever)},
          mix, touch.springs);
   }
@@ -222,7 +238,8 @@ CLATTER_KERNEL void step_grains(Team& team, const State& s, const Pace& pace, in
 /// Brings the grain's walls up to the end of the tick. A runaway is reported as its group, after all the bodies.
 CLATTER_KERNEL void unpack_grain(const State& s, int index) {
   const GrainSide side = grain_side(s, true);
-  const GrainLists lists = side.lists[index];
+  GrainLists& lists = side.lists[index];
+  lists.covered -= norm(s.grains.steps[index].travelled);
   for (int i = lists.first_wall; i < lists.first_wall + lists.walls; ++i)
     side.walls[i] = wall_now(s, side.walls[i], s.grains.steps[index].travelled);
   const Grain& grain = s.grains.all[index];

@@ -20,11 +20,13 @@ CLATTER_KERNEL GrainSide grain_side(const State& s, bool current) {
 }
 
 /// Cells that follow each other along x get buckets that do, so a search reads nine runs and not 27 cells.
+/// The strides are the R2 sequence's (Roberts 2018): they spread any heap evenly, and keep the nine runs at least 6%
+/// of the table apart.
 CLATTER_KERNEL int grain_bucket(const State& s, const ivec3& cell) {
-  unsigned hash = static_cast<unsigned>(cell.y) * 19349663U + static_cast<unsigned>(cell.z) * 83492791U;
-  hash = (hash ^ (hash >> 15U)) * 2654435761U;
-  return static_cast<int>(((hash ^ (hash >> 16U)) + static_cast<unsigned>(cell.x)) &
-                          static_cast<unsigned>(s.grains.bucket_count - 1));
+  const auto count = static_cast<unsigned>(s.grains.bucket_count);
+  const auto stride = [&](Key share) { return static_cast<unsigned>(share * count >> 32U) | 1U; };
+  const glm::uvec3 index(cell);
+  return static_cast<int>((index.x + index.y * stride(3242174889U) + index.z * stride(2447445414U)) & (count - 1));
 }
 
 CLATTER_KERNEL bool is_gone(const State& s, int grain) { return s.grains.groups[s.grains.all[grain].group].gone != 0; }
@@ -32,62 +34,72 @@ CLATTER_KERNEL bool is_gone(const State& s, int grain) { return s.grains.groups[
 /// Neighbours in a soft body's lattice are held apart by that.
 CLATTER_KERNEL bool are_joined(const State& s, int one, int other) {
   const GrainGroup& group = s.grains.groups[s.grains.all[one].group];
-  if (group.body == nobody || s.grains.all[other].group != s.grains.all[one].group) return false;
+  if (s.grains.all[other].group != s.grains.all[one].group) return false;
   const vec3 between = site_of(s, group, one).rest - site_of(s, group, other).rest;
   return glm::dot(between, between) < square(1.8F * group.spacing);
 }
 
-/// Calls visit(other, overlap) for each grain within the skin, in an order that depends on the positions alone.
+/// Calls visit(other) for each grain within the skin, in an order that depends on the positions alone.
 template <class Visit>
 CLATTER_KERNEL void for_grains_near(const State& s, int index, Visit visit) {
   const GrainState& g = s.grains;
   const Grain grain = g.all[index];
   const ivec3 home = cell_at(grain.position, g.cell_size);
-  const auto search = [&](const ivec3& row, int first_bucket, int last_bucket) {
-    for (int i = g.buckets[first_bucket]; i < g.buckets[last_bucket]; ++i) {
+  const bool soft = g.groups[grain.group].body != nobody;
+  // Which ones are near cannot be foreseen, so they are gathered without a branch and visited in batches.
+  constexpr int batch = 32;
+  int near[batch];
+  int count = 0;
+  const auto flush = [&] {
+    for (int i = 0; i < count; ++i) {
+      if (near[i] != index && !(soft && are_joined(s, index, near[i]))) visit(near[i]);
+    }
+    count = 0;
+  };
+  const auto search = [&](int first_bucket, int last_bucket) {
+    for (int i = g.buckets[first_bucket], last = g.buckets[last_bucket]; i < last; ++i) {
       const int other = low_of(s.sorted[i]);
-      const vec3 between(grain.position - g.all[other].position);
-      const float reach = grain.radius + g.all[other].radius;
-      if (glm::dot(between, between) > square(reach + g.skin) || other == index) continue;
-      const ivec3 cell = cell_at(g.all[other].position, g.cell_size);  // two rows may share buckets
-      if (cell.y == row.y && cell.z == row.z && !are_joined(s, index, other)) visit(other, reach - norm(between));
+      const dvec3 between = grain.position - g.all[other].position;
+      near[count] = other;
+      count += static_cast<int>(glm::dot(between, between) <= square(grain.radius + g.all[other].radius + g.skin));
+      if (count == batch) flush();
     }
   };
   for (int k = 0; k < 9; ++k) {
-    const ivec3 row = home + ivec3(-1, k % 3 - 1, k / 3 - 1);
-    const int first = grain_bucket(s, row);
-    search(row, first, lesser(first + 3, g.bucket_count));
-    if (first + 3 > g.bucket_count) search(row, 0, first + 3 - g.bucket_count);
+    const int first = grain_bucket(s, home + ivec3(-1, k % 3 - 1, k / 3 - 1));
+    search(first, lesser(first + 3, g.bucket_count));
+    if (first + 3 > g.bucket_count) search(0, first + 3 - g.bucket_count);
   }
+  flush();
 }
 
 CLATTER_KERNEL void list_touches(const State& s, int index, GrainLists& lists) {
   constexpr int usual = 24;  // a longer list is searched for twice
   int others[usual];
-  float overlaps[usual];
   int count = 0;
-  for_grains_near(s, index, [&](int other, float overlap) {
-    if (count++ >= usual) return;
-    others[count - 1] = other;
-    overlaps[count - 1] = overlap;
-  });
+  for_grains_near(s, index, [&](int other) { others[lesser(count++, usual - 1)] = other; });
   const Key place = atomic_add(s.control->grains.touches_found, static_cast<Key>(count));
   if (place + count > s.grains.touch_capacity) return;
 
   const GrainSide before = grain_side(s, true);
   const GrainLists old = before.lists[index];
   lists.first_touch = static_cast<int>(place);
-  const auto add = [&](int other, float overlap) {
-    Touch touch{other, {greater(overlap, 0.0F), vec3(0), vec3(0)}};
-    for (int i = old.first_touch; overlap > 0 && i < old.first_touch + old.touches; ++i) {
-      if (before.touches[i].other == other) touch = before.touches[i];
-    }
-    grain_side(s, false).touches[lists.first_touch + lists.touches++] = touch;
+  const Grain& grain = s.grains.all[index];
+  Touch* touches = grain_side(s, false).touches + lists.first_touch;
+  const auto add = [&](int other) {
+    const float overlap =
+        grain.radius + s.grains.all[other].radius - norm(vec3(grain.position - s.grains.all[other].position));
+    int found = -1;
+    for (int i = old.first_touch; i < old.first_touch + old.touches; ++i)
+      found = select(before.touches[i].other == other, i, found);
+    touches[lists.touches++] =
+        found >= 0 ? before.touches[found] : Touch{other, {greater(overlap, 0.0F), vec3(0), vec3(0)}};
   };
   if (count > usual) for_grains_near(s, index, add);
-  for (int i = 0; count <= usual && i < count; ++i) add(others[i], overlaps[i]);
+  for (int i = 0; count <= usual && i < count; ++i) add(others[i]);
 }
 
+/// A slow grain keeps the walls of static bodies for several ticks, since a mesh's are costly to find.
 class WallSearch {
  public:
   CLATTER_KERNEL WallSearch(const State& s, int index)
@@ -99,6 +111,11 @@ class WallSearch {
                 3 * norm(grain_.velocity) * frame_time / static_cast<float>(s.control->ladder.substeps)) {}
 
   CLATTER_KERNEL void run(GrainLists& lists) {
+    keeps_static_ = lists.covered >= margin_ && s_.control->grains.stale == 0;
+    if (!keeps_static_) lists.covered = margin_ += s_.grains.skin / 4;
+    for (int i = 0; keeps_static_ && i < old_count_; ++i) {
+      if (s_.bodies[old_[i].body].mode == Mode::fixed) add(old_[i]);
+    }
     for (int i = 0; i < s_.plane_count; ++i) look_at(s_.planes[i]);
     const double reach = grain_.radius + margin_;
     for_neighbours(s_, {grain_.position - reach, grain_.position + reach}, 0, [&](int body) {
@@ -110,16 +127,13 @@ class WallSearch {
     if (place + count_ > s_.grains.wall_capacity) return;
     lists.first_wall = static_cast<int>(place);
     lists.walls = count_;
-    for (int i = 0; i < count_; ++i) {
-      grain_side(s_, false).walls[lists.first_wall + i] = walls_[i];
-      weigh_on(walls_[i]);
-    }
+    for (int i = 0; i < count_; ++i) grain_side(s_, false).walls[lists.first_wall + i] = walls_[i];
   }
 
  private:
   CLATTER_CALLED void look_at(int index) {
     const Body& body = s_.bodies[index];
-    if (body.mode == Mode::removed) return;
+    if (body.mode == Mode::removed || (body.mode == Mode::fixed && keeps_static_)) return;
     const vec3 arm(grain_.position - body.position);
     if (keep_deep_walls(index, arm)) return;
     const BodyModel& model = s_.models[index];
@@ -174,31 +188,37 @@ class WallSearch {
     if (wall.gap < walls_[farthest].gap) walls_[farthest] = wall;
   }
 
-  /// The body's stability bound has to cover its grains too.
-  CLATTER_KERNEL void weigh_on(const Wall& wall) const {
-    if (!is_moving(s_.bodies[wall.body].mode)) return;
-    if (s_.bodies[wall.body].mode == Mode::asleep) call_wake(s_, wall.body);
-    const BodyModel& model = s_.models[wall.body];
-    const vec3 arm = wall.arm - wall.normal * (grain_.radius + wall.gap);
-    const float load = grain_.mass * (1 / model.mass + glm::dot(arm, arm) / (model.moment * smallest(model.inertia)));
-    atomic_add(s_.working[wall.body].grain_load, static_cast<Key>(lesser(load, 1e6F) * grain_load_unit) + 1);
-  }
-
   const State& s_;
   Grain grain_;
   const Wall* old_;
   int old_count_;
   float margin_;
+  bool keeps_static_ = false;
   int count_ = 0;
   Wall walls_[most_walls];
 };
+
+/// Wakes the bodies beside a grain. Their stability bound has to cover it too.
+CLATTER_KERNEL void weigh_on_walls(const State& s, int index) {
+  const Grain& grain = s.grains.all[index];
+  const GrainSide side = grain_side(s, true);
+  for (int i = 0; i < side.lists[index].walls; ++i) {
+    const Wall& wall = side.walls[side.lists[index].first_wall + i];
+    if (!is_moving(s.bodies[wall.body].mode)) continue;
+    if (s.bodies[wall.body].mode == Mode::asleep) call_wake(s, wall.body);
+    const BodyModel& model = s.models[wall.body];
+    const vec3 arm = wall.arm - wall.normal * (grain.radius + wall.gap);
+    const float load = grain.mass * (1 / model.mass + glm::dot(arm, arm) / (model.moment * smallest(model.inertia)));
+    atomic_add(s.working[wall.body].grain_load, static_cast<Key>(lesser(load, 1e6F) * grain_load_unit) + 1);
+  }
+}
 
 /// Leaves the grains' keys to be sorted.
 struct PlaceGrains {
   static constexpr const char* label = "grains";
   template <class Team>
   CLATTER_KERNEL static void run(Team& team, const State& s) {
-    if (team.read(s.control->halted) != 0) return;
+    if (team.read(s.control->halted) != 0 || team.read(s.control->grains.listed) != 0) return;
     const GrainState& g = s.grains;
     team.for_each(g.group_count, [&](int group) {
       begin_group(s, g.groups[group]);
@@ -214,35 +234,43 @@ struct PlaceGrains {
   }
 };
 
+template <class Team>
+CLATTER_KERNEL void make_lists(Team& team, const State& s) {
+  Control& control = *s.control;
+  const GrainState& g = s.grains;
+  team.for_each(g.count + 1, [&](int i) {
+    const int last = i < g.count ? high_of(s.sorted[i]) : g.bucket_count;
+    for (int bucket = i == 0 ? 0 : high_of(s.sorted[i - 1]) + 1; bucket <= last; ++bucket) g.buckets[bucket] = i;
+  });
+  team.for_each(g.count, Cost::heavy, [&](int i) {
+    GrainLists lists{0, 0, 0, 0, grain_side(s, true).lists[i].covered};
+    if (!is_gone(s, i) && atomic_load(control.grains.touches_found) <= g.touch_limit) {
+      list_touches(s, i, lists);
+      WallSearch(s, i).run(lists);
+    }
+    grain_side(s, false).lists[i] = lists;
+  });
+  team.once([&] {
+    GrainControl& grains = control.grains;
+    control.sort_count = 0;
+    control.halted = static_cast<int>(grains.touches_found > g.touch_capacity || grains.walls_found > g.wall_capacity);
+    if (control.halted != 0) return;  // the host grows the lists, and the tick starts again
+    grains.side = 1 - grains.side;
+    grains.stale = 0;
+    grains.listed = 1;
+    grains.touches = grains.touches_found;
+    grains.walls = grains.walls_found;
+  });
+}
+
 struct ListGrains {
   static constexpr const char* label = "grains";
   template <class Team>
   CLATTER_KERNEL static void run(Team& team, const State& s) {
-    Control& control = *s.control;
-    if (team.read(control.halted) != 0) return;
-    const GrainState& g = s.grains;
-    team.for_each(g.count + 1, [&](int i) {
-      const int last = i < g.count ? high_of(s.sorted[i]) : g.bucket_count;
-      for (int bucket = i == 0 ? 0 : high_of(s.sorted[i - 1]) + 1; bucket <= last; ++bucket) g.buckets[bucket] = i;
-    });
-    team.for_each(g.count, Cost::heavy, [&](int i) {
-      GrainLists lists{0, 0, 0, 0};
-      if (!is_gone(s, i) && atomic_load(control.grains.touches_found) <= g.touch_limit) {
-        list_touches(s, i, lists);
-        WallSearch(s, i).run(lists);
-      }
-      grain_side(s, false).lists[i] = lists;
-    });
-    team.once([&] {
-      GrainControl& grains = control.grains;
-      control.sort_count = 0;
-      control.halted =
-          static_cast<int>(grains.touches_found > g.touch_capacity || grains.walls_found > g.wall_capacity);
-      if (control.halted != 0) return;  // the host grows the lists, and the tick starts again
-      grains.side = 1 - grains.side;
-      grains.touches = grains.touches_found;
-      grains.walls = grains.walls_found;
-    });
+    if (team.read(s.control->halted) != 0) return;
+    if (team.read(s.control->grains.listed) == 0) make_lists(team, s);
+    if (team.read(s.control->halted) != 0) return;
+    team.for_each(s.grains.count, [&](int i) { weigh_on_walls(s, i); });
     wake_islands(team, s);
   }
 };

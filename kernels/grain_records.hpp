@@ -65,6 +65,7 @@ struct Wall {
 /// Where a grain's contacts are. Threads take places as they come, so no result may depend on them.
 struct GrainLists {
   int first_touch, touches, first_wall, walls;
+  float covered;  // no static body but those of its walls is this near
 };
 
 inline constexpr int cell_corners = 8;
@@ -86,6 +87,8 @@ struct SoftSite {
 struct GrainControl {
   int side;  // which of the two sets of lists is current
   float lag;
+  int stale;                       // 1 when bodies have been added that `covered` does not know of
+  int listed;                      // 1 once the lists are those of this tick, which may yet start again
   Key touches, walls;              // in the current lists
   Key touches_found, walls_found;  // above the capacities when the host has to grow the lists
 };

@@ -94,29 +94,24 @@ CLATTER_KERNEL Nearest nearest_on_torus(const vec3& point, const vec3& half, int
   return around(point - radial * (half.x - half.y), half.y);
 }
 
-/// By the triangle's Voronoi regions (Ericson 2005, section 5.1.5). Inside a face, the normal is the face's own.
-CLATTER_KERNEL Nearest nearest_on_facet(const Facet& facet, const vec3& point, float& squareness) {
-  const vec3 ab = facet.b - facet.a;
-  const vec3 ac = facet.c - facet.a;
-  const vec3 face = glm::cross(ab, ac);
-  const vec3 corners[3] = {facet.a, facet.b, facet.c};
+/// `height` is that of the point over the facet's plane. Only an edge that the point lies beyond can be nearest.
+CLATTER_KERNEL Nearest nearest_on_facet(const Facet& facet, const vec3& point, float height) {
   vec3 out(0);
   float least = runaway;
-  for (int k = 0; k < 3; ++k) {
-    const vec3 edge = corners[(k + 1) % 3] - corners[k];
-    const vec3 from = point - corners[k];
-    if (glm::dot(glm::cross(edge, from), face) > 0) continue;
+  const auto try_edge = [&](const vec3& start, const vec3& end) {
+    const vec3 edge = end - start;
+    const vec3 from = point - start;
+    if (glm::dot(glm::cross(edge, from), facet.normal) > 0) return;
     const vec3 off = from - edge * clamped(glm::dot(from, edge) / greater(glm::dot(edge, edge), 1e-30F), 0.0F, 1.0F);
-    if (glm::dot(off, off) < least) {
-      least = glm::dot(off, off);
-      out = off;
-    }
-  }
-  const vec3 up = around(face * (1 / greater(largest(magnitude(face)), 1e-30F)), 0).normal;
-  const float height = glm::dot(point - facet.a, up);
+    if (glm::dot(off, off) >= least) return;
+    least = glm::dot(off, off);
+    out = off;
+  };
+  try_edge(facet.a, facet.b);
+  try_edge(facet.b, facet.c);
+  try_edge(facet.c, facet.a);
   const Nearest near =
-      least == runaway || least == 0 ? Nearest{magnitude(height), up * sign_of(height)} : around(out, 0);
-  squareness = magnitude(glm::dot(near.normal, up));
+      least == runaway || least == 0 ? Nearest{magnitude(height), facet.normal * sign_of(height)} : around(out, 0);
   if (facet.rounding > 0) return {near.distance - facet.rounding, near.normal};
   return height < 0 ? Nearest{-near.distance, -near.normal} : near;
 }
@@ -155,9 +150,11 @@ CLATTER_CALLED Nearest nearest_on_mesh(const Form& form, const vec3& point, floa
   Nearest best{limit, vec3(0)};
   float reach = limit;
   search_tree(form.facet_nodes, point, reach, [&](int i) {
-    float squareness = 0;
     const Facet& facet = form.facets[i];
-    const Nearest near = nearest_on_facet(facet, point, squareness);
+    const float height = glm::dot(point - facet.a, facet.normal);
+    if (magnitude(height) - facet.rounding > reach) return;
+    const Nearest near = nearest_on_facet(facet, point, height);
+    const float squareness = magnitude(glm::dot(near.normal, facet.normal));
     const float score =
         (facet.rounding > 0 ? greater(near.distance, 0.0F) : magnitude(near.distance)) * (1 + tie * (1 - squareness));
     // Once the point is known to be outside, a facet that it lies behind is the far side of a wall.

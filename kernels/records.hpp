@@ -52,6 +52,7 @@ struct Strut {
 struct Facet {
   vec3 a, b, c;
   float rounding;
+  vec3 normal;
 };
 
 /// Of a tree of boxes over struts or facets. With a count of zero, its children are at `first` and `first + 1`.

@@ -58,12 +58,27 @@ CLATTER_KERNEL void match_cluster(const State& s, float h, int index) {
   const float spring = square(group.elastic_rate) / cell_corners;
   const float dashpot = group.elastic_rate / (cell_corners * h);
   float strain_squared = 0;
+  vec3 pulls[cell_corners];
+  vec3 torque(0);
+  vec3 squares(0);
+  vec3 products(0);
   for_members([&](int k) {
-    const vec3 strain = (places[k] - mean) * axes - cluster.rest[k];
-    s.grains.pulls[index * cell_corners + k] = axes * ((cluster.strain[k] - strain) * dashpot - strain * spring);
+    const vec3 place = places[k] = (places[k] - mean) * axes;
+    const vec3 strain = place - cluster.rest[k];
+    pulls[k] = (cluster.strain[k] - strain) * dashpot - strain * spring;
     cluster.strain[k] = strain;
     strain_squared += glm::dot(strain, strain);
+    torque += glm::cross(place, pulls[k]);
+    squares += place * place;
+    products -= vec3(place.y * place.z, place.z * place.x, place.x * place.y);
   });
+
+  // The matched rotation lags a little behind a turning body, and would brake it. So the net torque is taken out.
+  const float scale = 1 / square(group.spacing);
+  const vec3 inertia = (squares.x + squares.y + squares.z - squares) * scale + 1e-4F;
+  const vec3 turning = solve_symmetric(inertia, products * scale, torque * scale);
+  for_members(
+      [&](int k) { s.grains.pulls[index * cell_corners + k] = axes * (pulls[k] - glm::cross(turning, places[k])); });
 
   const float limit_squared = square(group.yield_strain * group.spacing / 2) * count;
   if (strain_squared <= limit_squared) return;

@@ -68,6 +68,7 @@ struct Unpack {
     team.once([&] {
       ++control.tick;
       control.grains.lag = pace.h / 2;
+      control.grains.listed = 0;
       control.halted = static_cast<int>(frame_ends || control.broken != nobody);
       control.finished = static_cast<int>(frame_ends);
       if (!frame_ends) return;

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 include(GoogleTest)
 
-add_library(clatter_test_support STATIC support.cpp)
+add_library(clatter_test_support STATIC meshes.cpp support.cpp)
 target_link_libraries(clatter_test_support PUBLIC clatter_engine clatter_flags GTest::gtest_main)
 
 add_executable(clatter-tests
@@ -12,16 +12,22 @@ add_executable(clatter-tests
   kernels/collision_test.cpp
   kernels/polar_test.cpp
   physics/friction_test.cpp
+  physics/grains_test.cpp
   physics/impacts_test.cpp
   physics/motion_test.cpp
+  physics/shapes_test.cpp
   physics/stacks_test.cpp
   scene/scene_test.cpp
+  shapes/mesh_test.cpp
   viewer/camera_test.cpp
   viewer/game_test.cpp
   viewer/interop_test.cpp
   world/drawing_test.cpp
   world/world_test.cpp)
-target_link_libraries(clatter-tests PRIVATE clatter_test_support clatter_game Eigen3::Eigen)
+target_link_libraries(clatter-tests PRIVATE clatter_test_support clatter_game Eigen3::Eigen fmt::fmt)
+if(assimp_FOUND)
+  target_sources(clatter-tests PRIVATE shapes/mesh_file_test.cpp)
+endif()
 
 add_executable(clatter-cli-tests cli/cli_test.cpp cli/program.cpp)
 target_link_libraries(clatter-cli-tests PRIVATE clatter_test_support nlohmann_json::nlohmann_json)

@@ -15,7 +15,7 @@ void add_scene_options(CLI::App& command, SceneArguments& arguments) {
   const std::string fallback = arguments.scene.empty() ? "" : " (default: " + arguments.scene + ")";
   command
       .add_option("SCENE", arguments.scene,
-                  "A scene file, or a built-in scene such as jenga; clatter info lists them" + fallback)
+                  fmt::format("A scene file, or a built-in scene: {}{}", fmt::join(built_in_scenes(), ", "), fallback))
       ->required(fallback.empty())
       ->type_name("");
   command.add_option("--threads", arguments.threads, "CPU threads, at most (default: all that are usable)")

@@ -141,7 +141,7 @@ std::size_t ply_width(std::string_view type) {
 bool skip_ply_record(std::string_view& body, const PlyElement& element, std::string_view format) {
   const bool text = format == "ascii";
   for (const auto& [length_width, width] : element.properties) {
-    if (!text && body.size() < length_width) return false;
+    if (text ? body.find_first_not_of(" \t\n") == none : body.size() < length_width) return false;
     std::uint64_t count = 1;
     if (length_width > 0)
       count = text ? count_in(next_word(body)) : number_at(body, 0, length_width, format == "binary_big_endian");

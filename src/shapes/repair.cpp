@@ -140,7 +140,7 @@ bool lies_in(const Part& inner, Part& outer, const std::vector<Vec3>& vertices) 
   if (!outer.winding) {
     std::vector<kernels::Facet> facets;
     for (const auto* list : {&outer.triangles, &outer.caps}) {
-      for (const Corners& c : *list) facets.push_back({local(c[0]), local(c[1]), local(c[2]), 0});
+      for (const Corners& c : *list) facets.push_back({local(c[0]), local(c[1]), local(c[2]), 0, {}});
     }
     outer.winding = std::make_unique<Winding>(std::move(facets));
   }

@@ -74,12 +74,12 @@ void move_to_body_frame(const Shape& shape, Solid& solid) {
     const auto corner = [&](int k) { return solid.surface.vertices[solid.surface.corners[i].at(k)]; };
     const double rounding = solid.roles[i] == Role::sheet ? solid.sheet_thickness / 2 : 0;
     for (int k = 0; k < 3; ++k) include(corner(k), rounding);
-    const kernels::Facet facet{corner(0), corner(1), corner(2), static_cast<float>(rounding)};
+    const Vec3 normal = normal_of(solid.surface.vertices, solid.surface.corners[i]);
     // A sliver's normal is noise in floats, and its neighbours cover it.
     const double longest = std::max({glm::distance(corner(0), corner(1)), glm::distance(corner(1), corner(2)),
                                      glm::distance(corner(2), corner(0))});
-    if (glm::length(normal_of(solid.surface.vertices, solid.surface.corners[i])) > 1e-5 * longest * longest)
-      solid.facets.push_back(facet);
+    if (glm::length(normal) > 1e-5 * longest * longest)
+      solid.facets.push_back({corner(0), corner(1), corner(2), static_cast<float>(rounding), glm::normalize(normal)});
   }
   if (solid.facets.empty()) throw world::KeyError("shape", "all its triangles are slivers; use a capsule for a wire");
   solid.facet_nodes = tree_over(solid.facets);

@@ -46,7 +46,7 @@ struct Solid {
 };
 
 struct SolidRequest {
-  std::optional<double> spacing;
+  std::optional<double> spacing{};
   Frame frame = Frame::principal;
   bool moves = true;
 

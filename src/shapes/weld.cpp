@@ -137,7 +137,7 @@ Extent extent_of(const Triangles& mesh) {
 Triangles welded(const Triangles& mesh) {
   const Extent extent = extent_of(mesh);
   const double diagonal = glm::length(extent.size());
-  if (!(diagonal > 0)) return {};
+  if (mesh.corners.empty() || diagonal == 0) return {};
   Triangles result = merged(mesh, std::vector(mesh.vertices.size(), rounding_share * diagonal), extent);
   std::vector<HalfEdge> border = border_of(result);
   if (border.empty()) return result;

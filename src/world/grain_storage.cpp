@@ -19,7 +19,7 @@ void GrainStorage::append(const GrainModel& model, const NewGrains& added) {
   state.cluster_count = model.clusters();
   site_count = model.sites();
 
-  state.bucket_count = static_cast<int>(std::bit_ceil(2 * count + 4));
+  state.bucket_count = static_cast<int>(std::bit_ceil(2 * count + 512));
   state.buckets = buckets.reserve(state.bucket_count + 1);
   state.steps = steps.reserve(count);
   state.pulls = pulls.reserve(static_cast<std::size_t>(state.cluster_count) * kernels::cell_corners);

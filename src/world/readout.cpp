@@ -140,6 +140,7 @@ std::vector<Digest> digest_bodies(const Storage& storage) {
   for (int i = 0; std::cmp_less(i, grains.lists.size()); ++i) {
     const kernels::GrainLists& lists = grains.lists[i];
     digest_of(i).add(grains.records.grains[i]);
+    digest_of(i).add(lists.covered);
     for (const kernels::Touch& touch : std::span(grains.touches).subspan(lists.first_touch, lists.touches))
       digest_of(i).add(touch);
     for (const kernels::Wall& wall : std::span(grains.walls).subspan(lists.first_wall, lists.walls))

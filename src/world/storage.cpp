@@ -143,6 +143,7 @@ void Storage::apply(const Model& model, const Changes& changes) {
   if (!changes.grains.grains.empty()) grains.append(model.grains(), changes.grains);
   if (!changes.added.empty() || !changes.grains.grains.empty() || state.pair_capacity == 0) {
     host_control.rebuild = 1;
+    host_control.grains.stale = 1;
     reserve_bodies(model);
   }
   // Neighbouring places go in one copy.

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <set>
 
-#include "tests/support.hpp"
+#include "tests/meshes.hpp"
 #include "world/engine.hpp"
 
 namespace clatter::test {
@@ -19,7 +19,7 @@ testing::AssertionResult agree(World& one, World& other, int frames, bool every_
 }
 
 /// A little of everything that has a branch of its own in the kernels.
-Scene medley() {
+Scene oddments() {
   Scene scene = jumble(2, 11, 0.6);
   scene.world.sleep = true;
   scene.materials[0].rolling_friction = 0.02;
@@ -39,18 +39,35 @@ class Parity : public OnBackend {
 };
 
 TEST_P(Parity, StageByStage) {
-  World cpu(medley(), one_cpu);
-  World other(medley(), {GetParam()});
+  World cpu(oddments(), one_cpu);
+  World other(oddments(), {GetParam()});
   for (World* world : {&cpu, &other})
     world->push(id_of(*world, "b4"), {0.1, 0, 0}, state_of(*world, "b4").position + 0.01, 0.1);
   EXPECT_TRUE(agree(cpu, other, 15, true));
 }
 
 TEST_P(Parity, StageByStageWithParticleShapeMatching) {
-  Scene scene = medley();
+  Scene scene = oddments();
   scene.world.shape_matching = ShapeMatching::particles;
   scene.world.spacing = 0.012;
   EXPECT_TRUE(holds(scene, 8, true));
+}
+
+TEST_P(Parity, WithEveryShapeAndGrainsAndASoftBody) {
+  Scene scene = medley(1);
+  scene.events = {{0.03, "jelly", Pull{{0.1, 0, 0}}}, {0.15, "jelly", Remove{}}};
+  World cpu(scene, one_cpu);
+  World other(scene, {GetParam()});
+  engine_of(cpu).storage.reserve_pool(1000);  // so that only one of them starts ticks again
+  engine_of(cpu).storage.grains.reserve_lists(10'000, 10'000);
+  EXPECT_TRUE(agree(cpu, other, 6, true));
+  World restored(tower_scene(2), {GetParam()});
+  restored.restore(cpu.snapshot());
+  EXPECT_TRUE(agree(cpu, restored, 6, false));
+}
+
+TEST_P(Parity, AtTheStartOfEveryBuiltInScene) {
+  for (const std::string& name : built_in_scenes()) EXPECT_TRUE(holds(load_scene(name), 1)) << name;
 }
 
 TEST_P(Parity, ThroughAPull) {
@@ -80,8 +97,8 @@ TEST_P(Parity, InAWorldOfManyBlocksOfThreads) {
 }
 
 TEST_P(Parity, InSamplesAndRays) {
-  World cpu(medley(), one_cpu);
-  World other(medley(), {GetParam()});
+  World cpu(oddments(), one_cpu);
+  World other(oddments(), {GetParam()});
   const std::vector<double> shares{0.001, 0.002, 0.4, 0.999};
   for (int frame = 0; frame < 10; ++frame) {
     const auto same = [](const BodyState& a, const BodyState& b) {
@@ -100,7 +117,7 @@ TEST_P(Parity, InSamplesAndRays) {
 }
 
 TEST_P(Parity, ASnapshotMovesBetweenBackEnds) {
-  World cpu(medley(), one_cpu);
+  World cpu(oddments(), one_cpu);
   run(cpu, 0.1);
   World other(tower_scene(2), {GetParam()});
   other.step();
@@ -138,7 +155,7 @@ TEST(Threads, ChangeNoBit) {
 
 /// With real threads in every phase, ThreadSanitizer sees any race that a GPU could have.
 TEST(Threads, InTheEmulatedBackEndChangeNoBit) {
-  Scene colliding = medley();
+  Scene colliding = oddments();
   colliding.world.substeps = 16;
   Scene resting = tower_scene(2);
   resting.world = {.spacing = 0.02, .substeps = 16, .shape_matching = ShapeMatching::particles};

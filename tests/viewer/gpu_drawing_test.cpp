@@ -1,5 +1,5 @@
 // The real interop. It needs a GPU whose driver gives both CUDA and EGL.
-#include "tests/support.hpp"
+#include "tests/meshes.hpp"
 #include "viewer/offscreen.hpp"
 #include "viewer/renderer.hpp"
 
@@ -13,10 +13,10 @@ TEST_P(GpuDrawing, GivesThePictureThatTheCpuGives) {
   for (const viewer::View view : {viewer::View::load, viewer::View::particles}) {
     std::vector<io::Picture> pictures;
     for (const Backend backend : {Backend::cpu, GetParam()}) {
-      viewer::Table table(tower_scene(4), {backend});
+      viewer::Table table(medley(1), {backend});
       viewer::Renderer renderer(viewer::Quality::low);
       for (int frame = 0; frame < 6; ++frame) {
-        if (frame == 3) table.world().add(TowerDef{.levels = 9, .position = {0.1, 0, 0}});  // the buffers grow
+        if (frame == 3) table.world().add(TowerDef{.levels = 9, .position = {0, 0.3, 0}});  // the buffers grow
         table.world().step();
         renderer.capture(table, {Vec3(0), 0.15}, view, true);
         renderer.draw({.distance = 0.6, .size = {160, 120}}, {160, 120});

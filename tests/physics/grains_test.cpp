@@ -1,0 +1,210 @@
+// Grains and soft bodies, against closed forms.
+#include "tests/meshes.hpp"
+
+namespace clatter::test {
+namespace {
+
+constexpr double radius = 0.003;
+constexpr double grain_mass = density * 4 * pi / 3 * radius * radius * radius;
+
+Scene with_grains(Scene scene, const std::vector<Grain>& grains) {
+  scene.grains = {{"sand", "m", grains}};
+  return scene;
+}
+
+FillDef sand(int count, const Vec3& min, const Vec3& max) {
+  return {.name = "sand", .count = count, .min = min, .max = max, .kinds = {ball("", Vec3(0), radius)}, .grains = true};
+}
+
+Grain first_grain(const World& world) { return world.grains().at(0).grains.at(0); }
+
+TEST(Grains, BounceByTheirRestitution) {
+  for (const double restitution : {0.5, 0.9}) {
+    World world(with_grains(open_space(0, restitution), {{{-0.01, 0, 0}, {0.5, 0, 0}, Vec3(0), radius},
+                                                         {{0.01, 0, 0}, {-0.5, 0, 0}, Vec3(0), radius}}),
+                one_cpu);
+    run(world, 0.05);
+    EXPECT_NEAR(first_grain(world).velocity.x / -0.5, restitution, 0.1);
+    EXPECT_EQ(first_grain(world).velocity, -world.grains()[0].grains[1].velocity);
+  }
+}
+
+TEST(Grains, SlideIntoRollingAndStopByRollingFriction) {
+  Scene scene = with_grains(on_floor(0.3), {{{0, radius, 0}, {0.35, 0, 0}, Vec3(0), radius}});
+  World free(scene, one_cpu);
+  run(free, 0.2);
+  EXPECT_NEAR(first_grain(free).velocity.x, 0.25, 0.002);
+
+  scene.materials[0].rolling_friction = 0.05;
+  scene.grains[0].grains[0].angular_velocity.z = -0.35 / radius;
+  World braked(scene, one_cpu);
+  run(braked, 1.5);
+  EXPECT_NEAR(first_grain(braked).position.x / (0.35 * 0.35 / (2 * 0.05 * g / 1.4)), 1, 0.02);
+}
+
+TEST(Grains, WeighOnTheBodyThatHoldsThem) {
+  Scene scene = on_floor();
+  scene.materials[0].rolling_friction = 0.1;
+  scene.bodies = {shaped("cup", cup(0.025, 0.07, 0.001), Vec3(0))};
+  scene.fills = {sand(150, {-0.016, 0.002, -0.016}, {0.016, 0.06, 0.016})};
+  World world(scene, one_cpu);
+  run(world, 1);
+  double carried = 0;
+  for (const Contact& contact : world.contacts()) carried += contact.force.y;
+  EXPECT_NEAR(carried / ((world.mass(id_of(world, "cup")) + 150 * grain_mass) * g), 1, 0.02);
+  EXPECT_LT(world.statistics().max_penetration, 0.05 * radius);
+  const std::vector<GrainsDef> groups = world.grains();
+  for (const Grain& grain : groups[0].grains) {
+    ASSERT_LT(std::hypot(grain.position.x, grain.position.z), 0.0215);
+    ASSERT_GT(grain.position.y, 0.0038);
+  }
+}
+
+TEST(Grains, AndBodiesPushEachOtherWithMomentumKept) {
+  Scene scene = open_space(0.4, 0.3);
+  scene.bodies = {moving(turned(box("plough", {-0.05, 0, 0}, {0.01, 0.03, 0.03}), {0, 1, 1}, 20), {0.5, 0, 0})};
+  scene.fills = {sand(200, Vec3(-0.02), Vec3(0.02))};
+  World world(scene, one_cpu);
+  run(world, 0.3);
+  const double mass = world.mass(id_of(world, "plough"));
+  Vec3 momentum = state_of(world, "plough").velocity * mass;
+  EXPECT_LT(momentum.x, 0.7 * 0.5 * mass);
+  const std::vector<GrainsDef> groups = world.grains();
+  for (const Grain& grain : groups[0].grains) momentum += grain.velocity * grain_mass;
+  EXPECT_TRUE(near(momentum / mass, {0.5, 0, 0}, 1e-4));
+}
+
+TEST(Grains, DoNotPassAThinSheetAndFallWhenItGoes) {
+  Scene scene = with_grains(on_floor(), {{{0.01, 0.3, 0}, {0, -20, 0}, Vec3(0), radius}});
+  scene.bodies = {fixed(shaped("sheet", Mesh{.data = MeshData(sheet_mesh(1, 5)), .thickness = 0.0005}, {0, 0.1, 0}))};
+  World world(scene, one_cpu);
+  run(world, 1.5);
+  EXPECT_NEAR(first_grain(world).position.y, 0.10025 + radius, 1e-4);
+  world.remove(id_of(world, "sheet"));
+  world.add(fixed(box("shelf", {0, 0.05, 0}, {0.1, 0.01, 0.1})));
+  run(world, 0.5);
+  EXPECT_NEAR(first_grain(world).position.y, 0.055 + radius, 1e-4);
+}
+
+TEST(Grains, TakeUnderAKilobyteEachInAHeap) {
+  constexpr int count = 2000;
+  Scene scene = on_floor();
+  scene.bins = {{.size = {0.09, 0.1, 0.09}, .material = "m"}};
+  scene.planes.clear();
+  scene.fills = {sand(count, {-0.045, 0, -0.045}, {0.045, 0.07, 0.045})};
+  World world(scene, one_cpu);
+  run(world, 0.15);
+  EXPECT_LT(world.statistics().memory, 1000 * count);
+}
+
+TEST(Fill, IsSeededAndClearOfEverything) {
+  Scene scene = open_space();
+  scene.planes = {{.normal = {1, 1, 0}}};
+  scene.bodies = {fixed(shaped("rock", tessellated_sphere(0.06, 500), {0.05, 0.05, 0}))};
+  scene.fills = {{.count = 40,
+                  .min = Vec3(-0.15),
+                  .max = Vec3(0.15),
+                  .kinds = {box("", Vec3(0), Vec3(0.02)), ball("", Vec3(0), 0.015)},
+                  .speed = 2,
+                  .spin = 3},
+                 sand(3000, Vec3(-0.1), Vec3(0.12))};
+  const Scene placed = expanded(scene);
+  ASSERT_EQ(placed.bodies.size(), 41);
+  EXPECT_EQ(placed.bodies[40].name, "fill-39");
+  std::vector<std::pair<Vec3, double>> balls{{placed.bodies[0].position, 0.059}};
+  for (const BodyDef& body : std::span(placed.bodies).subspan(1)) {
+    balls.emplace_back(body.position, std::holds_alternative<Box>(body.shape) ? 0.01 : 0.015);
+    EXPECT_LE(glm::length(body.velocity), 2);
+  }
+  for (const Grain& grain : placed.grains.at(0).grains) balls.emplace_back(grain.position, radius);
+  for (std::size_t i = 1; i < balls.size(); i += i < 41 ? 1 : 37) {
+    ASSERT_GE((balls[i].first.x + balls[i].first.y) / std::numbers::sqrt2, balls[i].second - 1e-8);
+    for (std::size_t k = 0; k < balls.size(); ++k)
+      ASSERT_GE(k == i ? 1 : glm::distance(balls[i].first, balls[k].first), balls[i].second + balls[k].second - 1e-8);
+  }
+  EXPECT_EQ(World(scene, one_cpu).hash(), World(placed, one_cpu).hash());
+  scene.world.seed = 2;
+  EXPECT_NE(expanded(scene).bodies[1].position, placed.bodies[1].position);
+  scene.fills[1].count = 100'000;
+  EXPECT_TRUE(mentions(message_of<InputError>([&] { return expanded(scene); }), "fill.1.count: only about"));
+}
+
+Scene column(double stiffness) {
+  Scene scene = on_floor();
+  scene.world.spacing = 0.01;
+  scene.bodies = {box("a", {0, 0.03, 0}, {0.04, 0.06, 0.04})};
+  scene.bodies[0].stiffness = stiffness;
+  return scene;
+}
+
+/// The mean over a second, so that what is left of its wobble does not count.
+double sag_of(const Scene& scene) {
+  World world(scene, one_cpu);
+  run(world, 0.5);
+  double sag = 0;
+  for (int frame = 0; frame < 30; ++frame) {
+    world.step();
+    sag += (0.03 - state_of(world, "a").position.y) / 30;
+  }
+  return sag;
+}
+
+TEST(Soft, SagsByItsModulusWhateverTheSubsteps) {
+  Scene scene = column(0.1);
+  scene.world.substeps = 64;
+  const double sag = sag_of(scene);
+  // The centre of a column of n layers sinks by (rho g H^2 / 3 E) (1 - 1/n) (1 - 1/2n).
+  EXPECT_NEAR(sag / (density * g * 0.06 * 0.06 / (3 * 1e4) * (5.0 / 6) * (11.0 / 12)), 1, 0.15);
+  scene.world.substeps = 256;
+  EXPECT_NEAR(sag_of(scene) / sag, 1, 0.01);
+  scene.world.substeps = 4;
+  EXPECT_TRUE(mentions(message_of<InputError>([&] { return World(scene, one_cpu); }), "substeps"));
+}
+
+TEST(Soft, SpringsBackUnlessItYields) {
+  const auto dent = [](std::optional<double> yield_strain) {
+    Scene scene = column(0.2);
+    scene.bodies[0].yield_strain = yield_strain;
+    scene.bodies.push_back(box("weight", {0, 0.071, 0}, {0.06, 0.02, 0.06}));
+    scene.bodies[1].mass = 0.3;
+    scene.events = {{0.25, "weight", Remove{}}};
+    return sag_of(scene);
+  };
+  EXPECT_LT(dent({}), 3e-4);
+  EXPECT_GT(dent(0.03), 1e-3);
+}
+
+TEST(Soft, KeepsItsMomentaInFlight) {
+  Scene scene = column(0.2);
+  scene.world.gravity = Vec3(0);
+  scene.planes.clear();
+  scene.bodies[0] = moving(scene.bodies[0], {1, 0, 0}, {0, 4, 0});
+  World world(scene, one_cpu);
+  world.step();
+  const Vec3 spin = state_of(world, "a").angular_velocity;
+  run(world, 59 * step_seconds);
+  const BodyState state = state_of(world, "a");
+  EXPECT_TRUE(near(state.position, {1, 0.03, 0}, 1e-4));
+  EXPECT_TRUE(near(state.angular_velocity, spin, 0.01));
+  EXPECT_GT(std::abs(glm::dot(state.orientation, glm::angleAxis(4.0, Vec3(0, 1, 0)))), 0.9999);
+}
+
+TEST(Soft, RestsOnAnotherAndTakesEvents) {
+  Scene scene = column(0.2);
+  scene.bodies.push_back(scene.bodies[0]);
+  scene.bodies[1].name = "b";
+  scene.bodies[1].shape = Box{{0.04, 0.02, 0.04}};
+  scene.bodies[1].position = {0.003, 0.075, 0.004};
+  scene.events = {{0.5, "a", Remove{}}, {1, "b", Pull{{0.1, 0, 0}}}};
+  World world(scene, one_cpu);
+  run(world, 0.45);
+  EXPECT_NEAR(state_of(world, "b").position.y, 0.069, 0.003);
+  run(world, 1.05);
+  EXPECT_EQ(world.states().size(), 1);
+  EXPECT_NEAR(state_of(world, "b").position.y, 0.01, 5e-4);
+  EXPECT_NEAR(state_of(world, "b").velocity.x, 0.1, 0.01);
+  EXPECT_NEAR(state_of(world, "b").contact_force.y / (world.mass(id_of(world, "b")) * g), 1, 0.1);
+}
+
+}  // namespace
+}  // namespace clatter::test
