@@ -70,18 +70,15 @@ class EdgeWalk {
   CLATTER_KERNEL EdgeWalk(const Face& face, const Pose& pose, const vec3& half, float margin, Contacts& contacts)
       : face_(face), projection_(face.projection(pose, half)), half_(half), margin_(margin), contacts_(contacts) {}
 
+  /// A cluster is straight, so its two end particles speak for it.
   CLATTER_KERNEL void walk(const vec3* particles, int count) {
-    Sighting from = sight(particles[0]);
-    if ((from.beyond & sight(particles[count - 1]).beyond) != 0) return;  // a cluster is straight
-    for (int i = 1; i < count; ++i) {
-      const Sighting to = sight(particles[i]);
-      if ((from.beyond | to.beyond) == 0) {
-        if (found_ == 0) touch(from);
-        touch(to);
-      } else if ((from.beyond & to.beyond) == 0) {
-        cross_border(from, to);
-      }
-      from = to;
+    const Sighting from = sight(particles[0]);
+    const Sighting to = sight(particles[count - 1]);
+    if ((from.beyond | to.beyond) == 0) {
+      if (found_ == 0) touch(from);
+      touch(to);
+    } else if ((from.beyond & to.beyond) == 0) {
+      cross_border(from, to);
     }
   }
 
@@ -143,8 +140,6 @@ CLATTER_KERNEL void touch_faces(const State& s, const BodyModel& owner, const Bo
   for (int c = 0; c < shape.cluster_count; ++c) {
     const Cluster& cluster = s.clusters[shape.first_cluster + c];
     if ((cluster.faces & own_bit) == 0) continue;
-    const float reach = norm(cluster.span * owner.half) + encounter.margin;
-    if (field_distance(other, pose.apply(cluster.centre * owner.half)) > reach) continue;
     if (cluster.edge != edge) walk.end_edge();
     edge = cluster.edge;
     walk.walk(s.edge_particles + cluster.first, cluster.count);

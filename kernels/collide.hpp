@@ -31,7 +31,8 @@ CLATTER_KERNEL void grant_allowance(const State& s, int index) {
       clamped(2 * number_of(s.control->top_speed) * frame_time, slop_share * model.size, allowance_share * model.size);
   if (s.grains.count > 0) shared = lesser(allowance_share * model.size, s.grains.skin / 2);
   float& allowance = s.working[index].allowance;
-  allowance = shared + 3 * h * (allowance + h * norm(s.gravity));
+  const float speed = allowance + h * norm(s.gravity);
+  allowance = shared + greater(3 * h * speed, lesser(speed * frame_time / ticks_for_speed, 3 * shared));
   if (atomic_load(s.control->rebuild) != 0) return;
   if (!contains(s.bounds[index], bounds_of(s.bodies[index], model, allowance))) atomic_store(s.control->rebuild, 1);
 }
@@ -56,7 +57,7 @@ struct BeginTick {
       control.next_action = bits_of(s.frame + 1);
       control.pairs_found = 0;
       control.top_speed = control.need = control.pressed = 0;
-      control.unsettled = control.spent = control.drowsy = 0;
+      control.unsettled = control.spent = control.drowsy = control.askew = 0;
     });
     team.for_each(s.body_count, [&](int body) { gauge_body(s, body); });
     if (team.read(control.removal) != 0)

@@ -10,8 +10,10 @@ inline constexpr float frame_time = 1.0F / frame_rate;
 
 /// Overlap this shallow is the give of the springs, not geometry: edges act as if chamfered by it.
 inline constexpr float slop_share = 0.005F;
-/// How far a body may travel between two collision passes, at most.
+/// How far a body may travel between two collision passes, whatever its own speed.
 inline constexpr float allowance_share = 0.1F;
+/// A fast body gets up to three times as much again, so that it does not cut a frame into more ticks than this.
+inline constexpr float ticks_for_speed = 24;
 /// Slack in the grid's bounds. More means fewer rebuilds and more idle pairs.
 inline constexpr float padding_share = 0.25F;
 /// A patch keeps this many particles: enough to span a face.
@@ -50,6 +52,10 @@ inline constexpr int most_substeps = 2048;
 inline constexpr int most_substeps_for_speed = 256;
 /// A whole stack may sink by this share of one body's size, and a single contact by half the slop.
 inline constexpr float sag_share = 0.015F;
+/// Bodies that lie askew have no flush seams to keep. So in a heap their contacts may sink further, by one more
+/// slop for each `askew_per_slop` of them, up to `most_leeway` slops.
+inline constexpr float askew_per_slop = 64;
+inline constexpr float most_leeway = 12;
 /// Radians that a box may turn in a substep.
 inline constexpr float turn_per_substep = 0.03F;
 /// The count comes down only after this many frames in which fewer would have done.

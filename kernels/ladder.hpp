@@ -33,8 +33,20 @@ CLATTER_KERNEL int carried_by(const State& s, const Patch& patch) {
   return s.awake(upper) && (descends || !s.awake(lower)) ? upper : nobody;
 }
 
+/// A plane has no seams, and nor has a round body. Others are square if their axes agree within two degrees.
+CLATTER_KERNEL bool is_askew(const State& s, const Patch& patch) {
+  if (is_round(s.models[patch.first].kind) || s.models[patch.second].kind == ShapeKind::plane) return true;
+  const mat3 axes =
+      glm::mat3_cast(quat(reversed(s.bodies[patch.second].orientation) * s.bodies[patch.first].orientation));
+  return lesser(largest(magnitude(axes[0])), largest(magnitude(axes[1]))) < 0.9994F;
+}
+
+CLATTER_KERNEL float leeway_of(const State& s, const Patch& patch) {
+  return patch.askew != 0 ? s.control->ladder.leeway : 1.0F;
+}
+
 CLATTER_KERNEL float support_from(const State& s, const Patch& patch) {
-  return lasting_stiffness * firmness_of(s, patch) * static_cast<float>(patch.count);
+  return lasting_stiffness * firmness_of(s, patch) * static_cast<float>(patch.count) * leeway_of(s, patch);
 }
 
 CLATTER_KERNEL void sum_support(const State& s, int body) {
@@ -85,7 +97,7 @@ CLATTER_KERNEL float need_for_load(const State& s, int index) {
 
 /// Pushes, wedges and hanging loads are not weight on a support, so the springs themselves are watched too.
 CLATTER_KERNEL float need_for_pressure(const State& s, const Patch& patch, int substeps) {
-  const float slop = slop_share * s.models[patch.first].size;
+  const float slop = slop_share * s.models[patch.first].size * leeway_of(s, patch);
   return static_cast<float>(substeps) *
          root(clamped(depth_of(patch), 0.0F, compression_of(patch) / lasting_stiffness) / slop);
 }
@@ -110,9 +122,26 @@ CLATTER_KERNEL void descend(Ladder& ladder) {
 
 template <class Team>
 CLATTER_KERNEL void choose_substeps(Team& team, const State& s, int patch_count) {
-  constexpr int most_passes = 1024;  // a taller stack gets there over several frames
   Control& control = *s.control;
-  team.for_each(patch_count, [&](int i) { s.patch(i).carried = carried_by(s, s.patch(i)); });
+  team.for_each(patch_count, [&](int i) {
+    Patch& patch = s.patch(i);
+    patch.carried = carried_by(s, patch);
+    patch.askew = static_cast<int>(is_askew(s, patch));
+    if (patch.askew == 0 || !s.awake(patch.first) || !s.awake(patch.second)) return;
+    atomic_add(control.askew, 1);
+    atomic_store(s.working[patch.first].jumbled, 1);
+    atomic_store(s.working[patch.second].jumbled, 1);
+  });
+  team.for_each(patch_count + 1, [&](int i) {
+    if (i == patch_count) {
+      control.ladder.leeway = lesser(1 + static_cast<float>(control.askew) / askew_per_slop, most_leeway);
+    } else if (s.working[s.patch(i).first].jumbled + s.working[s.patch(i).second].jumbled > 0) {
+      s.patch(i).askew = 1;  // some bodies in a heap lie square by chance
+    }
+  });
+  // A taller stack gets there over several frames. A heap's loads never settle, and need not be exact.
+  const float leeway = team.read(control.ladder.leeway);
+  const int most_passes = 2 + static_cast<int>(1024 / (leeway * square(leeway)));
   team.for_each(s.body_count, [&](int body) {
     if (s.awake(body)) sum_support(s, body);
   });

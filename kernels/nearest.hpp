@@ -27,6 +27,11 @@ CLATTER_KERNEL Form form_of(const State& s, const BodyModel& model) {
           s.nodes + shape.first_facet_node};
 }
 
+CLATTER_KERNEL bool is_round(ShapeKind kind) {
+  return kind == ShapeKind::sphere || kind == ShapeKind::clump || kind == ShapeKind::torus ||
+         kind == ShapeKind::capsule;
+}
+
 CLATTER_KERNEL bool is_concave(ShapeKind kind) {
   return kind == ShapeKind::clump || kind == ShapeKind::torus || kind == ShapeKind::mesh;
 }
@@ -145,7 +150,9 @@ CLATTER_KERNEL void search_tree(const Node* nodes, const vec3& point, const floa
 }
 
 /// Where facets share the nearest edge or corner, the one that faces the point most squarely tells inside from out.
-CLATTER_CALLED Nearest nearest_on_mesh(const Form& form, const vec3& point, float limit, const Planes& known) {
+/// With an `accuracy` below 1 it is much quicker, and the true distance may be that share of the one found.
+CLATTER_CALLED Nearest nearest_on_mesh(const Form& form, const vec3& point, float limit, const Planes& known,
+                                       float accuracy = 1) {
   constexpr float tie = 1e-3F;
   Nearest best{limit, vec3(0)};
   float reach = limit;
@@ -160,7 +167,7 @@ CLATTER_CALLED Nearest nearest_on_mesh(const Form& form, const vec3& point, floa
     // Once the point is known to be outside, a facet that it lies behind is the far side of a wall.
     if (score > reach || (known.count > 0 && (near.distance < 0 || known.hide(near)))) return;
     if (score == reach && near.distance >= best.distance) return;
-    reach = score;
+    reach = score * accuracy;
     best = near;
   });
   return best;

@@ -143,6 +143,7 @@ struct Patch {
   int first, second;  // as in the pair
   int active;         // 1 when it is near enough to take part in this tick
   int carried;        // the body that rests on the other here, or nobody
+  int askew;          // 0 when its bodies are square to each other, as in a tower
   float weight;       // its claim on each body's stiffness (kg)
   float friction, restitution, rolling_friction;
   float slop;
@@ -195,6 +196,7 @@ struct Ladder {
   int calm_frames;   // in a row, in which fewer would have done
   float calm_need;   // the most that those frames needed
   float pressed[2];  // substeps that the deepest spring asked for at the end of the last two frames
+  float leeway;      // how many times further than the others an askew patch may sink
   int exceeded;      // frames in a row for which the top has not been enough; it stays once at too_soft_frames
 };
 

@@ -19,6 +19,7 @@ CLATTER_KERNEL Patch blank_patch(const State& s, const Pair& pair) {
   patch.restitution = surface.restitution;
   patch.rolling_friction = surface.rolling_friction;
   patch.slop = pair.slop;
+  patch.askew = 1;
   return patch;
 }
 
@@ -141,14 +142,17 @@ CLATTER_KERNEL bool update_patches(const State& s, Pair& pair, float margin) {
   const float slop = pair.slop;
   const bool convex = first_model.kind <= ShapeKind::plane && second_model.kind <= ShapeKind::plane;
   bool loaded = false;
+  float gap = pair.patch_count > 0 ? margin : 0.0F;
   for (int i = 0; i < pair.patch_count; ++i) {
-    measure_depths(s, s.pool()[pair.first_patch + i]);
-    loaded = loaded || compression_of(s.pool()[pair.first_patch + i]) > 0;
+    Patch& patch = s.pool()[pair.first_patch + i];
+    measure_depths(s, patch);
+    loaded = loaded || compression_of(patch) > 0;
+    gap = lesser(gap, -depth_of(patch));
   }
   if (pair.built_margin >= 0) {
     if (pair.patch_count == 0 && pair.clearance - moved > margin) return true;
     const bool quick = convex && first_model.kind == ShapeKind::sphere;  // as quick to rebuild as to check
-    if (!quick && moved < slop && moved + margin <= pair.built_margin) return true;
+    if (!quick && moved < greater(slop, gap / 4) && moved + margin <= pair.built_margin) return true;
   }
 
   const vec3 second_spin = angular_velocity_of(second, second_model);

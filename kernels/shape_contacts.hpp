@@ -10,11 +10,6 @@
 
 namespace clatter::kernels {
 
-CLATTER_KERNEL bool is_round(ShapeKind kind) {
-  return kind == ShapeKind::sphere || kind == ShapeKind::clump || kind == ShapeKind::torus ||
-         kind == ShapeKind::capsule;
-}
-
 /// Edge e runs along axis e / 4. The first four hold all the corners.
 CLATTER_KERNEL Strut box_edge(const vec3& half, int edge) {
   const vec3 along = unit_axis(edge / 4);
@@ -59,7 +54,15 @@ class ParticleSearch {
     stack[0] = 0;
     for (int top = 1; top-- > 0;) {
       const Node& node = own_.strut_nodes[stack[top]];
-      if (is_far(pose_.apply((node.low + node.high) * 0.5F), norm(node.high - node.low) / 2)) continue;
+      const float radius = norm(node.high - node.low) / 2;
+      const Nearest near = look_from(pose_.apply((node.low + node.high) * 0.5F), radius);
+      if (near.distance - radius > encounter_.margin) continue;
+      // Of a cluster that is small beside its distance, only the foremost particle can touch in this tick.
+      if (own_.kind == ShapeKind::mesh && near.found() && near.distance > 2.5F * radius) {
+        clearance_ = lesser(clearance_, near.distance - radius);
+        walk(own_.struts[foremost(stack[top], -(near.normal * pose_.axes))]);
+        continue;
+      }
       for (int i = 0; i < node.count; ++i) walk(own_.struts[node.first + i]);
       if (node.count > 0) continue;
       stack[top++] = node.first + 1;
@@ -87,14 +90,44 @@ class ParticleSearch {
     float gap, slope;
   };
 
-  /// One look-up rejects all the particles within `radius` of the point.
-  CLATTER_KERNEL bool is_far(const vec3& centre, float radius) {
-    float gap = field_.kind == ShapeKind::plane ? centre.y - radius : box_distance(centre, field_.half) - radius;
-    if (gap <= encounter_.margin && radius < field_radius_)
-      gap = nearest_on(field_, centre, radius + 2 * encounter_.margin).distance - radius;
-    if (gap <= encounter_.margin) return false;
-    clearance_ = lesser(clearance_, gap);
-    return true;
+  /// One look-up can reject all the particles within `radius` of the point. The distance is never too large, and
+  /// the normal is rough, or zero.
+  CLATTER_KERNEL Nearest look_from(const vec3& centre, float radius) {
+    constexpr float accuracy = 0.85F;
+    Nearest near{centre.y, {0, 1, 0}};
+    if (field_.kind != ShapeKind::plane) near = {box_distance(centre, field_.half), vec3(0)};
+    if (near.distance - radius <= encounter_.margin && radius < field_radius_) {
+      const float limit = radius + 1.5F * encounter_.margin;
+      near = field_.kind == ShapeKind::mesh ? nearest_on_mesh(field_, centre, limit, Planes(), accuracy)
+                                            : nearest_on(field_, centre, limit);
+      if (field_.kind == ShapeKind::mesh && near.found()) near.distance *= accuracy;
+    }
+    if (near.distance - radius > encounter_.margin) clearance_ = lesser(clearance_, near.distance - radius);
+    return near;
+  }
+
+  /// The strut under a node that reaches furthest in a direction of the owner's frame.
+  CLATTER_KERNEL int foremost(int root_node, const vec3& direction) const {
+    int stack[deepest_tree];
+    stack[0] = root_node;
+    int best = 0;
+    float furthest = -runaway;
+    for (int top = 1; top-- > 0;) {
+      const Node& node = own_.strut_nodes[stack[top]];
+      if (glm::dot(node.low, direction) + glm::dot(node.high - node.low, positive_part(direction)) <= furthest)
+        continue;
+      for (int i = node.first; i < node.first + node.count; ++i) {
+        if (own_.struts[i].kind == Strut::edge && furthest > -runaway) continue;  // its ends are particles too
+        const float reach =
+            own_.struts[i].kind == Strut::edge ? -runaway / 2 : glm::dot(own_.struts[i].ends[0], direction);
+        best = select(reach > furthest, i, best);
+        furthest = greater(reach, furthest);
+      }
+      if (node.count > 0) continue;
+      stack[top++] = node.first + 1;
+      stack[top++] = node.first;
+    }
+    return best;
   }
 
   /// `outward` is that of the particle's own surface, which must not face away from the other.
@@ -119,7 +152,7 @@ class ParticleSearch {
   CLATTER_CALLED void touch_particle(const vec3& centre, float radius, const vec3& outward) {
     constexpr int most_steps = 6;
     const float limit = radius + encounter_.margin;
-    Nearest near = nearest_on(field_, centre, limit + encounter_.margin);
+    Nearest near = nearest_on(field_, centre, limit);
     clearance_ = lesser(clearance_, near.distance - radius);
     if (near.distance >= limit) return;
 
@@ -156,7 +189,7 @@ class ParticleSearch {
       here.point = path.start + (path.u * cosine + path.v * sine) * (path.speed / 8);
       here.direction = path.v * cosine - path.u * sine;
     }
-    here.near = nearest_on(field_, here.point, path.radius + encounter_.margin + 3 * step_);
+    here.near = nearest_on(field_, here.point, path.radius + encounter_.margin + 2 * step_);
     here.gap = here.near.distance - path.radius;
     here.slope = glm::dot(here.near.normal, here.direction);
     return here;
@@ -235,7 +268,10 @@ class ParticleSearch {
       path.speed = 8 * low.x;
       step = lesser(step, path.speed / 16);
     } else {
-      if (path.speed > 0 && is_far(path.start + path.u * 0.5F, path.speed / 2 + radius)) return;
+      if (path.speed > 0 &&
+          look_from(path.start + path.u * 0.5F, path.speed / 2 + radius).distance - (path.speed / 2 + radius) >
+              encounter_.margin)
+        return;
       for (int end = 0; strut.kind == Strut::line && end < (path.speed > 0 ? 2 : 1); ++end)
         touch_particle(end == 0 ? path.start : path.start + path.u, radius, pose_.axes * strut.outward[end]);
       if (path.speed == 0 || field_.kind == ShapeKind::plane) return;

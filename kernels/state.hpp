@@ -36,7 +36,7 @@ struct Control {
   Key next_action;  // bits of the time at which an action next starts or ends
   int sort_count, scan_count;
   unsigned top_speed, need, pressed;  // bits of maxima over the bodies
-  int woke, unsettled, drowsy;
+  int woke, unsettled, drowsy, askew;
   Pace pace;
   int spent;      // 1 when a body has used up its allowance
   int queued[2];  // lengths of the two impact queues
@@ -60,6 +60,7 @@ struct Working {
   float mobility;   // largest eigenvalue of its patches' weights over its mass matrix
   float support;    // k h^2 of the patches that hold it up
   float load, strain;
+  int jumbled;                     // 1 when it lies askew on another moving body
   int parent, restless, grounded;  // islands
   Key grain_load;  // in fixed point: the mass of the grains beside it, over its own mass as they feel it
 };

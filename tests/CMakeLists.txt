@@ -65,3 +65,7 @@ set_tests_properties(Manual.TheProgramRuns PROPERTIES PASS_REGULAR_EXPRESSION "b
 clatter_example(scenes.md toml example.toml)
 add_test(NAME Manual.TheSceneRuns COMMAND clatter run example.toml --seconds 2.1 --json)
 set_tests_properties(Manual.TheSceneRuns PROPERTIES PASS_REGULAR_EXPRESSION "\"bodies\":30,")
+
+clatter_example(shapes.md toml shapes.toml)
+add_test(NAME Manual.TheShapesRun COMMAND clatter run shapes.toml --seconds 0.2 --json)
+set_tests_properties(Manual.TheShapesRun PROPERTIES PASS_REGULAR_EXPRESSION "\"grains\":200,")

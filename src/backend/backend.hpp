@@ -43,7 +43,7 @@ class Device {
 
   /// Runs member `stage` of kernels::Stages. `work` is about how many elements its loops have.
   virtual void launch(const char* label, int stage, const kernels::State& state, int work) = 0;
-  /// Both may overwrite either array beyond the count, up to the capacity.
+  /// Both may overwrite either array beyond the count, up to the capacity. A sort may overwrite all of `keys`.
   virtual void sort(const char* label, kernels::Key* keys, kernels::Key* sorted, Extent extent) = 0;
   virtual void scan(const char* label, int* values, int* sums, Extent extent) = 0;
 

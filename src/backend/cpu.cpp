@@ -6,6 +6,7 @@
 
 #include "backend/backend.hpp"
 #include "backend/cpu_lanes.hpp"
+#include "backend/radix_sort.hpp"
 #include "backend/stopwatch.hpp"
 #include "backend/threads.hpp"
 #include "kernels/stages.hpp"
@@ -94,7 +95,7 @@ class CpuDevice final : public Device {
   void sort(const char* label, kernels::Key* keys, kernels::Key* sorted, Extent extent) override {
     if (*extent.count == 0) return;
     const Stopwatch watch;
-    std::sort(sorted, std::copy_n(keys, *extent.count, sorted));
+    radix_sort(std::span(keys, *extent.count), std::span(sorted, *extent.count));
     add_time(label, watch.seconds());
   }
 

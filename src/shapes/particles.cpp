@@ -77,7 +77,8 @@ void place_mesh_struts(Solid& solid) {
     const double cosine = crease_of(solid, normals, edge);
     if (cosine >= flat) return;
     const bool sheet = solid.roles[edge[0].triangle] == Role::sheet;
-    const bool kept = cosine < sharp || glm::distance(vertices[edge[0].from], vertices[edge[0].to]) >= solid.spacing;
+    const double length = glm::distance(vertices[edge[0].from], vertices[edge[0].to]) / solid.spacing;
+    const bool kept = cosine < sharp || length >= 4 || length * std::sqrt(1 - cosine * cosine) >= 0.5;
     if (kept) add(edge[0].from, edge[0].to, sheet);
     for (const int end : {edge[0].from, edge[0].to}) {
       ranks[end] = std::max(ranks[end], kept ? corner : ridge);

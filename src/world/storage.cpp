@@ -18,6 +18,7 @@ Storage::Storage(backend::Device& owner) : device(owner) {
   state.control = control.reserve(1);
   state.ray = ray.reserve(1);
   host_control.ladder.substeps = kernels::fewest_substeps;
+  host_control.ladder.leeway = 1;
   host_control.tick = 1;
   host_control.broken = kernels::nobody;
   control.write(host_control);

@@ -13,6 +13,17 @@
 namespace clatter::test {
 namespace {
 
+TEST_F(Program, GrainsHaveATableOfTheirOwn) {
+  ASSERT_EQ(
+      call({"run", "hourglass", "--set", "fill.0.count=5", "--seconds", "0.1", "--fps", "20", "--grains", "g.csv"})
+          .status,
+      0);
+  const std::string table = folder.read("g.csv");
+  EXPECT_TRUE(table.starts_with("time,group,grain,radius,x,y,z,vx,vy,vz,wx,wy,wz\n0,sand,0,0.001"));
+  EXPECT_EQ(std::ranges::count(table, '\n'), 1 + 3 * 5);
+  EXPECT_TRUE(mentions(table, "\n0.1,sand,4,"));
+}
+
 TEST_F(Program, RunWritesTheTrajectoryAndASummary) {
   const Outcome outcome = call(
       {"run", "--set", "tower.0.levels=2", "jenga", "--seconds", "0.5", "--fps", "10", "--out", "a b.CSV", "--json"});

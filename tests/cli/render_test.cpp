@@ -28,6 +28,20 @@ class Render : public Program {
   }
 };
 
+TEST_F(Render, InspectMeasuresAMeshAndDrawsIt) {
+  folder.write("a.obj", "v 0 0 0\nv 60 0 0\nv 0 60 0\nv 0 0 60\nf 1 2 3\nf 1 2 4\nf 1 3 4\nf 2 3 4\n");
+  const Outcome outcome =
+      call({"inspect", "a.obj", "--cells", "12", "--out", "a.png", "--size", "96x64", "--quality", "low"});
+  if (mentions(outcome.err, "assimp was missing")) GTEST_SKIP() << outcome.err;
+  EXPECT_TRUE(mentions(outcome.out, "volume           36000\n"));
+  EXPECT_TRUE(mentions(outcome.out, "at a spacing of 5\n"));
+  EXPECT_TRUE(mentions(outcome.err, R"(units = "mm")"));
+  const glm::ivec3 middle = colour_at(pixels_of("a.png"), width / 2, height * 3 / 5);
+  EXPECT_GT(middle.z, middle.y);
+  folder.write("a.obj", "v 0 0");
+  EXPECT_EQ(call({"inspect", "a.obj"}).status, 2);
+}
+
 TEST_F(Render, DrawsWoodOnBaize) {
   ASSERT_EQ(render("a.png").status, 0);
   const std::string pixels = pixels_of("a.png");

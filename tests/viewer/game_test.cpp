@@ -9,6 +9,21 @@
 namespace clatter::test {
 namespace {
 
+TEST(Dropping, AMeshFallsIntoTheSceneAndABadOneChangesNothing) {
+  const Folder folder;
+  folder.write("a.obj", "v 0 0 0\nv 60 0 0\nv 0 60 0\nv 0 0 60\nf 1 2 3\nf 1 2 4\nf 1 3 4\nf 2 3 4\n");
+  folder.write("b.obj", "");
+  viewer::Game game("tower", tower_scene(3), one_cpu);
+  game.attempt([&](viewer::Game& it) { it.drop_mesh(folder.path("b.obj")); });
+  EXPECT_TRUE(mentions(game.take_notice(), "empty"));
+  game.attempt([&](viewer::Game& it) { it.drop_mesh(folder.path("a.obj")); });
+  if (mentions(game.take_notice(), "assimp was missing")) GTEST_SKIP();
+  for (int frame = 0; frame < 30; ++frame) game.step();
+  EXPECT_NEAR(game.table().world().centre_of_mass(state_of(game.table().world(), game.selected())).y, 0.051, 0.004);
+  game.undo();
+  EXPECT_EQ(game.table().world().states().size(), 9);
+}
+
 using viewer::Drag;
 
 class Playing : public testing::Test {
