@@ -36,14 +36,17 @@ add_library(clatter_engine STATIC
   src/backend/emulated.cpp
   src/backend/open.cpp
   src/backend/threads.cpp
-  src/io/grain_table.cpp
+  
+  src/io/chart.cpp
   src/io/input_file.cpp
   src/io/output_file.cpp
   src/io/recorder.cpp
+  src/io/tables.cpp
   src/io/trajectory.cpp
   src/scene/overrides.cpp
   src/scene/reader.cpp
   src/scene/shape_reader.cpp
+  src/scene/shot.cpp
   src/scene/source.cpp
   src/scene/table.cpp
   src/shapes/caps.cpp
@@ -119,6 +122,7 @@ add_executable(clatter
   src/cli/inspect.cpp
   src/cli/main.cpp
   src/cli/options.cpp
+  src/cli/outputs.cpp
   src/cli/parity.cpp
   src/cli/render.cpp
   src/cli/run.cpp

@@ -20,3 +20,6 @@ if(Jolt_FOUND)
   target_link_libraries(clatter-bench PRIVATE clatter_bench_jolt ${jolt_library})
   target_compile_definitions(clatter-bench PRIVATE CLATTER_HAS_JOLT)
 endif()
+
+add_executable(clatter-validate validation/main.cpp validation/theory.cpp validation/tosses.cpp)
+target_link_libraries(clatter-validate PRIVATE clatter_engine clatter_flags fmt::fmt)

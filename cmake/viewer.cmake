@@ -4,6 +4,7 @@
 #   clatter_window   GLFW and Dear ImGui: clatter view
 add_library(clatter_game STATIC
   src/viewer/camera.cpp
+  src/viewer/cue.cpp
   src/viewer/game.cpp
   src/viewer/hand.cpp
   src/viewer/interop.cpp

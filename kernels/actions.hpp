@@ -46,9 +46,17 @@ CLATTER_KERNEL float start_actions(const State& s, int index) {
     if (action.kind == ActionKind::pull || action.kind == ActionKind::grip) speed = norm(action.vector);
     if (action.kind == ActionKind::remove) {
       body.mode = Mode::removed;
+      body.group = nobody;
       atomic_store(s.control->removal, 1);
     }
   });
+  for (int i = 0; i < s.pocket_count && body.mode == Mode::awake; ++i) {
+    if (norm(body.position - s.pockets[i].centre) >= s.pockets[i].radius) continue;
+    body.mode = Mode::removed;
+    body.group = i;
+    atomic_store(s.control->removal, 1);
+    atomic_store(s.control->pocketed, 1);
+  }
   return speed;
 }
 

@@ -34,9 +34,7 @@ class Candidates {
   CLATTER_CALLED bool take_patch(float near, bool ball, Contacts& contacts) {
     if (count_ == 0) return false;
     int deepest = 0;
-    for (int i = 1; i < count_; ++i) {
-      if (items_[i].gap < items_[deepest].gap) deepest = i;
-    }
+    for (int i = 1; i < count_; ++i) deepest = select(items_[i].gap < items_[deepest].gap, i, deepest);
     const Candidate leader = items_[deepest];
     const Pose back = encounter_.pose.inverse();
     const bool flipped = leader.flipped != 0;

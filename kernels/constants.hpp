@@ -35,6 +35,9 @@ inline constexpr float relaxation_time = 0.12F;
 inline constexpr float separation_speed = 0.02F;
 /// The share of a body's stiffness that a patch claims while it is near but not touching.
 inline constexpr float idle_weight = 0.25F;
+/// A round particle touches over this share of its radius, which is the lever of friction about the normal.
+/// It is about what Hertz's theory gives for a hard ball under its own weight on a softer floor.
+inline constexpr float footprint_share = 0.02F;
 
 // --- Impacts ---
 

@@ -31,6 +31,7 @@ CLATTER_KERNEL Instance instance_of(const State& s, int index) {
   if (body.mode == Mode::removed) instance.kind = Instance::none;
   instance.orientation = {q.x, q.y, q.z, q.w};
   instance.half = model.half;
+  instance.colour = model.colour;
   instance.is_static = static_cast<int>(body.mode == Mode::fixed);
   instance.asleep = static_cast<int>(body.mode == Mode::asleep);
   if (!in_grid(s, index)) return instance;

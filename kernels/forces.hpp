@@ -130,7 +130,8 @@ struct Forces {
     const Placement<T> now = place_patch(s, patch, at);
     const Pressure<T> pressure = press(s, pace, index, patch, at, now);
 
-    const Vector<T> own_arm = rotate(now.turn, pressure.centre + now.slide) - now.normal * at(patch.radius);
+    const T radius = at(patch.radius);
+    const Vector<T> own_arm = rotate(now.turn, pressure.centre + now.slide) - now.normal * radius;
     const Vector<T> field_arm = own_arm + now.between;
     const Vector<T> own_spin = at.vector(s.motions, &Motion::angular_velocity, patch.mover[0]);
     const Vector<T> field_spin = at.vector(s.motions, &Motion::angular_velocity, patch.mover[1]);
@@ -142,7 +143,8 @@ struct Forces {
     // Sliding and twisting share one limit, an ellipsoid (Howe and Cutkosky 1996).
     const T rate = at(patch.shear) * T(pace.h);
     const Vector<T> slid = across(velocity, now.normal) * rate;
-    const T twisted = glm::dot(spin, now.normal) * pressure.lever * rate;
+    const T twisting = glm::dot(spin, now.normal);
+    const T twisted = twisting * pressure.lever * rate;
     const Vector<T> stretch = across(at(patch.stretch), now.normal) - slid;
     const T twist = at(patch.twist) - twisted;
     const Vector<T> drag = flushed(stretch - slid * T(dashpot), T(faint_length));
@@ -150,7 +152,10 @@ struct Forces {
     const T scale = scale_within(at(patch.friction) * pressure.total, glm::dot(drag, drag) + square(twist_drag));
     at.set(patch.stretch, flushed(stretch * scale, T(faint_length)));
     at.set(patch.twist, flushed(twist * scale, T(faint_length)));
-    Vector<T> torque = now.normal * (twist_drag * scale * pressure.lever);
+    // A round particle's own footprint is too small for a spring, which would ring. It gets a dashpot up to the limit.
+    const T footprint_limit = at(patch.friction) * pressure.total * (radius * T(footprint_share));
+    const T footprint = clamped(twisting * square(radius) * T(-0.1F * pace.h), -footprint_limit, footprint_limit);
+    Vector<T> torque = now.normal * (twist_drag * scale * pressure.lever + footprint);
 
     const auto rolls = T(0.0F) < at(patch.rolling_lever);
     if (any(rolls)) {

@@ -196,6 +196,10 @@ CLATTER_KERNEL void move_grain(const State& s, float h, float kick_time, int ind
   if (is_gone(s, index)) return;
   Grain& grain = s.grains.all[index];
   GrainStep& step = s.grains.steps[index];
+  if (const GrainGroup& group = s.grains.groups[grain.group]; group.linear_damping + group.angular_damping > 0) {
+    step.acceleration = damped_rate(grain.velocity, step.acceleration, group.linear_damping, kick_time);
+    step.spin_rate = damped_rate(grain.angular_velocity, step.spin_rate, group.angular_damping, kick_time);
+  }
   grain.velocity = flushed(grain.velocity + step.acceleration * kick_time, 1e-5F);
   grain.angular_velocity = flushed(grain.angular_velocity + step.spin_rate * kick_time, 1e-4F);
   grain.touching = step.touching;

@@ -25,8 +25,9 @@ struct GrainGroup {
   int body;  // the soft body, or nobody
   int gone;  // 1 once that has been removed
   int material;
-  int mixes;     // its row in the table of mixes
-  float rate;    // of a contact's spring: sqrt(k / m)
+  int mixes;   // its row in the table of mixes
+  float rate;  // of a contact's spring: sqrt(k / m)
+  float linear_damping, angular_damping;
   vec3 applied;  // acceleration in this tick, gravity included
 
   int first_site;  // the rest is for a soft body

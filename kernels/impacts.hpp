@@ -170,6 +170,21 @@ CLATTER_KERNEL vec3 impulse_for(const mat3& response, const vec3& velocity, cons
   return cost > work ? impulse * (greater(work, 0.0F) / cost) : impulse;
 }
 
+/// `shift` is how far the particles' body has come in this tick.
+CLATTER_KERNEL void log_impact(const State& s, const Pace& pace, int substep, int index, const Impact& impact,
+                               const vec3& shift, const vec3& impulse) {
+  const int place = atomic_add(s.control->logged, 1);
+  if (place >= s.log_capacity) return;
+  const Patch& patch = s.patch(index);
+  const float sign = patch.flipped != 0 ? -1.0F : 1.0F;
+  s.log[place] = {s.frame + (substep + static_cast<double>(impact.time / pace.h)) / pace.substeps,
+                  s.bodies[patch.flipped != 0 ? patch.second : patch.first].position + dvec3(shift + impact.arm[0]),
+                  impact.normal * sign,
+                  impulse * sign,
+                  patch.first,
+                  patch.second};
+}
+
 CLATTER_KERNEL void resolve_impact(const State& s, const Pace& pace, int substep, int index, const Impact& impact) {
   const Slot<float> at(index);
   const PatchTile& patch = s.patches[at.tile];
@@ -185,6 +200,8 @@ CLATTER_KERNEL void resolve_impact(const State& s, const Pace& pace, int substep
   const vec3 impulse =
       impulse_for((own.response() + field.response()) * mass, velocity, impact.normal, change, at(patch.friction)) *
       mass;
+  if (s.log_capacity > 0)
+    log_impact(s, pace, substep, index, impact, own.mover.shift + own.mover.velocity * impact.time, impulse);
   own.receive(impulse, impact.time);
   field.receive(-impulse, impact.time);
 

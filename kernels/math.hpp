@@ -114,6 +114,14 @@ CLATTER_KERNEL T scale_within(T limit, T size_squared) {
   return limit / greater(root(size_squared), greater(limit, T(1e-18F)));
 }
 
+/// The mean rate of change over `time` of a value that is driven at `rate` and decays by `damping` a second.
+/// It is of second order, stable for any damping, and gives the exact terminal value.
+template <class T>
+CLATTER_KERNEL Vector<T> damped_rate(const Vector<T>& value, const Vector<T>& rate, T damping, T time) {
+  const T half = T(1.0F) + damping * time * T(0.5F);
+  return (rate - value * damping) * (half / (T(1.0F) + damping * time * half));
+}
+
 /// q v - v, with no cancellation when the rotation is small.
 template <class T>
 CLATTER_KERNEL Vector<T> swing(const Rotation<T>& q, const Vector<T>& v) {

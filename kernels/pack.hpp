@@ -39,6 +39,8 @@ CLATTER_KERNEL void write_mover(const State& s, int index, const Body& body, con
   at.set(tile.inverse_mass, inverse_mass);
   at.set(tile.inverse_moment, moves ? 1 / model.moment : 0.0F);
   at.set(tile.applied, moves ? s.gravity + applied.force * inverse_mass : vec3(0));
+  at.set(tile.linear_damping, model.linear_damping);
+  at.set(tile.angular_damping, model.angular_damping);
   at.set(tile.acceleration, body.acceleration);
   at.set(tile.spin_rate, body.spin_rate);
   at.set(tile.impulse, body.impulse);

@@ -84,6 +84,8 @@ struct BodyModel {
   float mass;
   float moment;  // the largest principal moment
   vec3 inertia;  // principal moments over `moment`
+  float linear_damping, angular_damping;
+  unsigned colour;  // as Instance has it
 };
 
 /// A soft body is its grains. Its record only sums them up.
@@ -101,7 +103,7 @@ struct Body {
   float load;    // the weight that it passes down, its own included (N)
   float strain;  // sag of the stack from its top down to here, in sizes, over h^2
   float need;    // substeps that its load asks for; it keeps them while asleep, since it may wake in mid-frame
-  int group;     // of a soft body's grains
+  int group;     // of a soft body's grains; once it is removed, the pocket that took it, or nobody
   Mode mode;
   int island;  // while asleep: the lowest body of its island
   int quiet_frames;
@@ -174,6 +176,11 @@ struct SurfaceOverride {
   Key materials;  // lower, higher
   Surface surface;
   int unused;
+};
+
+struct Pocket {
+  dvec3 centre;
+  double radius;
 };
 
 enum class ActionKind : int { force, pull, remove, grip };

@@ -242,17 +242,16 @@ class ParticleSearch {
     const bool border = lies && (leaves || enters);  // of a face that the strut lies on
     if (!border && !(from.slope < 0 && to.slope >= 0 && (circle || !from_flat || !to_flat))) return;
 
-    const Probe at = refine(path, from, to, border ? (leaves ? flat : -flat) : 0.0F);
+    const Probe at = refine(path, from, to, border ? select(leaves, flat, -flat) : 0.0F);
     const vec3 sideways = across(at.near.normal, at.direction);
     if (glm::dot(sideways, sideways) < 1e-4F) return;  // it runs through a wall, from one side to the other
-    const vec3 normal = border ? (leaves ? from : to).near.normal : sideways / norm(sideways);
+    const vec3 normal = border ? select(leaves, from.near.normal, to.near.normal) : sideways / norm(sideways);
     const float cosine = uprightness(path, at);
     const bool rolls = cosine >= upright && !is_round(field_.kind);
     add(at.point, path.radius, normal, at.gap, outward_at(path, at),
         rolls ? (at.direction * pose_.axes) * root(path.speed / (8 * cosine)) : vec3(0));
   }
 
-  /// Goes from particle to particle, and skips those that the field says are far.
   CLATTER_CALLED void walk(const Strut& strut) {
     if (strut.kind == Strut::shaft && field_.kind != ShapeKind::cylinder) return;  // any other has edges to test
     if (strut.kind == Strut::edge && field_.kind == ShapeKind::plane) return;
@@ -278,10 +277,14 @@ class ParticleSearch {
       path.v = path.u / path.speed;
     }
 
+    march(path, step);
+  }
+
+  /// Goes from particle to particle, and skips those that the field says are far.
+  CLATTER_KERNEL void march(const Path& path, float step) {
     constexpr float most_particles = 65536;
     step = greater(step, path.speed / most_particles);
-    const Probe first = probe(path, 0);
-    for (Probe from = first; from.t < 1;) {
+    for (Probe from = probe(path, 0); from.t < 1;) {
       const float t = lesser(from.t + greater(step, from.gap - encounter_.margin) / path.speed, 1.0F);
       const Probe to = probe(path, t);
       const float least = (from.gap + to.gap - (t - from.t) * path.speed) / 2;

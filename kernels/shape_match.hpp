@@ -2,7 +2,7 @@
 // and take its polar rotation. It works in the body's own axes, and on displacements, which floats hold well.
 #pragma once
 
-#include "kernels/verlet.hpp"
+#include "kernels/flight.hpp"
 
 namespace clatter::kernels {
 
@@ -65,9 +65,12 @@ CLATTER_KERNEL void match_particles(const State& s, const Pace& pace, int index)
 
 template <class Team>
 CLATTER_KERNEL void match_by_particles(Team& team, const State& s, const Pace& pace) {
-  team.for_each((pace.movers - 1) * particle_sums, Cost::heavy,
-                [&](int i) { drift_particles(s, pace, 1 + i / particle_sums, i % particle_sums); });
-  team.for_each(pace.movers - 1, Cost::heavy, [&](int i) { match_particles(s, pace, 1 + i); });
+  team.for_each((pace.movers - 1) * particle_sums, Cost::heavy, [&](int i) {
+    if (!in_flight(s, 1 + i / particle_sums)) drift_particles(s, pace, 1 + i / particle_sums, i % particle_sums);
+  });
+  team.for_each(pace.movers - 1, Cost::heavy, [&](int i) {
+    if (!in_flight(s, 1 + i)) match_particles(s, pace, 1 + i);
+  });
 }
 
 }  // namespace clatter::kernels

@@ -40,6 +40,8 @@ struct Control {
   Pace pace;
   int spent;      // 1 when a body has used up its allowance
   int queued[2];  // lengths of the two impact queues
+  int pocketed;   // 1 when a pocket has taken a body in this frame
+  int logged;     // impacts in this frame; above the capacity when the log is too short
   GrainControl grains;
 };
 
@@ -83,6 +85,7 @@ struct MoverTile {
   VectorColumn spin, inertia, inverse_inertia;
   Column inverse_mass, inverse_moment;
   VectorColumn applied;  // gravity and forces, over mass
+  Column linear_damping, angular_damping;
   VectorColumn acceleration, spin_rate, impulse;
   Column lag, allowance, sweep;   // sweep: how far its surface moves per radian
   Column pull_limit, pull_speed;  // the limit is an acceleration; zero when nothing pulls
@@ -116,6 +119,13 @@ struct Impact {
   vec3 normal;
   vec3 arm[2];
   float time;  // into the substep
+};
+
+struct LoggedImpact {
+  double time;  // in frames
+  dvec3 point;
+  vec3 normal, impulse;  // on the first body
+  int first, second;
 };
 
 struct Strike {
@@ -156,14 +166,20 @@ struct Drawing {
   int placed;  // bodies whose bounds and spans are valid
 };
 
+/// For bodies in free flight.
+enum class Method : int { verlet, euler, midpoint, rk4 };
+
 /// The one argument of every launch.
 struct State {
   vec3 gravity;
   int fixed_substeps;  // zero to choose them
   int sleep;
+  int by_particles;
+  Method method;
   double frame;      // frames completed
   double cell_size;  // of level 0
-  int body_count, plane_count, action_count, override_count, sample_count;
+  int body_count, plane_count, action_count, override_count, sample_count, pocket_count;
+  int log_capacity;  // zero for no log
   int pair_capacity, pool_capacity, bucket_count;
   int least_substeps;  // that the grains need
   Key pair_limit;
@@ -179,6 +195,7 @@ struct State {
   const Node* nodes;
   const BodyModel* models;
   const int* planes;
+  const Pocket* pockets;
   const Surface* surfaces;
   const SurfaceOverride* overrides;
   const Action* actions;  // sorted by body, then by start
@@ -208,6 +225,7 @@ struct State {
   int* queues[2];
   Impact* impacts;
   Strike* strikes;
+  LoggedImpact* log;
   ParticleSum* particle_sums;
   const double* sample_times;  // shares of the frame, ascending
   Sample* before;

@@ -7,15 +7,29 @@
 
 namespace clatter::kernels {
 
+/// For per-particle shape matching, and for the other integrators.
+template <class Team>
+CLATTER_KERNEL void move_one_by_one(Team& team, const State& s, const Pace& pace, int substep) {
+  team.for_each(pace.movers - 1,
+                [&](int i) { in_flight(s, 1 + i) ? fly(s, pace, 1 + i) : Kick::run<float>(s, pace, 1 + i); });
+  resolve_impacts(team, s, pace, substep);
+  if (s.by_particles != 0) {
+    match_by_particles(team, s, pace);
+    return;
+  }
+  team.for_each(pace.movers - 1, [&](int i) {
+    if (!in_flight(s, 1 + i)) Drift::run<float>(s, pace, 1 + i);
+  });
+}
+
 /// The loop is built apart for each of these, so that a plain world does not pay in registers for the others.
-enum class Loop : int { plain, with_grains, by_particles };
+enum class Loop : int { plain, with_grains, general };
 
 template <Loop kind>
 struct Substeps {
   static constexpr const char* label = "substeps";
   template <class Team>
   CLATTER_KERNEL static void run(Team& team, const State& s) {
-    constexpr bool per_particle = kind == Loop::by_particles;
     Control& control = *s.control;
     if (team.read(control.halted) != 0) return;
     const Pace pace = team.read(control.pace);
@@ -27,16 +41,14 @@ struct Substeps {
         if (s.grains.count > 0) step_grains(team, s, pace, substep);
       }
       team.template for_lanes<Forces>(pace.patches, s, pace);
-      if (!per_particle && team.read(control.queued[0]) == 0) {
+      if constexpr (kind == Loop::general) {
+        move_one_by_one(team, s, pace, substep);
+      } else if (team.read(control.queued[0]) == 0) {
         team.template for_lanes<KickAndDrift>(pace.movers, s, pace);
       } else {
         team.template for_lanes<Kick>(pace.movers, s, pace);
         resolve_impacts(team, s, pace, substep);
-        if constexpr (per_particle) {
-          match_by_particles(team, s, pace);
-        } else {
-          team.template for_lanes<Drift>(pace.movers, s, pace);
-        }
+        team.template for_lanes<Drift>(pace.movers, s, pace);
       }
       sampler.after(substep);
     }

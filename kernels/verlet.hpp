@@ -66,6 +66,12 @@ CLATTER_KERNEL void kick(const State& s, const Pace& pace, MoverTile& tile, cons
     acceleration = select(gripped, held[0], acceleration);
     spin_rate = select(gripped, held[1], spin_rate);
   }
+  const auto damped = T(0.0F) < at(tile.linear_damping) + at(tile.angular_damping);
+  if (any(damped)) {
+    acceleration =
+        select(damped, damped_rate(mover.velocity, acceleration, at(tile.linear_damping), time), acceleration);
+    spin_rate = select(damped, damped_rate(mover.spin, spin_rate, at(tile.angular_damping), time), spin_rate);
+  }
   Vector<T> velocity = mover.velocity + acceleration * time;
   const T limit = at(tile.pull_limit);
   const auto pulled = T(0.0F) < limit;

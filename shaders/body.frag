@@ -4,7 +4,7 @@ in vec3 point, normal, own_point;
 in float bevelled;
 flat in int body;
 flat in vec3 half_size;
-flat in vec4 facts;
+flat in vec4 facts, paint;
 out vec4 pixel;
 
 float noise(vec3 p) {
@@ -44,8 +44,15 @@ vec3 load_colour(float load) {
   return level < 0.5 ? mix(vec3(0.02, 0.22, 0.85), vec3(0.80, 0.72, 0.50), level * 2) : mix(vec3(0.80, 0.72, 0.50), vec3(0.75, 0.05, 0.02), level * 2 - 1);
 }
 
+// Six dots show how a painted ball spins.
+float spots() {
+  vec3 way = abs(normalize(own_point));
+  return smoothstep(0.98, 0.985, max(way.x, max(way.y, way.z)));
+}
+
 vec3 body_colour() {
   if (view == COLLISIONS) return facts.z > 0 ? vec3(0.75, 0.04, 0.03) : vec3(0.55, 0.58, 0.60);
+  if (paint.a > 0 && (view != LOAD || facts.y > 0)) return pow(paint.rgb, vec3(2.2)) * (kind == SPHERE ? 1 - 0.7 * spots() : 1);
   if (facts.y > 0) return vec3(0.22, 0.25, 0.29);
   if (view == LOAD) return load_colour(facts.x);
   if (kind == BOX) return wood();

@@ -21,6 +21,7 @@ out vec3 point, normal, own_point;
 out float bevelled;  // from 0 on a face to 1 in the middle of a bevel
 flat out int body;
 flat out vec3 half_size;
+flat out vec4 paint;  // its alpha is zero when no colour was given
 flat out vec4 facts;  // load, static, touching, glass
 
 // Sets own_point and bevelled, and returns the normal there.
@@ -79,6 +80,7 @@ void main() {
   point = it.position + rotate(it.orientation, own_point);
   if (kind == SURFACE && first_grain >= 0) follow_grains();
   half_size = it.half_size;
+  paint = unpackUnorm4x8(it.colour);
   facts = vec4(it.load, it.is_static, it.touching, glass);
   gl_Position = (pass == SHADOW ? light_projection : view_projection) * vec4(point, 1);
 }

@@ -8,7 +8,8 @@ struct Instance {
   float load;
   vec3 cell_corner;
   float cell_size;
-  int is_static, touching, asleep, unused;
+  int is_static, touching, asleep;
+  uint colour;
 };
 struct Particle {
   vec3 position;

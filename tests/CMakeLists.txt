@@ -11,6 +11,8 @@ add_executable(clatter-tests
   io/io_test.cpp
   kernels/collision_test.cpp
   kernels/polar_test.cpp
+  physics/billiards_test.cpp
+  physics/flight_test.cpp
   physics/friction_test.cpp
   physics/grains_test.cpp
   physics/impacts_test.cpp
@@ -18,6 +20,7 @@ add_executable(clatter-tests
   physics/shapes_test.cpp
   physics/stacks_test.cpp
   scene/scene_test.cpp
+  scene/shot_test.cpp
   shapes/mesh_test.cpp
   viewer/camera_test.cpp
   viewer/game_test.cpp

@@ -16,7 +16,8 @@ struct Instance {
   float load;             ///< the force that presses on it from above, over its own weight
   glm::vec3 cell_corner;  ///< of the grid cell that it lives in
   float cell_size;
-  int is_static, touching, asleep, unused;  ///< touching: another body, not a plane
+  int is_static, touching, asleep;  ///< touching: another body, not a plane
+  unsigned colour;                  ///< as GLSL's packUnorm4x8 has it; zero when none was given
 };
 
 struct Particle {

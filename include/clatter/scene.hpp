@@ -14,6 +14,9 @@ enum class ShapeMatching : int {
   particles,  ///< by a sum over every particle; the same motion, more slowly
 };
 
+/// For bodies with nothing near them; in contact, every body takes `verlet`. Their orders are 2, 1, 2 and 4.
+enum class Integrator : int { verlet, euler, midpoint, rk4 };
+
 struct WorldDef {
   Vec3 gravity{0, -9.81, 0};
   /// Between particles, in metres. By default it is chosen for each shape.
@@ -27,6 +30,17 @@ struct WorldDef {
   long long seed = 1;
   /// Seconds for which the command line runs the scene.
   double duration = 5;
+  Integrator integrator = Integrator::verlet;
+  /// Per second: velocities decay as exp(-damping x time).
+  double linear_damping = 0, angular_damping = 0;
+};
+
+/// How the viewer shows and plays the scene. The simulation does not read it.
+struct ViewDef {
+  std::optional<double> yaw{}, pitch{}, distance{};
+  std::optional<Vec3> target{};
+  bool wait = false;  ///< the scene starts when the user launches it
+  std::string cue{};  ///< the body that is aimed and struck
 };
 
 struct MaterialDef {
@@ -66,6 +80,8 @@ struct BodyDef {
   double stiffness = 1;
   /// A soft body stays deformed by whatever strain goes beyond this.
   std::optional<double> yield_strain{};
+  std::optional<double> linear_damping{}, angular_damping{};  ///< instead of the world's
+  std::optional<Vec3> colour{};                               ///< sRGB, from 0 to 1
 };
 
 /// Everything behind the plane is solid.
@@ -97,6 +113,23 @@ struct BinDef {
   Vec3 size{};
   bool closed = false;  ///< with a lid
   std::string material{};
+};
+
+/// A sphere that removes any rigid body whose centre of mass comes inside it, and reports that.
+struct PocketDef {
+  std::string name{};
+  Vec3 position{0};
+  double radius = 0;
+};
+
+/// A billiard table of static boxes, whose names start with its own. Its length lies along z.
+struct TableDef {
+  std::string name{};                  ///< by default "table", then "table2", ...
+  Vec3 position{0};                    ///< the middle of the cloth
+  double width = 1.27, length = 2.54;  ///< between the cushions
+  double cushion_height = 0.04;
+  double pocket_width = 0;  ///< of the mouths of its six pockets; zero for none
+  std::string material{}, cushion_material{};
 };
 
 struct Grain {
@@ -153,11 +186,14 @@ struct Scene {
   std::vector<BinDef> bins{};
   std::vector<GrainsDef> grains{};
   std::vector<FillDef> fills{};
+  std::vector<TableDef> tables{};
+  std::vector<PocketDef> pockets{};
+  ViewDef view{};
   /// What the reader found doubtful, each with its place and its remedy.
   std::vector<std::string> warnings{};
 };
 
-/// Reads and checks a TOML file, or the built-in scene of that name if there is no such file.
+/// Reads and checks a TOML file or a shot file, or the built-in scene of that name if there is no such file.
 /// Each override is KEY=VALUE, as in "tower.0.levels=30". Throws InputError, naming the file, line and key.
 [[nodiscard]] Scene load_scene(const std::filesystem::path& file_or_name,
                                const std::vector<std::string>& overrides = {});
@@ -169,7 +205,8 @@ struct Scene {
 /// The blocks that a world makes of a tower, level by level. `number` is the tower's place in the world, from 0.
 [[nodiscard]] std::vector<BodyDef> blocks_of(const TowerDef& tower, long long seed, int number);
 
-/// The same scene with its bins, towers and fills written out as planes, bodies and grains, all of them named.
+/// The same scene with its bins, tables, towers and fills written out as planes, bodies, pockets and grains, all of
+/// them named.
 [[nodiscard]] Scene expanded(const Scene& scene);
 
 [[nodiscard]] std::vector<std::string> built_in_scenes();

@@ -40,6 +40,26 @@ struct Contact {
   Vec3 force;    ///< of its springs, on the first body
 };
 
+/// A first touch that was fast enough to be resolved by an impulse.
+struct Impact {
+  double time;
+  BodyId first, second;
+  Vec3 point;
+  Vec3 normal;   ///< from the second body to the first
+  Vec3 impulse;  ///< on the first body
+};
+
+struct Pocketed {
+  double time;  ///< the end of the step in which it happened
+  std::string body, pocket;
+};
+
+/// Sums over what moves. Heights, and the angular momentum, are taken from the origin.
+struct Totals {
+  double translational = 0, rotational = 0, potential = 0;  ///< energies
+  Vec3 momentum{0}, angular_momentum{0};
+};
+
 /// A hand that moves one point of a body, and turns the body about it, as far as its strength allows.
 struct Grip {
   Vec3 point{0};  ///< the point of the body that is there now
@@ -95,6 +115,7 @@ class World {
   BodyId add(const PlaneDef& plane);
   std::vector<BodyId> add(const TowerDef& tower);
   void add(const GrainsDef& grains);
+  void add(const PocketDef& pocket);
   void add(const EventDef& event);
   void remove(BodyId body);
 
@@ -133,6 +154,14 @@ class World {
   [[nodiscard]] std::vector<GrainsDef> grains() const;
   /// Between rigid bodies, as of the end of the last step.
   [[nodiscard]] std::vector<Contact> contacts() const;
+  /// From now on, or no longer. It makes steps slower, and changes no result.
+  void record_impacts(bool recorded);
+  /// Those of the last step, in order of time, if they are being recorded.
+  [[nodiscard]] std::vector<Impact> impacts() const;
+  /// Since the world was made.
+  [[nodiscard]] std::vector<Pocketed> pocketed() const;
+  /// Of rigid bodies in these states, which are from the last step, and of all grains and soft bodies as they are now.
+  [[nodiscard]] Totals totals(std::span<const BodyState> states) const;
   /// The nearest body or plane along the ray, other than one that it starts inside.
   [[nodiscard]] std::optional<RayHit> cast_ray(const Vec3& origin, const Vec3& direction,
                                                double max_distance = std::numeric_limits<double>::infinity()) const;

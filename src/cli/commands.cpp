@@ -3,16 +3,35 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include "world/words.hpp"
 
 namespace clatter::cli {
 
+namespace {
+
+void swap_in(const std::string& file, Scene& scene) {
+  const auto body = std::ranges::find_if(
+      scene.bodies, [](const BodyDef& one) { return !one.is_static && std::holds_alternative<Mesh>(one.shape); });
+  if (body == scene.bodies.end())
+    throw InputError("--mesh: the scene has no moving mesh to replace; use one that has, such as toss");
+  const auto [low, high] = bounds_of(body->shape);
+  const Mesh mesh{load_mesh(file)};
+  const auto [own_low, own_high] = bounds_of(mesh);
+  const double factor = glm::distance(low, high) / glm::distance(own_low, own_high);
+  body->shape = scaled(mesh, factor);
+  body->position += glm::normalize(body->orientation) * ((low + high) - (own_low + own_high) * factor) / 2.0;
+}
+
+}  // namespace
+
 Scene SceneArguments::load() const {
   Scene loaded = load_scene(scene, overrides);
   if (loaded.bodies.empty() && loaded.towers.empty() && loaded.fills.empty())
     throw InputError(world::printable(scene) + ": the scene has no bodies; add a [[body]], a [[tower]] or a [[fill]]");
+  if (mesh) swap_in(*mesh, loaded);
   for (const std::string& warning : loaded.warnings) std::cerr << "clatter: warning: " << warning << '\n';
   return loaded;
 }

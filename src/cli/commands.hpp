@@ -11,6 +11,7 @@ enum Status : int { done = 0, failed = 1, bad_input = 2 };
 struct SceneArguments {
   std::string scene;
   std::vector<std::string> overrides;
+  std::optional<std::string> mesh;
   std::optional<double> seconds;
   int threads = 0;
   bool json = false;
@@ -22,7 +23,7 @@ struct SceneArguments {
 struct RunArguments : SceneArguments {
   double fps = 60;
   Backend backend = Backend::automatic;
-  std::optional<std::string> out, grains;
+  std::optional<std::string> out, grains, contacts, energy;
 };
 
 struct ParityArguments : SceneArguments {

@@ -53,6 +53,8 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   add_json(*command, arguments.json);
   add_path(*command, "--out", arguments.out, "Write the trajectory; the file appears whole or not at all", "F.csv");
   add_path(*command, "--grains", arguments.grains, "Write the grains' positions and velocities", "F.csv");
+  add_path(*command, "--contacts", arguments.contacts, "Write every contact and impact between rigid bodies", "F.csv");
+  add_path(*command, "--energy", arguments.energy, "Write the energies and the momenta", "F.csv");
   command
       ->add_option("--fps", arguments.fps,
                    "Frames written per simulated second; it never changes the run (default: 60)")

@@ -24,6 +24,8 @@ void add_scene_options(CLI::App& command, SceneArguments& arguments) {
   command.add_option("--set", arguments.overrides, "Override a scene key, such as tower.0.levels=30; repeatable")
       ->allow_extra_args(false)
       ->type_name("KEY=VALUE");
+  add_path(command, "--mesh", arguments.mesh,
+           "Put this mesh in place of the scene's first moving one, at the same size", "FILE");
 }
 
 void add_number(CLI::App& command, const char* name, std::optional<double>& value, const char* help, double low,

@@ -39,7 +39,7 @@ Status render(const RenderArguments& arguments, const Scene& scene) {
     extent = table.extent();
   }
   renderer.capture(table, extent, look.view, false);
-  const viewer::Camera camera = look.camera(extent);
+  const viewer::Camera camera = look.camera(extent, scene.view);
   for (long long frame = 0; frame <= (still ? 0 : frames); ++frame) {
     const long long step = io::steps_for(frame, rate);
     advance_to(step);

@@ -4,11 +4,9 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 #include "cli/terminal.hpp"
-#include "io/grain_table.hpp"
-#include "io/recorder.hpp"
-#include "io/trajectory.hpp"
+#include "world/words.hpp"
 
 namespace clatter::cli {
 namespace {
@@ -23,34 +21,20 @@ Outcome simulate(World& world, const RunArguments& arguments, double seconds) {
   Outcome outcome{.frames = std::llround(seconds * arguments.fps)};
   const long long steps = io::steps_for(outcome.frames, arguments.fps);
   Progress progress(steps);
-  std::optional<io::TrajectoryWriter> writer;
-  std::optional<io::Recorder> recorder;
-  if (arguments.out) {
-    io::TrajectoryWriter& file = writer.emplace(*arguments.out);
-    recorder.emplace(world, arguments.fps, outcome.frames,
-                     [&](double time, const std::vector<BodyState>& states) { file.write(world, time, states); });
-  }
-  std::optional<io::GrainWriter> grains;
-  if (arguments.grains) grains.emplace(*arguments.grains).write(world);
-  io::Cadence cadence(arguments.fps);
+  Outputs outputs(world, arguments, outcome.frames);
   for (long long step = 1; step <= steps; ++step) {
-    if (recorder) {
-      outcome.step_seconds += recorder->step();
-    } else {
-      const backend::Stopwatch watch;
-      world.step();
-      outcome.step_seconds += watch.seconds();
-    }
+    outcome.step_seconds += outputs.step();
     outcome.most_substeps = std::max(outcome.most_substeps, world.substeps());
-    if (grains && cadence.due(step)) grains->write(world);
     progress.show(step);
   }
-  if (writer) writer->commit();
-  if (grains) grains->commit();
+  outputs.commit();
   return outcome;
 }
 
 void print_json(const World& world, const Statistics& statistics, const Outcome& outcome) {
+  auto pocketed = nlohmann::ordered_json::array();
+  for (const Pocketed& drop : world.pocketed())
+    pocketed.push_back({{"time", drop.time}, {"body", drop.body}, {"pocket", drop.pocket}});
   const nlohmann::ordered_json summary{{"backend", name_of(world.backend())},
                                        {"frames", outcome.frames},
                                        {"seconds", world.time()},
@@ -65,6 +49,7 @@ void print_json(const World& world, const Statistics& statistics, const Outcome&
                                        {"step_seconds", outcome.step_seconds},
                                        {"stage_seconds", statistics.stage_seconds},
                                        {"max_penetration", statistics.max_penetration},
+                                       {"pocketed", pocketed},
                                        {"hash", fmt::format("{:016x}", world.hash())}};
   std::cout << summary.dump() << '\n';
 }
@@ -84,14 +69,16 @@ void print_table(const World& world, const Statistics& statistics, const Outcome
     for (const auto& [stage, seconds] : statistics.stage_seconds)
       print_row("  " + stage, fmt::format("{:.1f} ms", seconds * 1e3));
   }
+  for (const Pocketed& drop : world.pocketed())
+    print_row("pocketed", fmt::format("{} in {}, at {:.2f} s", world::printable(drop.body),
+                                      world::printable(drop.pocket), drop.time));
   print_row("hash", fmt::format("{:016x}", world.hash()));
 }
 
 }  // namespace
 
 Status run(const RunArguments& arguments) {
-  if (arguments.out) check_extension("--out", *arguments.out, ".csv");
-  if (arguments.grains) check_extension("--grains", *arguments.grains, ".csv");
+  Outputs::check(arguments);
   const Scene scene = arguments.load();
   World world(scene, {arguments.backend, arguments.threads});
   announce_backend(arguments.backend, world);

@@ -37,7 +37,7 @@ Status view(const ViewArguments& arguments) {
     const io::OutputFile trial(*arguments.status);
   }
   viewer::Game game(arguments.scene, arguments.load(), {arguments.backend, arguments.threads});
-  game.set_paused(arguments.paused);
+  if (arguments.paused) game.set_paused(true);
   announce_backend(arguments.backend, game.table().world());
   std::string written;
   viewer::run_window(game, arguments.look, [&](const viewer::Report& report, const viewer::Camera& camera) {

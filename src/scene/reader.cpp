@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "scene/shape_reader.hpp"
+#include "scene/shot.hpp"
 #include "scene/source.hpp"
 #include "world/checks.hpp"
 #include "world/model.hpp"
@@ -13,7 +14,9 @@ namespace {
 using scene::Table;
 
 WorldDef read_world(const toml::node& node) {
-  const Table table(node, "world", {"gravity", "spacing", "substeps", "sleep", "shape_matching", "seed", "duration"});
+  const Table table(node, "world",
+                    {"gravity", "spacing", "substeps", "sleep", "shape_matching", "seed", "duration", "integrator",
+                     "linear_damping", "angular_damping"});
   WorldDef world;
   table.read("gravity", world.gravity);
   table.read("spacing", world.spacing);
@@ -23,7 +26,43 @@ WorldDef read_world(const toml::node& node) {
   table.read("duration", world.duration);
   if (table.word("shape_matching", {"closed", "particles"}, false) == "particles")
     world.shape_matching = ShapeMatching::particles;
+  world.integrator = static_cast<Integrator>(table.choice("integrator", {"verlet", "euler", "midpoint", "rk4"}));
+  table.read("linear_damping", world.linear_damping);
+  table.read("angular_damping", world.angular_damping);
   return world;
+}
+
+ViewDef read_view(const toml::node& node) {
+  const Table table(node, "view", {"yaw", "pitch", "distance", "target", "wait", "cue"});
+  ViewDef view;
+  table.read("yaw", view.yaw);
+  table.read("pitch", view.pitch);
+  table.read("distance", view.distance);
+  table.read("target", view.target);
+  table.read("wait", view.wait);
+  table.read("cue", view.cue);
+  return view;
+}
+
+PocketDef read_pocket(const Table& table) {
+  PocketDef pocket;
+  table.read("name", pocket.name);
+  table.read("position", pocket.position);
+  pocket.radius = table.require<double>("radius", "0.1");
+  return pocket;
+}
+
+TableDef read_billiard_table(const Table& keys) {
+  TableDef table;
+  keys.read("name", table.name);
+  keys.read("position", table.position);
+  keys.read("width", table.width);
+  keys.read("length", table.length);
+  keys.read("cushion_height", table.cushion_height);
+  keys.read("pocket_width", table.pocket_width);
+  keys.read("material", table.material);
+  keys.read("cushion_material", table.cushion_material);
+  return table;
 }
 
 template <class Definition>
@@ -67,9 +106,9 @@ PlaneDef read_plane(const Table& table) {
 }
 
 Collider read_collider(const Table& table, Collider otherwise) {
-  const std::vector<std::string> names{"shape", "three_spheres", "bounding_sphere"};
-  if (!table.has("collider")) return otherwise;
-  return static_cast<Collider>(std::ranges::find(names, table.word("collider", names, true)) - names.begin());
+  return table.has("collider")
+             ? static_cast<Collider>(table.choice("collider", {"shape", "three_spheres", "bounding_sphere"}))
+             : otherwise;
 }
 
 std::vector<std::string> joined(std::vector<std::string> keys, const std::vector<std::string>& more) {
@@ -79,8 +118,9 @@ std::vector<std::string> joined(std::vector<std::string> keys, const std::vector
 
 /// The keys of a body that say nothing about where it is.
 std::vector<std::string> kind_keys() {
-  return joined(scene::shape_keys(), {"velocity", "angular_velocity", "material", "static", "mass", "inertia",
-                                      "collider", "stiffness", "yield_strain"});
+  return joined(scene::shape_keys(),
+                {"velocity", "angular_velocity", "material", "static", "mass", "inertia", "collider", "stiffness",
+                 "yield_strain", "linear_damping", "angular_damping", "colour", "color"});
 }
 
 void read_properties(const Table& table, BodyDef& body) {
@@ -92,6 +132,9 @@ void read_properties(const Table& table, BodyDef& body) {
   table.read("inertia", body.inertia);
   table.read("stiffness", body.stiffness);
   table.read("yield_strain", body.yield_strain);
+  table.read("linear_damping", body.linear_damping);
+  table.read("angular_damping", body.angular_damping);
+  table.read(table.has("colour") ? "colour" : "color", body.colour);
   body.collider = read_collider(table, body.collider);
 }
 
@@ -192,7 +235,9 @@ auto read_list(const Table& top, const char* key, const Read& read, const std::v
 }
 
 Scene read_scene(const toml::table& document, scene::ShapeReader& shapes) {
-  const Table top(document, "", {"world", "material", "pair", "plane", "bin", "body", "tower", "fill", "event"});
+  const Table top(
+      document, "",
+      {"world", "material", "pair", "plane", "bin", "body", "tower", "fill", "table", "pocket", "event", "view"});
   Scene scene;
   if (top.has("world")) scene.world = read_world(*top.node("world"));
   if (top.has("material")) scene.materials = read_materials(*top.node("material"));
@@ -207,6 +252,11 @@ Scene read_scene(const toml::table& document, scene::ShapeReader& shapes) {
       joined({"name", "count", "min", "max", "speed", "spin", "grains", "shapes"}, kind_keys()));
   scene.towers = read_list(top, "tower", &read_tower,
                            {"name", "levels", "block", "gap", "variation", "position", "material", "collider"});
+  if (top.has("view")) scene.view = read_view(*top.node("view"));
+  scene.pockets = read_list(top, "pocket", &read_pocket, {"name", "position", "radius"});
+  scene.tables = read_list(
+      top, "table", &read_billiard_table,
+      {"name", "position", "width", "length", "cushion_height", "pocket_width", "material", "cushion_material"});
   scene.events =
       read_list(top, "event", &read_event, {"time", "body", "action", "velocity", "force", "duration", "max_force"});
   return scene;
@@ -230,7 +280,10 @@ Scene parse_scene(std::string_view text, const std::string& origin, const std::v
 }
 
 Scene load_scene(const std::filesystem::path& file_or_name, const std::vector<std::string>& overrides) {
-  return parse_scene(scene::read_source(file_or_name), world::printable(file_or_name.string()), overrides);
+  const std::string text = scene::read_source(file_or_name);
+  const std::string origin = world::printable(file_or_name.string());
+  return scene::is_shot(file_or_name, text) ? scene::parse_shot(text, origin, overrides)
+                                            : parse_scene(text, origin, overrides);
 }
 
 }  // namespace clatter

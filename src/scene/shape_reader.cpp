@@ -72,11 +72,9 @@ Mesh ShapeReader::read_file(const Table& table) {
   Mesh mesh;
   table.read("scale", mesh.scale);
   table.read("thickness", mesh.thickness);
-  const std::string unit = table.word("units", {"m", "mm", "cm", "in"}, false);
-  mesh.scale *=
-      std::ranges::find(length_units, unit, [](const auto& entry) { return std::string(entry.first); })->second;
-  const std::string up = table.word("up", {"y", "z", "x"}, false);
-  mesh.up = static_cast<Up>(std::string_view("yzx").find(up));
+  constexpr std::array metres{1.0, 0.001, 0.01, 0.0254};
+  mesh.scale *= metres.at(table.choice("units", {"m", "mm", "cm", "in"}));
+  mesh.up = static_cast<Up>(table.choice("up", {"y", "z", "x"}));
   try {
     if (!files_.contains(file)) files_.emplace(file, load_mesh(folder_ / name));
   } catch (const InputError& error) {

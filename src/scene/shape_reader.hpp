@@ -10,10 +10,6 @@ namespace clatter::scene {
 /// "shape", and every key that one shape or another takes.
 std::vector<std::string> shape_keys();
 
-/// The names of units of length, and the metres in each.
-inline constexpr std::array<std::pair<const char*, double>, 4> length_units{
-    {{"m", 1}, {"mm", 0.001}, {"cm", 0.01}, {"in", 0.0254}}};
-
 /// What is wrong, and the fix, if a mesh of this length in metres is likely in other units.
 std::optional<std::string> doubt_about(double length, bool is_static);
 

@@ -139,6 +139,10 @@ std::string Table::word(const char* key, const std::vector<std::string>& words, 
   return plain;
 }
 
+int Table::choice(const char* key, const std::vector<std::string>& words) const {
+  return static_cast<int>(std::ranges::find(words, word(key, words, false)) - words.begin());
+}
+
 void Table::forbid(std::initializer_list<const char*> keys, const std::string& what) const {
   for (const char* key : keys) {
     if (has(key)) fail(key, "this means nothing for " + what + "; leave it out");

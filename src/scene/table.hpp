@@ -36,6 +36,8 @@ class Table {
 
   /// One of `words`, typed in any case. The first is the default, unless the key is `required`.
   [[nodiscard]] std::string word(const char* key, const std::vector<std::string>& words, bool required) const;
+  /// The place among `words` of the one that is typed; by default the first.
+  [[nodiscard]] int choice(const char* key, const std::vector<std::string>& words) const;
   /// A list of lists of `width` numbers each, which must be there.
   [[nodiscard]] std::vector<std::vector<double>> rows(const char* key, std::size_t width, const char* example) const;
   /// Refuses keys that mean nothing for `what`.

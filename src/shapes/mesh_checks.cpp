@@ -70,6 +70,19 @@ void check_coordinate(std::string_view word, std::size_t line) {
                   world::quoted(word)));
 }
 
+/// Of a vertex or a face. Returns how many there are.
+int copy_numbers(std::string_view kind, std::string_view line, std::size_t number, std::string& plain,
+                 std::size_t& highest) {
+  plain += kind;
+  int count = 0;
+  for (std::string_view word; (kind == "f" || count < 3) && !(word = next_word(line)).empty(); ++count) {
+    if (kind == "v") check_coordinate(word, number);
+    if (kind == "f") highest = std::max<std::size_t>(highest, count_in(word));
+    (plain += ' ') += word.substr(0, word.find('/'));
+  }
+  return count;
+}
+
 /// Leaves only the vertices and the faces, since a fault in a material or a texture is no reason to refuse a shape.
 void check_obj(std::string& text) {
   tidy_text(text);
@@ -83,13 +96,7 @@ void check_obj(std::string& text) {
     std::string_view line = next(whole, "#");
     const std::string_view kind = next_word(line);
     if (kind != "v" && kind != "f") continue;
-    plain += kind;
-    int count = 0;
-    for (std::string_view word; (kind == "f" || count < 3) && !(word = next_word(line)).empty(); ++count) {
-      if (kind == "v") check_coordinate(word, number);
-      if (kind == "f") highest = std::max<std::size_t>(highest, count_in(word));
-      (plain += ' ') += word.substr(0, word.find('/'));
-    }
+    const int count = copy_numbers(kind, line, number, plain, highest);
     plain += '\n';
     vertices += kind == "v" ? 1 : 0;
     if (count < 3 && rest.empty()) cut_off(fmt::format("its last line, {}, is incomplete", number));

@@ -51,10 +51,33 @@ double crease_of(const Solid& solid, const std::vector<Vec3>& normals, std::span
              : 1;
 }
 
+enum Rank : char { none, ridge, corner };
+
+/// Every corner, and each vertex on a ridge that the particles within one spacing leave standing proud.
+std::vector<int> proud_vertices(const Solid& solid, const std::vector<Rank>& ranks, const std::vector<Vec3>& facing) {
+  const std::vector<Vec3>& vertices = solid.surface.vertices;
+  PointGrid taken(-solid.geometry.half, 2 * std::max(solid.spacing, solid.geometry.radius * 1e-6));
+  std::vector<int> kept;
+  for (const Rank rank : {corner, ridge}) {
+    for (int vertex = 0; std::cmp_less(vertex, vertices.size()); ++vertex) {
+      if (ranks[vertex] != rank) continue;
+      bool covered = false;
+      const double tolerance = glm::length(facing[vertex]) * solid.spacing / 50;
+      const auto look = [&](int other) {
+        covered = covered || std::abs(glm::dot(vertices[vertex] - taken.points()[other], facing[vertex])) <= tolerance;
+      };
+      if (rank == ridge) taken.for_near(vertices[vertex], solid.spacing, look);
+      if (covered) continue;
+      taken.add(vertices[vertex]);
+      kept.push_back(vertex);
+    }
+  }
+  return kept;
+}
+
 }  // namespace
 
-/// Only what sticks out can touch first: ridges and their corners. Of a fine mesh, a vertex is kept where the
-/// particles within one spacing leave it standing proud.
+/// Only what sticks out can touch first: ridges and their corners.
 void place_mesh_struts(Solid& solid) {
   constexpr double flat = 0.999999;  // cosines
   constexpr double sharp = 0.82;
@@ -69,7 +92,6 @@ void place_mesh_struts(Solid& solid) {
                             from == to ? Strut::line : Strut::edge});
   };
 
-  enum Rank : char { none, ridge, corner };
   std::vector<Rank> ranks(vertices.size(), none);
   std::vector<Vec3> facing(vertices.size(), Vec3(0));
   std::vector<bool> on_sheet(vertices.size());
@@ -87,22 +109,7 @@ void place_mesh_struts(Solid& solid) {
     }
   });
 
-  PointGrid taken(-solid.geometry.half, 2 * std::max(solid.spacing, solid.geometry.radius * 1e-6));
-  for (const Rank rank : {corner, ridge}) {
-    for (int vertex = 0; std::cmp_less(vertex, vertices.size()); ++vertex) {
-      if (ranks[vertex] != rank) continue;
-      bool covered = false;
-      const double tolerance = glm::length(facing[vertex]) * solid.spacing / 50;
-      const auto look = [&](int other) {
-        const double proud = glm::dot(vertices[vertex] - taken.points()[other], facing[vertex]);
-        covered = covered || std::abs(proud) <= tolerance;
-      };
-      if (rank == ridge) taken.for_near(vertices[vertex], solid.spacing, look);
-      if (covered) continue;
-      taken.add(vertices[vertex]);
-      add(vertex, vertex, on_sheet[vertex]);
-    }
-  }
+  for (const int vertex : proud_vertices(solid, ranks, facing)) add(vertex, vertex, on_sheet[vertex]);
 }
 
 void place_lattice(Solid& solid) {

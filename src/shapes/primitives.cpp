@@ -83,7 +83,10 @@ kernels::BodyModel body_model(const BodyDef& body, const Geometry& shape, const 
           .size = static_cast<float>(collider.size()),
           .mass = static_cast<float>(mass),
           .moment = static_cast<float>(moment),
-          .inertia = inertia / moment};
+          .inertia = inertia / moment,
+          .linear_damping = 0,
+          .angular_damping = 0,
+          .colour = 0};
 }
 
 }  // namespace clatter::shapes

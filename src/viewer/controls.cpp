@@ -22,13 +22,14 @@ std::span<const std::pair<const char*, const char*>> control_list() {
       {"Drag a block", "draw it out, then move it; the wheel moves it nearer or further"},
       {"T or Enter", "carry it to a free slot on top"},
       {"U or Ctrl+Z", "undo the move"},
+      {"Drag the cue ball", "pull it back to aim, and let go to strike"},
       {"R", "start again"},
       {"The selected body", ""},
       {"Shift+drag", "move it freely; while paused, put any body anywhere"},
       {"Ctrl+drag", "turn it"},
       {"Ctrl+Shift+drag", "scale it, while paused"},
       {"X, Y, Z, P", "push it along an axis, or along its length; with Shift, backwards"},
-      {"L", "launch it"},
+      {"L", "launch it, or a scene that waits"},
       {"Delete", "remove it"},
       {"Camera", ""},
       {"Right drag", "orbit; so does a drag on the background"},
@@ -171,7 +172,7 @@ void Controls::single_step() {
 void Controls::load(const std::string& file_or_name) {
   commands.emplace_back([this, file_or_name](Game& game) {
     is_mesh_file(file_or_name) ? game.drop_mesh(file_or_name) : game.load(file_or_name);
-    camera.frame(game.extent());
+    camera = Look{.size = camera.size}.camera(game.extent(), game.table().scene().view);
   });
 }
 

@@ -11,6 +11,7 @@ Game::Game(std::string name, const Scene& scene, const RunOptions& options)
 }
 
 void Game::start(const Scene& scene) {
+  if (scene.view.wait || original_.view.wait) paused_ = scene.view.wait;
   original_ = scene;
   if (!scene.warnings.empty()) notice_ = scene.warnings[0];
   rules_.reset();
@@ -95,7 +96,9 @@ void Game::step() {
     table_.world().drive(id,
                          {push_ * (careful_speed(body->shape) / 2), step_seconds, strength_for(table_.world(), id)});
   }
+  const std::size_t pocketed = table_.world().pocketed().size();
   table_.world().step();
+  empty_pockets(pocketed);
   if (!rules_) return;
   const int moves = rules_->moves();
   rules_->update(table_, hand_ ? hand_->body() : "");
@@ -181,6 +184,10 @@ void Game::carry() {
 }
 
 void Game::launch(const Ray& ray) {
+  if (waiting()) {
+    paused_ = false;
+    return;
+  }
   const std::optional<BodyDef> body = table_.body(hand_ ? hand_->body() : selected_);
   if (!body || body->is_static || !begin_move(body->name)) return;
   hand_.reset();

@@ -12,6 +12,7 @@ enum class Drag : int {
   move,  // freely; while paused, any body is simply put there
   turn,
   scale,  // while paused
+  aim,    // what a pull on the cue ball becomes
 };
 
 class Game {
@@ -56,6 +57,10 @@ class Game {
   [[nodiscard]] const std::string& hovered() const { return hovered_; }
   [[nodiscard]] const std::string& selected() const { return selected_; }
   [[nodiscard]] bool paused() const { return paused_; }
+  /// Whether the scene is still to be launched.
+  [[nodiscard]] bool waiting() const { return paused_ && original_.view.wait && table_.time() == 0; }
+  /// While the cue ball is pulled back: a line from it, the way that it will go.
+  [[nodiscard]] std::optional<std::pair<Vec3, Vec3>> aim() const;
   [[nodiscard]] bool enforced() const { return enforced_; }
   [[nodiscard]] bool can_undo() const { return !history_.empty(); }
   [[nodiscard]] std::optional<std::string> refusal(const std::string& body) const;
@@ -86,6 +91,9 @@ class Game {
   bool begin_move(const std::string& body);
   void remember();
   void follow_mouse();
+  void strike();
+  /// Tells of what has dropped since the first `known`, and puts the cue ball back.
+  void empty_pockets(std::size_t known);
   [[nodiscard]] bool covered(const std::string& body) const;
 
   std::string name_;

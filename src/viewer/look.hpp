@@ -22,14 +22,14 @@ struct Look {
   std::optional<double> yaw{}, pitch{}, distance{};
   std::optional<Vec3> target{};
 
-  /// Frames the extent, and then applies whatever has been given.
-  [[nodiscard]] Camera camera(const Extent& extent) const {
+  /// Frames the extent, and then applies whatever the scene, and after it the user, has given.
+  [[nodiscard]] Camera camera(const Extent& extent, const ViewDef& scene) const {
     Camera result{.size = size};
     result.frame(extent);
-    result.yaw = yaw.value_or(result.yaw);
-    result.pitch = pitch.value_or(result.pitch);
-    result.distance = distance.value_or(result.distance);
-    result.target = target.value_or(result.target);
+    result.yaw = yaw.value_or(scene.yaw.value_or(result.yaw));
+    result.pitch = pitch.value_or(scene.pitch.value_or(result.pitch));
+    result.distance = distance.value_or(scene.distance.value_or(result.distance));
+    result.target = target.value_or(scene.target.value_or(result.target));
     return result;
   }
 };

@@ -75,8 +75,9 @@ void Game::press(const Camera& camera, const glm::dvec2& pixel, Drag drag) {
   }
   const Ray ray = camera.ray(pixel);
   const Vec3 point = table_.world().cast_ray(ray.origin, ray.direction).value_or(RayHit{}).point;
+  if (!paused_ && drag == Drag::pull && selected_ == original_.view.cue) drag = Drag::aim;
   dragging_ = {drag, *body, point, point, pixel, pixel, camera, !paused_ && drag == Drag::pull && covered(selected_)};
-  if (!paused_) hand_.emplace(*body, point);
+  if (!paused_ && drag != Drag::aim) hand_.emplace(*body, point);
 }
 
 void Game::drag(const Camera& camera, const glm::dvec2& pixel) {
@@ -122,6 +123,7 @@ void Game::reach(const Camera& camera, double notches) {
 }
 
 void Game::release() {
+  strike();
   if (hand_ && !hand_->carrying()) hand_.reset();
   dragging_.reset();
 }

@@ -80,6 +80,8 @@ void draw_score(const Controls& controls) {
     ImGui::PopFont();
     text(hint_for(report));
   }
+  if (report.waiting) text("L launches it, and R starts again", amber);
+  if (report.has_cue) text("Pull the cue ball back, and let go", amber);
   const std::string pace = controls.speed < 1 ? fmt::format(" at {:.2g} x", controls.speed) : "";
   text(fmt::format("{}{:.1f} s{}   H for help", playing ? fmt::format("{} levels   ", report.levels) : "", report.time,
                    report.paused ? ", paused" : pace),

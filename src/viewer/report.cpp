@@ -17,6 +17,8 @@ Report report_on(const Game& game) {
   report.hovered = game.hovered();
   report.time = table.time();
   report.paused = game.paused();
+  report.waiting = game.waiting();
+  report.has_cue = !table.scene().view.cue.empty();
   report.can_undo = game.can_undo();
   report.enforced = game.enforced();
   report.substeps = world.substeps();
@@ -45,15 +47,8 @@ Report report_on(const Game& game) {
 }
 
 Gauges gauges_of(const Table& table) {
-  Gauges gauges{.statistics = table.world().statistics()};
-  for (const BodyState& state : table.world().states()) {
-    const double mass = table.world().mass(state.id);
-    gauges.kinetic += (mass * glm::dot(state.velocity, state.velocity) +
-                       glm::dot(angular_momentum(table, state), state.angular_velocity)) /
-                      2;
-    gauges.potential -= mass * glm::dot(table.scene().world.gravity, table.world().centre_of_mass(state));
-  }
-  return gauges;
+  const Totals totals = table.world().totals(table.world().states());
+  return {totals.translational + totals.rotational, totals.potential, table.world().statistics()};
 }
 
 }  // namespace clatter::viewer

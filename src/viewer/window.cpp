@@ -113,7 +113,7 @@ class Viewer {
  public:
   Viewer(Game& game, const Look& look)
       : game_(game), surface_(look.size, controls_), renderer_(look.quality), panels_(surface_.scale()) {
-    controls_.camera = look.camera(game.extent());
+    controls_.camera = look.camera(game.extent(), game.table().scene().view);
     controls_.view = look.view;
   }
 
@@ -165,6 +165,7 @@ class Viewer {
               table.id(game_.selected()).index,
               game_.refusal(game_.hovered()).has_value(),
               {}};
+    marks_.pull = game_.aim();
     if (const std::optional<Hand>& hand = game_.hand(); hand && !hand->carrying()) {
       if (const auto body = table.body(hand->body())) marks_.pull = {hand->point(*body), hand->target().position};
     }

@@ -22,6 +22,7 @@ constexpr Range speed{-1e6, 1e6, " m/s"};
 constexpr Range seconds{0, 1e9, " s"};
 constexpr Range coefficient{0, 100, ""};
 constexpr Range share{0, 1, ""};
+constexpr Range damping{0, 1e6, " per second"};
 
 void check_range(const std::string& key, double value, const Range& range) {
   if (value >= range.low && value <= range.high) return;
@@ -139,6 +140,32 @@ void check(const WorldDef& world) {
   check_range("spacing", world.spacing, length);
   check_range("substeps", world.substeps, {1, limits::substeps, ""});
   check_range("duration", world.duration, seconds);
+  check_range("linear_damping", world.linear_damping, damping);
+  check_range("angular_damping", world.angular_damping, damping);
+}
+
+void check(const ViewDef& view) {
+  check_range("yaw", view.yaw, {-360, 360, " degrees"});
+  check_range("pitch", view.pitch, {-89, 89, " degrees"});
+  check_range("distance", view.distance, {1e-5, 1e8, " m"});
+  check_range("target", view.target, coordinate);
+}
+
+void check(const PocketDef& pocket) {
+  check_name(pocket.name);
+  check_point("position", pocket.position);
+  check_length("radius", pocket.radius);
+}
+
+void check(const TableDef& table) {
+  constexpr Range side{1e-3, 1e4, " m"};
+  check_name(table.name);
+  check_point("position", table.position);
+  check_range("width", table.width, side);
+  check_range("length", table.length, side);
+  check_range("cushion_height", table.cushion_height, side);
+  if (table.pocket_width != 0)
+    check_range("pocket_width", table.pocket_width, {side.low / 10, std::min(table.width, table.length / 2) / 2, " m"});
 }
 
 void check(const MaterialDef& material) {
@@ -172,6 +199,9 @@ void check(const BodyDef& body) {
   }
   check_range("mass", body.mass, {1e-15, 1e15, " kg"});
   if (body.inertia) check_inertia(*body.inertia);
+  check_range("linear_damping", body.linear_damping, damping);
+  check_range("angular_damping", body.angular_damping, damping);
+  check_range("colour", body.colour, share);
 }
 
 void check(const PlaneDef& plane) {
@@ -220,11 +250,13 @@ void check(const FillDef& fill) {
   if (fill.kinds.empty()) throw KeyError("shapes", "there are none; give at least one");
   for (const BodyDef& kind : fill.kinds) {
     const bool plain = std::holds_alternative<Sphere>(kind.shape) && kind.material == fill.kinds[0].material &&
-                       !kind.is_static && !kind.mass && !kind.inertia && kind.stiffness == 1;
+                       !kind.is_static && !kind.mass && !kind.inertia && kind.stiffness == 1 && !kind.linear_damping &&
+                       !kind.angular_damping && !kind.colour;
     if (fill.grains && !plain)
-      throw KeyError("grains",
-                     "grains are spheres of one material, with no mass, inertia or stiffness of their own; set grains "
-                     "= false for others");
+      throw KeyError(
+          "grains",
+          "grains are spheres of one material, with no keys but radius and velocities of their own; set grains "
+          "= false for others");
   }
 }
 

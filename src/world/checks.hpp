@@ -37,6 +37,9 @@ void check(const BodyDef& body);
 void check(const PlaneDef& plane);
 void check(const TowerDef& tower);
 void check(const BinDef& bin);
+void check(const TableDef& table);
+void check(const PocketDef& pocket);
+void check(const ViewDef& view);
 void check(const GrainsDef& grains);
 void check(const FillDef& fill);  // but not its kinds
 void check(const EventDef& event);

@@ -36,6 +36,7 @@ struct World::Engine {
   void voxelize();
   void tick(const Observer& observer);
   void run_frame(const Observer& observer);
+  void run_logged_frame(const Observer& observer);
   void grow();
 
   shapes::VoxelPlan voxelized_;  // the part of the model's plan that the device has carried out

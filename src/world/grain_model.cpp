@@ -62,6 +62,8 @@ kernels::GrainGroup& GrainModel::add_group(std::vector<kernels::Grain> grains, G
   group.count = static_cast<int>(grains.size());
   group.body = kernels::nobody;
   group.material = around.material;
+  group.linear_damping = static_cast<float>(around.settings.linear_damping);
+  group.angular_damping = static_cast<float>(around.settings.angular_damping);
   group.mixes = static_cast<int>(std::ranges::find(materials_, around.material) - materials_.begin());
   group.rate = kernels::grain_step_number * static_cast<float>(kernels::frame_rate * substeps);
   for (kernels::Grain& grain : grains) {
@@ -120,6 +122,7 @@ int GrainModel::add(const BodyDef& definition, const kernels::Body& body, const 
   kernels::GrainGroup& group =
       add_group(std::move(grains), {definition.name, definition.material, lattice}, around, need);
   group.body = index;
+  group.linear_damping = model.linear_damping;
   group.first_site = sites_;
   group.spacing = static_cast<float>(lattice->spacing);
   group.elastic_rate = static_cast<float>(rate);

@@ -50,14 +50,24 @@ Model::Model(const Scene& scene, Scene* written_out) : settings_(scene.world), w
   }
   add_all(*this, "pair", scene.pairs);
   add_all(*this, "plane", scene.planes);
-  for (int i = 0; std::cmp_less(i, scene.bins.size()); ++i)
-    under([&] { return fmt::format("bin.{}", i); }, [&] { lay_out(scene.bins[i], i); });
+  const auto lay_out_all = [&](const char* table, const auto& definitions) {
+    for (int i = 0; std::cmp_less(i, definitions.size()); ++i)
+      under([&] { return fmt::format("{}.{}", table, i); }, [&] { lay_out(definitions[i], i); });
+  };
+  lay_out_all("bin", scene.bins);
+  add_all(*this, "pocket", scene.pockets);
   add_all(*this, "body", scene.bodies);
   add_all(*this, "tower", scene.towers);
+  lay_out_all("table", scene.tables);
   add_all(*this, "grains", scene.grains);
-  for (int i = 0; std::cmp_less(i, scene.fills.size()); ++i)
-    under([&] { return fmt::format("fill.{}", i); }, [&] { lay_out(scene.fills[i], i); });
+  lay_out_all("fill", scene.fills);
   add_all(*this, "event", scene.events);
+  under([] { return std::string("view"); },
+        [&] {
+          check(scene.view);
+          if (const auto cue = find(scene.view.cue); !scene.view.cue.empty() && !(cue && entries_[cue->index].moves))
+            throw KeyError("cue", "there is no moving body " + world::quoted(scene.view.cue) + "; name one");
+        });
   written_out_ = nullptr;
 }
 
@@ -141,6 +151,14 @@ void Model::add(const GrainsDef& grains) {
   if (written_out_ != nullptr) written_out_->grains.emplace_back(grains).name = grains_.sets().back().name;
 }
 
+void Model::add(const PocketDef& pocket) {
+  check(pocket);
+  pockets_.push_back({pocket.position, pocket.radius});
+  pocket_names_.push_back(pocket.name.empty() ? fmt::format("pocket#{}", pocket_names_.size()) : pocket.name);
+  changes_.tables = true;
+  if (written_out_ != nullptr) written_out_->pockets.emplace_back(pocket).name = pocket_names_.back();
+}
+
 Model::Prepared Model::prepare(const BodyDef& body) {
   const int material = material_of("material", body.material);
   const bool soft = body.stiffness < 1;
@@ -157,6 +175,9 @@ Model::Prepared Model::prepare(const BodyDef& body) {
   if (body.collider != Collider::shape) request.frame = shapes::Frame::own;
   prepared.model = shapes::body_model(body, geometry, measure(collider), densities_[material]);
   prepared.model.material = material;
+  prepared.model.linear_damping = static_cast<float>(body.linear_damping.value_or(settings_.linear_damping));
+  prepared.model.angular_damping = static_cast<float>(body.angular_damping.value_or(settings_.angular_damping));
+  if (body.colour) prepared.model.colour = glm::packUnorm4x8(glm::vec4(*body.colour, 1));
   prepared.model.voxelization = voxels_.add(collider, request);
   return prepared;
 }

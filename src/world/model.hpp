@@ -45,6 +45,7 @@ class Model {
   BodyId add(const PlaneDef& plane);
   std::vector<BodyId> add(const TowerDef& tower);
   void add(const GrainsDef& grains);
+  void add(const PocketDef& pocket);
   void add(const EventDef& event);
   void remove(int index);
   void schedule(int index, double start, const Pull& pull);
@@ -52,10 +53,10 @@ class Model {
   void schedule(int index, double start, const Grip& grip);  // with its point in the body's frame
   void release(int index);
 
-  /// Counts the frame, and forgets the actions that are over. `gone` are the bodies that events removed in it.
-  void end_frame(const std::vector<int>& gone);
-  /// The bodies that an event may have removed in the frame that has just run.
-  [[nodiscard]] std::vector<int> due_for_removal() const;
+  /// Counts the frame, and forgets the actions that are over. `bodies` may be empty if none can have been removed.
+  void end_frame(const std::vector<kernels::Body>& bodies);
+  /// Whether an event may have removed a body in the frame that has just run.
+  [[nodiscard]] bool removal_is_due() const;
 
   /// Throws unless the id names a body that is there.
   [[nodiscard]] int index_of(BodyId id) const;
@@ -77,6 +78,8 @@ class Model {
   [[nodiscard]] const std::vector<kernels::Surface>& surfaces() const { return surfaces_; }
   [[nodiscard]] const std::vector<kernels::SurfaceOverride>& overrides() const { return overrides_; }
   [[nodiscard]] const std::vector<kernels::Action>& actions() const { return actions_; }
+  [[nodiscard]] const std::vector<kernels::Pocket>& pockets() const { return pockets_; }
+  [[nodiscard]] const std::vector<Pocketed>& pocketed() const { return pocketed_; }
   [[nodiscard]] const GrainModel& grains() const { return grains_; }
   [[nodiscard]] const shapes::VoxelPlan& voxels() const { return voxels_; }
 
@@ -95,7 +98,8 @@ class Model {
   BodyId place(const BodyDef& body);
   [[nodiscard]] int next_place() const;
   [[nodiscard]] double height_of(const Vec3& point) const;
-  // These two are for a scene only.
+  // These are for a scene only.
+  void lay_out(const TableDef& table, int number);
   void lay_out(const BinDef& bin, int number);
   void lay_out(const FillDef& fill, int number);
   BodyId insert(std::string name, const char* stem, const kernels::BodyModel& model, const kernels::Body& body);
@@ -117,6 +121,9 @@ class Model {
   std::vector<kernels::SurfaceOverride> overrides_;
   std::vector<kernels::Action> actions_;
   shapes::VoxelPlan voxels_;
+  std::vector<kernels::Pocket> pockets_;
+  std::vector<std::string> pocket_names_;
+  std::vector<Pocketed> pocketed_;
   GrainModel grains_;
   double lowest_ = std::numeric_limits<double>::infinity();
   Changes changes_;

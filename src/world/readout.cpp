@@ -1,5 +1,6 @@
 #include "world/readout.hpp"
 
+#include "clatter/errors.hpp"
 #include "kernels/samples.hpp"
 
 namespace clatter::world {
@@ -104,6 +105,54 @@ Statistics read_statistics(const Model& model, const Storage& storage) {
   statistics.too_soft = storage.host_control.ladder.exceeded == kernels::too_soft_frames;
   statistics.stage_seconds.insert(storage.device.timings().begin(), storage.device.timings().end());
   return statistics;
+}
+
+std::vector<Impact> read_impacts(const Model& model, const Storage& storage) {
+  std::vector<Impact> impacts;
+  for (const kernels::LoggedImpact& logged :
+       storage.log.read(std::min(storage.host_control.logged, storage.state.log_capacity))) {
+    impacts.push_back({logged.time * step_seconds, model.id_of(logged.first), model.id_of(logged.second), logged.point,
+                       logged.normal, logged.impulse});
+  }
+  // Threads log them in any order.
+  std::ranges::sort(impacts, {}, [](const Impact& one) {
+    return std::tuple(one.time, one.first, one.second, one.impulse.x, one.impulse.y, one.impulse.z);
+  });
+  return impacts;
+}
+
+glm::dmat3 inertia_tensor(const Model& model, int index, const Quat& orientation) {
+  const kernels::BodyModel& body = model.bodies()[index];
+  const Vec3 moments = Vec3(body.inertia) * static_cast<double>(body.moment);
+  const glm::dmat3 axes = glm::mat3_cast(orientation * model.entries()[index].axes());
+  return glm::dmat3(axes[0] * moments.x, axes[1] * moments.y, axes[2] * moments.z) * glm::transpose(axes);
+}
+
+Totals read_totals(const Model& model, const Storage& storage, std::span<const BodyState> states) {
+  Totals totals;
+  const auto add = [&](double mass, const glm::dmat3& inertia, const Vec3& centre, const Vec3& velocity,
+                       const Vec3& spin) {
+    totals.translational += mass * glm::dot(velocity, velocity) / 2;
+    totals.rotational += glm::dot(spin, inertia * spin) / 2;
+    totals.potential -= mass * glm::dot(model.settings().gravity, centre);
+    totals.momentum += velocity * mass;
+    totals.angular_momentum += glm::cross(centre, velocity) * mass + inertia * spin;
+  };
+  for (const BodyState& state : states) {
+    const Entry* entry = model.entry_of(state.id);  // it may have been removed since
+    if (entry == nullptr) throw InputError("a state names no body of this world");
+    if (entry->group >= 0 || !entry->moves) continue;
+    add(model.bodies()[state.id.index].mass, inertia_tensor(model, state.id.index, state.orientation),
+        state.position + state.orientation * entry->centre(), state.velocity, state.angular_velocity);
+  }
+  for (const kernels::Grain& grain : storage.grains.all.read(storage.state.grains.count)) {
+    const int body = model.grains().groups()[grain.group].body;
+    if (body != kernels::nobody && (!model.entries()[body].present || model.entries()[body].group != grain.group))
+      continue;
+    add(grain.mass, glm::dmat3(0.4 * grain.mass * grain.radius * grain.radius), grain.position, grain.velocity,
+        grain.angular_velocity);
+  }
+  return totals;
 }
 
 std::vector<GrainsDef> read_grains(const Model& model, const Storage& storage) {

@@ -11,6 +11,9 @@ BodyState state_of(const Model& model, int index, const kernels::Body& body);
 
 std::vector<Contact> read_contacts(const Model& model, const Storage& storage);
 std::vector<GrainsDef> read_grains(const Model& model, const Storage& storage);
+std::vector<Impact> read_impacts(const Model& model, const Storage& storage);
+Totals read_totals(const Model& model, const Storage& storage, std::span<const BodyState> states);
+glm::dmat3 inertia_tensor(const Model& model, int index, const Quat& orientation);
 Statistics read_statistics(const Model& model, const Storage& storage);
 
 /// FNV-1a, for records that have no padding.

@@ -88,18 +88,20 @@ void Model::remove(int index) {
   changes_.removed.push_back(index);
 }
 
-std::vector<int> Model::due_for_removal() const {
-  std::vector<int> due;
-  for (const Action& action : actions_) {
-    if (action.kind == ActionKind::remove && action.start < static_cast<double>(frame_ + 1)) due.push_back(action.body);
-  }
-  return due;
+bool Model::removal_is_due() const {
+  return std::ranges::any_of(actions_, [&](const Action& action) {
+    return action.kind == ActionKind::remove && action.start < static_cast<double>(frame_ + 1);
+  });
 }
 
-void Model::end_frame(const std::vector<int>& gone) {
+void Model::end_frame(const std::vector<kernels::Body>& bodies) {
   ++frame_;
-  for (const int index : gone) {
-    if (entries_[index].present) retire(index);
+  for (int index = 0; std::cmp_less(index, bodies.size()); ++index) {
+    if (!entries_[index].present || bodies[index].mode != kernels::Mode::removed) continue;
+    if (bodies[index].group != kernels::nobody)
+      pocketed_.push_back({static_cast<double>(frame_) / kernels::frame_rate, entries_[index].name,
+                           pocket_names_[bodies[index].group]});
+    retire(index);
   }
   const auto over = [&](const Action& action) {
     return !entries_[action.body].present || kernels::has_come(action.end, static_cast<double>(frame_));

@@ -29,8 +29,8 @@ void World::Engine::tick(const Observer& observer) {
   run<UpdatePatches>(observer);
   scan(Pack::label, 2 * state.body_count + state.pair_capacity + 1);
   run<Pack>(observer, true);
-  if (model.settings().shape_matching == ShapeMatching::particles) {
-    run<Substeps<Loop::by_particles>>(observer, true);
+  if (state.by_particles != 0 || state.method != Method::verlet) {
+    run<Substeps<Loop::general>>(observer, true);
   } else if (state.grains.count > 0) {
     run<Substeps<Loop::with_grains>>(observer, true);
   } else {
@@ -43,7 +43,7 @@ void World::Engine::tick(const Observer& observer) {
 void World::Engine::run_frame(const Observer& observer) {
   Control& control = storage.host_control;
   const unsigned first_tick = control.tick;
-  control.substep = control.finished = 0;
+  control.substep = control.finished = control.pocketed = control.logged = 0;
   for (int ticks = device->queues() && !observer ? ticks_ahead_ : 1;
        control.finished == 0 && control.broken == nobody;) {
     control.halted = 0;
@@ -60,6 +60,16 @@ void World::Engine::run_frame(const Observer& observer) {
   const auto taken = static_cast<int>(control.tick - first_tick);
   ticks_ahead_ = taken == 1 ? 1 : taken + 1 + taken / 4;
   storage.placed = storage.state.body_count;
+}
+
+/// Impacts happen in mid-tick, where nothing can be undone. So a frame whose log was too short is run again whole.
+void World::Engine::run_logged_frame(const Observer& observer) {
+  const world::Lasting start = storage.read();
+  run_frame(observer);
+  if (storage.host_control.logged <= storage.state.log_capacity) return;
+  storage.reserve_log(2 * storage.host_control.logged);
+  storage.write(model, start);
+  run_frame({});
 }
 
 void World::Engine::grow() {
@@ -88,7 +98,7 @@ void World::Engine::step(std::span<const double> sample_times, const Observer& o
   flush();
   storage.set_sample_times(sample_times);
   try {
-    run_frame(observer);
+    storage.state.log_capacity > 0 ? run_logged_frame(observer) : run_frame(observer);
     if (const int broken = storage.host_control.broken; broken != nobody) {
       throw SimulationError(
           fmt::format("the state of {} {} stopped being finite in frame {} (at {:.4f} s); check the forces and "
@@ -100,12 +110,8 @@ void World::Engine::step(std::span<const double> sample_times, const Observer& o
     failure = error.what();  // the frame is half done
     throw;
   }
-  std::vector<int> gone = model.due_for_removal();
-  if (!gone.empty()) {
-    const std::vector<Body> bodies = storage.read_bodies();
-    std::erase_if(gone, [&](int index) { return bodies[index].mode != Mode::removed; });
-  }
-  model.end_frame(gone);
+  const bool any_gone = storage.host_control.pocketed != 0 || model.removal_is_due();
+  model.end_frame(any_gone ? storage.read_bodies() : std::vector<Body>());
 }
 
 World::Engine::Engine(const Scene& scene, const RunOptions& options)
@@ -169,7 +175,8 @@ void World::Engine::launch(int work) {
 
 template <class Stage>
 void World::Engine::run(const Observer& observer, bool packed) {
-  const int sums = std::is_same_v<Stage, Substeps<Loop::by_particles>> ? particle_sums : 1;
+  const int sums =
+      std::is_same_v<Stage, Substeps<Loop::general>> && storage.state.by_particles != 0 ? particle_sums : 1;
   launch<Stage>(
       std::max({storage.state.body_count * sums, storage.host_control.pair_count, storage.state.grains.count}));
   if (!observer) return;

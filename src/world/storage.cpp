@@ -55,7 +55,7 @@ void Storage::reserve_pairs(int capacity) {
   for (int side = 0; side < 2; ++side)
     state.pair_buffers[side] = pair_buffers.at(side).reserve(count, side == host_control.pair_side ? kept : 0);
   state.ends = ends.reserve(2 * count, 2 * kept);
-  state.keys = keys.reserve(std::max<std::size_t>(2 * count, std::max(state.body_count, state.grains.count)));
+  state.keys = keys.reserve(std::max({2 * capacity, state.body_count, state.grains.count}));
   state.sorted = sorted.reserve(keys.capacity());
   reserve_tally(2 * static_cast<std::size_t>(state.body_count) + count + 1);
   state.pair_capacity = capacity;
@@ -75,6 +75,12 @@ void Storage::reserve_pool(int capacity) {
   state.queues[1] = state.queues[0] + count;
   state.impacts = impacts.reserve(count);
   state.pool_capacity = capacity;
+}
+
+void Storage::reserve_log(int capacity) {
+  if (capacity != state.log_capacity) host_control.logged = 0;
+  state.log = log.reserve(capacity);
+  state.log_capacity = capacity;
 }
 
 bool Storage::overflowed() const {
@@ -125,6 +131,10 @@ void Storage::write_tables(const Model& model) {
   state.fixed_substeps = settings.substeps.value_or(0);
   if (settings.substeps) host_control.ladder.substeps = *settings.substeps;
   state.sleep = settings.sleep ? 1 : 0;
+  state.by_particles = settings.shape_matching == ShapeMatching::particles ? 1 : 0;
+  state.method = static_cast<kernels::Method>(settings.integrator);
+  state.pockets = pockets.assign(model.pockets());
+  state.pocket_count = count_of(model.pockets());
   state.planes = planes.assign(model.planes());
   state.plane_count = count_of(model.planes());
   state.surfaces = surfaces.assign(model.surfaces());
@@ -191,6 +201,7 @@ void Storage::write(const Model& model, const Lasting& lasting) {
   reserve_pairs(std::max(state.pair_capacity, lasting.control.pair_count));
   reserve_pool(std::max(state.pool_capacity, lasting.control.pool_used));
   host_control = lasting.control;
+  host_control.logged = 0;
   placed = count_of(lasting.bounds);
   models.write(model.bodies());
   bodies.write(lasting.bodies);

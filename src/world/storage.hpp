@@ -28,6 +28,7 @@ struct Storage {
   void apply(const Model& model, const Changes& changes);
   void reserve_pairs(int capacity);
   void reserve_pool(int capacity);
+  void reserve_log(int capacity);
   /// Makes room for the shapes that come after `done`, and copies those that the host has prepared.
   void write_shapes(const shapes::VoxelPlan& plan, const shapes::VoxelCounts& done);
   /// Whether a tick has stopped for want of room.
@@ -61,6 +62,7 @@ struct Storage {
   Buffer<kernels::Node> nodes{device};
   Buffer<kernels::BodyModel> models{device};
   Buffer<int> planes{device};
+  Buffer<kernels::Pocket> pockets{device};
   Buffer<kernels::Surface> surfaces{device};
   Buffer<kernels::SurfaceOverride> overrides{device};
   Buffer<kernels::Action> actions{device};
@@ -83,6 +85,7 @@ struct Storage {
   Buffer<kernels::Wrench> wrenches{device};
   Buffer<kernels::Impact> impacts{device};
   Buffer<kernels::Strike> strikes{device};
+  Buffer<kernels::LoggedImpact> log{device};
   Buffer<kernels::ParticleSum> particle_sums{device};
   Buffer<double> sample_times{device};
   Buffer<kernels::Sample> before{device}, samples{device};

@@ -46,6 +46,7 @@ BodyId World::add(const BodyDef& body) { return engine_->model.add(body); }
 BodyId World::add(const PlaneDef& plane) { return engine_->model.add(plane); }
 std::vector<BodyId> World::add(const TowerDef& tower) { return engine_->model.add(tower); }
 void World::add(const GrainsDef& grains) { engine_->model.add(grains); }
+void World::add(const PocketDef& pocket) { engine_->model.add(pocket); }
 void World::add(const EventDef& event) { engine_->model.add(event); }
 void World::remove(BodyId body) { engine_->model.remove(engine_->model.index_of(body)); }
 void World::release(BodyId body) { engine_->model.release(engine_->model.index_of(body)); }
@@ -124,11 +125,7 @@ Vec3 World::inertia(BodyId body) const {
 }
 
 glm::dmat3 World::inertia_tensor(const BodyState& state) const {
-  const int index = engine_->model.index_of(state.id);
-  const kernels::BodyModel& model = engine_->model.bodies()[index];
-  const Vec3 moments = Vec3(model.inertia) * static_cast<double>(model.moment);
-  const glm::dmat3 axes = glm::mat3_cast(state.orientation * engine_->model.entries()[index].axes());
-  return glm::dmat3(axes[0] * moments.x, axes[1] * moments.y, axes[2] * moments.z) * glm::transpose(axes);
+  return world::inertia_tensor(engine_->model, engine_->model.index_of(state.id), state.orientation);
 }
 
 Vec3 World::centre_of_mass(const BodyState& state) const {
@@ -162,6 +159,19 @@ std::vector<GrainsDef> World::grains() const {
 std::vector<Contact> World::contacts() const {
   engine_->flush();
   return world::read_contacts(engine_->model, engine_->storage);
+}
+
+void World::record_impacts(bool recorded) {
+  constexpr int first_capacity = 256;
+  engine_->storage.reserve_log(recorded ? std::max(engine_->storage.state.log_capacity, first_capacity) : 0);
+}
+
+std::vector<Impact> World::impacts() const { return world::read_impacts(engine_->model, engine_->storage); }
+std::vector<Pocketed> World::pocketed() const { return engine_->model.pocketed(); }
+
+Totals World::totals(std::span<const BodyState> states) const {
+  engine_->flush();
+  return world::read_totals(engine_->model, engine_->storage, states);
 }
 
 std::optional<RayHit> World::cast_ray(const Vec3& origin, const Vec3& direction, double max_distance) const {

@@ -66,6 +66,20 @@ TEST_P(Parity, WithEveryShapeAndGrainsAndASoftBody) {
   EXPECT_TRUE(agree(cpu, restored, 6, false));
 }
 
+TEST_P(Parity, ThroughTheBreakTheCradleAndTheToss) {
+  for (const char* name : {"billiards", "cradle", "toss"}) EXPECT_TRUE(holds(load_scene(name), 30)) << name;
+}
+
+TEST_P(Parity, WithEachIntegratorAndDamping) {
+  for (const Integrator integrator : {Integrator::verlet, Integrator::euler, Integrator::midpoint, Integrator::rk4}) {
+    Scene scene = oddments();
+    scene.world.integrator = integrator;
+    scene.bodies[2].linear_damping = scene.bodies[5].angular_damping = 3;
+    scene.pockets = {{.position = scene.bodies[4].position - Vec3(0, 0.02, 0), .radius = 0.015}};
+    EXPECT_TRUE(holds(scene, 8));
+  }
+}
+
 TEST_P(Parity, AtTheStartOfEveryBuiltInScene) {
   for (const std::string& name : built_in_scenes()) EXPECT_TRUE(holds(load_scene(name), 1)) << name;
 }

@@ -13,6 +13,27 @@
 namespace clatter::test {
 namespace {
 
+TEST_F(Program, WritesContactsAndEnergy) {
+  ASSERT_EQ(
+      call({"run", "cradle", "--seconds", "0.3", "--fps", "10", "--contacts", "c.csv", "--energy", "e.csv"}).status, 0);
+  const std::string contacts = folder.read("c.csv");
+  EXPECT_TRUE(contacts.starts_with("time,first,second,x,y,z,nx,ny,nz,depth,fx,fy,fz,kind\n0.1,striker,bin-floor,-0.1"));
+  EXPECT_TRUE(mentions(contacts, ",impact\n"));
+  const std::string energy = folder.read("e.csv");
+  EXPECT_EQ(std::ranges::count(energy, '\n'), 5);
+  const double mass = 7800 * 4 * pi / 3 * 8e-6;
+  EXPECT_NEAR(std::stod(energy.substr(energy.find("\n0.3,") + 5)), mass * 0.25 / 2, 1e-5);
+  EXPECT_EQ(call({"run", "cradle", "--out", "a.csv", "--energy", "./a.csv"}).status, 2);
+}
+
+TEST_F(Program, TossesAUsersMesh) {
+  folder.write("a.obj", "v 900 0 0\nv 960 0 0\nv 900 60 0\nv 900 0 60\nf 1 2 3\nf 1 2 4\nf 1 3 4\nf 2 3 4\n");
+  const Outcome outcome = call({"run", "toss", "--mesh", "a.obj", "--seconds", "1", "--contacts", "c.csv"});
+  if (mentions(outcome.err, "assimp was missing")) GTEST_SKIP() << outcome.err;
+  EXPECT_TRUE(mentions(folder.read("c.csv"), ",wall,"));
+  EXPECT_EQ(call({"run", "jenga", "--mesh", "a.obj"}).status, 2);
+}
+
 TEST_F(Program, GrainsHaveATableOfTheirOwn) {
   ASSERT_EQ(
       call({"run", "hourglass", "--set", "fill.0.count=5", "--seconds", "0.1", "--fps", "20", "--grains", "g.csv"})

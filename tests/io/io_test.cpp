@@ -1,12 +1,20 @@
 // Output files, the CSV and the recorder.
 #include <sstream>
 
+#include "io/chart.hpp"
 #include "io/recorder.hpp"
 #include "io/trajectory.hpp"
 #include "tests/support.hpp"
 
 namespace clatter::test {
 namespace {
+
+TEST(Chart, KeepsTextAsTextAndLeavesOutWhatItCannotShow) {
+  const std::string svg =
+      io::svg_of({{"<script>&", {"x", true}, {"y"}, {{"a", {{1, 0}, {100, 1}, {0, 2}, {10, NAN}}}}}});
+  EXPECT_TRUE(mentions(svg, ">&#60;script&#62;&#38;</text>"));
+  EXPECT_TRUE(mentions(svg, R"(points="68.0,250.0 438.0,36.0 ")"));
+}
 
 TEST(OutputFile, AppearsWholeOrNotAtAll) {
   const Folder folder;

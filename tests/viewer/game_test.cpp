@@ -9,6 +9,36 @@
 namespace clatter::test {
 namespace {
 
+TEST(Launching, TheTossWaitsAndStartsAgain) {
+  viewer::Game game("toss", load_scene("toss"), one_cpu);
+  EXPECT_TRUE(game.waiting());
+  game.launch({});
+  EXPECT_FALSE(game.paused());
+  game.step();
+  EXPECT_NEAR(state_of(game.table().world(), "goblet").position.x, 5 * step_seconds, 1e-5);
+  game.reset();
+  EXPECT_TRUE(game.waiting());
+  game.load("jenga");
+  EXPECT_FALSE(game.paused());
+}
+
+TEST(Launching, TheCueBallGoesOppositeToThePullAndComesBackFromAPocket) {
+  const Scene scene = load_scene("billiards", {"body.cue.velocity=[0, 0, 0]", "body.cue.position=[0.3, 0.028575, 0]"});
+  viewer::Game game("billiards", scene, one_cpu);
+  const viewer::Camera camera{
+      .target = scene.bodies[0].position, .distance = 2, .yaw = 0, .pitch = 50, .size = {800, 600}};
+  game.press(camera, {400, 300}, viewer::Drag::pull);
+  game.drag(camera, {340, 300});
+  EXPECT_TRUE(game.aim());
+  game.release();
+  const Vec3 velocity = state_of(game.table().world(), "cue").velocity;
+  EXPECT_TRUE(near(glm::normalize(velocity), {1, 0, 0}, 1e-6));
+  EXPECT_GT(velocity.x, 1);
+  for (int frame = 0; frame < 60; ++frame) game.step();
+  EXPECT_EQ(game.take_notice(), "cue dropped into table-right-middle");
+  EXPECT_TRUE(near(state_of(game.table().world(), "cue").position, scene.bodies[0].position, 1e-4));
+}
+
 TEST(Dropping, AMeshFallsIntoTheSceneAndABadOneChangesNothing) {
   const Folder folder;
   folder.write("a.obj", "v 0 0 0\nv 60 0 0\nv 0 60 0\nv 0 0 60\nf 1 2 3\nf 1 2 4\nf 1 3 4\nf 2 3 4\n");

@@ -1,0 +1,32 @@
+// The files that clatter run writes.
+#pragma once
+
+#include "cli/commands.hpp"
+#include "io/recorder.hpp"
+#include "io/trajectory.hpp"
+
+namespace clatter::cli {
+
+class Outputs {
+ public:
+  /// Throws InputError for a bad name, before any time is spent.
+  static void check(const RunArguments& arguments);
+
+  Outputs(World& world, const RunArguments& arguments, long long frames);
+
+  /// Takes one step, and returns the seconds that the stepping itself took.
+  double step();
+  void commit();
+
+ private:
+  void write_at_step_end();
+
+  World& world_;
+  bool energy_at_step_ends_;  // since grains are known only then
+  io::Cadence cadence_;
+  std::optional<io::TrajectoryWriter> trajectory_;
+  std::optional<io::OutputFile> grains_, contacts_, energy_;
+  std::optional<io::Recorder> recorder_;
+};
+
+}  // namespace clatter::cli
