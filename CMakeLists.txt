@@ -36,7 +36,6 @@ add_library(clatter_engine STATIC
   src/backend/emulated.cpp
   src/backend/open.cpp
   src/backend/threads.cpp
-  
   src/io/chart.cpp
   src/io/input_file.cpp
   src/io/output_file.cpp
@@ -66,6 +65,7 @@ add_library(clatter_engine STATIC
   src/shapes/voxel_plan.cpp
   src/shapes/weld.cpp
   src/shapes/winding.cpp
+  src/world/batch.cpp
   src/world/checks.cpp
   src/world/drawing.cpp
   src/world/grain_model.cpp
@@ -126,8 +126,11 @@ add_executable(clatter
   src/cli/parity.cpp
   src/cli/render.cpp
   src/cli/run.cpp
+  src/cli/sweep.cpp
+  src/cli/sweep_report.cpp
   src/cli/terminal.cpp
-  src/cli/view.cpp)
+  src/cli/view.cpp
+  src/cli/worlds.cpp)
 target_link_libraries(clatter PRIVATE clatter_game $<TARGET_NAME_IF_EXISTS:clatter_drawing> $<TARGET_NAME_IF_EXISTS:clatter_window>
                       CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 

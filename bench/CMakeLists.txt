@@ -1,4 +1,4 @@
-add_executable(clatter-bench main.cpp)
+add_executable(clatter-bench main.cpp peers.cpp scaling.cpp work.cpp)
 set_target_properties(clatter-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(clatter-bench PRIVATE clatter_engine clatter_flags fmt::fmt)
 
@@ -19,6 +19,22 @@ if(Jolt_FOUND)
   target_compile_definitions(clatter_bench_jolt PRIVATE ${jolt_definitions} NDEBUG)
   target_link_libraries(clatter-bench PRIVATE clatter_bench_jolt ${jolt_library})
   target_compile_definitions(clatter-bench PRIVATE CLATTER_HAS_JOLT)
+endif()
+
+find_package(Bullet QUIET)
+if(BULLET_FOUND)
+  target_sources(clatter-bench PRIVATE bullet.cpp)
+  target_include_directories(clatter-bench SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
+  target_link_libraries(clatter-bench PRIVATE ${BULLET_LIBRARIES})
+  target_compile_definitions(clatter-bench PRIVATE CLATTER_HAS_BULLET)
+endif()
+
+find_package(mujoco QUIET)
+if(mujoco_FOUND)
+  target_sources(clatter-bench PRIVATE mujoco.cpp)
+  target_link_libraries(clatter-bench PRIVATE mujoco::mujoco)
+  target_link_options(clatter-bench PRIVATE LINKER:--allow-shlib-undefined) # it brings its own, newer libstdc++
+  target_compile_definitions(clatter-bench PRIVATE CLATTER_HAS_MUJOCO)
 endif()
 
 add_executable(clatter-validate validation/main.cpp validation/theory.cpp validation/tosses.cpp)

@@ -28,7 +28,7 @@ enable_language(CUDA)
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 
-add_library(clatter_cuda OBJECT src/backend/cuda.cu src/backend/cuda_primitives.cu)
+add_library(clatter_cuda OBJECT src/backend/cuda.cu src/backend/cuda_frames.cu src/backend/cuda_primitives.cu)
 set_target_properties(clatter_cuda PROPERTIES CUDA_STANDARD 20)
 target_link_libraries(clatter_cuda PRIVATE clatter_flags)
 set(ptx_folder ${PROJECT_BINARY_DIR}/ptx) # for scripts/check-instructions
@@ -43,5 +43,5 @@ target_compile_options(clatter_cuda PRIVATE
 
 find_package(CUDAToolkit REQUIRED)
 target_sources(clatter_engine PRIVATE $<TARGET_OBJECTS:clatter_cuda>)
-target_link_libraries(clatter_engine PRIVATE CUDA::cudart_static) # so that the program starts with no driver
+target_link_libraries(clatter_engine PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS}) # so that the program starts with no driver
 target_compile_definitions(clatter_engine PRIVATE CLATTER_HAS_CUDA)

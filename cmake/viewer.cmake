@@ -3,6 +3,7 @@
 #   clatter_drawing  OpenGL, EGL and pictures: clatter render
 #   clatter_window   GLFW and Dear ImGui: clatter view
 add_library(clatter_game STATIC
+  src/viewer/advice.cpp
   src/viewer/camera.cpp
   src/viewer/cue.cpp
   src/viewer/game.cpp

@@ -58,7 +58,7 @@ inline constexpr float sag_share = 0.015F;
 /// Bodies that lie askew have no flush seams to keep. So in a heap their contacts may sink further, by one more
 /// slop for each `askew_per_slop` of them, up to `most_leeway` slops.
 inline constexpr float askew_per_slop = 64;
-inline constexpr float most_leeway = 12;
+inline constexpr float most_leeway = 16;
 /// Radians that a box may turn in a substep.
 inline constexpr float turn_per_substep = 0.03F;
 /// The count comes down only after this many frames in which fewer would have done.

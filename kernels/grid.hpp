@@ -73,8 +73,19 @@ CLATTER_KERNEL Cell cell_of(const State& s, const Bounds& bounds) {
   return {cell_at((bounds.low + bounds.high) * 0.5, cell_size_at(s, level)), level};
 }
 
+/// Never in the opposite order to the coordinates.
+CLATTER_KERNEL unsigned sweep_key(double x) {
+  constexpr unsigned sign = 0x80000000U;
+  const unsigned bits = bits_of(static_cast<float>(x) + 0.0F);
+  return bits >= sign ? ~bits : bits | sign;
+}
+
 /// Gives the body its sort key. One that is not in the grid sorts after every bucket.
 CLATTER_KERNEL void place_in_grid(const State& s, int body) {
+  if (s.search != Search::grid) {
+    s.keys[body] = make_key(in_grid(s, body) ? sweep_key(s.bounds[body].low.x) : ~0U, body);
+    return;
+  }
   if (!in_grid(s, body)) {
     s.keys[body] = make_key(s.bucket_count, body);
     return;
@@ -108,6 +119,9 @@ CLATTER_KERNEL bool for_residents(const State& s, const Cell& cell, Visit visit)
 template <class Visit>
 CLATTER_KERNEL void for_neighbours(const State& s, const Bounds& bounds, int first_level, Visit visit) {
   const auto near = [&](int body) { return !overlap(bounds, s.bounds[body]) || visit(body); };
+  for (int body = 0; s.search != Search::grid && body < s.body_count; ++body) {
+    if (in_grid(s, body) && !near(body)) return;
+  }
   for (int level = first_level; level < grid_level_count; ++level) {
     const Key levels = s.control->grid_levels >> static_cast<unsigned>(level);
     if (levels == 0) return;
@@ -146,6 +160,19 @@ CLATTER_KERNEL void search_grid(const State& s, int body) {
   });
 }
 
+/// The other two broad phases, for comparison. Each looks at the bodies that are sorted after this one along x;
+/// sweep and prune stops at the first that starts beyond it.
+CLATTER_KERNEL void search_line(const State& s, int place) {
+  const int body = low_of(s.sorted[place]);
+  if (!in_grid(s, body)) return;
+  search_planes(s, body);
+  const Key last = make_key(s.search == Search::all_pairs ? ~0U - 1 : sweep_key(s.bounds[body].high.x), ~0U);
+  for (int i = place + 1; i < s.body_count && s.sorted[i] <= last; ++i) {
+    const int other = low_of(s.sorted[i]);
+    if (overlap(s.bounds[body], s.bounds[other]) && !report_pair(s, body, other)) return;
+  }
+}
+
 template <class Team>
 CLATTER_KERNEL bool rebuilding(Team& team, const State& s) {
   return team.read(s.control->halted) == 0 && team.read(s.control->rebuild) != 0;
@@ -161,9 +188,11 @@ struct FindPairs {
     team.for_each(s.body_count, [&](int i) {
       s.residents[i] = s.sorted[i];
       const int bucket = high_of(s.sorted[i]);
-      if (bucket < s.bucket_count && (i == 0 || high_of(s.sorted[i - 1]) != bucket)) s.buckets[bucket] = i;
+      if (s.search == Search::grid && bucket < s.bucket_count && (i == 0 || high_of(s.sorted[i - 1]) != bucket))
+        s.buckets[bucket] = i;
     });
-    team.for_each(s.body_count, Cost::heavy, [&](int body) { search_grid(s, body); });
+    team.for_each(s.body_count, Cost::heavy,
+                  [&](int i) { s.search == Search::grid ? search_grid(s, i) : search_line(s, i); });
     team.once([&] {
       Control& control = *s.control;
       const bool fits = control.pairs_found <= static_cast<Key>(s.pair_capacity);

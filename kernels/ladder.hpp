@@ -6,10 +6,12 @@
 
 namespace clatter::kernels {
 
-/// The lowest of 32, 48, 64, 96, 128, ... that is at least `need`.
+/// The lowest of 32, 40, 48, 56, 64, 80, 96, ... that is at least `need`: four to each doubling.
 CLATTER_KERNEL int rung_for(float need) {
   int rung = fewest_substeps;
-  while (rung < most_substeps && static_cast<float>(rung) < need) rung += rung % 3 == 0 ? rung / 3 : rung / 2;
+  for (int step = rung / 4; rung < most_substeps && static_cast<float>(rung) < need; rung += step) {
+    if (rung == 8 * step) step *= 2;
+  }
   return rung;
 }
 
@@ -107,7 +109,7 @@ CLATTER_KERNEL void climb(Ladder& ladder, float need) {
   need = greater(need, lesser(ladder.pressed[0], ladder.pressed[1]));
   if (ladder.exceeded < too_soft_frames) ladder.exceeded = need > most_substeps ? ladder.exceeded + 1 : 0;
   ladder.substeps = greater(ladder.substeps, rung_for(need));
-  constexpr float hysteresis = 1.15F;
+  constexpr float hysteresis = 1.02F;
   const bool calm = rung_for(need * hysteresis) < ladder.substeps;
   ladder.calm_frames = calm ? ladder.calm_frames + 1 : 0;
   ladder.calm_need = calm ? greater(ladder.calm_need, need * hysteresis) : 0.0F;

@@ -166,6 +166,9 @@ struct Drawing {
   int placed;  // bodies whose bounds and spans are valid
 };
 
+/// How pairs are found.
+enum class Search : int { grid, sweep_and_prune, all_pairs };
+
 /// For bodies in free flight.
 enum class Method : int { verlet, euler, midpoint, rk4 };
 
@@ -176,6 +179,7 @@ struct State {
   int sleep;
   int by_particles;
   Method method;
+  Search search;
   double frame;      // frames completed
   double cell_size;  // of level 0
   int body_count, plane_count, action_count, override_count, sample_count, pocket_count;
@@ -240,6 +244,18 @@ struct State {
   /// By its number among those that take part in this tick.
   CLATTER_KERNEL Patch& patch(int index) const { return pool()[active[index]]; }
   CLATTER_KERNEL bool awake(int body) const { return bodies[body].mode == Mode::awake; }
+};
+
+/// The arrays that the substep loop works on. Every tick writes them afresh, so they can live in shared memory.
+struct LoopBytes {
+  std::size_t movers, motions, patches, wrenches;
+
+  constexpr explicit LoopBytes(const State& s)
+      : movers(sizeof(MoverTile) * tiles_for(s.body_count + 1)),
+        motions(sizeof(Motion) * tile_width * tiles_for(s.body_count + 1)),
+        patches(sizeof(PatchTile) * tiles_for(s.pool_capacity)),
+        wrenches(sizeof(Wrench) * (3 * s.pool_capacity + tile_width + s.body_count)) {}
+  [[nodiscard]] constexpr std::size_t total() const { return movers + motions + patches + wrenches; }
 };
 
 /// What one element of a loop costs. The CPU uses it to tell whether the loop pays for threads.

@@ -25,6 +25,7 @@ add_executable(clatter-tests
   viewer/camera_test.cpp
   viewer/game_test.cpp
   viewer/interop_test.cpp
+  world/batch_test.cpp
   world/drawing_test.cpp
   world/world_test.cpp)
 target_link_libraries(clatter-tests PRIVATE clatter_test_support clatter_game Eigen3::Eigen fmt::fmt)
@@ -32,7 +33,7 @@ if(assimp_FOUND)
   target_sources(clatter-tests PRIVATE shapes/mesh_file_test.cpp)
 endif()
 
-add_executable(clatter-cli-tests cli/cli_test.cpp cli/program.cpp)
+add_executable(clatter-cli-tests cli/cli_test.cpp cli/program.cpp cli/sweep_test.cpp)
 target_link_libraries(clatter-cli-tests PRIVATE clatter_test_support nlohmann_json::nlohmann_json)
 target_compile_definitions(clatter-cli-tests PRIVATE CLATTER_PROGRAM="$<TARGET_FILE:clatter>")
 add_dependencies(clatter-cli-tests clatter)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clatter/backend.hpp"
+#include "clatter/batch.hpp"
 #include "clatter/drawing.hpp"
 #include "clatter/errors.hpp"
 #include "clatter/limits.hpp"

@@ -14,6 +14,7 @@ inline constexpr int grains = 16'000'000;
 inline constexpr long long mesh_file_bytes = 1024LL * 1024 * 1024;
 inline constexpr int triangles = 8'000'000;
 inline constexpr int clump_spheres = 10'000;
+inline constexpr int worlds = 65'536;
 inline constexpr int substeps = 65'536;
 /// A world may have `pairs` pairs of neighbouring bodies, and `pairs_per_body` more for each body.
 inline constexpr int pairs = 1'000'000;

@@ -17,6 +17,9 @@ enum class ShapeMatching : int {
 /// For bodies with nothing near them; in contact, every body takes `verlet`. Their orders are 2, 1, 2 and 4.
 enum class Integrator : int { verlet, euler, midpoint, rk4 };
 
+/// All three find the same pairs. The last two are for comparison.
+enum class BroadPhase : int { grid, sweep_and_prune, all_pairs };
+
 struct WorldDef {
   Vec3 gravity{0, -9.81, 0};
   /// Between particles, in metres. By default it is chosen for each shape.
@@ -33,6 +36,7 @@ struct WorldDef {
   Integrator integrator = Integrator::verlet;
   /// Per second: velocities decay as exp(-damping x time).
   double linear_damping = 0, angular_damping = 0;
+  BroadPhase broad_phase = BroadPhase::grid;
 };
 
 /// How the viewer shows and plays the scene. The simulation does not read it.

@@ -178,6 +178,8 @@ class World {
 
  private:
   friend Engine& engine_of(const World& world);
+  friend class Batch;
+  explicit World(std::unique_ptr<Engine> engine);
   std::unique_ptr<Engine> engine_;
 };
 

@@ -43,6 +43,10 @@ class Device {
 
   /// Runs member `stage` of kernels::Stages. `work` is about how many elements its loops have.
   virtual void launch(const char* label, int stage, const kernels::State& state, int work) = 0;
+  /// Runs kernels::Frame for each world. The two arrays are on the device; `loop_bytes` is the most that one world's
+  /// substep loop works on.
+  virtual void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count,
+                             std::size_t loop_bytes) = 0;
   /// Both may overwrite either array beyond the count, up to the capacity. A sort may overwrite all of `keys`.
   virtual void sort(const char* label, kernels::Key* keys, kernels::Key* sorted, Extent extent) = 0;
   virtual void scan(const char* label, int* values, int* sums, Extent extent) = 0;
@@ -51,6 +55,10 @@ class Device {
   [[nodiscard]] const Timings& timings() const { return timings_; }
 
   std::size_t held = 0;  // bytes in buffers
+  /// What a GPU would be asked for. Only `emulated` counts it.
+  struct Traffic {
+    long long launches = 0, waits = 0, bytes = 0;
+  } traffic;
 
  protected:
   void add_time(std::string_view label, double seconds) {

@@ -9,7 +9,7 @@
 #include "backend/radix_sort.hpp"
 #include "backend/stopwatch.hpp"
 #include "backend/threads.hpp"
-#include "kernels/stages.hpp"
+#include "kernels/frame.hpp"
 
 namespace clatter::backend {
 namespace {
@@ -61,6 +61,16 @@ class CpuTeam {
     return value;
   }
 
+  template <class Stage>
+  __attribute__((noinline)) void run_stage(const kernels::State& state) {
+    Stage::run(*this, state);
+  }
+  static void sort(kernels::Key* keys, kernels::Key* sorted, int count) {
+    radix_sort(std::span(keys, count), std::span(sorted, count));
+  }
+  static void scan(const int* values, int* sums, int count) { std::exclusive_scan(values, values + count, sums, 0); }
+  Threads& threads() { return threads_; }
+
  private:
   Threads threads_;
   LaneFunction lanes_;
@@ -68,13 +78,13 @@ class CpuTeam {
 
 template <class Stage>
 struct Entry {
-  static void run(CpuTeam& team, const kernels::State& state) { Stage::run(team, state); }
+  static void run(CpuTeam& team, const kernels::State& state) { team.run_stage<Stage>(state); }
   static constexpr auto value = &run;
 };
 
 class CpuDevice final : public Device {
  public:
-  CpuDevice(int threads, bool baseline) : team_(threads, baseline), baseline_(baseline) {}
+  CpuDevice(int threads, bool baseline) : team_(threads, baseline), alone_(1, baseline), baseline_(baseline) {}
 
   [[nodiscard]] Backend kind() const override { return baseline_ ? Backend::baseline : Backend::cpu; }
   [[nodiscard]] bool queues() const override { return false; }
@@ -92,16 +102,25 @@ class CpuDevice final : public Device {
     add_time(label, watch.seconds());
   }
 
+  void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count,
+                     std::size_t /*loop_bytes*/) override {
+    const Stopwatch watch;
+    team_.threads().split(count, 1, [&](int begin, int end) {
+      for (int i = begin; i < end; ++i) kernels::Frame::run(alone_, states[i], mailboxes[i]);
+    });
+    add_time(kernels::Frame::label, watch.seconds());
+  }
+
   void sort(const char* label, kernels::Key* keys, kernels::Key* sorted, Extent extent) override {
     if (*extent.count == 0) return;
     const Stopwatch watch;
-    radix_sort(std::span(keys, *extent.count), std::span(sorted, *extent.count));
+    CpuTeam::sort(keys, sorted, *extent.count);
     add_time(label, watch.seconds());
   }
 
   void scan(const char* label, int* values, int* sums, Extent extent) override {
     const Stopwatch watch;
-    std::exclusive_scan(values, values + *extent.count, sums, 0);
+    CpuTeam::scan(values, sums, *extent.count);
     add_time(label, watch.seconds());
   }
 
@@ -109,6 +128,7 @@ class CpuDevice final : public Device {
   static constexpr std::align_val_t cache_line{64};
 
   CpuTeam team_;
+  CpuTeam alone_;  // it has no state to share, so any number of threads can each be it
   bool baseline_;
 };
 

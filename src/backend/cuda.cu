@@ -1,10 +1,11 @@
 // The CUDA back end. Every stage is one launch: a single block for a small world, and otherwise a cooperative
 // grid, whose threads are all resident and can therefore wait for each other between phases.
-#include <cooperative_groups.h>
+#include <nvtx3/nvToolsExt.h>
 
 #include <vector>
 
 #include "backend/cuda_support.cuh"
+#include "backend/cuda_team.cuh"
 #include "kernels/stages.hpp"
 
 namespace clatter::backend {
@@ -12,39 +13,9 @@ namespace {
 
 constexpr int device_number = 0;  // CUDA_VISIBLE_DEVICES chooses among several
 
-struct CudaTeam {
-  template <class Visit>
-  __device__ __forceinline__ void for_each(int count, const Visit& visit) {
-    const auto threads = static_cast<int>(gridDim.x * blockDim.x);
-    for (auto i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); i < count; i += threads) visit(i);
-    if (gridDim.x == 1) {
-      __syncthreads();
-    } else {
-      cooperative_groups::this_grid().sync();
-    }
-  }
-  template <class Visit>
-  __device__ __forceinline__ void for_each(int count, kernels::Cost /*cost*/, const Visit& visit) {
-    for_each(count, visit);
-  }
-  template <class Pass>
-  __device__ __forceinline__ void for_lanes(int count, const kernels::State& state, const kernels::Pace& pace) {
-    for_each(kernels::tiles_for(count) * kernels::tile_width,
-             [&](int i) { Pass::template run<float>(state, pace, i); });
-  }
-  template <class Visit>
-  __device__ __forceinline__ void once(const Visit& visit) {
-    for_each(1, [&](int /*i*/) { visit(); });
-  }
-  template <class T>
-  __device__ __forceinline__ T read(const T& value) {
-    return value;
-  }
-};
-
 template <class Stage>
 __global__ void __launch_bounds__(block_threads) run_stage(const __grid_constant__ kernels::State state) {
-  CudaTeam team;
+  CudaTeam<true> team;
   Stage::run(team, state);
 }
 
@@ -124,6 +95,11 @@ class CudaDevice final : public Device {
                                                     stream_.get()),
           "launching a kernel");
   }
+  void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count,
+                     std::size_t loop_bytes) override {
+    mark("frame");
+    run_frames(states, mailboxes, count, loop_bytes, stream_.get());
+  }
   void sort(const char* label, kernels::Key* keys, kernels::Key* sorted, Extent extent) override {
     mark(label);
     primitives_.sort(keys, sorted, extent, stream_.get());
@@ -142,7 +118,10 @@ class CudaDevice final : public Device {
   /// From here on the stream's time goes to `label`, or to nothing if that is null.
   void mark(const char* label) {
     select_device();
-    if (label == (labels_.empty() ? nullptr : labels_.back())) return;
+    const char* const before = labels_.empty() ? nullptr : labels_.back();
+    if (label == before) return;
+    if (before != nullptr) nvtxRangeEnd(range_);  // for profilers
+    if (label != nullptr) range_ = nvtxRangeStartA(label);
     if (labels_.size() == events_.size()) {
       cudaEvent_t event = nullptr;
       check(cudaEventCreate(&event), "creating an event");
@@ -167,6 +146,7 @@ class CudaDevice final : public Device {
   std::vector<int> resident_blocks_;  // by stage
   std::vector<Event> events_;
   std::vector<const char*> labels_;  // one for each event recorded since the last wait
+  nvtxRangeId_t range_ = 0;
   CudaPrimitives primitives_;
 };
 

@@ -24,6 +24,10 @@ struct CudaFree {
   void operator()(void* memory) const noexcept { static_cast<void>(cudaFree(memory)); }
 };
 
+/// Device::launch_frames, on the current device.
+void run_frames(const kernels::State* states, kernels::Control* mailboxes, int count, std::size_t loop_bytes,
+                cudaStream_t stream);
+
 /// CUB's sort and scan, with scratch memory that is kept from call to call.
 /// They run at capacity, since the count is on the device; what lies beyond it is filled with neutral values first.
 class CudaPrimitives {

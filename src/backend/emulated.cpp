@@ -43,7 +43,7 @@ constexpr unsigned poison = 0xffc5c5c5U;
 
 template <class Stage>
 struct Entry {
-  static void run(EmulatedTeam& team, const kernels::State& state) { Stage::run(team, state); }
+  static void run(EmulatedTeam& team, const kernels::State& state) { team.run_stage<Stage>(state); }
   static constexpr auto value = &run;
 };
 
@@ -78,10 +78,13 @@ class EmulatedDevice final : public Device {
   }
 
   void upload(void* target, const void* source, std::size_t bytes) override {
+    traffic.bytes += static_cast<long long>(bytes);
     const Access access(*this, {target});
     std::memcpy(target, source, bytes);
   }
   void download(void* target, const void* source, std::size_t bytes) override {
+    traffic.bytes += static_cast<long long>(bytes);
+    ++traffic.waits;
     const Access access(*this, {source});
     std::memcpy(target, source, bytes);
   }
@@ -95,12 +98,36 @@ class EmulatedDevice final : public Device {
     constexpr int resident_blocks = 6;  // few, so that large worlds make each thread take several elements
     const Stopwatch watch;
     const Access access(*this, {});
+    ++traffic.launches;
     team_.begin_launch(block_threads * blocks_for(work, resident_blocks));
     table.at(stage)(team_, state);
     add_time(label, watch.seconds());
   }
 
+  /// The loop's arrays are poisoned first, as a block's shared memory would be.
+  void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count,
+                     std::size_t /*loop_bytes*/) override {
+    const Stopwatch watch;
+    const Access access(*this, {});
+    ++traffic.launches;
+    for (int i = count; i-- > 0;) {
+      const kernels::State& state = states[i];
+      const kernels::LoopBytes bytes(state);
+      const auto spoil = [](void* memory, std::size_t size) {
+        std::fill_n(static_cast<unsigned*>(memory), size / sizeof(unsigned), poison);
+      };
+      spoil(state.movers, bytes.movers);
+      spoil(state.motions, bytes.motions);
+      spoil(state.patches, bytes.patches);
+      spoil(state.wrenches, bytes.wrenches);
+      team_.begin_launch(block_threads);
+      kernels::Frame::run(team_, state, mailboxes[i]);
+    }
+    add_time(kernels::Frame::label, watch.seconds());
+  }
+
   void sort(const char* /*label*/, kernels::Key* keys, kernels::Key* sorted, Extent extent) override {
+    ++traffic.launches;
     const Access access(*this, {keys, sorted, extent.count});
     std::sort(sorted, std::copy_n(keys, *extent.count, sorted));
     spoil_beyond(keys, extent);
@@ -108,6 +135,7 @@ class EmulatedDevice final : public Device {
   }
 
   void scan(const char* /*label*/, int* values, int* sums, Extent extent) override {
+    ++traffic.launches;
     const Access access(*this, {values, sums, extent.count});
     std::exclusive_scan(values, values + *extent.count, sums, 0);
     spoil_beyond(values, extent);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "kernels/frame.hpp"
 
 namespace clatter::backend {
 
@@ -45,6 +46,16 @@ class EmulatedTeam {
     std::memcpy(reads_.back().seen.data(), &value, sizeof(T));
     return value;
   }
+
+  template <class Stage>
+  __attribute__((noinline)) void run_stage(const kernels::State& state) {
+    Stage::run(*this, state);
+    once([] {});
+  }
+  void sort(const kernels::Key* keys, kernels::Key* sorted, int count) {
+    kernels::sort_by_network(*this, keys, sorted, count);
+  }
+  void scan(const int* values, int* sums, int count) { kernels::scan_by_chunks(*this, values, sums, count); }
 
  private:
   struct Read {

@@ -10,6 +10,8 @@ BackendInfo probe_cuda() { return {Backend::cuda, false, "this build was made wi
 #endif
 
 std::unique_ptr<Device> open(Backend kind, int threads) {
+  if (threads < 0)
+    throw InputError("threads: " + std::to_string(threads) + " is negative; give 0 for all that are usable");
   if (kind == Backend::emulated) return open_emulated(threads);
   if (kind == Backend::cpu || kind == Backend::baseline) return open_cpu(threads, kind == Backend::baseline);
   const BackendInfo cuda = backend_info(Backend::cuda);

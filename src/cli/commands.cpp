@@ -27,8 +27,27 @@ void swap_in(const std::string& file, Scene& scene) {
 
 }  // namespace
 
-Scene SceneArguments::load() const {
-  Scene loaded = load_scene(scene, overrides);
+Variation::Variation(const std::string& text) : key(text.substr(0, text.find('='))), values(1) {
+  int depth = 0;
+  bool in_quotes = false;
+  for (const char c : std::string_view(text).substr(std::min(key.size() + 1, text.size()))) {
+    in_quotes = in_quotes != (c == '"' || c == '\'');
+    depth += static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
+    if (c == ',' && depth == 0 && !in_quotes) {
+      values.emplace_back();
+    } else if (c != ' ' || !values.back().empty()) {
+      values.back() += c;
+    }
+  }
+  if (key.empty() || std::ranges::count(values, "") > 0)
+    throw InputError("--vary " + world::quoted(text) + ": write it as KEY=A,B,C, such as world.spacing=0.005,0.0025");
+}
+
+Scene SceneArguments::load(const std::vector<std::string>& more) const {
+  std::vector<std::string> all = overrides;
+  all.insert(all.end(), more.begin(), more.end());
+  Scene loaded = load_scene(scene, all);
+  if (!more.empty()) loaded.warnings.clear();
   if (loaded.bodies.empty() && loaded.towers.empty() && loaded.fills.empty())
     throw InputError(world::printable(scene) + ": the scene has no bodies; add a [[body]], a [[tower]] or a [[fill]]");
   if (mesh) swap_in(*mesh, loaded);

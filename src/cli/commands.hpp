@@ -17,13 +17,35 @@ struct SceneArguments {
   bool json = false;
 
   /// Refuses a scene with nothing in it to simulate.
-  [[nodiscard]] Scene load() const;
+  /// `more` are further overrides, after which warnings are not repeated.
+  [[nodiscard]] Scene load(const std::vector<std::string>& more = {}) const;
 };
 
 struct RunArguments : SceneArguments {
   double fps = 60;
   Backend backend = Backend::automatic;
   std::optional<std::string> out, grains, contacts, energy;
+  int worlds = 0;
+  std::vector<std::string> varied;
+};
+
+struct SweepArguments : SceneArguments {
+  std::vector<std::string> varied;
+  std::vector<Backend> backends;
+  int repeats = 3;
+  std::string out = "sweep.csv";
+};
+
+struct AdviseArguments : SceneArguments {
+  Backend backend = Backend::automatic;
+};
+
+/// KEY=A,B,C. Commas inside brackets or quotes do not split it.
+struct Variation {
+  explicit Variation(const std::string& text);
+
+  std::string key;
+  std::vector<std::string> values;
 };
 
 struct ParityArguments : SceneArguments {
@@ -66,6 +88,9 @@ Status view(const ViewArguments& arguments);
 Status render(const RenderArguments& arguments, const Scene& scene);
 Status inspect(const InspectArguments& arguments);
 Status run(const RunArguments& arguments);
+Status run_worlds(const RunArguments& arguments);
+Status sweep(const SweepArguments& arguments);
+Status advise(const AdviseArguments& arguments);
 Status parity(const ParityArguments& arguments);
 Status info(bool json);
 

@@ -9,6 +9,46 @@ namespace clatter::cli {
 
 namespace {
 
+CLI::Option* add_vary(CLI::App& command, std::vector<std::string>& varied, const char* help) {
+  return command.add_option("--vary", varied, help)->allow_extra_args(false)->type_name("KEY=A,B,C");
+}
+
+CLI::App* add_sweep(CLI::App& app, SweepArguments& arguments) {
+  CLI::App* command = app.add_subcommand("sweep", "Measure cost and error against any scene key");
+  add_scene_options(*command, arguments);
+  add_seconds(*command, arguments);
+  add_vary(*command, arguments.varied, "A key and its values; repeatable (default: five particle spacings)");
+  const auto choose = [&](const std::string& names) {
+    for (const std::string& name : CLI::detail::split(names, ',')) {
+      const Backend kind = backend_named("--backends", name);
+      arguments.backends.push_back(kind == Backend::automatic ? backend_info(kind).backend : kind);
+    }
+  };
+  command
+      ->add_option_function<std::string>("--backends,--backend", choose,
+                                         "Those to run on (default: cpu, and cuda if it works)")
+      ->type_name("A,B");
+  command->add_option("--repeats", arguments.repeats, "Runs of each setting, of which the median counts (default: 3)")
+      ->check(within(1, 1000))
+      ->type_name("N");
+  command->add_option("--out", arguments.out, "The table; the chart goes beside it as F.svg (default: sweep.csv)")
+      ->type_name("F.csv");
+  command->footer(
+      "Examples:\n  clatter sweep jenga\n  clatter sweep jenga --vary tower.0.levels=6,18,54 --vary "
+      "world.sleep=true,false");
+  return command;
+}
+
+CLI::App* add_advise(CLI::App& app, AdviseArguments& arguments) {
+  CLI::App* command = app.add_subcommand("advise", "Try pulling every legal block of a tower, and rank them");
+  arguments.scene = "jenga-game";
+  add_scene_options(*command, arguments);
+  add_number(*command, "--seconds", arguments.seconds, "Run the scene this long first (default: 0)", 0, 1e9, "S");
+  add_backend(*command, arguments.backend);
+  add_json(*command, arguments.json);
+  return command;
+}
+
 CLI::App* add_view(CLI::App& app, ViewArguments& arguments) {
   CLI::App* command = app.add_subcommand("view", "Open the interactive window, and play Jenga in it");
   arguments.scene = "jenga-game";
@@ -55,6 +95,12 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   add_path(*command, "--grains", arguments.grains, "Write the grains' positions and velocities", "F.csv");
   add_path(*command, "--contacts", arguments.contacts, "Write every contact and impact between rigid bodies", "F.csv");
   add_path(*command, "--energy", arguments.energy, "Write the energies and the momenta", "F.csv");
+  CLI::Option* worlds =
+      command->add_option("--worlds", arguments.worlds, "Step this many copies together, each with its own seed")
+          ->check(within(1, limits::worlds))
+          ->type_name("N")
+          ->excludes("--grains", "--contacts", "--energy");
+  add_vary(*command, arguments.varied, "With --worlds: world k takes value k of this key; repeatable")->needs(worlds);
   command
       ->add_option("--fps", arguments.fps,
                    "Frames written per simulated second; it never changes the run (default: 60)")
@@ -126,6 +172,10 @@ Status dispatch(int count, char** words) {
   const CLI::App* render_command = add_render(app, render_arguments);
   const CLI::App* run_command = add_run(app, run_arguments);
   const CLI::App* parity_command = add_parity(app, parity_arguments);
+  SweepArguments sweep_arguments;
+  const CLI::App* sweep_command = add_sweep(app, sweep_arguments);
+  AdviseArguments advise_arguments;
+  const CLI::App* advise_command = add_advise(app, advise_arguments);
   InspectArguments inspect_arguments;
   const CLI::App* inspect_command = add_inspect(app, inspect_arguments);
   CLI::App* info_command = app.add_subcommand("info", "Show the version, the back ends and the devices");
@@ -146,7 +196,9 @@ Status dispatch(int count, char** words) {
   }
   if (view_command->parsed()) return view(view_arguments);
   if (render_command->parsed()) return render(render_arguments, render_arguments.load());
-  if (run_command->parsed()) return run(run_arguments);
+  if (run_command->parsed()) return (run_arguments.worlds > 0 ? run_worlds : run)(run_arguments);
+  if (sweep_command->parsed()) return sweep(sweep_arguments);
+  if (advise_command->parsed()) return advise(advise_arguments);
   if (parity_command->parsed()) return parity(parity_arguments);
   if (inspect_command->parsed()) return inspect(inspect_arguments);
   if (info_command->parsed()) return info(info_as_json);

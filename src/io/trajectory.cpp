@@ -17,11 +17,13 @@ std::string csv_field(std::string_view text) {
 
 std::string csv_fields(const Vec3& v) { return fmt::format(",{},{},{}", v.x, v.y, v.z); }
 
-TrajectoryWriter::TrajectoryWriter(const std::filesystem::path& path) : file_(path) {
-  file_.write("time,body,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,fx,fy,fz\n");
+TrajectoryWriter::TrajectoryWriter(const std::filesystem::path& path, bool batch) : file_(path) {
+  file_.write("time,body,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz,fx,fy,fz");
+  file_.write(batch ? ",world\n" : "\n");
 }
 
-void TrajectoryWriter::write(const World& world, double time, const std::vector<BodyState>& states) {
+void TrajectoryWriter::write(const World& world, double time, const std::vector<BodyState>& states,
+                             std::optional<std::size_t> number) {
   fmt::memory_buffer row;
   for (const BodyState& state : states) {
     row.clear();
@@ -31,6 +33,7 @@ void TrajectoryWriter::write(const World& world, double time, const std::vector<
     fmt::format_to(out, "{},{},{},{},{},{},{},{},{}", time, csv_field(world.name(state.id)), x.x, x.y, x.z, q.w, q.x,
                    q.y, q.z);
     for (const Vec3& v : {state.velocity, state.angular_velocity, state.contact_force}) row.append(csv_fields(v));
+    if (number) fmt::format_to(out, ",{}", *number);
     row.push_back('\n');
     file_.write({row.data(), row.size()});
   }

@@ -14,9 +14,11 @@ std::string csv_fields(const Vec3& v);
 
 class TrajectoryWriter {
  public:
-  explicit TrajectoryWriter(const std::filesystem::path& path);
+  /// For a batch, each row ends with the number of its world.
+  explicit TrajectoryWriter(const std::filesystem::path& path, bool batch = false);
 
-  void write(const World& world, double time, const std::vector<BodyState>& states);
+  void write(const World& world, double time, const std::vector<BodyState>& states,
+             std::optional<std::size_t> number = {});
   void commit() { file_.commit(); }
 
  private:

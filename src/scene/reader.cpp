@@ -16,7 +16,7 @@ using scene::Table;
 WorldDef read_world(const toml::node& node) {
   const Table table(node, "world",
                     {"gravity", "spacing", "substeps", "sleep", "shape_matching", "seed", "duration", "integrator",
-                     "linear_damping", "angular_damping"});
+                     "linear_damping", "angular_damping", "broad_phase"});
   WorldDef world;
   table.read("gravity", world.gravity);
   table.read("spacing", world.spacing);
@@ -27,6 +27,7 @@ WorldDef read_world(const toml::node& node) {
   if (table.word("shape_matching", {"closed", "particles"}, false) == "particles")
     world.shape_matching = ShapeMatching::particles;
   world.integrator = static_cast<Integrator>(table.choice("integrator", {"verlet", "euler", "midpoint", "rk4"}));
+  world.broad_phase = static_cast<BroadPhase>(table.choice("broad_phase", {"grid", "sweep_and_prune", "all_pairs"}));
   table.read("linear_damping", world.linear_damping);
   table.read("angular_damping", world.angular_damping);
   return world;

@@ -22,6 +22,7 @@ std::span<const std::pair<const char*, const char*>> control_list() {
       {"Drag a block", "draw it out, then move it; the wheel moves it nearer or further"},
       {"T or Enter", "carry it to a free slot on top"},
       {"U or Ctrl+Z", "undo the move"},
+      {"I", "a hint: try every block, and rank them"},
       {"Drag the cue ball", "pull it back to aim, and let go to strike"},
       {"R", "start again"},
       {"The selected body", ""},
@@ -110,6 +111,9 @@ void Controls::on_press(int key, int modifiers) {
       break;
     case GLFW_KEY_U:
       commands.emplace_back(&Game::undo);
+      break;
+    case GLFW_KEY_I:
+      commands.emplace_back(&Game::ask_for_hint);
       break;
     case GLFW_KEY_R:
       commands.emplace_back(&Game::reset);

@@ -21,6 +21,7 @@ void Game::start(const Scene& scene) {
   hand_.reset();
   dragging_.reset();
   history_.clear();
+  forget_hint();
   hovered_ = selected_ = "";
   push_ = Vec3(0);
   move_open_ = false;
@@ -110,6 +111,7 @@ std::optional<std::string> Game::refusal(const std::string& body) const {
 }
 
 void Game::remember() {
+  forget_hint();
   constexpr std::size_t most_remembered = 200;
   if (history_.size() == most_remembered) history_.erase(history_.begin());
   history_.push_back({table_.save(), rules_});
@@ -120,6 +122,7 @@ bool Game::begin_move(const std::string& body) {
     notice_ = *reason;
     return false;
   }
+  forget_hint();
   // Trying several blocks is all one move. With no game on, each touch can be undone by itself.
   if (!move_open_) remember();
   move_open_ = rules_ && enforced_;
@@ -131,6 +134,7 @@ void Game::undo() {
     notice_ = "There is nothing to undo";
     return;
   }
+  forget_hint();
   table_.restore(history_.back().table);
   rules_ = history_.back().rules;
   history_.pop_back();
@@ -181,6 +185,31 @@ void Game::carry() {
   if (!hand_ || hand_->body() != block->name) hand_.emplace(*block, block->position);
   hand_->carry(table_, *rules_, *block);
   dragging_.reset();
+}
+
+void Game::ask_for_hint() {
+  if (!rules_ || rules_->fallen() || !rules_->drawn().empty()) {
+    notice_ = "A hint needs a standing tower, with no block out of it";
+    return;
+  }
+  forget_hint();
+  std::packaged_task task([question = Question(table_, *rules_), options = options_](const std::stop_token& stop) {
+    return advise(question, options, [&](int /*done*/, int /*total*/) { return !stop.stop_requested(); });
+  });
+  answer_ = task.get_future();
+  adviser_ = std::jthread(std::move(task));
+}
+
+void Game::collect_hint() {
+  if (!answer_.valid() || answer_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+  hint_ = std::exchange(answer_, {}).get();
+  if (!hint_.empty()) selected_ = hint_[0].block;
+}
+
+void Game::forget_hint() {
+  adviser_ = {};
+  answer_ = {};
+  hint_.clear();
 }
 
 void Game::launch(const Ray& ray) {

@@ -1,8 +1,10 @@
 // Everything that a player can do, with no window: the mouse and the keys call this, and so do the tests.
 #pragma once
 
-#include <functional>
+#include <future>
+#include <thread>
 
+#include "viewer/advice.hpp"
 #include "viewer/hand.hpp"
 
 namespace clatter::viewer {
@@ -47,6 +49,9 @@ class Game {
   void push(const Vec3& direction, bool lengthwise);
   void remove();
   void carry();
+  /// Starts the trials on a thread of their own. When they are done, the best block is selected.
+  void ask_for_hint();
+  void collect_hint();
   void launch(const Ray& ray);
   void throw_ball(const Camera& camera, const glm::dvec2& pixel);
 
@@ -62,6 +67,9 @@ class Game {
   /// While the cue ball is pulled back: a line from it, the way that it will go.
   [[nodiscard]] std::optional<std::pair<Vec3, Vec3>> aim() const;
   [[nodiscard]] bool enforced() const { return enforced_; }
+  [[nodiscard]] bool thinking() const { return answer_.valid(); }
+  /// Empty once anything has been touched.
+  [[nodiscard]] const std::vector<Advice>& hint() const { return hint_; }
   [[nodiscard]] bool can_undo() const { return !history_.empty(); }
   [[nodiscard]] std::optional<std::string> refusal(const std::string& body) const;
   /// The scene, with room to lift a block over the tower if there is one.
@@ -90,6 +98,7 @@ class Game {
   /// Whether the player may touch the body. If so, this is the moment that undo goes back to.
   bool begin_move(const std::string& body);
   void remember();
+  void forget_hint();
   void follow_mouse();
   void strike();
   /// Tells of what has dropped since the first `known`, and puts the cue ball back.
@@ -110,6 +119,9 @@ class Game {
   bool enforced_ = true;
   bool move_open_ = false;  // the last checkpoint is of the move in progress
   int edits_ = 0;
+  std::vector<Advice> hint_;
+  std::future<std::vector<Advice>> answer_;
+  std::jthread adviser_;
 };
 
 }  // namespace clatter::viewer

@@ -9,7 +9,7 @@ namespace clatter::viewer {
 namespace {
 
 constexpr std::size_t plot_points = 120;
-constexpr std::array plotted_stages{"bounds", "grid", "contacts", "patches", "substeps", "islands"};
+constexpr std::array plotted_stages{"bounds", "grid", "contacts", "patches", "substeps", "islands", "grains", "frame"};
 constexpr ImU32 amber = IM_COL32(240, 180, 90, 255);
 constexpr ImU32 alarm = IM_COL32(255, 110, 90, 255);
 constexpr ImU32 dim = IM_COL32(160, 170, 180, 255);
@@ -80,6 +80,9 @@ void draw_score(const Controls& controls) {
     ImGui::PopFont();
     text(hint_for(report));
   }
+  if (report.thinking) text("Trying every block...", amber);
+  for (const Advice& advice : std::span(report.hint).first(std::min<std::size_t>(report.hint.size(), 5)))
+    row(advice.block.c_str(), advice.fell ? "it falls" : fmt::format("moves it {:.3f} mm", advice.moved * 1e3), 7);
   if (report.waiting) text("L launches it, and R starts again", amber);
   if (report.has_cue) text("Pull the cue ball back, and let go", amber);
   const std::string pace = controls.speed < 1 ? fmt::format(" at {:.2g} x", controls.speed) : "";
@@ -232,7 +235,8 @@ void Panels::record(const Gauges& gauges, double time) {
     const auto seconds = [&](const Gauges& of) {
       return of.statistics.stage_seconds.contains(stage) ? of.statistics.stage_seconds.at(stage) : 0;
     };
-    if (steps > 0) append(stages_[stage], std::max(seconds(gauges) - seconds(gauges_), 0.0) * 1e3 / steps);
+    if (steps > 0 && seconds(gauges) > 0)
+      append(stages_[stage], std::max(seconds(gauges) - seconds(gauges_), 0.0) * 1e3 / steps);
   }
   gauges_ = gauges;
   gauged_at_ = time;

@@ -18,6 +18,8 @@ Report report_on(const Game& game) {
   report.time = table.time();
   report.paused = game.paused();
   report.waiting = game.waiting();
+  report.thinking = game.thinking();
+  report.hint = game.hint();
   report.has_cue = !table.scene().view.cue.empty();
   report.can_undo = game.can_undo();
   report.enforced = game.enforced();

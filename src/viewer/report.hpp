@@ -14,7 +14,8 @@ struct BodyReport {
 struct Report {
   std::string scene, hovered, selected, held, drawn;
   double time = 0;
-  bool waiting = false, has_cue = false;
+  std::vector<Advice> hint;
+  bool thinking = false, waiting = false, has_cue = false;
   bool paused = false, can_undo = false;
   bool has_rules = false, enforced = false, fallen = false, carrying = false;
   int moves = 0, levels = 0, substeps = 0;

@@ -142,6 +142,7 @@ class Viewer {
   void between_steps(int steps) {
     for (const auto& command : std::exchange(controls_.commands, {})) game_.attempt(command);
     game_.attempt([&](Game& game) {
+      game.collect_hint();
       game.drag(controls_.camera, controls_.mouse);
       game.hover(controls_.camera, controls_.mouse);
     });

@@ -7,22 +7,47 @@
 
 namespace clatter {
 
+namespace world {
+
+/// Runs a frame of each of several small worlds in one launch.
+class FrameRunner {
+ public:
+  explicit FrameRunner(backend::Device& device) : device_(device), states_(device), mailboxes_(device) {}
+
+  /// A world that cannot go on is left with its `failure` set.
+  void run(std::vector<World::Engine*> engines);
+
+ private:
+  backend::Device& device_;
+  backend::Buffer<kernels::State> states_;
+  backend::Buffer<kernels::Control> mailboxes_;
+};
+
+}  // namespace world
+
 struct World::Engine {
   /// Called after each stage with its label, when the device has finished it and `host_control` is fresh.
   /// `packed` says that the bodies' state is in the tiles.
   using Observer = std::function<void(const char* label, bool packed)>;
 
-  Engine(const Scene& scene, const RunOptions& options);
+  /// The worlds of a batch share a device.
+  Engine(const Scene& scene, std::shared_ptr<backend::Device> shared_device);
 
   /// Sends the model's edits to the device, and voxelizes new shapes there.
   void flush();
   /// Runs one frame. The samples are left in `storage.samples`.
   void step(std::span<const double> sample_times, const Observer& observer = {});
+  /// The parts of `step` around the frame itself, for a batch.
+  void begin_step(std::span<const double> sample_times);
+  void end_step();
+  void grow();
+  /// Whether kernels::Frame can run this world, and one block of threads is enough for it.
+  [[nodiscard]] bool is_small() const;
   void restore(const world::Model& saved_model, const world::Lasting& lasting, const std::string& saved_failure);
   kernels::Ray cast_ray(const kernels::Ray& ray);
 
   world::Model model;
-  std::unique_ptr<backend::Device> device;
+  std::shared_ptr<backend::Device> device;
   world::Storage storage;
   std::string failure;  // why the world cannot step, if it cannot
 
@@ -37,10 +62,10 @@ struct World::Engine {
   void tick(const Observer& observer);
   void run_frame(const Observer& observer);
   void run_logged_frame(const Observer& observer);
-  void grow();
 
   shapes::VoxelPlan voxelized_;  // the part of the model's plan that the device has carried out
   int ticks_ahead_ = 1;
+  world::FrameRunner frames_{*device};
 };
 
 World::Engine& engine_of(const World& world);

@@ -42,8 +42,11 @@ void World::Engine::tick(const Observer& observer) {
 /// Queues as many ticks as the last frame took, and more if that was too few. Results do not depend on the guess.
 void World::Engine::run_frame(const Observer& observer) {
   Control& control = storage.host_control;
+  if (device->queues() && !observer && is_small()) {
+    frames_.run({this});
+    return;
+  }
   const unsigned first_tick = control.tick;
-  control.substep = control.finished = control.pocketed = control.logged = 0;
   for (int ticks = device->queues() && !observer ? ticks_ahead_ : 1;
        control.finished == 0 && control.broken == nobody;) {
     control.halted = 0;
@@ -59,7 +62,13 @@ void World::Engine::run_frame(const Observer& observer) {
   }
   const auto taken = static_cast<int>(control.tick - first_tick);
   ticks_ahead_ = taken == 1 ? 1 : taken + 1 + taken / 4;
-  storage.placed = storage.state.body_count;
+}
+
+bool World::Engine::is_small() const {
+  const State& state = storage.state;
+  return state.grains.count == 0 && state.by_particles == 0 && state.method == Method::verlet &&
+         state.log_capacity == 0 &&
+         backend::blocks_for(std::max(state.body_count, storage.host_control.pair_count), 2) == 1;
 }
 
 /// Impacts happen in mid-tick, where nothing can be undone. So a frame whose log was too short is run again whole.
@@ -93,29 +102,40 @@ void World::Engine::grow() {
                                roomy(control.grains.walls_found, state.grains.wall_capacity));
 }
 
-void World::Engine::step(std::span<const double> sample_times, const Observer& observer) {
+void World::Engine::begin_step(std::span<const double> sample_times) {
   if (!failure.empty()) throw SimulationError(failure);
   flush();
   storage.set_sample_times(sample_times);
+  Control& control = storage.host_control;
+  control.substep = control.finished = control.pocketed = control.logged = 0;
+}
+
+void World::Engine::step(std::span<const double> sample_times, const Observer& observer) {
+  begin_step(sample_times);
   try {
     storage.state.log_capacity > 0 ? run_logged_frame(observer) : run_frame(observer);
-    if (const int broken = storage.host_control.broken; broken != nobody) {
-      throw SimulationError(
-          fmt::format("the state of {} {} stopped being finite in frame {} (at {:.4f} s); check the forces and "
-                      "speeds in the scene",
-                      broken < storage.state.body_count ? "body" : "grains", world::quoted(model.name_of(broken)),
-                      model.frame() + 1, static_cast<double>(model.frame() + 1) / frame_rate));
-    }
   } catch (const std::exception& error) {
     failure = error.what();  // the frame is half done
     throw;
   }
+  end_step();
+}
+
+void World::Engine::end_step() {
+  storage.placed = storage.state.body_count;
+  if (const int broken = storage.host_control.broken; broken != nobody) {
+    failure = fmt::format(
+        "the state of {} {} stopped being finite in frame {} (at {:.4f} s); check the forces and speeds in the scene",
+        broken < storage.state.body_count ? "body" : "grains", world::quoted(model.name_of(broken)), model.frame() + 1,
+        static_cast<double>(model.frame() + 1) / frame_rate);
+  }
+  if (!failure.empty()) throw SimulationError(failure);
   const bool any_gone = storage.host_control.pocketed != 0 || model.removal_is_due();
   model.end_frame(any_gone ? storage.read_bodies() : std::vector<Body>());
 }
 
-World::Engine::Engine(const Scene& scene, const RunOptions& options)
-    : model(scene), device(backend::open(options.backend, options.threads)), storage(*device) {
+World::Engine::Engine(const Scene& scene, std::shared_ptr<backend::Device> shared_device)
+    : model(scene), device(std::move(shared_device)), storage(*device) {
   flush();
 }
 

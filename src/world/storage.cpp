@@ -69,7 +69,7 @@ void Storage::reserve_pool(int capacity) {
     state.pools[side] = pools.at(side).reserve(count, side == host_control.pair_side ? host_control.pool_used : 0);
   state.active = active.reserve(count);
   state.patches = patches.reserve(lanes / kernels::tile_width);
-  state.wrenches = wrenches.reserve(2 * count + lanes + state.body_count);
+  state.wrenches = wrenches.reserve(3 * count + kernels::tile_width + state.body_count);
   state.wrench_patch = wrench_patch.reserve(2 * count + state.body_count);
   state.queues[0] = queues.reserve(2 * count);
   state.queues[1] = state.queues[0] + count;
@@ -133,6 +133,7 @@ void Storage::write_tables(const Model& model) {
   state.sleep = settings.sleep ? 1 : 0;
   state.by_particles = settings.shape_matching == ShapeMatching::particles ? 1 : 0;
   state.method = static_cast<kernels::Method>(settings.integrator);
+  state.search = static_cast<kernels::Search>(settings.broad_phase);
   state.pockets = pockets.assign(model.pockets());
   state.pocket_count = count_of(model.pockets());
   state.planes = planes.assign(model.planes());

@@ -11,12 +11,6 @@
 namespace clatter {
 namespace {
 
-RunOptions checked(const RunOptions& options) {
-  if (options.threads < 0)
-    throw world::KeyError("threads", fmt::format("{} is negative; give 0 for all that are usable", options.threads));
-  return options;
-}
-
 /// In the frame that the kernels use.
 Vec3 own_point(const world::Model& model, const BodyState& body, const Vec3& point) {
   world::check_point("point", point);
@@ -34,7 +28,8 @@ struct Snapshot::Contents {
 };
 
 World::World(const Scene& scene, const RunOptions& options)
-    : engine_(std::make_unique<Engine>(scene, checked(options))) {}
+    : engine_(std::make_unique<Engine>(scene, backend::open(options.backend, options.threads))) {}
+World::World(std::unique_ptr<Engine> engine) : engine_(std::move(engine)) {}
 World::World(World&& other) noexcept = default;
 World& World::operator=(World&& other) noexcept = default;
 World::~World() = default;

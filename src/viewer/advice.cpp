@@ -1,0 +1,60 @@
+#include "viewer/advice.hpp"
+
+#include <algorithm>
+
+namespace clatter::viewer {
+
+Question::Question(const Table& table, const Rules& rules)
+    : snapshot(table.world().snapshot()), block_size(rules.tower().block) {
+  for (const Rules::Level& level : rules.levels()) {
+    for (const std::string& name : level) {
+      if (!table.world().find(name)) continue;
+      tower.push_back(name);
+      if (!rules.refusal(name)) legal.push_back(name);
+    }
+  }
+}
+
+std::vector<Advice> advise(const Question& question, const RunOptions& options,
+                           const std::function<bool(int, int)>& go_on) {
+  // The tower settles, the block comes out by its own length and a little, and what is left has time to fall.
+  constexpr int settling = 6;
+  constexpr int pulling = 54;
+  constexpr int total = settling + pulling + 18;
+  const double speed = 1.1 * question.block_size.x / (pulling * step_seconds);
+  Batch batch(std::vector<Scene>(question.legal.size()), options);
+  std::vector<Advice> ranking;
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    batch[i].restore(question.snapshot);
+    ranking.push_back({question.legal[i]});
+  }
+
+  std::map<BodyId, Vec3> start;
+  const auto watch = [&](World& world, Advice& advice, int step) {
+    const std::optional<BodyId> block = world.find(advice.block);
+    for (const BodyState& state : world.states()) {
+      if (state.id == block) advice.force = std::max(advice.force, glm::length(state.contact_force * Vec3(1, 0, 1)));
+      if (state.id != block && start.contains(state.id))
+        advice.moved = std::max(advice.moved, glm::distance(state.position, start.at(state.id)));
+    }
+    advice.fell = advice.moved > question.block_size.y / 2;
+    if (advice.fell && !world.states().empty())
+      world.restore(World({}, {Backend::cpu, 1}).snapshot());  // a collapse is costly, and says no more
+    if (advice.fell || !block) return;
+    if (step == settling) world.drive(*block, {world.state(*block).orientation * Vec3(speed, 0, 0)});
+    if (step == settling + pulling) world.remove(*block);
+  };
+  for (int step = 1; step <= total && batch.size() > 0; ++step) {
+    batch.step();
+    for (const std::string& name : question.tower) {
+      if (const std::optional<BodyId> id = batch[0].find(name); id && step == settling)
+        start[*id] = batch[0].state(*id).position;
+    }
+    for (std::size_t i = 0; i < batch.size() && step >= settling; ++i) watch(batch[i], ranking[i], step);
+    if (!go_on(step, total)) return {};
+  }
+  std::ranges::stable_sort(ranking, {}, &Advice::moved);
+  return ranking;
+}
+
+}  // namespace clatter::viewer

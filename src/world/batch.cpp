@@ -1,0 +1,96 @@
+#include "clatter/batch.hpp"
+
+#include <fmt/format.h>
+
+#include "clatter/errors.hpp"
+#include "clatter/limits.hpp"
+#include "world/engine.hpp"
+
+namespace clatter {
+
+/// Those that stop for want of room get it, and are launched again.
+void world::FrameRunner::run(std::vector<World::Engine*> engines) {
+  while (!engines.empty()) {
+    std::vector<kernels::State> states;
+    std::vector<kernels::Control> controls;
+    std::size_t loop_bytes = 0;
+    for (const World::Engine* engine : engines) {
+      states.push_back(engine->storage.state);
+      controls.emplace_back(engine->storage.host_control).halted = 0;
+      loop_bytes = std::max(loop_bytes, kernels::LoopBytes(states.back()).total());
+    }
+    device_.launch_frames(states_.assign(states), mailboxes_.assign(controls), static_cast<int>(engines.size()),
+                          loop_bytes);
+    controls = mailboxes_.read(engines.size());
+    for (std::size_t i = 0; i < engines.size(); ++i) engines[i]->storage.host_control = controls[i];
+    std::erase_if(engines, [](World::Engine* engine) {
+      if (!engine->storage.overflowed()) return true;
+      try {
+        engine->grow();
+      } catch (const SimulationError& error) {
+        engine->failure = error.what();
+      }
+      return !engine->failure.empty();
+    });
+  }
+}
+
+struct Batch::Shared {
+  explicit Shared(std::unique_ptr<backend::Device> opened) : device(std::move(opened)) {}
+
+  std::shared_ptr<backend::Device> device;
+  world::FrameRunner frames{*device};
+};
+
+Batch::Batch(std::span<const Scene> scenes, const RunOptions& options) {
+  if (scenes.size() > limits::worlds)
+    throw InputError(fmt::format("{} worlds are over the limit of {}; use fewer", scenes.size(), limits::worlds));
+  shared_ = std::make_unique<Shared>(backend::open(options.backend, options.threads));
+  worlds_.reserve(scenes.size());
+  for (const Scene& scene : scenes) {
+    try {
+      worlds_.push_back(World(std::make_unique<World::Engine>(scene, shared_->device)));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("world {}: {}", worlds_.size(), error.what()));
+    }
+  }
+}
+
+Batch::Batch(Batch&& other) noexcept = default;
+Batch& Batch::operator=(Batch&& other) noexcept = default;
+Batch::~Batch() = default;
+
+World& Batch::operator[](std::size_t index) {
+  if (index >= size()) throw InputError(fmt::format("the batch has no world {}; it has {}", index, size()));
+  return worlds_[index];
+}
+
+void Batch::step() {
+  std::vector<World::Engine*> small;
+  const auto attempt = [](const auto& work) {
+    try {
+      work();
+    } catch (const SimulationError&) {  // NOLINT(bugprone-empty-catch): the engine keeps it, and it is thrown below
+    }
+  };
+  for (World& world : worlds_) {
+    World::Engine& engine = engine_of(world);
+    attempt([&] {
+      engine.begin_step({});
+      engine.is_small() && engine.device == shared_->device ? small.push_back(&engine) : world.step();
+    });
+  }
+  try {
+    shared_->frames.run(small);
+  } catch (const std::exception& error) {
+    for (World::Engine* engine : small) engine->failure = error.what();  // their frames are half done
+    throw;
+  }
+  for (World::Engine* engine : small) attempt([&] { engine->end_step(); });
+  for (std::size_t i = 0; i < size(); ++i) {
+    if (const std::string& failure = engine_of(worlds_[i]).failure; !failure.empty())
+      throw SimulationError(fmt::format("world {}: {}", i, failure));
+  }
+}
+
+}  // namespace clatter

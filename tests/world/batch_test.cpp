@@ -1,0 +1,104 @@
+// Many worlds at once, what a frame asks of a GPU, and the three broad phases.
+#include <algorithm>
+
+#include "tests/meshes.hpp"
+#include "viewer/game.hpp"
+#include "world/engine.hpp"
+
+namespace clatter::test {
+namespace {
+
+class Worlds : public OnBackend {};
+
+TEST_P(Worlds, EachGivesTheBitsThatItGivesAlone) {
+  std::vector<Scene> scenes{jumble(1, 20), tower_scene(4, 0.3), tower_scene(2, 0.6), medley(2), Scene{}};
+  scenes[1].events = {{0.02, "block-1-1", Pull{{0, 0, 0.1}}}, {0.1, "block-0-0", Remove{}}};
+  Batch batch(scenes, {GetParam()});
+  for (int frame = 0; frame < 9; ++frame) batch.step();
+  for (std::size_t k = 0; k < scenes.size(); ++k) {
+    World alone(scenes[k], one_cpu);
+    run(alone, 9 * step_seconds);
+    EXPECT_EQ(batch[k].hash(), alone.hash()) << k;
+  }
+}
+
+TEST_P(Worlds, OneThatFailsIsNamedAndCanBeRestoredWhileTheOthersGoOn) {
+  Batch batch(std::vector(3, tower_scene(1)), {GetParam()});
+  const Snapshot start = batch[1].snapshot();
+  batch[1].push(id_of(batch[1], "block-0-0"), {1e30, 0, 0}, Vec3(0));
+  EXPECT_TRUE(mentions(message_of<SimulationError>([&] { batch.step(); }), "world 1: the state of body"));
+  batch[1].restore(start);
+  batch.step();
+  EXPECT_EQ(std::tuple(batch[0].frame(), batch[1].frame(), batch[2].frame()), std::tuple(2, 1, 2));
+  EXPECT_THROW(static_cast<void>(batch[3]), InputError);
+}
+
+TEST_P(Worlds, EveryBroadPhaseFindsTheSameContacts) {
+  Scene scene = jumble(4, 60);
+  World grid(scene, one_cpu);
+  run(grid, 0.15);
+  for (const BroadPhase kind : {BroadPhase::sweep_and_prune, BroadPhase::all_pairs}) {
+    scene.world.broad_phase = kind;
+    World other(scene, {GetParam()});
+    run(other, 0.15);
+    EXPECT_EQ(other.hash(), grid.hash());
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Backends, Worlds, testing::Values(Backend::cpu, Backend::emulated, Backend::cuda),
+                         backend_name);
+
+template <class Stepped>
+backend::Device::Traffic traffic_of_a_frame(Stepped& stepped, const World& world) {
+  for (int frame = 0; frame < 3; ++frame) stepped.step();
+  backend::Device::Traffic& traffic = engine_of(world).device->traffic;
+  traffic = {};
+  stepped.step();
+  return traffic;
+}
+
+TEST(Traffic, SmallWorldsTakeOneLaunchAndOneWaitBetweenThem) {
+  Batch batch(std::vector(12, tower_scene(2)), {Backend::emulated});
+  const auto many = traffic_of_a_frame(batch, batch[0]);
+  EXPECT_EQ(std::pair(many.launches, many.waits), std::pair(1LL, 1LL));
+  EXPECT_LE(many.bytes, 12 * 1200);
+  World tower(tower_scene(18), {Backend::emulated});
+  const auto one = traffic_of_a_frame(tower, tower);
+  EXPECT_EQ(std::pair(one.launches, one.waits), std::pair(1LL, 1LL));
+}
+
+TEST(Traffic, ALargeWorldWaitsOnceAndCopiesOnlyItsCounts) {
+  Scene scene = on_floor();
+  scene.world.substeps = 32;
+  for (int i = 0; i < 1100; ++i) scene.bodies.push_back(ball("", {0.1 * i, 0.02, 0}));
+  World world(scene, {Backend::emulated});
+  const auto traffic = traffic_of_a_frame(world, world);
+  EXPECT_EQ(traffic.waits, 1);
+  EXPECT_EQ(traffic.bytes, 2 * sizeof(kernels::Control));
+  EXPECT_LE(traffic.launches, 13 * 3);
+}
+
+TEST(Advice, RanksTheLegalBlocksAndWarnsOfAFall) {
+  Scene scene = tower_scene(4);
+  scene.world.sleep = true;
+  viewer::Game game("tower", scene, one_cpu);
+  viewer::Table table(scene, one_cpu);
+  table.world().remove(table.id("block-1-1"));
+  const viewer::Question question(table, viewer::Rules(scene.towers[0], 1));
+  const std::vector<viewer::Advice> ranking =
+      viewer::advise(question, one_cpu, [](int /*done*/, int /*total*/) { return true; });
+  ASSERT_EQ(ranking.size(), 8);
+  EXPECT_TRUE(std::ranges::is_sorted(ranking, {}, &viewer::Advice::moved));
+  for (const viewer::Advice& advice : std::span(ranking).last(2))
+    EXPECT_TRUE(advice.fell && advice.block.starts_with("block-1-")) << advice.block;
+  EXPECT_FALSE(ranking[0].fell);
+
+  game.ask_for_hint();
+  while (game.thinking()) game.collect_hint();
+  EXPECT_EQ(game.selected(), game.hint().at(0).block);
+  game.carry();
+  EXPECT_TRUE(game.hint().empty());
+}
+
+}  // namespace
+}  // namespace clatter::test
