@@ -22,38 +22,38 @@ std::vector<Advice> advise(const Question& question, const RunOptions& options,
   constexpr int pulling = 54;
   constexpr int total = settling + pulling + 18;
   const double speed = 1.1 * question.block_size.x / (pulling * step_seconds);
-  Batch batch(std::vector<Scene>(question.legal.size()), options);
+  // One more world is left alone. The others are held against it, since a tower may be swaying already.
+  Batch batch(std::vector<Scene>(question.legal.size() + 1), options);
+  for (std::size_t i = 0; i < batch.size(); ++i) batch[i].restore(question.snapshot);
+  const World& untouched = batch[question.legal.size()];
   std::vector<Advice> ranking;
-  for (std::size_t i = 0; i < batch.size(); ++i) {
-    batch[i].restore(question.snapshot);
-    ranking.push_back({question.legal[i]});
-  }
+  ranking.reserve(question.legal.size());
+  for (const std::string& name : question.legal) ranking.push_back({name});
 
-  std::map<BodyId, Vec3> start;
+  std::map<BodyId, Vec3> places;
   const auto watch = [&](World& world, Advice& advice, int step) {
+    if (advice.fell) return;
     const std::optional<BodyId> block = world.find(advice.block);
     for (const BodyState& state : world.states()) {
       if (state.id == block) advice.force = std::max(advice.force, glm::length(state.contact_force * Vec3(1, 0, 1)));
-      if (state.id != block && start.contains(state.id))
-        advice.moved = std::max(advice.moved, glm::distance(state.position, start.at(state.id)));
+      if (state.id == block || !places.contains(state.id)) continue;
+      advice.moved = std::max(advice.moved, glm::distance(state.position, places.at(state.id)));
+      advice.fell = advice.fell || places.at(state.id).y - state.position.y > question.block_size.y / 2;
     }
-    advice.fell = advice.moved > question.block_size.y / 2;
-    if (advice.fell && !world.states().empty())
-      world.restore(World({}, {Backend::cpu, 1}).snapshot());  // a collapse is costly, and says no more
+    if (advice.fell) world.restore(World({}, {Backend::cpu, 1}).snapshot());  // a collapse is costly, and says no more
     if (advice.fell || !block) return;
     if (step == settling) world.drive(*block, {world.state(*block).orientation * Vec3(speed, 0, 0)});
     if (step == settling + pulling) world.remove(*block);
   };
-  for (int step = 1; step <= total && batch.size() > 0; ++step) {
+  for (int step = 1; step <= total && !ranking.empty(); ++step) {
     batch.step();
-    for (const std::string& name : question.tower) {
-      if (const std::optional<BodyId> id = batch[0].find(name); id && step == settling)
-        start[*id] = batch[0].state(*id).position;
+    for (const BodyState& state : untouched.states()) {
+      if (std::ranges::count(question.tower, untouched.name(state.id)) > 0) places[state.id] = state.position;
     }
-    for (std::size_t i = 0; i < batch.size() && step >= settling; ++i) watch(batch[i], ranking[i], step);
+    for (std::size_t i = 0; i < ranking.size() && step >= settling; ++i) watch(batch[i], ranking[i], step);
     if (!go_on(step, total)) return {};
   }
-  std::ranges::stable_sort(ranking, {}, &Advice::moved);
+  std::ranges::stable_sort(ranking, {}, [](const Advice& advice) { return std::pair(advice.fell, advice.moved); });
   return ranking;
 }
 

@@ -88,9 +88,9 @@ TEST(Advice, RanksTheLegalBlocksAndWarnsOfAFall) {
   const std::vector<viewer::Advice> ranking =
       viewer::advise(question, one_cpu, [](int /*done*/, int /*total*/) { return true; });
   ASSERT_EQ(ranking.size(), 8);
-  EXPECT_TRUE(std::ranges::is_sorted(ranking, {}, &viewer::Advice::moved));
-  for (const viewer::Advice& advice : std::span(ranking).last(2))
-    EXPECT_TRUE(advice.fell && advice.block.starts_with("block-1-")) << advice.block;
+  EXPECT_TRUE(std::ranges::is_sorted(ranking, {}, [](const auto& one) { return std::pair(one.fell, one.moved); }));
+  for (const char* pillar : {"block-1-0", "block-1-2"})
+    EXPECT_TRUE(std::ranges::find(ranking, pillar, &viewer::Advice::block)->fell) << pillar;
   EXPECT_FALSE(ranking[0].fell);
 
   game.ask_for_hint();
