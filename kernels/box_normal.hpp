@@ -17,24 +17,47 @@ struct Axis {
   int feature;  // 2 x axis + (1 if the normal is against the axis)
 };
 
-CLATTER_KERNEL Axis measure_axis(const Encounter& encounter, const vec3& first_half, const vec3& second_half, int index,
+/// Everything follows from the nine cosines between the boxes' edges (Gottschalk et al. 1996).
+template <int index>
+CLATTER_KERNEL Axis measure_axis(const Pose& pose, const mat3& cosines, const vec3& first_half, const vec3& second_half,
                                  int kept) {
-  const Pose& pose = encounter.pose;
-  vec3 direction = index < 3 ? unit_axis(index) : pose.axes[index % 3];
-  if (index >= 6) {
-    direction = glm::cross(direction, unit_axis(index / 3 - 2));
-    const float length = norm(direction);
-    constexpr float parallel = 1e-3F;  // below this sine the direction is noise, and the faces' axes cover the case
-    if (length < parallel) return {vec3(0), -runaway, 2 * index};
-    direction *= 1 / length;
+  constexpr int i = index % 3;
+  constexpr int j = (index / 3 + 1) % 3;
+  vec3 direction = index < 3 ? unit_axis(i) : pose.axes[i];
+  float reach = 0;
+  float scale = 1;
+  if constexpr (index < 3) {
+    reach = second_half[i] + glm::dot(vec3(cosines[0][i], cosines[1][i], cosines[2][i]), first_half);
+  } else if constexpr (index < 6) {
+    reach = first_half[i] + glm::dot(cosines[i], second_half);
+  } else {
+    constexpr int u = (j + 1) % 3;
+    constexpr int v = (j + 2) % 3;
+    direction[j] = 0;
+    direction[u] = pose.axes[i][v];
+    direction[v] = -pose.axes[i][u];
+    const float sine_squared = square(direction[u]) + square(direction[v]);
+    constexpr float parallel = 1e-6F;  // below this the direction is noise, and the faces' axes cover the case
+    if (sine_squared < parallel) return {vec3(0), -runaway, 2 * index};
+    scale = 1 / root(sine_squared);
+    reach = (cosines[i][v] * second_half[u] + cosines[i][u] * second_half[v]) +
+            (cosines[(i + 2) % 3][j] * first_half[(i + 1) % 3] + cosines[(i + 1) % 3][j] * first_half[(i + 2) % 3]);
   }
   const float along = glm::dot(direction, pose.position);
   // A patch keeps its side, so that one thin body cannot be pressed out through the back of another.
-  const bool against = kept >= 0 && kept / 2 == index && index < 6 ? kept % 2 == 1 : along < 0;
-  const float sign = against ? -1.0F : 1.0F;
-  const float reach =
-      glm::dot(magnitude(direction), second_half) + glm::dot(magnitude(direction * pose.axes), first_half);
-  return {direction * sign, along * sign - reach, 2 * index + static_cast<int>(against)};
+  const bool against = index < 6 && kept >= 0 && kept / 2 == index ? kept % 2 == 1 : along < 0;
+  const auto sign = static_cast<float>(1 - 2 * static_cast<int>(against));
+  return {direction * (sign * scale), (along * sign - reach) * scale, 2 * index + static_cast<int>(against)};
+}
+
+/// Measures these axes, and returns the widest gap so far.
+template <int... index>
+CLATTER_KERNEL float measure_axes(const Pose& pose, const vec3& first_half, const vec3& second_half, int kept,
+                                  float widest, Axis* axes) {
+  const mat3 cosines(magnitude(pose.axes[0]), magnitude(pose.axes[1]), magnitude(pose.axes[2]));
+  ((axes[index] = measure_axis<index>(pose, cosines, first_half, second_half, kept)), ...);
+  ((widest = greater(widest, axes[index].gap)), ...);
+  return widest;
 }
 
 /// Ties go to last time's axis, then to the larger body's faces, then to the smaller one's.
@@ -54,12 +77,12 @@ struct BoxNormal {
 CLATTER_KERNEL BoxNormal choose_box_normal(const Encounter& encounter, const vec3& first_half, const vec3& second_half,
                                            int last_feature) {
   Axis axes[separating_axes];
-  float widest = -runaway;
-  for (int i = 0; i < separating_axes; ++i) {
-    axes[i] = measure_axis(encounter, first_half, second_half, i, encounter.loaded ? last_feature : -1);
-    widest = greater(widest, axes[i].gap);
-    if (widest > encounter.margin) return {false, axes[i], widest};
-  }
+  const int kept = encounter.loaded ? last_feature : -1;
+  float widest = measure_axes<0, 1, 2, 3, 4, 5>(encounter.pose, first_half, second_half, kept, -runaway, &axes[0]);
+  if (widest <= encounter.margin)
+    widest =
+        measure_axes<6, 7, 8, 9, 10, 11, 12, 13, 14>(encounter.pose, first_half, second_half, kept, widest, &axes[0]);
+  if (widest > encounter.margin) return {false, axes[0], widest};
 
   const float closed = lesser(widest, 0.0F) - encounter.slop;
   int best = 0;

@@ -6,7 +6,7 @@
 
 namespace clatter::kernels {
 
-/// Starts the body's actions, and leaves the speed of its fastest point in `allowance`.
+/// Starts the body's actions, and finds its speed.
 CLATTER_KERNEL void gauge_body(const State& s, int index) {
   Body& body = s.bodies[index];
   const BodyModel& model = s.models[index];
@@ -16,23 +16,33 @@ CLATTER_KERNEL void gauge_body(const State& s, int index) {
   if (body.mode != Mode::awake && pull == 0) return;
   const float spin = norm(angular_velocity_of(body, model));
   const float speed = norm(body.velocity) + pull + spin * sweep_of(model);
-  s.working[index].allowance = speed;
+  s.working[index].speed = speed;
   atomic_max(s.control->top_speed, bits_of(speed));
   atomic_max(s.control->need, bits_of(need_for_speed(model, speed, spin)));
 }
 
-/// Any body may be struck by the fastest one, so all get room for that; in a quiet world margins stay small,
-/// and with them the number of idle patches. On top comes room for a few substeps at the body's own speed.
+CLATTER_KERNEL void threaten(const State& s, const Pair& pair) {
+  atomic_max(s.working[pair.first].threat, bits_of(s.working[pair.second].speed));
+  atomic_max(s.working[pair.second].threat, bits_of(s.working[pair.first].speed));
+}
+
+/// A body gets room to be struck: in a heap by its fastest neighbour, and otherwise by the fastest body of all.
+/// Where all is quiet margins stay small, and with them the number of idle patches. On top comes room for a few
+/// substeps at its own speed.
 CLATTER_KERNEL void grant_allowance(const State& s, int index) {
   if (!is_moving(s.bodies[index].mode)) return;
   const BodyModel& model = s.models[index];
+  Working& working = s.working[index];
   const float h = frame_time / static_cast<float>(s.control->ladder.substeps);
-  float shared =
-      clamped(2 * number_of(s.control->top_speed) * frame_time, slop_share * model.size, allowance_share * model.size);
+  const bool heap = is_heap(s.control->ladder);
+  const float threat = heap ? greater(working.speed, number_of(working.threat)) : number_of(s.control->top_speed);
+  float shared = clamped(2 * threat * frame_time, slop_share * model.size, allowance_share * model.size);
   if (s.grains.count > 0) shared = lesser(allowance_share * model.size, s.grains.skin / 2);
-  float& allowance = s.working[index].allowance;
-  const float speed = allowance + h * norm(s.gravity);
-  allowance = shared + greater(3 * h * speed, lesser(speed * frame_time / ticks_for_speed, 3 * shared));
+  const float speed = working.speed + h * norm(s.gravity);
+  const float own = lesser(speed * frame_time / ticks_for_speed, most_speed_allowance * shared);
+  const float struck = heap ? lesser(threat / 2 * frame_time / ticks_for_speed, most_struck_allowance * shared) : 0.0F;
+  const float allowance = shared + greater(3 * h * speed, greater(own, struck));
+  working.allowance = allowance;
   if (atomic_load(s.control->rebuild) != 0) return;
   if (!contains(s.bounds[index], bounds_of(s.bodies[index], model, allowance))) atomic_store(s.control->rebuild, 1);
 }
@@ -71,6 +81,8 @@ struct BeginTick {
             control.ladder.substeps, rung_for(greater(number_of(control.need), static_cast<float>(s.least_substeps))));
       }
     });
+    if (is_heap(team.read(control.ladder)))
+      team.for_each(team.read(control.pair_count), [&](int i) { threaten(s, s.pairs()[i]); });
     team.for_each(s.body_count, [&](int body) { grant_allowance(s, body); });
     if (team.read(control.rebuild) == 0) return;
     team.once([&] {
@@ -88,8 +100,16 @@ struct BeginTick {
 CLATTER_KERNEL void tally_body(const State& s, int body) {
   int wrenches = 0;
   if (s.awake(body)) {
-    wrenches = static_cast<int>(s.working[body].grain_load > 0);
-    for (int i = s.spans[body].first; i < s.spans[body].last; ++i) wrenches += s.tally[patch_part(s, s.ends[i] / 2)];
+    const Span span = s.spans[body];
+    int listed = span.first;
+    for (int i = span.first; i < span.last; ++i) {  // with no branch, since which pairs are active cannot be guessed
+      const int active = s.tally[patch_part(s, s.ends[i] / 2)];
+      s.live_ends[listed] = s.ends[i];
+      listed += static_cast<int>(active > 0);
+      wrenches += active;
+    }
+    s.working[body].listed = listed - span.first;
+    wrenches += static_cast<int>(s.working[body].grain_load > 0);
   }
   s.tally[mover_part(s, body)] = static_cast<int>(s.awake(body));
   s.tally[wrench_part(s, body)] = wrenches;

@@ -12,10 +12,13 @@ inline constexpr float frame_time = 1.0F / frame_rate;
 inline constexpr float slop_share = 0.005F;
 /// How far a body may travel between two collision passes, whatever its own speed.
 inline constexpr float allowance_share = 0.1F;
-/// A fast body gets up to three times as much again, so that it does not cut a frame into more ticks than this.
-inline constexpr float ticks_for_speed = 24;
+/// A fast body gets more, so that it does not cut a frame into more ticks than this; but at most this many times more.
+inline constexpr float ticks_for_speed = 12;
+inline constexpr float most_speed_allowance = 8;
+/// The same limit for a body in a heap that a fast neighbour may strike.
+inline constexpr float most_struck_allowance = 3;
 /// Slack in the grid's bounds. More means fewer rebuilds and more idle pairs.
-inline constexpr float padding_share = 0.25F;
+inline constexpr float padding_share = 0.4F;
 /// A patch keeps this many particles: enough to span a face.
 inline constexpr int patch_points = 4;
 /// A concave pair keeps this many patches, the deepest first.

@@ -170,10 +170,8 @@ struct Forces {
     const T stiffness = at(patch.stiffness);
     const Vector<T> force = (now.normal * pressure.total + drag * scale) * stiffness;
     torque *= stiffness;
-    at.put(s.wrenches, &Wrench::force, patch.wrench[0], force);
-    at.put(s.wrenches, &Wrench::torque, patch.wrench[0], glm::cross(own_arm, force) + torque);
-    at.put(s.wrenches, &Wrench::force, patch.wrench[1], -force);
-    at.put(s.wrenches, &Wrench::torque, patch.wrench[1], glm::cross(force, field_arm) - torque);
+    at.put(s.wrenches, patch.wrench[0], force, glm::cross(own_arm, force) + torque);
+    at.put(s.wrenches, patch.wrench[1], -force, glm::cross(force, field_arm) - torque);
   }
 };
 

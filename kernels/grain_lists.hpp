@@ -118,7 +118,7 @@ class WallSearch {
     }
     for (int i = 0; i < s_.plane_count; ++i) look_at(s_.planes[i]);
     const double reach = grain_.radius + margin_;
-    for_neighbours(s_, {grain_.position - reach, grain_.position + reach}, 0, [&](int body) {
+    for_neighbours(s_, {grain_.position - reach, grain_.position + reach}, 0, nobody, [&](int body) {
       look_at(body);
       return true;
     });

@@ -23,14 +23,15 @@ CLATTER_KERNEL Bounds bounds_of(const Body& body, const BodyModel& model, float 
   return {body.position - reach, body.position + reach};
 }
 
-CLATTER_KERNEL bool in_order(const dvec3& low, const dvec3& high) {
-  return low.x <= high.x && low.y <= high.y && low.z <= high.z;
+/// With no branch: in a heap the answer cannot be guessed.
+CLATTER_KERNEL int in_order(const dvec3& low, const dvec3& high) {
+  return static_cast<int>(low.x <= high.x) + static_cast<int>(low.y <= high.y) + static_cast<int>(low.z <= high.z);
 }
 CLATTER_KERNEL bool contains(const Bounds& outer, const Bounds& inner) {
-  return in_order(outer.low, inner.low) && in_order(inner.high, outer.high);
+  return in_order(outer.low, inner.low) + in_order(inner.high, outer.high) == 6;
 }
 CLATTER_KERNEL bool overlap(const Bounds& a, const Bounds& b) {
-  return in_order(a.low, b.high) && in_order(b.low, a.high);
+  return in_order(a.low, b.high) + in_order(b.low, a.high) == 6;
 }
 
 /// Pads a body's bounds all round, and further in the direction in which it is going.
@@ -104,23 +105,25 @@ CLATTER_KERNEL bool report_pair(const State& s, int a, int b) {
   return slot <= s.pair_limit;
 }
 
-/// Calls visit(body) for those that live in the cell, until it returns false.
+/// Calls visit(body) for those below `below` that live in the cell and overlap `bounds`, until it returns false.
 template <class Visit>
-CLATTER_KERNEL bool for_residents(const State& s, const Cell& cell, Visit visit) {
+CLATTER_KERNEL bool for_residents(const State& s, const Cell& cell, const Bounds& bounds, int below, Visit visit) {
   const int bucket = bucket_of(s, cell);
-  for (int i = s.buckets[bucket]; i < s.body_count && high_of(s.residents[i]) == bucket; ++i) {
+  const Key end = make_key(bucket, below);
+  for (int i = s.buckets[bucket]; i < s.body_count && s.residents[i] < end; ++i) {
     const int body = low_of(s.residents[i]);
+    if (!overlap(bounds, s.bounds[body])) continue;
     if (s.cells[body].level == cell.level && s.cells[body].index == cell.index && !visit(body)) return false;
   }
   return true;
 }
 
 /// Calls visit(body) for those from `first_level` on whose bounds overlap `bounds`, until it returns false.
+/// On that level itself it stops before body `below`.
 template <class Visit>
-CLATTER_KERNEL void for_neighbours(const State& s, const Bounds& bounds, int first_level, Visit visit) {
-  const auto near = [&](int body) { return !overlap(bounds, s.bounds[body]) || visit(body); };
+CLATTER_KERNEL void for_neighbours(const State& s, const Bounds& bounds, int first_level, int below, Visit visit) {
   for (int body = 0; s.search != Search::grid && body < s.body_count; ++body) {
-    if (in_grid(s, body) && !near(body)) return;
+    if (in_grid(s, body) && overlap(bounds, s.bounds[body]) && !visit(body)) return;
   }
   for (int level = first_level; level < grid_level_count; ++level) {
     const Key levels = s.control->grid_levels >> static_cast<unsigned>(level);
@@ -132,7 +135,7 @@ CLATTER_KERNEL void for_neighbours(const State& s, const Bounds& bounds, int fir
     for (int z = low.z; z <= high.z; ++z) {
       for (int y = low.y; y <= high.y; ++y) {
         for (int x = low.x; x <= high.x; ++x) {
-          if (!for_residents(s, {{x, y, z}, level}, near)) return;
+          if (!for_residents(s, {{x, y, z}, level}, bounds, level == first_level ? below : nobody, visit)) return;
         }
       }
     }
@@ -150,14 +153,11 @@ CLATTER_KERNEL void search_planes(const State& s, int body) {
   }
 }
 
-/// Each pair is found once: by its finer body, or within a level by the lower one.
+/// Each pair is found once: by its finer body, or within a level by the higher one.
 CLATTER_KERNEL void search_grid(const State& s, int body) {
   if (!in_grid(s, body)) return;
   search_planes(s, body);
-  const int level = s.cells[body].level;
-  for_neighbours(s, s.bounds[body], level, [&](int other) {
-    return (other <= body && s.cells[other].level == level) || report_pair(s, body, other);
-  });
+  for_neighbours(s, s.bounds[body], s.cells[body].level, body, [&](int other) { return report_pair(s, body, other); });
 }
 
 /// The other two broad phases, for comparison. Each looks at the bodies that are sorted after this one along x;

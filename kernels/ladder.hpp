@@ -43,6 +43,8 @@ CLATTER_KERNEL bool is_askew(const State& s, const Patch& patch) {
   return lesser(largest(magnitude(axes[0])), largest(magnitude(axes[1]))) < 0.9994F;
 }
 
+CLATTER_KERNEL bool is_heap(const Ladder& ladder) { return ladder.leeway > 2; }
+
 CLATTER_KERNEL float leeway_of(const State& s, const Patch& patch) {
   return patch.askew != 0 ? s.control->ladder.leeway : 1.0F;
 }

@@ -45,6 +45,11 @@ struct Lanes<float> {
   CLATTER_KERNEL static void scatter(Record* records, Row Record::* part, const int* index, const vec4& value) {
     records[*index].*part = Row{value.x, value.y, value.z, value.w};
   }
+  /// Writes records that are two rows long.
+  template <class Record>
+  CLATTER_KERNEL static void scatter(Record* records, const int* index, const vec4& one, const vec4& other) {
+    records[*index] = {{one.x, one.y, one.z, one.w}, {other.x, other.y, other.z, other.w}};
+  }
   /// Adds up two rows of the records in [first, last), in that order.
   template <class Record>
   CLATTER_KERNEL static std::array<vec4, 2> sum(const Record* records, Row Record::* one, Row Record::* other,
@@ -99,6 +104,10 @@ struct Slot {
   template <class Record>
   CLATTER_KERNEL void put(Record* records, Row Record::* part, const IndexColumn& index, const Vector<T>& v) const {
     Lanes<T>::scatter(records, part, (*this)(index), Quad<T>(v.x, v.y, v.z, v.z));
+  }
+  template <class Record>
+  CLATTER_KERNEL void put(Record* records, const IndexColumn& index, const Vector<T>& a, const Vector<T>& b) const {
+    Lanes<T>::scatter(records, (*this)(index), Quad<T>(a.x, a.y, a.z, a.z), Quad<T>(b.x, b.y, b.z, b.z));
   }
   template <class Record>
   CLATTER_KERNEL void put(Record* records, Row Record::* part, const IndexColumn& index, const Rotation<T>& q) const {

@@ -103,10 +103,10 @@ struct LinkPairs {
 /// Calls visit(number, patch, whether the body is its second) for each patch of a body in this tick.
 template <class Visit>
 CLATTER_KERNEL void for_patches_of(const State& s, int body, Visit visit) {
-  const Span span = s.spans[body];
-  for (int i = span.first; i < span.last; ++i) {
-    const int pair = s.ends[i] / 2;
-    for (int k = patch_index(s, pair); k < patch_index(s, pair + 1); ++k) visit(k, s.patch(k), s.ends[i] % 2 == 1);
+  const int* ends = s.live_ends + s.spans[body].first;
+  for (int i = 0; i < s.working[body].listed; ++i) {
+    const int pair = ends[i] / 2;
+    for (int k = patch_index(s, pair); k < patch_index(s, pair + 1); ++k) visit(k, s.patch(k), ends[i] % 2 == 1);
   }
 }
 

@@ -140,6 +140,9 @@ CLATTER_KERNEL bool update_patches(const State& s, Pair& pair, float margin) {
   const float moved =
       norm(position - pair.built_position) + 2 * norm(vec3(change.x, change.y, change.z)) * sweep_of(first_model);
   const float slop = pair.slop;
+  // In a heap, a patch may lag behind by a quarter of what it may sink by.
+  const float loose_slop = slop * (1 + (s.control->ladder.leeway - 1) / 4);
+  const bool askew = pair.patch_count > 0 && s.pool()[pair.first_patch].askew != 0;
   const bool convex = first_model.kind <= ShapeKind::plane && second_model.kind <= ShapeKind::plane;
   bool loaded = false;
   float gap = pair.patch_count > 0 ? margin : 0.0F;
@@ -152,7 +155,8 @@ CLATTER_KERNEL bool update_patches(const State& s, Pair& pair, float margin) {
   if (pair.built_margin >= 0) {
     if (pair.patch_count == 0 && pair.clearance - moved > margin) return true;
     const bool quick = convex && first_model.kind == ShapeKind::sphere;  // as quick to rebuild as to check
-    if (!quick && moved < greater(slop, gap / 4) && moved + margin <= pair.built_margin) return true;
+    if (!quick && moved < greater(askew ? loose_slop : slop, gap / 2) && moved + margin <= pair.built_margin)
+      return true;
   }
 
   const vec3 second_spin = angular_velocity_of(second, second_model);
@@ -164,7 +168,7 @@ CLATTER_KERNEL bool update_patches(const State& s, Pair& pair, float margin) {
                             .velocity = velocity,
                             .spin = spin,
                             .horizon = speed * frame_time > margin ? margin / speed : frame_time,
-                            .margin = headroom * margin + slop,
+                            .margin = headroom * margin + loose_slop,
                             .slop = slop,
                             .loaded = loaded};
   if (!(convex ? rebuild_convex(s, pair, encounter) : rebuild_any(s, pair, encounter))) return false;

@@ -59,6 +59,9 @@ struct Span {
 /// Per body, for one tick.
 struct Working {
   float allowance;  // how far any point of it may travel
+  float speed;      // of its fastest point
+  unsigned threat;  // bits of the speed of its fastest neighbour
+  int listed;       // how many of its pairs are in `live_ends`
   float mobility;   // largest eigenvalue of its patches' weights over its mass matrix
   float support;    // k h^2 of the patches that hold it up
   float load, strain;
@@ -213,6 +216,7 @@ struct State {
   int* ends;
 
   Working* working;
+  int* live_ends;  // as `ends`, but only those with patches in this tick
   Cell* cells;
   int* buckets;
   Key* residents;  // bucket, body; sorted

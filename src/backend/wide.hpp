@@ -118,6 +118,13 @@ struct Lanes<Wide<Arch>> {
     Transposer<Arch>::store([&](int k) -> Row& { return records[index[k]].*part; }, value);
   }
   template <class Record>
+  CLATTER_KERNEL static void scatter(Record* records, const int* index, const Quad<T>& one, const Quad<T>& other) {
+    Row* rows[width];  // worked out before any store, which the compiler must fear changes them
+    for (int k = 0; k < width; ++k) rows[k] = reinterpret_cast<Row*>(&records[index[k]]);
+    Transposer<Arch>::store([&](int k) -> Row& { return rows[k][0]; }, one);
+    Transposer<Arch>::store([&](int k) -> Row& { return rows[k][1]; }, other);
+  }
+  template <class Record>
   CLATTER_KERNEL static std::array<Quad<T>, 2> sum(const Record* records, Row Record::* one, Row Record::* other,
                                                    const int* first, const int* last) {
     constexpr int floats = sizeof(Record) / sizeof(float);

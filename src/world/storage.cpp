@@ -55,6 +55,7 @@ void Storage::reserve_pairs(int capacity) {
   for (int side = 0; side < 2; ++side)
     state.pair_buffers[side] = pair_buffers.at(side).reserve(count, side == host_control.pair_side ? kept : 0);
   state.ends = ends.reserve(2 * count, 2 * kept);
+  state.live_ends = live_ends.reserve(2 * count);
   state.keys = keys.reserve(std::max({2 * capacity, state.body_count, state.grains.count}));
   state.sorted = sorted.reserve(keys.capacity());
   reserve_tally(2 * static_cast<std::size_t>(state.body_count) + count + 1);

@@ -77,7 +77,8 @@ struct Storage {
 
   Buffer<kernels::Working> working{device};
   Buffer<kernels::Cell> cells{device};
-  Buffer<int> buckets{device}, tally{device}, offsets{device}, active{device}, wrench_patch{device}, queues{device};
+  Buffer<int> live_ends{device}, buckets{device}, tally{device}, offsets{device}, active{device}, wrench_patch{device},
+      queues{device};
   Buffer<kernels::Key> keys{device}, sorted{device}, residents{device};
   Buffer<kernels::Motion> motions{device};
   Buffer<kernels::MoverTile> movers{device};
