@@ -149,13 +149,22 @@ struct Forces {
     const T twist = at(patch.twist) - twisted;
     const Vector<T> drag = flushed(stretch - slid * T(dashpot), T(faint_length));
     const T twist_drag = flushed(twist - twisted * T(dashpot), T(faint_length));
-    const T scale = scale_within(at(patch.friction) * pressure.total, glm::dot(drag, drag) + square(twist_drag));
+    const T limit = at(patch.friction) * pressure.total;
+    const T drag_squared = glm::dot(drag, drag) + square(twist_drag);
+    const auto slips = square(limit) < drag_squared;
+    T scale(1.0F);
+    if (any(slips)) scale = select(slips, scale_within(limit, drag_squared), scale);
     at.set(patch.stretch, flushed(stretch * scale, T(faint_length)));
     at.set(patch.twist, flushed(twist * scale, T(faint_length)));
+    Vector<T> torque = now.normal * (twist_drag * scale * pressure.lever);
+
     // A round particle's own footprint is too small for a spring, which would ring. It gets a dashpot up to the limit.
-    const T footprint_limit = at(patch.friction) * pressure.total * (radius * T(footprint_share));
-    const T footprint = clamped(twisting * square(radius) * T(-0.1F * pace.h), -footprint_limit, footprint_limit);
-    Vector<T> torque = now.normal * (twist_drag * scale * pressure.lever + footprint);
+    const auto round = T(0.0F) < radius;
+    if (any(round)) {
+      const T most = limit * (radius * T(footprint_share));
+      const T footprint = clamped(twisting * square(radius) * T(-0.1F * pace.h), -most, most);
+      torque = select(round, torque + now.normal * footprint, torque);
+    }
 
     const auto rolls = T(0.0F) < at(patch.rolling_lever);
     if (any(rolls)) {

@@ -37,10 +37,12 @@ class CpuTeam {
 
   template <class Visit>
   void for_each(int count, Cost cost, const Visit& visit) {
-    // Each piece is some 20 microseconds of work, several times what handing it over costs.
-    threads_.split(count, cost == Cost::light ? 2048 : 256, [&](int begin, int end) __attribute__((noinline)) {
-      for (int i = begin; i < end; ++i) visit(i);
-    });
+    // Each piece is some 5 microseconds of work or more, several times what handing it over costs.
+    const bool light = cost == Cost::light;
+    threads_.split(count, light ? 512 : 32, light ? Threads::Shares::fixed : Threads::Shares::balanced,
+                   [&](int begin, int end) __attribute__((noinline)) {
+                     for (int i = begin; i < end; ++i) visit(i);
+                   });
   }
   template <class Visit>
   void for_each(int count, const Visit& visit) {
@@ -48,8 +50,8 @@ class CpuTeam {
   }
   template <class Pass>
   void for_lanes(int count, const kernels::State& state, const kernels::Pace& pace) {
-    constexpr int grain = 64;
-    threads_.split(kernels::tiles_for(count), grain,
+    constexpr int grain = 24;
+    threads_.split(kernels::tiles_for(count), grain, Threads::Shares::fixed,
                    [&](int begin, int end) { lanes_(kernels::LanePasses::index_of<Pass>(), state, pace, begin, end); });
   }
   template <class Visit>
@@ -95,18 +97,25 @@ class CpuDevice final : public Device {
   void download(void* target, const void* source, std::size_t bytes) override { std::memcpy(target, source, bytes); }
   void copy(void* target, const void* source, std::size_t bytes) override { std::memcpy(target, source, bytes); }
 
-  void launch(const char* label, int stage, const kernels::State& state, int /*work*/) override {
+  void launch(const char* label, int stage, const kernels::State& state, int work) override {
     static constexpr auto table = kernels::Stages::table<Entry>();
     const Stopwatch watch;
-    table.at(stage)(team_, state);
+    constexpr int least_work = 600;  // a tower is too small to pay for waking a thread
+    if (work < least_work) {
+      table.at(stage)(alone_, state);
+    } else {
+      team_.threads().enter([&] { table.at(stage)(team_, state); });
+    }
     add_time(label, watch.seconds());
   }
 
   void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count,
                      std::size_t /*loop_bytes*/) override {
     const Stopwatch watch;
-    team_.threads().split(count, 1, [&](int begin, int end) {
-      for (int i = begin; i < end; ++i) kernels::Frame::run(alone_, states[i], mailboxes[i]);
+    team_.threads().enter([&] {
+      team_.threads().split(count, 1, Threads::Shares::balanced, [&](int begin, int end) {
+        for (int i = begin; i < end; ++i) kernels::Frame::run(alone_, states[i], mailboxes[i]);
+      });
     });
     add_time(kernels::Frame::label, watch.seconds());
   }

@@ -21,12 +21,18 @@ Threads::Threads(int count)
 
 Threads::~Threads() = default;
 
-void Threads::run(const Job& job, int size, int grain) {
-  arena_->arena.execute([&] {
-    tbb::parallel_for(tbb::blocked_range<int>(0, size, grain), [&](const tbb::blocked_range<int>& range) {
-      job.call(job.started, job.closure, range.begin(), range.end());
-    });
-  });
+void Threads::enter(const std::function<void()>& work) { count_ == 1 ? work() : arena_->arena.execute(work); }
+
+void Threads::run(const Job& job, int size, int grain, Shares shares) {
+  const tbb::blocked_range<int> all(0, size, grain);
+  const auto piece = [&](const tbb::blocked_range<int>& range) {
+    job.call(job.started, job.closure, range.begin(), range.end());
+  };
+  if (shares == Shares::fixed) {
+    tbb::parallel_for(all, piece, tbb::static_partitioner());
+  } else {
+    tbb::parallel_for(all, piece);
+  }
 }
 
 }  // namespace clatter::backend

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 
 namespace clatter::backend {
@@ -19,9 +20,15 @@ class Threads {
   static int usable();
   [[nodiscard]] int count() const { return count_; }
 
+  /// `split` must be called from inside this, which is too slow to be done for each loop.
+  void enter(const std::function<void()>& work);
+
+  /// With fixed shares each thread gets the same elements every time, and finds them in its cache.
+  enum class Shares : int { fixed, balanced };
+
   /// Calls range(begin, end) over [0, size), in pieces of about `grain` or more.
   template <class Range>
-  void split(int size, int grain, const Range& range) {
+  void split(int size, int grain, Shares shares, const Range& range) {
     if (count_ == 1 || size < 2 * grain) {
       range(0, size);
       return;
@@ -38,7 +45,7 @@ class Threads {
                     (*static_cast<decltype(&piece)>(closure))(begin, end);
                   }};
     started.store(1, std::memory_order_release);
-    run(job, size, grain);
+    run(job, size, grain, shares);
     static_cast<void>(ended.load(std::memory_order_acquire));
   }
 
@@ -50,7 +57,7 @@ class Threads {
   };
   struct Arena;
 
-  void run(const Job& job, int size, int grain);
+  void run(const Job& job, int size, int grain, Shares shares);
 
   int count_;
   std::unique_ptr<Arena> arena_;
