@@ -3,6 +3,9 @@ project(clatter VERSION 0.1.0 DESCRIPTION "A particle-based rigid body simulator
 
 option(CLATTER_CUDA "Build the CUDA back end if the CUDA Toolkit is there" ON)
 option(CLATTER_GRAPHICS "Build view and render if their libraries are there" ON)
+option(CLATTER_PROGRAM "Build the program, and the library that is installed with it" ${PROJECT_IS_TOP_LEVEL})
+option(CLATTER_PYTHON "Build the Python module" OFF)
+option(CLATTER_FUZZ "Build the libFuzzer targets; it needs clang" OFF)
 option(CLATTER_TESTS "Build the tests" OFF)
 option(CLATTER_BENCH "Build the benchmark" OFF)
 option(CLATTER_WERROR "Treat warnings as errors" OFF)
@@ -17,13 +20,13 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(glm REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(TBB REQUIRED)
-find_package(tomlplusplus REQUIRED)
-find_package(xsimd REQUIRED)
+foreach(package fmt glm nlohmann_json TBB tomlplusplus xsimd)
+  find_package(${package} QUIET)
+  if(NOT ${package}_FOUND)
+    message(FATAL_ERROR "${package} is missing. On Debian or Ubuntu, this installs all that the library needs:\n"
+                        "  sudo apt install libfmt-dev libglm-dev libtbb-dev libtomlplusplus-dev libxsimd-dev nlohmann-json3-dev")
+  endif()
+endforeach()
 
 include(cmake/flags.cmake)
 include(cmake/embed.cmake)
@@ -37,7 +40,11 @@ add_library(clatter_engine STATIC
   src/backend/open.cpp
   src/backend/threads.cpp
   src/io/chart.cpp
+  src/io/checkpoint.cpp
+  src/io/codec.cpp
+  src/io/envelope.cpp
   src/io/input_file.cpp
+  src/io/numbering.cpp
   src/io/output_file.cpp
   src/io/recorder.cpp
   src/io/tables.cpp
@@ -74,6 +81,9 @@ add_library(clatter_engine STATIC
   src/world/model.cpp
   src/world/parity.cpp
   src/world/readout.cpp
+  src/world/route.cpp
+  src/world/saved.cpp
+  src/world/saved_solver.cpp
   src/world/schedule.cpp
   src/world/step.cpp
   src/world/storage.cpp
@@ -84,7 +94,7 @@ add_library(clatter::clatter ALIAS clatter_engine)
 set_target_properties(clatter_engine PROPERTIES OUTPUT_NAME clatter)
 target_compile_features(clatter_engine PUBLIC cxx_std_20)
 target_include_directories(clatter_engine PUBLIC include)
-target_link_libraries(clatter_engine PUBLIC glm::glm PRIVATE clatter_flags fmt::fmt TBB::tbb tomlplusplus::tomlplusplus)
+target_link_libraries(clatter_engine PUBLIC glm::glm PRIVATE clatter_flags fmt::fmt nlohmann_json::nlohmann_json TBB::tbb tomlplusplus::tomlplusplus)
 set_source_files_properties(src/backend/open.cpp PROPERTIES COMPILE_DEFINITIONS CLATTER_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(src/backend/threads.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 
@@ -114,26 +124,19 @@ if(CLATTER_CUDA)
   include(cmake/cuda.cmake)
 endif()
 
-include(cmake/viewer.cmake)
-
-add_executable(clatter
-  src/cli/commands.cpp
-  src/cli/info.cpp
-  src/cli/inspect.cpp
-  src/cli/main.cpp
-  src/cli/options.cpp
-  src/cli/outputs.cpp
-  src/cli/parity.cpp
-  src/cli/render.cpp
-  src/cli/run.cpp
-  src/cli/sweep.cpp
-  src/cli/sweep_report.cpp
-  src/cli/terminal.cpp
-  src/cli/view.cpp
-  src/cli/worlds.cpp)
-target_link_libraries(clatter PRIVATE clatter_game $<TARGET_NAME_IF_EXISTS:clatter_drawing> $<TARGET_NAME_IF_EXISTS:clatter_window>
-                      CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
-
+if(CLATTER_PROGRAM OR CLATTER_PYTHON)
+  include(cmake/viewer.cmake)
+endif()
+if(CLATTER_PROGRAM)
+  include(cmake/program.cmake)
+  include(cmake/install.cmake)
+endif()
+if(CLATTER_PYTHON)
+  add_subdirectory(python)
+endif()
+if(CLATTER_FUZZ OR CLATTER_TESTS)
+  add_subdirectory(tests/fuzz)
+endif()
 if(CLATTER_TESTS)
   enable_testing()
   add_subdirectory(tests)

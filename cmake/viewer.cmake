@@ -6,16 +6,19 @@ add_library(clatter_game STATIC
   src/viewer/advice.cpp
   src/viewer/camera.cpp
   src/viewer/cue.cpp
+  src/viewer/framing.cpp
   src/viewer/game.cpp
   src/viewer/hand.cpp
   src/viewer/interop.cpp
   src/viewer/mouse.cpp
   src/viewer/pacer.cpp
+  src/viewer/recording.cpp
+  src/viewer/replay.cpp
   src/viewer/report.cpp
   src/viewer/rules.cpp
   src/viewer/table.cpp)
 find_package(Threads REQUIRED)
-target_link_libraries(clatter_game PUBLIC clatter_engine clatter_flags Threads::Threads)
+target_link_libraries(clatter_game PUBLIC clatter_engine clatter_flags Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
 if(NOT CLATTER_GRAPHICS)
   return()
 endif()

@@ -1,4 +1,4 @@
-// Forces, pulls, grips and removals. A tick ends wherever one starts or stops, so each holds for whole ticks.
+// Forces, torques, pulls, grips and removals. A tick ends wherever one starts or stops, so each holds for whole ticks.
 #pragma once
 
 #include "kernels/state.hpp"
@@ -50,7 +50,7 @@ CLATTER_KERNEL float start_actions(const State& s, int index) {
       atomic_store(s.control->removal, 1);
     }
   });
-  for (int i = 0; i < s.pocket_count && body.mode == Mode::awake; ++i) {
+  for (int i = 0; i < s.pocket_count && s.yields(index); ++i) {
     if (norm(body.position - s.pockets[i].centre) >= s.pockets[i].radius) continue;
     body.mode = Mode::removed;
     body.group = i;
@@ -71,7 +71,7 @@ CLATTER_KERNEL void wake_bereft(const State& s, const Pair& pair) {
 
 /// The sum of what acts on a body in this tick. Forces add up; of several pulls or grips, the latest holds.
 struct Applied {
-  vec3 force{0};
+  vec3 force{0}, torque{0};
   mat3 lever{0};
   vec3 pull{0};
   float max_force = 0;
@@ -87,6 +87,11 @@ CLATTER_KERNEL Applied applied_to(const State& s, int body) {
     if (action.kind == ActionKind::pull) {
       applied.pull = action.vector;
       applied.max_force = action.max_force;
+      return;
+    }
+    if (action.kind == ActionKind::torque) {
+      applied.torque += action.vector;
+      applied.off_centre = true;
       return;
     }
     const vec3 arm = rotate(quat(s.bodies[body].orientation), action.point);

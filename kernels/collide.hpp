@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/ladder.hpp"
+#include "kernels/paths.hpp"
 #include "kernels/refresh.hpp"
 
 namespace clatter::kernels {
@@ -11,7 +12,7 @@ CLATTER_KERNEL void gauge_body(const State& s, int index) {
   Body& body = s.bodies[index];
   const BodyModel& model = s.models[index];
   if (s.control->substep == 0) body.impulse = vec3(0);
-  const float pull = start_actions(s, index);
+  const float pull = start_actions(s, index) + path_speed(s, index, s.frame);
   s.working[index] = {};
   if (body.mode != Mode::awake && pull == 0) return;
   const float spin = norm(angular_velocity_of(body, model));

@@ -4,7 +4,7 @@
 #include "clatter/drawing.hpp"
 #include "kernels/pairs.hpp"
 #include "kernels/patches.hpp"
-#include "kernels/soft.hpp"
+#include "kernels/samples.hpp"
 
 namespace clatter::kernels {
 
@@ -53,6 +53,26 @@ struct WriteInstances {
   CLATTER_KERNEL static void run(Team& team, const State& s) {
     team.for_each(s.drawing.count,
                   [&](int body) { static_cast<Instance*>(s.drawing.target)[body] = instance_of(s, body); });
+  }
+};
+
+CLATTER_KERNEL StateRow state_row_of(const State& s, int index) {
+  const Sample now = sample_of(s.bodies[index], s.models[index]);
+  if (now.mode == Mode::removed) return {};
+  const quat q = quat(now.orientation) * glm::conjugate(s.drawing.offsets[index].axes);
+  return {vec3(now.position - s.drawing.origin) - rotate(q, s.drawing.offsets[index].centre),
+          {q.w, q.x, q.y, q.z},
+          now.velocity,
+          now.angular_velocity,
+          now.impulse * (s.models[index].mass / frame_time)};
+}
+
+struct WriteStates {
+  static constexpr const char* label = "drawing";
+  template <class Team>
+  CLATTER_KERNEL static void run(Team& team, const State& s) {
+    team.for_each(s.drawing.count,
+                  [&](int body) { static_cast<StateRow*>(s.drawing.target)[body] = state_row_of(s, body); });
   }
 };
 

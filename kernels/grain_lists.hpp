@@ -134,6 +134,7 @@ class WallSearch {
   CLATTER_CALLED void look_at(int index) {
     const Body& body = s_.bodies[index];
     if (body.mode == Mode::removed || (body.mode == Mode::fixed && keeps_static_)) return;
+    if (s_.models[index].ignores % 2 == 1) return;  // grains are in the first group
     const vec3 arm(grain_.position - body.position);
     if (keep_deep_walls(index, arm)) return;
     const BodyModel& model = s_.models[index];
@@ -209,7 +210,8 @@ CLATTER_KERNEL void weigh_on_walls(const State& s, int index) {
     const BodyModel& model = s.models[wall.body];
     const vec3 arm = wall.arm - wall.normal * (grain.radius + wall.gap);
     const float load = grain.mass * (1 / model.mass + glm::dot(arm, arm) / (model.moment * smallest(model.inertia)));
-    atomic_add(s.working[wall.body].grain_load, static_cast<Key>(lesser(load, 1e6F) * grain_load_unit) + 1);
+    const float felt = s.kinematic(wall.body) ? 0.0F : lesser(load, 1e6F);
+    atomic_add(s.working[wall.body].grain_load, static_cast<Key>(felt * grain_load_unit) + 1);
   }
 }
 

@@ -97,9 +97,15 @@ CLATTER_KERNEL void place_in_grid(const State& s, int body) {
   atomic_or(s.control->grid_levels, Key{1} << static_cast<unsigned>(cell.level));
 }
 
+CLATTER_KERNEL bool may_touch(const State& s, int a, int b) {
+  const auto is_free = [&](int body) { return is_moving(s.bodies[body].mode) && !s.kinematic(body); };
+  const unsigned ignored = (s.models[a].group & s.models[b].ignores) | (s.models[b].group & s.models[a].ignores);
+  return ignored == 0 && (is_free(a) || is_free(b));
+}
+
 /// Counts every pair and stores those that fit. Returns false once there are more than the world may have.
 CLATTER_KERNEL bool report_pair(const State& s, int a, int b) {
-  if (!is_moving(s.bodies[a].mode) && !is_moving(s.bodies[b].mode)) return true;
+  if (!may_touch(s, a, b)) return true;
   const Key slot = atomic_add(s.control->pairs_found, Key{1});
   if (slot < static_cast<Key>(s.pair_capacity)) s.keys[slot] = make_key(lesser(a, b), greater(a, b));
   return slot <= s.pair_limit;

@@ -6,9 +6,16 @@
 #pragma once
 
 #include "kernels/forces.hpp"
+#include "kernels/paths.hpp"
 #include "kernels/verlet.hpp"
 
 namespace clatter::kernels {
+
+/// One that does not, any number of impacts may strike at once.
+CLATTER_KERNEL bool recoils(const State& s, int mover) {
+  const Slot<float> at(mover);
+  return at(s.movers[at.tile].inverse_mass) > 0;
+}
 
 /// When the mover was last struck in this substep. Nothing can happen to it before then.
 CLATTER_KERNEL float struck_at(const State& s, int mover, int substep) {
@@ -98,9 +105,15 @@ struct Struck {
   MoverTile& tile;
   Mover<float> mover;
   vec3 arm;
+  bool yields;
 
   CLATTER_KERNEL Struck(const State& s, int mover_index, const vec3& lever)
-      : index(mover_index), at(mover_index), tile(s.movers[at.tile]), mover(s, tile, at), arm(lever) {}
+      : index(mover_index),
+        at(mover_index),
+        tile(s.movers[at.tile]),
+        mover(s, tile, at),
+        arm(lever),
+        yields(recoils(s, mover_index)) {}
 
   CLATTER_KERNEL vec3 angular_velocity(const vec3& spin) const {
     return mover.axes * ((spin * mover.axes) * at(tile.inverse_inertia));
@@ -115,12 +128,13 @@ struct Struck {
   }
 
   /// Changes the velocities at `time`, and moves the body so that the whole substep's drift ends where it should.
-  CLATTER_KERNEL void receive(const vec3& impulse, float time) {
+  CLATTER_KERNEL void receive(const State& s, const vec3& impulse, float time) {
     const vec3 change = impulse * at(tile.inverse_mass);
     const vec3 spin_change = glm::cross(arm, impulse) * at(tile.inverse_moment);
     mover.velocity += change;
     mover.spin += spin_change;
-    if (index != 0) at.set(tile.impulse, at(tile.impulse) + change);
+    if (yields) at.set(tile.impulse, at(tile.impulse) + change);
+    if (!yields && index != 0) add_blow(s, *at(tile.body), impulse);
     rewind(change, angular_velocity(spin_change), time);
   }
   CLATTER_KERNEL void rewind(const vec3& velocity, const vec3& spin, float time) {
@@ -128,11 +142,11 @@ struct Struck {
     mover.turn = turned(mover.turn, spin * (-time / 2));
   }
   CLATTER_KERNEL bool overshoots(float h) const {
-    return travel_after(mover, at(tile.sweep), mover.velocity * h, angular_velocity(mover.spin) * h) >
-           2 * at(tile.allowance);
+    return yields && travel_after(mover, at(tile.sweep), mover.velocity * h, angular_velocity(mover.spin) * h) >
+                         2 * at(tile.allowance);
   }
   CLATTER_KERNEL void store(const State& s, int substep, float time) const {
-    if (index == 0) return;
+    if (!yields) return;
     at.set(tile.spin, mover.spin);
     s.motions[index] = {row_of(mover.shift), row_of(mover.turn), row_of(mover.velocity),
                         row_of(angular_velocity(mover.spin))};
@@ -192,7 +206,7 @@ CLATTER_KERNEL void resolve_impact(const State& s, const Pace& pace, int substep
   Struck field(s, *at(patch.mover[1]), impact.arm[1]);
 
   // Leapfrog's velocity is that of mid-substep. Restitution needs the one at the touch.
-  const auto falling = static_cast<float>(static_cast<int>(own.index != 0) - static_cast<int>(field.index != 0));
+  const auto falling = static_cast<float>(static_cast<int>(own.yields) - static_cast<int>(field.yields));
   const vec3 velocity =
       own.point_velocity() - field.point_velocity() + s.gravity * (falling * (impact.time - pace.h / 2));
   const float change = greater(-glm::dot(velocity, impact.normal), 0.0F) * (1 + at(patch.restitution));
@@ -202,8 +216,8 @@ CLATTER_KERNEL void resolve_impact(const State& s, const Pace& pace, int substep
       mass;
   if (s.log_capacity > 0)
     log_impact(s, pace, substep, index, impact, own.mover.shift + own.mover.velocity * impact.time, impulse);
-  own.receive(impulse, impact.time);
-  field.receive(-impulse, impact.time);
+  own.receive(s, impulse, impact.time);
+  field.receive(s, -impulse, impact.time);
 
   // A body knocked far beyond its allowance has no contacts out there yet. Both wait out the substep.
   const bool waits = own.overshoots(pace.h) || field.overshoots(pace.h);
@@ -220,7 +234,7 @@ template <class Visit>
 CLATTER_KERNEL void for_movers_of(const State& s, int patch, Visit visit) {
   const Slot<float> at(patch);
   for (const IndexColumn& side : s.patches[at.tile].mover) {
-    if (*at(side) != 0) visit(*at(side));
+    if (recoils(s, *at(side))) visit(*at(side));
   }
 }
 

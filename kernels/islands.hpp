@@ -29,7 +29,8 @@ CLATTER_KERNEL void count_quiet_frames(const State& s, int index) {
   Body& body = s.bodies[index];
   const BodyModel& model = s.models[index];
   const float speed = norm(body.velocity) + norm(angular_velocity_of(body, model)) * model.radius;
-  const bool quiet = speed < quiet_speed_share * model.size && s.working[index].grain_load == 0;  // grains never sleep
+  // Grains and kinematic bodies never sleep.
+  const bool quiet = speed < quiet_speed_share * model.size && s.working[index].grain_load == 0 && !s.kinematic(index);
   body.quiet_frames = quiet ? lesser(body.quiet_frames + 1, quiet_frames_to_sleep) : 0;
   s.working[index].parent = index;
   if (body.quiet_frames == quiet_frames_to_sleep) atomic_store(s.control->drowsy, 1);

@@ -32,7 +32,7 @@ CLATTER_KERNEL int carried_by(const State& s, const Patch& patch) {
   const int upper = lift > 0 ? owner : field;
   const int lower = lift > 0 ? field : owner;
   const bool descends = glm::dot(s.bodies[lower].position - s.bodies[upper].position, dvec3(s.gravity)) > 0;
-  return s.awake(upper) && (descends || !s.awake(lower)) ? upper : nobody;
+  return s.yields(upper) && (descends || !s.yields(lower)) ? upper : nobody;
 }
 
 /// A plane has no seams, and nor has a round body. Others are square if their axes agree within two degrees.

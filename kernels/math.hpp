@@ -70,6 +70,10 @@ CLATTER_KERNEL T clamped(T value, T low, T high) {
   return lesser(greater(value, low), high);
 }
 template <class T>
+CLATTER_KERNEL Vector<T> within_axes(const Vector<T>& v, const Vector<T>& limits) {
+  return {clamped(v.x, -limits.x, limits.x), clamped(v.y, -limits.y, limits.y), clamped(v.z, -limits.z, limits.z)};
+}
+template <class T>
 CLATTER_KERNEL T square(T value) {
   return value * value;
 }

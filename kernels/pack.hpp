@@ -54,6 +54,9 @@ CLATTER_KERNEL void write_mover(const State& s, int index, const Body& body, con
   at.set(tile.grip_arm, applied.grip.point);
   at.set(tile.grip_velocity, applied.grip.vector);
   at.set(tile.grip_angular_velocity, applied.grip.angular_velocity);
+  at.set(tile.axis_force, applied.grip.axis_force * inverse_mass);
+  at.set(tile.axis_torque, applied.grip.axis_torque * at(tile.inverse_moment));
+  at.set(tile.torque, applied.torque);
   at.set(tile.pushed, applied.off_centre ? 1.0F : 0.0F);
   for (int k = 0; k < 3; ++k) at.set(tile.lever[k], applied.lever[k]);
   s.motions[index] = {row_of(vec3(0)), row_of(quat(1, 0, 0, 0)), row_of(body.velocity),
@@ -77,7 +80,8 @@ CLATTER_KERNEL void pack_still_mover(const State& s, int index) {
 
 CLATTER_KERNEL void pack_mover(const State& s, int body) {
   const int index = mover_index(s, body);
-  write_mover(s, index, s.bodies[body], s.models[body], applied_to(s, body), true);
+  write_mover(s, index, s.bodies[body], s.models[body], applied_to(s, body), !s.kinematic(body));
+  if (s.kinematic(body)) s.blows[s.models[body].track] = {};
   const Slot<float> at(index);
   MoverTile& tile = s.movers[at.tile];
   int wrench = wrench_index(s, body);
@@ -146,7 +150,7 @@ CLATTER_KERNEL void add_rolling(const State& s, const Patch& patch, PatchLanes& 
   const float radius = other > 0 ? own * other / (own + other) : own;
   const auto gyration_squared = [&](int body) {
     const BodyModel& model = s.models[body];
-    return s.awake(body) ? smallest(model.inertia) * model.moment / model.mass : runaway;
+    return s.yields(body) ? smallest(model.inertia) * model.moment / model.mass : runaway;
   };
   lanes.rolling_lever = patch.rolling_friction * radius;
   // The rest of the ball's share of the stability bound.
@@ -208,7 +212,7 @@ struct Pack {
     const int pair_count = team.read(control.pair_count);
     team.for_each(pair_count, [&](int i) { list_patches(s, i); });
     team.for_each(s.body_count, Cost::heavy, [&](int body) {
-      if (s.awake(body))
+      if (s.yields(body))
         s.working[body].mobility = mobility_of(s, body) * (1 + lesser(grain_load_of(s, body), 1.0F) / 2);
     });
     if (s.fixed_substeps == 0 && team.read(control.substep) == 0) choose_substeps(team, s, patch_index(s, pair_count));

@@ -85,7 +85,9 @@ struct BodyModel {
   float moment;  // the largest principal moment
   vec3 inertia;  // principal moments over `moment`
   float linear_damping, angular_damping;
-  unsigned colour;  // as Instance has it
+  unsigned colour;          // as Instance has it
+  int track;                // of a kinematic body, else nobody
+  unsigned group, ignores;  // one bit, and a set of them
 };
 
 /// A soft body is its grains. Its record only sums them up.
@@ -183,18 +185,36 @@ struct Pocket {
   double radius;
 };
 
-enum class ActionKind : int { force, pull, remove, grip };
+enum class ActionKind : int { force, pull, remove, grip, torque };
 
 struct Action {
   double start, end;  // in frames
   int body;
   ActionKind kind;
-  vec3 vector;      // the force, or the velocity
+  vec3 vector;      // the force, the torque or the velocity
   vec3 point;       // where a force or a grip acts, in the body's frame
   float max_force;  // of a pull or a grip
   int unused;
   vec3 angular_velocity{0};  // of a grip
   float max_torque = 0;
+  vec3 axis_force{runaway}, axis_torque{runaway};  // further limits, by axis; a servo is a grip with these alone
+};
+
+/// A pose of the shape's own frame.
+struct Waypoint {
+  double time;  // in frames
+  dvec3 position;
+  dquat orientation;
+};
+
+/// How a kinematic body moves. With no waypoints it keeps its velocities.
+struct Track {
+  int body;
+  int first, count;  // of its waypoints
+  int loop, smooth;
+  float top_speed;  // of any point of the body, anywhere on the path
+  dvec3 centre;     // where the body's frame lies in the shape's
+  dquat axes;
 };
 
 /// The choice of substeps per frame.

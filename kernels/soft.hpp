@@ -109,7 +109,7 @@ CLATTER_KERNEL void begin_group(const State& s, GrainGroup& group) {
     return (velocity - body.velocity) / frame_time - group.applied - group.resistance;
   };
   if (applied.grip.max_force > 0) {
-    const vec3 push = needed(applied.grip.vector);
+    const vec3 push = within_axes(needed(applied.grip.vector), applied.grip.axis_force / mass);
     group.applied += push * scale_within(lesser(applied.grip.max_force / mass, runaway), glm::dot(push, push));
   }
   if (applied.max_force > 0) {

@@ -31,7 +31,7 @@ struct List {
 
 using Stages = List<CountVoxels, FillVoxels, BeginTick, FindPairs, AdoptPairs, LinkPairs, PlaceGrains, ListGrains,
                     UpdatePatches, Pack, Substeps<Loop::plain>, Substeps<Loop::with_grains>, Substeps<Loop::general>,
-                    Unpack, Islands, CastRay, WriteInstances, CountParticles, WriteParticles, WriteGrains>;
+                    Unpack, Islands, CastRay, WriteInstances, WriteStates, CountParticles, WriteParticles, WriteGrains>;
 
 /// The passes that run over vector lanes.
 using LanePasses = List<Forces, Kick, Drift, KickAndDrift>;

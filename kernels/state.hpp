@@ -95,7 +95,9 @@ struct MoverTile {
   VectorColumn pull_direction;
   Column grip_force, grip_torque;  // limits, over mass and over moment; zero when nothing grips
   VectorColumn grip_arm, grip_velocity, grip_angular_velocity;
-  Column pushed;          // 1 when a force acts off its centre
+  VectorColumn axis_force, axis_torque;
+  Column pushed;  // 1 when there is a torque, or a force acts off its centre
+  VectorColumn torque;
   VectorColumn lever[3];  // sum of arm x force component, per component
 };
 
@@ -137,6 +139,11 @@ struct Strike {
   float time;
 };
 
+/// The impulses on a kinematic body in this tick, over its mass and in fixed point, since many may strike it at once.
+struct Blows {
+  Key sum[3];
+};
+
 /// A body at an instant.
 struct Sample {
   dvec3 position;
@@ -160,8 +167,15 @@ struct Ray {
   dvec3 normal;
 };
 
+/// Where a body's frame lies in its shape's.
+struct Offset {
+  vec3 centre;
+  quat axes;
+};
+
 /// Where a renderer wants its data.
 struct Drawing {
+  const Offset* offsets;
   dvec3 origin;
   void* target;
   int count;
@@ -185,7 +199,7 @@ struct State {
   Search search;
   double frame;      // frames completed
   double cell_size;  // of level 0
-  int body_count, plane_count, action_count, override_count, sample_count, pocket_count;
+  int body_count, plane_count, action_count, override_count, sample_count, pocket_count, track_count;
   int log_capacity;  // zero for no log
   int pair_capacity, pool_capacity, bucket_count;
   int least_substeps;  // that the grains need
@@ -206,6 +220,8 @@ struct State {
   const Surface* surfaces;
   const SurfaceOverride* overrides;
   const Action* actions;  // sorted by body, then by start
+  const Track* tracks;
+  const Waypoint* waypoints;
 
   Control* control;
   Body* bodies;
@@ -233,6 +249,7 @@ struct State {
   int* queues[2];
   Impact* impacts;
   Strike* strikes;
+  Blows* blows;  // by track
   LoggedImpact* log;
   ParticleSum* particle_sums;
   const double* sample_times;  // shares of the frame, ascending
@@ -248,6 +265,9 @@ struct State {
   /// By its number among those that take part in this tick.
   CLATTER_KERNEL Patch& patch(int index) const { return pool()[active[index]]; }
   CLATTER_KERNEL bool awake(int body) const { return bodies[body].mode == Mode::awake; }
+  CLATTER_KERNEL bool kinematic(int body) const { return models[body].track != nobody; }
+  /// Whether forces move it in this tick.
+  CLATTER_KERNEL bool yields(int body) const { return awake(body) && !kinematic(body); }
 };
 
 /// The arrays that the substep loop works on. Every tick writes them afresh, so they can live in shared memory.

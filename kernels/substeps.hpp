@@ -41,6 +41,11 @@ struct Substeps {
         if (s.grains.count > 0) step_grains(team, s, pace, substep);
       }
       team.template for_lanes<Forces>(pace.patches, s, pace);
+      if (s.track_count > 0) {
+        team.for_each(s.track_count, [&](int track) {
+          steer(s, pace.h, s.frame + static_cast<double>(substep + 1) / pace.substeps, track);
+        });
+      }
       if constexpr (kind == Loop::general) {
         move_one_by_one(team, s, pace, substep);
       } else if (team.read(control.queued[0]) == 0) {

@@ -21,7 +21,7 @@ CLATTER_KERNEL Body current_body(const State& s, int index, float elapsed) {
   body.spin = at(tile.spin);
   body.acceleration = at(tile.acceleration);
   body.spin_rate = at(tile.spin_rate);
-  body.impulse = at(tile.impulse);
+  body.impulse = s.kinematic(index) ? at(tile.impulse) + blows_on(s, index) : at(tile.impulse);
   body.lag = at(tile.lag);
   return body;
 }

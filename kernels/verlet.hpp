@@ -33,13 +33,17 @@ template <class T>
 CLATTER_KERNEL std::array<Vector<T>, 2> with_grip(const MoverTile& tile, const Slot<T>& at, const Mover<T>& mover,
                                                   T time, const Vector<T>& acceleration, const Vector<T>& spin_rate) {
   const Vector<T> arm = rotate(mover.turn, at(tile.grip_arm));
-  const Vector<T> angular_velocity = at(tile.grip_angular_velocity);
+  const Vector<T> torque_limits = at(tile.axis_torque);
+  Vector<T> angular_velocity = mover.axes * mover.own_spin(tile, at);  // about an axis that is left free, as it is
+  for (int k = 0; k < 3; ++k)
+    angular_velocity[k] = select(T(0.0F) < torque_limits[k], at(tile.grip_angular_velocity)[k], angular_velocity[k]);
   const T rate = T(1.0F) / time;
   Vector<T> push = (at(tile.grip_velocity) - glm::cross(angular_velocity, arm) - mover.velocity) * rate - acceleration;
+  push = within_axes(push, at(tile.axis_force));
   push *= scale_within(at(tile.grip_force), glm::dot(push, push));
   const Vector<T> levered = spin_rate + glm::cross(arm, push) * (at(tile.inverse_moment) / at(tile.inverse_mass));
   const Vector<T> wanted_spin = mover.axes * ((angular_velocity * mover.axes) * at(tile.inertia));
-  const Vector<T> twist = (wanted_spin - mover.spin) * rate - levered;
+  const Vector<T> twist = within_axes((wanted_spin - mover.spin) * rate - levered, torque_limits);
   return {acceleration + push, levered + twist * scale_within(at(tile.grip_torque), glm::dot(twist, twist))};
 }
 
@@ -57,7 +61,7 @@ CLATTER_KERNEL void kick(const State& s, const Pace& pace, MoverTile& tile, cons
     const Vector<T> x = rotate(mover.turn, at(tile.lever[0]));
     const Vector<T> y = rotate(mover.turn, at(tile.lever[1]));
     const Vector<T> z = rotate(mover.turn, at(tile.lever[2]));
-    torque = select(pushed, torque + Vector<T>(z.y - y.z, x.z - z.x, y.x - x.y), torque);
+    torque = select(pushed, torque + at(tile.torque) + Vector<T>(z.y - y.z, x.z - z.x, y.x - x.y), torque);
   }
   Vector<T> spin_rate = torque * at(tile.inverse_moment);
   const auto gripped = T(0.0F) < at(tile.grip_force);

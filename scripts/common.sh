@@ -42,6 +42,17 @@ install_for_program() {
 }
 install_for_tests() { install_for_program "${test_packages[@]}" xdotool xvfb; }
 
+# Puts what the Python module, its tests and its linters need into $venv.
+venv=$root/build/venv
+install_for_python() {
+  install_packages python3-dev python3-venv time
+  local wanted=$root/python/requirements-test.txt
+  ! cmp --silent "$wanted" "$venv/installed.txt" || return 0
+  /usr/bin/python3 -m venv "$venv" 2>/dev/null || python3 -m venv "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$wanted" >&2
+  cp "$wanted" "$venv/installed.txt"
+}
+
 # configure FOLDER [CMAKE OPTION...]. Like `build`, it leaves stdout to the program that is run afterwards.
 configure() {
   local folder=$root/$1 generator=()

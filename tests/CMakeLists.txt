@@ -8,6 +8,7 @@ target_link_libraries(clatter_test_support PUBLIC clatter_engine clatter_flags G
 add_executable(clatter-tests
   backend/device_test.cpp
   backend/parity_test.cpp
+  io/checkpoint_test.cpp
   io/io_test.cpp
   kernels/collision_test.cpp
   kernels/polar_test.cpp
@@ -17,6 +18,7 @@ add_executable(clatter-tests
   physics/grains_test.cpp
   physics/impacts_test.cpp
   physics/motion_test.cpp
+  physics/robotics_test.cpp
   physics/shapes_test.cpp
   physics/stacks_test.cpp
   scene/scene_test.cpp
@@ -25,15 +27,17 @@ add_executable(clatter-tests
   viewer/camera_test.cpp
   viewer/game_test.cpp
   viewer/interop_test.cpp
+  viewer/replay_test.cpp
   world/batch_test.cpp
   world/drawing_test.cpp
   world/world_test.cpp)
-target_link_libraries(clatter-tests PRIVATE clatter_test_support clatter_game Eigen3::Eigen fmt::fmt)
+target_link_libraries(clatter-tests PRIVATE clatter_test_support clatter_game Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
+target_compile_definitions(clatter-tests PRIVATE CLATTER_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 if(assimp_FOUND)
   target_sources(clatter-tests PRIVATE shapes/mesh_file_test.cpp)
 endif()
 
-add_executable(clatter-cli-tests cli/cli_test.cpp cli/program.cpp cli/sweep_test.cpp)
+add_executable(clatter-cli-tests cli/cli_test.cpp cli/program.cpp cli/resume_test.cpp cli/sweep_test.cpp)
 target_link_libraries(clatter-cli-tests PRIVATE clatter_test_support nlohmann_json::nlohmann_json)
 target_compile_definitions(clatter-cli-tests PRIVATE CLATTER_PROGRAM="$<TARGET_FILE:clatter>")
 add_dependencies(clatter-cli-tests clatter)
@@ -51,25 +55,28 @@ endforeach()
 gtest_discover_tests(clatter-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES LABELS engine TIMEOUT 600)
 gtest_discover_tests(clatter-cli-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 
-# The examples in the manual: the first block of the given language on a page.
-function(clatter_example page language output)
-  set(path ${PROJECT_SOURCE_DIR}/docs/${page})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
-  file(READ ${path} text)
-  string(REGEX MATCH "```${language}\n([^`]*)```" block "${text}")
-  file(CONFIGURE OUTPUT ${output} CONTENT "@CMAKE_MATCH_1@" @ONLY)
-endfunction()
+# The manual's C++ programs. python/tests/test_manual.py runs its other examples.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/api.md)
+file(READ ${PROJECT_SOURCE_DIR}/docs/api.md page)
+set(number 0)
+while(page MATCHES "```cpp\n([^`]*// prints: ([^\n]*)\n[^`]*)```(.*)")
+  math(EXPR number "${number} + 1")
+  set(printed "${CMAKE_MATCH_2}")
+  set(page "${CMAKE_MATCH_3}")
+  file(CONFIGURE OUTPUT example-${number}.cpp CONTENT "@CMAKE_MATCH_1@" @ONLY)
+  add_executable(clatter-example-${number} ${CMAKE_CURRENT_BINARY_DIR}/example-${number}.cpp)
+  target_link_libraries(clatter-example-${number} PRIVATE clatter_shared)
+  target_include_directories(clatter-example-${number} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  add_test(NAME Manual.Program${number} COMMAND clatter-example-${number})
+  set_tests_properties(Manual.Program${number} PROPERTIES PASS_REGULAR_EXPRESSION "${printed}")
+endwhile()
 
-clatter_example(api.md cpp example.cpp)
-add_executable(clatter-example ${CMAKE_CURRENT_BINARY_DIR}/example.cpp)
-target_link_libraries(clatter-example PRIVATE clatter::clatter)
-add_test(NAME Manual.TheProgramRuns COMMAND clatter-example)
-set_tests_properties(Manual.TheProgramRuns PROPERTIES PASS_REGULAR_EXPRESSION "block-6-1 came out after 1\\.6")
-
-clatter_example(scenes.md toml example.toml)
-add_test(NAME Manual.TheSceneRuns COMMAND clatter run example.toml --seconds 2.1 --json)
-set_tests_properties(Manual.TheSceneRuns PROPERTIES PASS_REGULAR_EXPRESSION "\"bodies\":30,")
-
-clatter_example(shapes.md toml shapes.toml)
-add_test(NAME Manual.TheShapesRun COMMAND clatter run shapes.toml --seconds 0.2 --json)
-set_tests_properties(Manual.TheShapesRun PROPERTIES PASS_REGULAR_EXPRESSION "\"grains\":200,")
+if(CLATTER_PYTHON)
+  file(GLOB python_tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/tests/test_*.py)
+  foreach(file IN LISTS python_tests)
+    get_filename_component(name ${file} NAME_WE)
+    add_test(NAME Python.${name} COMMAND ${Python_EXECUTABLE} -m pytest --quiet -p no:cacheprovider ${file})
+    set_tests_properties(Python.${name} PROPERTIES TIMEOUT 900 ENVIRONMENT_MODIFICATION
+                         "PYTHONPATH=set:${PROJECT_BINARY_DIR}/python;PATH=path_list_prepend:${PROJECT_BINARY_DIR}")
+  endforeach()
+endif()

@@ -19,6 +19,10 @@ class Batch {
 
   /// If a world fails, the others still take the step, and then SimulationError names the first that did.
   void step();
+  /// Starts one world again from its scene, and leaves the others as they are. The ids of the scene's bodies stay good.
+  void reset(std::size_t index);
+  /// The same with another scene, which later resets use too. All of the world's ids go stale.
+  void reset(std::size_t index, const Scene& scene);
 
   [[nodiscard]] std::size_t size() const { return worlds_.size(); }
   /// Each can be read, edited and restored by itself. Times and memory in its statistics are the whole batch's.

@@ -3,6 +3,7 @@
 
 #include "clatter/backend.hpp"
 #include "clatter/batch.hpp"
+#include "clatter/checkpoint.hpp"
 #include "clatter/drawing.hpp"
 #include "clatter/errors.hpp"
 #include "clatter/limits.hpp"

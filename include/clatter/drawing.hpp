@@ -30,6 +30,13 @@ struct Particle {
   unsigned rotation[2];  ///< of a soft body around this grain: x, y, z, w as GLSL's packSnorm2x16 has them
 };
 
+/// A BodyState in floats, one for each BodyId::index. That of a removed body is all zeros.
+struct StateRow {
+  glm::vec3 position;
+  glm::vec4 orientation;  ///< w, x, y, z
+  glm::vec3 velocity, angular_velocity, contact_force;
+};
+
 /// A corner of a triangle, in the frame of the Instance. A soft body's lies at the weighted mean of four grains,
 /// counted from DrawnShape::first_grain, plus `position` turned by their rotations.
 struct Vertex {
@@ -61,6 +68,7 @@ enum class Memory : int { host, device };
 // Positions are relative to `origin`, so that floats serve far from the world's own. What does not fit is left out.
 // The array is complete when the call returns.
 void write_instances(const World& world, const Vec3& origin, std::span<Instance> instances, Memory memory);
+void write_states(const World& world, const Vec3& origin, std::span<StateRow> rows, Memory memory);
 void write_particles(const World& world, const Vec3& origin, std::span<Particle> particles, Memory memory);
 void write_grains(const World& world, const Vec3& origin, std::span<Particle> grains, Memory memory);
 

@@ -15,6 +15,10 @@ inline constexpr long long mesh_file_bytes = 1024LL * 1024 * 1024;
 inline constexpr int triangles = 8'000'000;
 inline constexpr int clump_spheres = 10'000;
 inline constexpr int worlds = 65'536;
+/// Collision groups of one world, with "default".
+inline constexpr int groups = 32;
+inline constexpr int waypoints = 1'000'000;
+inline constexpr long long checkpoint_bytes = 16LL * 1024 * 1024 * 1024;
 inline constexpr int substeps = 65'536;
 /// A world may have `pairs` pairs of neighbouring bodies, and `pairs_per_body` more for each body.
 inline constexpr int pairs = 1'000'000;

@@ -68,6 +68,20 @@ enum class Collider : int {
   bounding_sphere,
 };
 
+/// What is left out stays as it was at the waypoint before.
+struct Waypoint {
+  double time = 0;  ///< from when the path is given
+  std::optional<Vec3> position{};
+  std::optional<Quat> orientation{};
+};
+
+/// It starts where the body is, unless the first waypoint's time is 0 or less. Each turn goes the shorter way.
+struct Path {
+  std::vector<Waypoint> waypoints{};
+  bool loop = false;    ///< it must then end where it began
+  bool smooth = false;  ///< from rest to rest along half a sine wave, instead of at a steady speed
+};
+
 struct BodyDef {
   std::string name{};  ///< unique; made up when empty
   Shape shape{};
@@ -86,6 +100,11 @@ struct BodyDef {
   std::optional<double> yield_strain{};
   std::optional<double> linear_damping{}, angular_damping{};  ///< instead of the world's
   std::optional<Vec3> colour{};                               ///< sRGB, from 0 to 1
+  /// Nothing pushes it aside. It follows its path, or else keeps its velocities.
+  bool is_kinematic = false;
+  std::optional<Path> path{};
+  std::string group = "default";
+  std::vector<std::string> ignores{};  ///< groups that it passes through
 };
 
 /// Everything behind the plane is solid.
@@ -95,6 +114,7 @@ struct PlaneDef {
   Vec3 normal{0, 1, 0};
   std::string material{};
   Vec3 drawn_size{0};  ///< of the piece that is drawn, along the world's axes; zero for all of it
+  std::string group = "default";
 };
 
 /// Three blocks to a level, named NAME-LEVEL-SLOT. Even levels lie along x, and odd ones along z.
@@ -108,6 +128,7 @@ struct TowerDef {
   /// Standard deviation of the blocks' heights, drawn from the world's seed. Real ones vary by about 0.18 mm.
   double variation = 0;
   Collider collider = Collider::shape;
+  std::string group = "default";
 };
 
 /// A floor and four walls, named NAME-floor, NAME-x-low and so on. They are planes: nothing can be outside them.
@@ -171,12 +192,26 @@ struct Force {
   double duration = std::numeric_limits<double>::infinity();
 };
 
+struct Torque {
+  Vec3 torque{0};
+  double duration = std::numeric_limits<double>::infinity();
+};
+
+/// Holds the body's velocities, with a limit along and about each of the world's axes. A limit of zero leaves that
+/// freedom free, so this also makes a slide or a motor.
+struct Servo {
+  Vec3 velocity{0}, angular_velocity{0};
+  Vec3 max_force{std::numeric_limits<double>::infinity()};
+  Vec3 max_torque{std::numeric_limits<double>::infinity()};
+  double duration = std::numeric_limits<double>::infinity();
+};
+
 struct Remove {};
 
 struct EventDef {
   double time = 0;  ///< takes effect at the first substep from then on
   std::string body{};
-  std::variant<Pull, Force, Remove> action{};
+  std::variant<Pull, Force, Remove, Torque, Servo> action{};
 };
 
 struct Scene {

@@ -60,6 +60,7 @@ class MeshData {
   explicit MeshData(const Triangles& triangles);
 
   struct Repaired;  ///< not part of the API
+  explicit MeshData(std::shared_ptr<const Repaired> repaired) : repaired_(std::move(repaired)) {}
 
  private:
   friend const Repaired* repaired_of(const MeshData& data) { return data.repaired_.get(); }

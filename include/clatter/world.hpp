@@ -93,10 +93,12 @@ struct RunOptions {
 
 /// A world's whole state, in memory. Copies are cheap.
 class Snapshot {
- private:
-  friend class World;
-  struct Contents;
+ public:
+  struct Contents;  ///< not part of the API
   explicit Snapshot(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
+
+ private:
+  friend const Contents& contents_of(const Snapshot& snapshot);
   std::shared_ptr<const Contents> contents_;
 };
 
@@ -123,9 +125,14 @@ class World {
   void drive(BodyId body, const Pull& pull);
   /// Applies a force from now on, at the point of the body that is now at `point`. Forces add up.
   void push(BodyId body, const Vec3& force, const Vec3& point, double duration = step_seconds);
-  /// Grips the body from now on. While several grips are in force, the latest holds.
+  /// Applies a torque from now on, in the world's axes. Torques add up.
+  void twist(BodyId body, const Vec3& torque, double duration = step_seconds);
+  /// These two act from now on. While several are in force, the latest holds.
   void grip(BodyId body, const Grip& grip);
-  /// Ends the pulls, grips and forces that act on the body now.
+  void servo(BodyId body, const Servo& servo);
+  /// Gives a kinematic body a new path, from where it is now. The waypoints' times must be above 0.
+  void follow(BodyId body, const Path& path);
+  /// Ends the pulls, grips, servos, forces and torques that act on the body now.
   void release(BodyId body);
 
   void step();
@@ -142,12 +149,14 @@ class World {
   [[nodiscard]] bool contains(BodyId body) const;
   /// A removed body keeps its name here until the end of the next step, so that samples of it can be labelled.
   [[nodiscard]] std::string name(BodyId body) const;
-  [[nodiscard]] double mass(BodyId body) const;   ///< infinite for a static body
+  [[nodiscard]] double mass(BodyId body) const;   ///< infinite for a static or kinematic body
   [[nodiscard]] Vec3 inertia(BodyId body) const;  ///< about its own axes; likewise
   /// Of a moving body in that state, in the world's axes.
   [[nodiscard]] glm::dmat3 inertia_tensor(const BodyState& state) const;
   [[nodiscard]] Vec3 centre_of_mass(const BodyState& state) const;
 
+  /// What is in the world, as it stands. Events, and what the contacts remember, are left out.
+  [[nodiscard]] Scene scene() const;
   /// Every moving body, asleep or awake.
   [[nodiscard]] std::vector<BodyState> states() const;
   [[nodiscard]] BodyState state(BodyId body) const;
@@ -171,7 +180,7 @@ class World {
 
   [[nodiscard]] Snapshot snapshot() const;
   /// The run goes on exactly as it did from the snapshot, which may come from any world and back end.
-  /// Ids made after the snapshot was taken must not be used again.
+  /// Ids that this world made after the snapshot was taken go stale.
   void restore(const Snapshot& snapshot);
 
   struct Engine;  ///< not part of the API

@@ -24,7 +24,9 @@ struct SceneArguments {
 struct RunArguments : SceneArguments {
   double fps = 60;
   Backend backend = Backend::automatic;
-  std::optional<std::string> out, grains, contacts, energy;
+  std::optional<std::string> out, grains, contacts, energy, save, resume;
+  std::optional<double> save_every;
+  bool particles = false;
   int worlds = 0;
   std::vector<std::string> varied;
 };

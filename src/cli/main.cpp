@@ -91,7 +91,19 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   add_scene_options(*command, arguments);
   add_seconds(*command, arguments);
   add_json(*command, arguments.json);
-  add_path(*command, "--out", arguments.out, "Write the trajectory; the file appears whole or not at all", "F.csv");
+  add_path(*command, "--out", arguments.out,
+           "Write the run: F.csv, F.glb for Blender, F.pvd for ParaView, or numbered F-%04d.obj", "F");
+  command->add_flag("--particles", arguments.particles, "With F.pvd: write the bodies' particles, not their surfaces");
+  add_path(*command, "--save", arguments.save, "Save a checkpoint at the end", "F");
+  add_number(*command, "--save-every", arguments.save_every, "And after every so many simulated seconds", 1e-3, 1e9,
+             "S");
+  add_path(*command, "--resume", arguments.resume, "Go on from a checkpoint, in place of SCENE", "F");
+  command->get_option("--save-every")->needs("--save");
+  command->get_option("--resume")->excludes("SCENE", "--set", "--mesh");
+  command->get_option("SCENE")->required(false);
+  command->callback([command] {
+    if (command->count("SCENE") + command->count("--resume") == 0) throw CLI::RequiredError("SCENE");
+  });
   add_path(*command, "--grains", arguments.grains, "Write the grains' positions and velocities", "F.csv");
   add_path(*command, "--contacts", arguments.contacts, "Write every contact and impact between rigid bodies", "F.csv");
   add_path(*command, "--energy", arguments.energy, "Write the energies and the momenta", "F.csv");
@@ -99,7 +111,7 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
       command->add_option("--worlds", arguments.worlds, "Step this many copies together, each with its own seed")
           ->check(within(1, limits::worlds))
           ->type_name("N")
-          ->excludes("--grains", "--contacts", "--energy");
+          ->excludes("--grains", "--contacts", "--energy", "--particles", "--save", "--resume");
   add_vary(*command, arguments.varied, "With --worlds: world k takes value k of this key; repeatable")->needs(worlds);
   command
       ->add_option("--fps", arguments.fps,
@@ -110,6 +122,8 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   command->footer(
       "Examples:\n"
       "  clatter run jenga-pull --out pull.csv\n"
+      "  clatter run jenga-collapse --seconds 1 --save fall.clatter\n"
+      "  clatter run --resume fall.clatter --seconds 2 --out fall.glb\n"
       "  clatter run jenga --seconds 60 --set world.sleep=false --set tower.0.levels=30 --json");
   return command;
 }

@@ -4,39 +4,78 @@
 
 #include "backend/stopwatch.hpp"
 #include "io/tables.hpp"
+#include "world/words.hpp"
 
 namespace clatter::cli {
+namespace {
+
+std::string extension_of(const std::string& path) {
+  return world::lower_case(std::filesystem::path(path).extension().string());
+}
+
+}  // namespace
 
 void Outputs::check(const RunArguments& arguments) {
+  const std::string kind = extension_of(arguments.out.value_or("none.csv"));
+  if (!std::set<std::string>{".csv", ".glb", ".pvd", ".vtp", ".obj"}.contains(kind))
+    throw InputError("--out " + world::quoted(arguments.out.value_or("")) +
+                     ": give a name that ends in .csv, .glb (glTF), .pvd or .vtp (VTK), or .obj");
+  if (arguments.particles && kind != ".pvd" && kind != ".vtp")
+    throw InputError("--particles: only VTK holds them; add --out F.pvd");
   std::set<std::filesystem::path> taken;
-  for (const auto& [option, path] : {std::pair("--out", arguments.out),
+  for (const auto& [option, path] : {std::pair<std::string, const std::optional<std::string>&>("--out", arguments.out),
                                      {"--grains", arguments.grains},
                                      {"--contacts", arguments.contacts},
-                                     {"--energy", arguments.energy}}) {
+                                     {"--energy", arguments.energy},
+                                     {"--save", arguments.save}}) {
     if (!path) continue;
-    check_extension(option, *path, ".csv");
+    if (option != "--out" && option != "--save") check_extension(option.c_str(), *path, ".csv");
     std::error_code error;
     if (!taken.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(*path), error)).second && !error)
-      throw InputError(std::string(option) + ": another option names the same file; give each its own");
+      throw InputError(option + ": another option names the same file; give each its own");
+  }
+  if (!arguments.save) return;
+  const io::OutputFile trial(*arguments.save);
+  std::error_code error;
+  if (std::filesystem::equivalent(*arguments.save, arguments.scene, error))
+    throw InputError("--save: that is the scene's own file; name another, such as run.clatter");
+}
+
+void Outputs::open_out(const std::string& path, const RunArguments& arguments, long long frames) {
+  const std::string kind = extension_of(path);
+  if (kind == ".csv") {
+    trajectory_.emplace(path);
+  } else if (kind == ".glb") {
+    export_ =
+        exports::open_gltf(path, cast_.emplace(world_), frames - io::frame_after(world_.frame(), arguments.fps) + 2);
+  } else if (kind == ".obj") {
+    export_ = exports::open_obj(path, cast_.emplace(world_));
+  } else {
+    export_ = exports::open_vtk(path, cast_.emplace(world_), arguments.particles);
   }
 }
 
 Outputs::Outputs(World& world, const RunArguments& arguments, long long frames)
-    : world_(world), energy_at_step_ends_(grain_count(world) > 0), cadence_(arguments.fps) {
-  if (arguments.out) trajectory_.emplace(*arguments.out);
+    : world_(world),
+      energy_at_step_ends_(grain_count(world) > 0),
+      export_at_step_ends_(energy_at_step_ends_ || arguments.particles),
+      cadence_(arguments.fps, world.frame()) {
+  if (arguments.out) open_out(*arguments.out, arguments, frames);
   if (arguments.grains) grains_.emplace(*arguments.grains).write(io::grain_heading);
   if (arguments.contacts) contacts_.emplace(*arguments.contacts).write(io::contact_heading);
   if (arguments.energy) energy_.emplace(*arguments.energy).write(io::energy_heading);
   world.record_impacts(contacts_.has_value());
   write_at_step_end();
-  if (!trajectory_ && !energy_) return;
+  if (!arguments.out && !energy_) return;
   recorder_.emplace(world, arguments.fps, frames, [this](double time, const std::vector<BodyState>& states) {
     if (trajectory_) trajectory_->write(world_, time, states);
+    if (cast_ && !export_at_step_ends_) export_->add(cast_->frame(time, states));
     if (energy_ && !energy_at_step_ends_) energy_->write(io::energy_row(time, world_.totals(states)));
   });
 }
 
 void Outputs::write_at_step_end() {
+  if (cast_ && export_at_step_ends_) export_->add(cast_->frame(world_.time(), world_.states()));
   if (grains_) grains_->write(io::grain_rows(world_));
   if (contacts_) contacts_->write(io::contact_rows(world_));
   if (energy_ && energy_at_step_ends_) energy_->write(io::energy_row(world_.time(), world_.totals(world_.states())));
@@ -53,6 +92,7 @@ double Outputs::step() {
 
 void Outputs::commit() {
   if (trajectory_) trajectory_->commit();
+  if (export_) export_->commit();
   for (std::optional<io::OutputFile>* file : {&grains_, &contacts_, &energy_}) {
     if (*file) (*file)->commit();
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
+#include "export/export.hpp"
 #include "io/recorder.hpp"
 #include "io/trajectory.hpp"
 
@@ -12,6 +13,7 @@ class Outputs {
   /// Throws InputError for a bad name, before any time is spent.
   static void check(const RunArguments& arguments);
 
+  /// `frames` is the number of the last, counted from time 0.
   Outputs(World& world, const RunArguments& arguments, long long frames);
 
   /// Takes one step, and returns the seconds that the stepping itself took.
@@ -19,12 +21,15 @@ class Outputs {
   void commit();
 
  private:
+  void open_out(const std::string& path, const RunArguments& arguments, long long frames);
   void write_at_step_end();
 
   World& world_;
-  bool energy_at_step_ends_;  // since grains are known only then
+  bool energy_at_step_ends_, export_at_step_ends_;  // since grains and particles are known only then
   io::Cadence cadence_;
   std::optional<io::TrajectoryWriter> trajectory_;
+  std::optional<exports::Cast> cast_;
+  std::unique_ptr<exports::Export> export_;
   std::optional<io::OutputFile> grains_, contacts_, energy_;
   std::optional<io::Recorder> recorder_;
 };

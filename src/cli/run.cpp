@@ -13,20 +13,26 @@ namespace {
 
 struct Outcome {
   long long frames = 0;
-  double step_seconds = 0;
+  double step_seconds = 0, simulated = 0;
   int most_substeps = 0;
 };
 
 Outcome simulate(World& world, const RunArguments& arguments, double seconds) {
+  const long long first_step = world.frame();
+  const long long first_frame = io::frame_after(first_step, arguments.fps) - 1;
   Outcome outcome{.frames = std::llround(seconds * arguments.fps)};
-  const long long steps = io::steps_for(outcome.frames, arguments.fps);
+  const long long steps = std::max(io::steps_for(first_frame + outcome.frames, arguments.fps) - first_step, 0LL);
+  const long long between_saves = std::max(std::llround(arguments.save_every.value_or(1e9) / step_seconds), 1LL);
   Progress progress(steps);
-  Outputs outputs(world, arguments, outcome.frames);
+  Outputs outputs(world, arguments, first_frame + outcome.frames);
   for (long long step = 1; step <= steps; ++step) {
     outcome.step_seconds += outputs.step();
     outcome.most_substeps = std::max(outcome.most_substeps, world.substeps());
+    if (arguments.save && step % between_saves == 0 && step < steps) save_checkpoint(world, *arguments.save);
     progress.show(step);
   }
+  outcome.simulated = static_cast<double>(steps) * step_seconds;
+  if (arguments.save) save_checkpoint(world, *arguments.save);
   outputs.commit();
   return outcome;
 }
@@ -65,7 +71,7 @@ void print_table(const World& world, const Statistics& statistics, const Outcome
   print_row("max penetration", fmt::format("{:.4f} mm", statistics.max_penetration * 1e3));
   if (outcome.step_seconds > 0) {
     print_row("stepping", fmt::format("{:.1f} ms, {:.3g} times real time", outcome.step_seconds * 1e3,
-                                      world.time() / outcome.step_seconds));
+                                      outcome.simulated / outcome.step_seconds));
     for (const auto& [stage, seconds] : statistics.stage_seconds)
       print_row("  " + stage, fmt::format("{:.1f} ms", seconds * 1e3));
   }
@@ -79,10 +85,11 @@ void print_table(const World& world, const Statistics& statistics, const Outcome
 
 Status run(const RunArguments& arguments) {
   Outputs::check(arguments);
-  const Scene scene = arguments.load();
-  World world(scene, {arguments.backend, arguments.threads});
+  const RunOptions options{arguments.backend, arguments.threads};
+  World world = arguments.resume ? load_checkpoint(*arguments.resume, options) : World(arguments.load(), options);
   announce_backend(arguments.backend, world);
-  const Outcome outcome = simulate(world, arguments, arguments.seconds.value_or(scene.world.duration));
+  const Outcome outcome =
+      simulate(world, arguments, arguments.seconds ? *arguments.seconds : world.scene().world.duration);
   const Statistics statistics = world.statistics();
   if (statistics.too_soft) {
     std::cerr << "clatter: warning: the loads needed more substeps than are chosen automatically, so bodies sank "

@@ -23,6 +23,7 @@ std::string status_of(const viewer::Report& report, const viewer::Camera& camera
       {"moves", report.moves},
       {"levels", report.levels},
       {"fallen", report.fallen},
+      {"replaying", report.replayed_step.has_value()},
       {"camera",
        {{"target", list(camera.target)}, {"distance", camera.distance}, {"yaw", camera.yaw}, {"pitch", camera.pitch}}}};
   if (report.selection) status["position"] = list(glm::round(report.selection->state.position * 1e3) / 1e3);
@@ -36,7 +37,11 @@ Status view(const ViewArguments& arguments) {
     check_extension("--status", *arguments.status, ".json");
     const io::OutputFile trial(*arguments.status);
   }
-  viewer::Game game(arguments.scene, arguments.load(), {arguments.backend, arguments.threads});
+  const bool saved = viewer::Game::is_saved_game(arguments.scene);
+  if (saved && (arguments.mesh || !arguments.overrides.empty()))
+    throw InputError("--set and --mesh change a scene, and this is a saved game; leave them out");
+  viewer::Game game(arguments.scene, saved ? Scene{} : arguments.load(), {arguments.backend, arguments.threads});
+  if (saved) game.load(arguments.scene);
   if (arguments.paused) game.set_paused(true);
   announce_backend(arguments.backend, game.table().world());
   std::string written;

@@ -40,10 +40,10 @@ OutputFile::OutputFile(const std::filesystem::path& path) : path_(followed(path)
   // A file with no name goes away by itself, even after a kill. Not every file system can make one.
   const std::filesystem::path folder = path_.has_parent_path() ? path_.parent_path() : ".";
   if (access("/proc/self/fd", F_OK) == 0)
-    descriptor_ = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, everyone_reads_and_writes);
+    descriptor_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, everyone_reads_and_writes);
   if (descriptor_ < 0) {
     temporary_ = unused_name();
-    descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, everyone_reads_and_writes);
+    descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, everyone_reads_and_writes);
   }
   if (descriptor_ < 0) throw InputError(complaint() + "; choose a folder that exists and that you may write to");
   if (exists) fchmod(descriptor_, old.st_mode & ACCESSPERMS);
@@ -70,12 +70,28 @@ void OutputFile::write(std::string_view text) {
 }
 
 void OutputFile::drain() {
-  for (std::string_view rest = buffer_; !rest.empty();) {
-    const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
-    if (written < 0 && errno != EINTR) throw Error(complaint() + "; make room, or write fewer frames");
-    rest.remove_prefix(std::max<ssize_t>(written, 0));
-  }
+  write_at(drained_, buffer_);
+  drained_ += buffer_.size();
   buffer_.clear();
+}
+
+void OutputFile::write_at(std::uint64_t place, std::string_view bytes) {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t written = pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(place + done));
+    if (written < 0 && errno != EINTR) throw Error(complaint() + "; make room, or write less");
+    done += std::max<ssize_t>(written, 0);
+  }
+}
+
+std::string OutputFile::read_at(std::uint64_t place, std::size_t count) {
+  drain();
+  std::string bytes(count, '\0');
+  for (std::size_t done = 0; done < count;) {
+    const ssize_t found = pread(descriptor_, &bytes[done], count - done, static_cast<off_t>(place + done));
+    if (found == 0 || (found < 0 && errno != EINTR)) throw Error(complaint());
+    done += std::max<ssize_t>(found, 0);
+  }
+  return bytes;
 }
 
 void OutputFile::commit() {

@@ -17,6 +17,9 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view text);
+  // These two are for a file that is filled out of order, or is only scratch and never committed.
+  void write_at(std::uint64_t place, std::string_view bytes);
+  [[nodiscard]] std::string read_at(std::uint64_t place, std::size_t count);
   /// For another process to write to instead.
   [[nodiscard]] int descriptor() const { return descriptor_; }
   void commit();
@@ -30,6 +33,7 @@ class OutputFile {
   std::filesystem::path temporary_;  // empty while the file has no name
   int descriptor_ = -1;
   std::string buffer_;
+  std::uint64_t drained_ = 0;
 };
 
 }  // namespace clatter::io

@@ -1,11 +1,9 @@
 #include "io/picture.hpp"
 
-#include <fmt/format.h>
 #include <stb/stb_image_write.h>
 
-#include <optional>
-
 #include "clatter/errors.hpp"
+#include "io/numbering.hpp"
 #include "io/output_file.hpp"
 #include "world/words.hpp"
 
@@ -33,40 +31,15 @@ class Still final : public Film {
   OutputFile file_;
 };
 
-/// A file name split around its %d or %04d.
-struct Numbering {
-  std::string before, after;
-  int digits;
-};
-
-std::optional<Numbering> numbering_in(const std::string& name) {
-  for (std::size_t start = name.find('%'); start != std::string::npos; start = name.find('%', start + 1)) {
-    const std::size_t end = name.find_first_not_of("0123456789", start + 1);
-    if (end == std::string::npos || name[end] != 'd' || end - start > 3) continue;
-    return Numbering{name.substr(0, start), name.substr(end + 1),
-                     end == start + 1 ? 1 : std::stoi(name.substr(start + 1, end - start - 1))};
-  }
-  return {};
-}
-
 class Series final : public Film {
  public:
-  Series(std::filesystem::path folder, Numbering numbering)
-      : folder_(std::move(folder)), numbering_(std::move(numbering)) {
-    const OutputFile trial(next_path());  // so that a wrong folder is refused before the run
+  explicit Series(Numbering numbering) : numbering_(std::move(numbering)) {
+    const OutputFile trial(numbering_.path(0));  // so that a wrong folder is refused before the run
   }
-  void add(const Picture& picture) override {
-    write_png(next_path(), picture);
-    ++count_;
-  }
+  void add(const Picture& picture) override { write_png(numbering_.path(count_++), picture); }
   void commit() override {}  // each picture was whole as it appeared
 
  private:
-  [[nodiscard]] std::filesystem::path next_path() const {
-    return folder_ / fmt::format("{}{:0{}}{}", numbering_.before, count_, numbering_.digits, numbering_.after);
-  }
-
-  std::filesystem::path folder_;
   Numbering numbering_;
   long long count_ = 0;
 };
@@ -85,8 +58,7 @@ std::unique_ptr<Film> open_film(const std::filesystem::path& path, int width, in
   if (extension != ".png")
     throw InputError(world::quoted(path.string()) +
                      ": give a name such as last.png, frame-%04d.png, film.mp4 or film.gif");
-  if (auto numbering = numbering_in(path.filename().string()))
-    return std::make_unique<Series>(path.parent_path(), *numbering);
+  if (auto numbering = Numbering::within(path)) return std::make_unique<Series>(*numbering);
   return std::make_unique<Still>(path);
 }
 

@@ -19,9 +19,18 @@ double step_of(long long frame, double fps) {
 
 long long steps_for(long long frames, double fps) { return static_cast<long long>(std::ceil(step_of(frames, fps))); }
 
+long long frame_after(long long steps, double fps) {
+  long long frame = std::max(1LL, static_cast<long long>(static_cast<double>(steps) * step_seconds * fps) - 1);
+  while (steps_for(frame, fps) <= steps) ++frame;
+  return frame;
+}
+
 Recorder::Recorder(World& world, double fps, long long frames, Sink sink)
-    : world_(world), fps_(fps), frames_(frames), sink_(std::move(sink)), first_step_(world.frame()) {
-  sink_(0, world_.states());
+    : world_(world), fps_(fps), frames_(frames), sink_(std::move(sink)), next_(frame_after(world.frame(), fps)) {
+  std::vector<BodyState> states = world_.states();
+  // By way of the impulse, as for the later frames, so that a resumed run repeats its last rows to the bit.
+  for (BodyState& state : states) state.contact_force = state.contact_force * step_seconds * (1 / step_seconds);
+  sink_(world_.time(), states);
 }
 
 Recorder::Tally& Recorder::tally_of(BodyId body) {
@@ -32,7 +41,7 @@ Recorder::Tally& Recorder::tally_of(BodyId body) {
 }
 
 double Recorder::step() {
-  const auto start = static_cast<double>(world_.frame() - first_step_);
+  const auto start = static_cast<double>(world_.frame());
   std::vector<double> shares;
   for (long long frame = next_; frame <= frames_ && step_of(frame, fps_) <= start + 1; ++frame)
     shares.push_back(step_of(frame, fps_) - start);

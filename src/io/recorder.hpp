@@ -10,12 +10,15 @@ namespace clatter::io {
 /// Steps of 1/60 s that it takes to reach output frame `frames`.
 long long steps_for(long long frames, double fps);
 
+/// The first output frame that lies beyond that many steps.
+long long frame_after(long long steps, double fps);
+
 /// For what is known only at the ends of steps: each output frame goes to the first one that is not before it.
 class Cadence {
  public:
-  explicit Cadence(double fps) : fps_(fps) {}
+  explicit Cadence(double fps, long long steps_taken = 0) : fps_(fps), next_(frame_after(steps_taken, fps)) {}
 
-  /// Call it for each step in turn, from 1.
+  /// Call it for each step in turn.
   bool due(long long step) {
     const long long before = next_;
     while (steps_for(next_, fps_) <= step) ++next_;
@@ -24,12 +27,13 @@ class Cadence {
 
  private:
   double fps_;
-  long long next_ = 1;
+  long long next_;
 };
 
 class Recorder {
  public:
-  /// Gets each output frame in turn, from frame 0. `contact_force` is the mean since the frame before.
+  /// Gets the world as it is, and then each output frame up to number `frames`. `contact_force` is the mean since the
+  /// frame before.
   using Sink = std::function<void(double time, const std::vector<BodyState>& states)>;
 
   Recorder(World& world, double fps, long long frames, Sink sink);
@@ -48,8 +52,7 @@ class Recorder {
   double fps_;
   long long frames_;
   Sink sink_;
-  long long first_step_;
-  long long next_ = 1;
+  long long next_;
   std::vector<Tally> tallies_;
 };
 

@@ -1,6 +1,8 @@
 // The scene format: which keys there are, and which definition each one fills.
 #include <fmt/format.h>
 
+#include <set>
+
 #include "scene/shape_reader.hpp"
 #include "scene/shot.hpp"
 #include "scene/source.hpp"
@@ -102,6 +104,7 @@ PlaneDef read_plane(const Table& table) {
   table.read("name", plane.name);
   table.read("point", plane.point);
   table.read("normal", plane.normal);
+  table.read("group", plane.group);
   table.read("material", plane.material);
   return plane;
 }
@@ -119,9 +122,9 @@ std::vector<std::string> joined(std::vector<std::string> keys, const std::vector
 
 /// The keys of a body that say nothing about where it is.
 std::vector<std::string> kind_keys() {
-  return joined(scene::shape_keys(),
-                {"velocity", "angular_velocity", "material", "static", "mass", "inertia", "collider", "stiffness",
-                 "yield_strain", "linear_damping", "angular_damping", "colour", "color"});
+  return joined(scene::shape_keys(), {"velocity", "angular_velocity", "material", "static", "mass", "inertia",
+                                      "collider", "stiffness", "yield_strain", "linear_damping", "angular_damping",
+                                      "colour", "color", "kinematic", "group", "ignores"});
 }
 
 void read_properties(const Table& table, BodyDef& body) {
@@ -137,6 +140,27 @@ void read_properties(const Table& table, BodyDef& body) {
   table.read("angular_damping", body.angular_damping);
   table.read(table.has("colour") ? "colour" : "color", body.colour);
   body.collider = read_collider(table, body.collider);
+  table.read("kinematic", body.is_kinematic);
+  table.read("group", body.group);
+  table.read("ignores", body.ignores);
+}
+
+Path read_path(const Table& table) {
+  table.forbid({"velocity", "angular_velocity"}, "a body with a path");
+  Path path;
+  table.read("loop", path.loop);
+  table.read("smooth", path.smooth);
+  const toml::array* list = table.node("path")->as_array();
+  if (list == nullptr) table.fail("path", "give a list of waypoints, such as [{ time = 1, position = [0.1, 0, 0] }]");
+  for (const toml::node& node : *list) {
+    const Table keys(node, fmt::format("{}.path.{}", table.path(), path.waypoints.size()),
+                     {"time", "position", "orientation"});
+    Waypoint& waypoint = path.waypoints.emplace_back();
+    waypoint.time = keys.require<double>("time", "1");
+    keys.read("position", waypoint.position);
+    keys.read("orientation", waypoint.orientation);
+  }
+  return path;
 }
 
 BodyDef read_body(const Table& table, scene::ShapeReader& shapes) {
@@ -145,7 +169,10 @@ BodyDef read_body(const Table& table, scene::ShapeReader& shapes) {
   table.read("name", body.name);
   table.read("position", body.position);
   table.read("orientation", body.orientation);
+  body.is_kinematic = table.has("path");
   read_properties(table, body);
+  if (table.has("path")) body.path = read_path(table);
+  if (!body.path) table.forbid({"loop", "smooth"}, "a body with no path");
   return body;
 }
 
@@ -193,17 +220,26 @@ TowerDef read_tower(const Table& table) {
   table.read("block", tower.block);
   table.read("gap", tower.gap);
   table.read("variation", tower.variation);
+  table.read("group", tower.group);
   table.read("position", tower.position);
   table.read("material", tower.material);
   tower.collider = read_collider(table, tower.collider);
   return tower;
 }
 
+/// One number stands for all three axes.
+void read_limits(const Table& table, const char* key, Vec3& limits) {
+  if (!table.has(key)) return;
+  limits = table.node(key)->is_array() ? table.require<Vec3>(key, "") : Vec3(table.require<double>(key, ""));
+}
+
 EventDef read_event(const Table& table) {
   EventDef event;
   table.read("time", event.time);
   event.body = table.require<std::string>("body", "\"block-6-1\"");
-  const std::string action = table.word("action", {"pull", "force", "remove"}, true);
+  const std::string action = table.word("action", {"pull", "force", "remove", "torque", "servo"}, true);
+  if (action != "servo") table.forbid({"angular_velocity", "max_torque"}, "anything but a servo");
+  if (action != "torque") table.forbid({"torque"}, "anything but a torque");
   if (action == "pull") {
     table.forbid({"force"}, "a pull, which takes a velocity");
     Pull pull{table.require<Vec3>("velocity", "[0.05, 0, 0]")};
@@ -215,11 +251,47 @@ EventDef read_event(const Table& table) {
     Force force{table.require<Vec3>("force", "[1, 0, 0]")};
     table.read("duration", force.duration);
     event.action = force;
+  } else if (action == "torque") {
+    table.forbid({"velocity", "force", "max_force"}, "a torque");
+    Torque torque{table.require<Vec3>("torque", "[0, 0.001, 0]")};
+    table.read("duration", torque.duration);
+    event.action = torque;
+  } else if (action == "servo") {
+    table.forbid({"force"}, "a servo, which takes a max_force");
+    Servo servo;
+    table.read("velocity", servo.velocity);
+    table.read("angular_velocity", servo.angular_velocity);
+    read_limits(table, "max_force", servo.max_force);
+    read_limits(table, "max_torque", servo.max_torque);
+    table.read("duration", servo.duration);
+    event.action = servo;
   } else {
     table.forbid({"velocity", "force", "max_force", "duration"}, "a removal");
     event.action = Remove{};
   }
   return event;
+}
+
+/// A program may add a group's bodies later, but in a file a group with none is a slip of the keys.
+void check_ignored_groups(const Scene& scene) {
+  std::set<std::string> groups{"default"};
+  const auto for_bodies = [&](const auto& visit) {
+    for (std::size_t i = 0; i < scene.bodies.size(); ++i) visit("body", i, scene.bodies[i]);
+    for (std::size_t i = 0; i < scene.fills.size(); ++i) {
+      for (const BodyDef& kind : scene.fills[i].kinds) visit("fill", i, kind);
+    }
+  };
+  for (const PlaneDef& plane : scene.planes) groups.insert(plane.group);
+  for (const TowerDef& tower : scene.towers) groups.insert(tower.group);
+  for_bodies([&](const char* /*list*/, std::size_t /*i*/, const BodyDef& body) { groups.insert(body.group); });
+  for_bodies([&](const char* list, std::size_t i, const BodyDef& body) {
+    for (const std::string& name : body.ignores) {
+      if (groups.contains(name)) continue;
+      throw world::KeyError(fmt::format("{}.{}.ignores", list, i),
+                            "nothing is in a group " + world::quoted(name) + "; " +
+                                world::suggestion(name, {groups.begin(), groups.end()}));
+    }
+  });
 }
 
 template <class Read>
@@ -243,23 +315,26 @@ Scene read_scene(const toml::table& document, scene::ShapeReader& shapes) {
   if (top.has("world")) scene.world = read_world(*top.node("world"));
   if (top.has("material")) scene.materials = read_materials(*top.node("material"));
   scene.pairs = read_list(top, "pair", &read_pair, {"materials", "friction", "restitution", "rolling_friction"});
-  scene.planes = read_list(top, "plane", &read_plane, {"name", "point", "normal", "material"});
+  scene.planes = read_list(top, "plane", &read_plane, {"name", "point", "normal", "material", "group"});
   scene.bins = read_list(top, "bin", &read_bin, {"name", "position", "size", "closed", "material"});
   scene.bodies = read_list(
       top, "body", [&](const Table& table) { return read_body(table, shapes); },
-      joined({"name", "position", "orientation"}, kind_keys()));
+      joined({"name", "position", "orientation", "path", "loop", "smooth"}, kind_keys()));
   scene.fills = read_list(
       top, "fill", [&](const Table& table) { return read_fill(table, shapes); },
       joined({"name", "count", "min", "max", "speed", "spin", "grains", "shapes"}, kind_keys()));
-  scene.towers = read_list(top, "tower", &read_tower,
-                           {"name", "levels", "block", "gap", "variation", "position", "material", "collider"});
+  scene.towers =
+      read_list(top, "tower", &read_tower,
+                {"name", "levels", "block", "gap", "variation", "position", "material", "collider", "group"});
   if (top.has("view")) scene.view = read_view(*top.node("view"));
   scene.pockets = read_list(top, "pocket", &read_pocket, {"name", "position", "radius"});
   scene.tables = read_list(
       top, "table", &read_billiard_table,
       {"name", "position", "width", "length", "cushion_height", "pocket_width", "material", "cushion_material"});
-  scene.events =
-      read_list(top, "event", &read_event, {"time", "body", "action", "velocity", "force", "duration", "max_force"});
+  scene.events = read_list(top, "event", &read_event,
+                           {"time", "body", "action", "velocity", "force", "duration", "max_force", "torque",
+                            "angular_velocity", "max_torque"});
+  check_ignored_groups(scene);
   return scene;
 }
 

@@ -8,6 +8,7 @@
 #include "clatter/limits.hpp"
 #include "clatter/scene.hpp"
 #include "io/embedded.hpp"
+#include "io/envelope.hpp"
 #include "io/input_file.hpp"
 #include "world/words.hpp"
 
@@ -122,6 +123,10 @@ toml::table parse_toml(std::string_view text, const std::string& origin) {
   if (text.size() > limits::scene_file_bytes)
     throw InputError(fmt::format("{}: the text is over the limit of {} MiB; {}", origin,
                                  limits::scene_file_bytes / 1024 / 1024, size_remedy));
+  if (text.starts_with(io::checkpoint_format.signature))
+    throw InputError(origin + ": this is a checkpoint and not a scene; go on from it with clatter run --resume");
+  if (text.starts_with(io::recording_format.signature))
+    throw InputError(origin + ": this is a recording and not a scene; watch it with clatter view");
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
     throw InputError(origin + ":1: the file is in UTF-16; save it as UTF-8");
   if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {

@@ -115,6 +115,18 @@ void Table::read(const char* key, Vec3& value) const {
   value = {v[0], v[1], v[2]};
 }
 
+void Table::read(const char* key, std::vector<std::string>& value) const {
+  if (!has(key)) return;
+  value.clear();
+  const auto take = [&](const toml::node& item) {
+    if (!item.is_string()) fail(key, R"(give a list of names in quotes, such as ["fingers"])");
+    value.push_back(item.as_string()->get());
+  };
+  const toml::array* list = node(key)->as_array();
+  if (list == nullptr) return take(*node(key));
+  for (const toml::node& item : *list) take(item);
+}
+
 void Table::read(const char* key, Quat& value) const {
   if (!has(key)) return;
   const std::vector<double> q = numbers(key, *node(key), 4, "[1, 0, 0, 0] (w, x, y, z)");

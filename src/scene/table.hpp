@@ -21,6 +21,8 @@ class Table {
   void read(const char* key, Vec3& value) const;
   void read(const char* key, Quat& value) const;
   void read(const char* key, std::pair<std::string, std::string>& value) const;
+  /// One name will do for a list of one.
+  void read(const char* key, std::vector<std::string>& value) const;
   template <class T>
   void read(const char* key, std::optional<T>& value) const {
     if (has(key)) read(key, value.emplace());

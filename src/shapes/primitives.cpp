@@ -86,7 +86,10 @@ kernels::BodyModel body_model(const BodyDef& body, const Geometry& shape, const 
           .inertia = inertia / moment,
           .linear_damping = 0,
           .angular_damping = 0,
-          .colour = 0};
+          .colour = 0,
+          .track = kernels::nobody,
+          .group = 1,
+          .ignores = 0};
 }
 
 }  // namespace clatter::shapes

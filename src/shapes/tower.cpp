@@ -39,7 +39,8 @@ std::vector<BodyDef> blocks_of(const TowerDef& tower, long long seed, int number
            .position = tower.position + (along_x ? Vec3(0, height, aside) : Vec3(aside, height, 0)),
            .orientation = along_x ? Quat(1, 0, 0, 0) : Quat(1, 0, -1, 0),  // a quarter turn takes its x to +z
            .material = tower.material,
-           .collider = tower.collider});
+           .collider = tower.collider,
+           .group = tower.group});
       tallest = std::max(tallest, extra);
     }
     surplus += tallest;

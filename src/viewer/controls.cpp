@@ -1,6 +1,7 @@
 #include "viewer/controls.hpp"
 
 #include <GLFW/glfw3.h>
+#include <fmt/format.h>
 
 namespace clatter::viewer {
 namespace {
@@ -15,6 +16,14 @@ Drag drag_for(int modifiers) {
 bool pushes(int key) { return key == GLFW_KEY_X || key == GLFW_KEY_Y || key == GLFW_KEY_Z || key == GLFW_KEY_P; }
 
 }  // namespace
+
+std::filesystem::path unused_name(const char* extension) {
+  std::string name;
+  std::error_code error;
+  for (int number = 1; name.empty() || std::filesystem::exists(name, error); ++number)
+    name = fmt::format("clatter-{:04}.{}", number, extension);
+  return std::filesystem::absolute(name, error);
+}
 
 std::span<const std::pair<const char*, const char*>> control_list() {
   static constexpr std::pair<const char*, const char*> list[] = {
@@ -38,6 +47,10 @@ std::span<const std::pair<const char*, const char*>> control_list() {
       {"Wheel", "zoom"},
       {"W, A, S, D, Q, E", "move"},
       {"F", "frame the selection, or everything"},
+      {"Looking back", ""},
+      {"V", "replay the game so far, or go back to it"},
+      {"Left, right", "scrub by a second; with Shift, by a step"},
+      {"F5, F6", "save the recording; save a checkpoint"},
       {"The rest", ""},
       {"Space", "pause"},
       {"Full stop, comma", "one step; slow motion"},
@@ -142,6 +155,18 @@ void Controls::on_press(int key, int modifiers) {
     case GLFW_KEY_COMMA:
       speed = speed > 0.1 ? speed / 4 : 1;
       break;
+    case GLFW_KEY_V:
+      commands.emplace_back(&Game::toggle_replay);
+      break;
+    case GLFW_KEY_LEFT:
+    case GLFW_KEY_RIGHT:
+      commands.emplace_back([by = (key == GLFW_KEY_LEFT ? -1 : 1) * (has(modifiers, GLFW_MOD_SHIFT) ? 1 : 60)](
+                                Game& game) { game.scrub(game.replayed_step().value_or(game.recorded_steps()) + by); });
+      break;
+    case GLFW_KEY_F5:
+    case GLFW_KEY_F6:
+      save(key == GLFW_KEY_F5);
+      break;
     case GLFW_KEY_F12:
       wants_screenshot = true;
       break;
@@ -171,6 +196,14 @@ void Controls::walk(double seconds) {
 void Controls::single_step() {
   commands.emplace_back([](Game& game) { game.set_paused(true); });
   ++single_steps;
+}
+
+void Controls::save(bool recording) {
+  commands.emplace_back([recording](Game& game) {
+    const std::filesystem::path file = unused_name(recording ? "replay" : "clatter");
+    recording ? game.save_recording(file) : save_checkpoint(game.table().world(), file);
+    game.notify("Saved " + file.string());
+  });
 }
 
 void Controls::load(const std::string& file_or_name) {

@@ -30,6 +30,8 @@ struct Controls {
   void walk(double seconds);
 
   void single_step();
+  /// The recording, or else a checkpoint.
+  void save(bool recording);
   void load(const std::string& file_or_name);
 
  private:
@@ -38,6 +40,9 @@ struct Controls {
   std::set<int> buttons_, keys_;
   bool panning_ = false;
 };
+
+/// The first clatter-NNNN.EXTENSION that is not in the current folder.
+std::filesystem::path unused_name(const char* extension);
 
 /// What the help shows: pairs of a control and its effect, and headings with no effect.
 std::span<const std::pair<const char*, const char*>> control_list();

@@ -15,12 +15,15 @@ void Game::start(const Scene& scene) {
   original_ = scene;
   if (!scene.warnings.empty()) notice_ = scene.warnings[0];
   rules_.reset();
-  if (!scene.towers.empty() && scene.events.empty() && scene.fills.empty() &&
+  const bool shaken = std::ranges::any_of(scene.bodies, &BodyDef::is_kinematic);
+  if (!scene.towers.empty() && scene.events.empty() && scene.fills.empty() && !shaken &&
       scene.towers[0].collider == Collider::shape)
     rules_.emplace(scene.towers[0], scene.world.seed);
   hand_.reset();
   dragging_.reset();
   history_.clear();
+  recording_ = {};
+  replay_.reset();
   forget_hint();
   hovered_ = selected_ = "";
   push_ = Vec3(0);
@@ -40,6 +43,10 @@ void Game::attempt(const std::function<void(Game&)>& action) {
 }
 
 void Game::load(const std::string& file_or_name) {
+  if (is_saved_game(file_or_name)) {
+    open_saved(file_or_name);
+    return;
+  }
   const Scene scene = load_scene(file_or_name);
   table_ = Table(scene, options_);
   name_ = file_or_name;
@@ -47,6 +54,7 @@ void Game::load(const std::string& file_or_name) {
 }
 
 void Game::drop_mesh(const std::string& file) {
+  check_live();
   Shape shape = Mesh{load_mesh(file)};
   const Extent scene = table_.extent();
   const double length = 2 * glm::length(half_of(shape));
@@ -67,6 +75,10 @@ void Game::drop_mesh(const std::string& file) {
 }
 
 void Game::reset() {
+  if (is_saved_game(name_)) {
+    open_saved(std::string(name_));
+    return;
+  }
   Scene scene = original_;  // with the settings that the player has chosen since
   scene.world = table_.scene().world;
   scene.materials = table_.scene().materials;
@@ -76,6 +88,7 @@ void Game::reset() {
 }
 
 void Game::adjust(const std::function<void(Scene&, RunOptions&)>& change) {
+  check_live();
   Scene scene = table_.scene();
   RunOptions options = options_;
   change(scene, options);
@@ -90,14 +103,18 @@ void Game::set_paused(bool paused) {
 }
 
 void Game::step() {
+  if (const std::optional<int> now = replayed_step()) {
+    replay_to(std::min(*now + 1, recording_.steps()));
+    return;
+  }
   follow_mouse();
   if (hand_ && !hand_->act(table_)) hand_.reset();
   if (const auto body = table_.body(selected_); body && !body->is_static && push_ != Vec3(0)) {
     const BodyId id = table_.id(selected_);
-    table_.world().drive(id,
-                         {push_ * (careful_speed(body->shape) / 2), step_seconds, strength_for(table_.world(), id)});
+    table_.act({id, Pull{push_ * (careful_speed(body->shape) / 2), step_seconds, strength_for(table_.world(), id)}});
   }
   const std::size_t pocketed = table_.world().pocketed().size();
+  recording_.add(table_, rules_, hand_ ? hand_->body() : "", std::exchange(recorded_edits_, edits_) != edits_);
   table_.world().step();
   empty_pockets(pocketed);
   if (!rules_) return;
@@ -107,10 +124,12 @@ void Game::step() {
 }
 
 std::optional<std::string> Game::refusal(const std::string& body) const {
+  if (const auto found = table_.body(body); found && found->is_kinematic) return "No hand can move a kinematic body";
   return rules_ && enforced_ ? rules_->refusal(body) : std::nullopt;
 }
 
 void Game::remember() {
+  check_live();
   forget_hint();
   constexpr std::size_t most_remembered = 200;
   if (history_.size() == most_remembered) history_.erase(history_.begin());
@@ -118,6 +137,7 @@ void Game::remember() {
 }
 
 bool Game::begin_move(const std::string& body) {
+  check_live();
   if (const auto reason = refusal(body)) {
     notice_ = *reason;
     return false;
@@ -130,6 +150,7 @@ bool Game::begin_move(const std::string& body) {
 }
 
 void Game::undo() {
+  check_live();
   if (history_.empty()) {
     notice_ = "There is nothing to undo";
     return;
@@ -188,6 +209,7 @@ void Game::carry() {
 }
 
 void Game::ask_for_hint() {
+  check_live();
   if (!rules_ || rules_->fallen() || !rules_->drawn().empty()) {
     notice_ = "A hint needs a standing tower, with no block out of it";
     return;
@@ -223,8 +245,7 @@ void Game::launch(const Ray& ray) {
   dragging_.reset();
   const BodyId id = table_.id(body->name);
   const Vec3 velocity = glm::normalize(ray.direction + Vec3(0, 0.5, 0)) * (25 * careful_speed(body->shape));
-  table_.world().push(id, (velocity - body->velocity) * (table_.world().mass(id) / step_seconds),
-                      table_.world().centre_of_mass(table_.world().state(id)));
+  table_.act({id, Force{(velocity - body->velocity) * (table_.world().mass(id) / step_seconds), step_seconds}});
 }
 
 void Game::throw_ball(const Camera& camera, const glm::dvec2& pixel) {

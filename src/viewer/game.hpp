@@ -6,6 +6,7 @@
 
 #include "viewer/advice.hpp"
 #include "viewer/hand.hpp"
+#include "viewer/recording.hpp"
 
 namespace clatter::viewer {
 
@@ -25,7 +26,9 @@ class Game {
   void attempt(const std::function<void(Game&)>& action);
 
   // --- The scene ---
+  /// A scene, a checkpoint or a recording.
   void load(const std::string& file_or_name);
+  static bool is_saved_game(const std::string& file);
   /// Lets it fall from above the scene.
   void drop_mesh(const std::string& file);
   void reset();
@@ -35,6 +38,17 @@ class Game {
   void set_paused(bool paused);
   void enforce_rules(bool enforced) { enforced_ = enforced; }
   void undo();
+
+  // --- The recording, which runs from the start of each game ---
+  /// Plays it from its start, or goes back to the game as it was left.
+  void toggle_replay();
+  /// Shows the moment after that many steps, paused.
+  void scrub(int step);
+  void save_recording(const std::filesystem::path& file) const;
+  [[nodiscard]] int recorded_steps() const { return recording_.steps(); }
+  [[nodiscard]] std::optional<int> replayed_step() const {
+    return replay_ ? std::optional(replay_->step.value_or(0)) : std::nullopt;
+  }
 
   // --- The mouse ---
   void hover(const Camera& camera, const glm::dvec2& pixel);
@@ -76,6 +90,7 @@ class Game {
   [[nodiscard]] Extent extent() const;
   /// Goes up whenever bodies change other than by a step.
   [[nodiscard]] int edits() const { return edits_; }
+  void notify(std::string notice) { notice_ = std::move(notice); }
   /// What the player should be told, once.
   std::string take_notice() { return std::exchange(notice_, {}); }
 
@@ -83,6 +98,11 @@ class Game {
   struct Checkpoint {
     Table::Saved table;
     std::optional<Rules> rules;
+  };
+  struct Replay {
+    Checkpoint live;
+    bool was_paused;
+    std::optional<int> step;
   };
   struct Dragging {
     Drag kind;
@@ -95,6 +115,10 @@ class Game {
   };
 
   void start(const Scene& scene);
+  void open_saved(const std::string& file);
+  void replay_to(int step);
+  /// Throws InputError during a replay.
+  void check_live() const;
   /// Whether the player may touch the body. If so, this is the moment that undo goes back to.
   bool begin_move(const std::string& body);
   void remember();
@@ -113,6 +137,9 @@ class Game {
   std::optional<Hand> hand_;
   std::optional<Dragging> dragging_;
   std::vector<Checkpoint> history_;
+  Recording recording_;
+  std::optional<Replay> replay_;
+  int recorded_edits_ = 0;
   std::string hovered_, selected_, notice_;
   Vec3 push_{0};
   bool paused_ = false;

@@ -92,12 +92,12 @@ bool Hand::act(Table& table) {
   const BodyId id = table.id(body_);
   const double strength = strength_for(table.world(), id);
   constexpr double fastest_turn = 6;  // rad/s
-  table.world().grip(id, {.point = here,
-                          .velocity = velocity_,
-                          .angular_velocity = limited(
-                              turn_between(body->orientation, target_.orientation) / response_time, fastest_turn),
-                          .max_force = strength,
-                          .max_torque = strength * glm::length(half_of(body->shape)) / 10});
+  table.act({id, Grip{.point = here,
+                      .velocity = velocity_,
+                      .angular_velocity =
+                          limited(turn_between(body->orientation, target_.orientation) / response_time, fastest_turn),
+                      .max_force = strength,
+                      .max_torque = strength * glm::length(half_of(body->shape)) / 10}});
   return true;
 }
 

@@ -63,6 +63,14 @@ OffscreenContext::OffscreenContext() {
   load_gl(&eglGetProcAddress);
 }
 
+OffscreenContext::Turn::Turn(const OffscreenContext& context) : display_(context.display_) {
+  if (eglBindAPI(EGL_OPENGL_API) == EGL_FALSE ||
+      eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context.context_) == EGL_FALSE)
+    throw DeviceError("the OpenGL context could not be taken up; another library may have closed EGL");
+}
+
+OffscreenContext::Turn::~Turn() { eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT); }
+
 OffscreenContext::~OffscreenContext() {
   eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
   eglDestroyContext(display_, context_);

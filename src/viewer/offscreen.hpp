@@ -13,6 +13,20 @@ class OffscreenContext {
   OffscreenContext& operator=(OffscreenContext&&) = delete;
   ~OffscreenContext();
 
+  /// For one that several threads use in turn: it is current on this one while the Turn lives, and then on none.
+  class Turn {
+   public:
+    explicit Turn(const OffscreenContext& context);
+    Turn(const Turn&) = delete;
+    Turn(Turn&&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    Turn& operator=(Turn&&) = delete;
+    ~Turn();
+
+   private:
+    void* display_;
+  };
+
  private:
   bool open(void* display);
 

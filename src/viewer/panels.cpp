@@ -78,8 +78,9 @@ void draw_score(const Controls& controls) {
     const std::string moves = fmt::format("{} {}", report.moves, report.moves == 1 ? "move" : "moves");
     text(report.fallen ? "The tower fell after " + moves : moves, report.fallen ? alarm : amber);
     ImGui::PopFont();
-    text(hint_for(report));
+    if (!report.replayed_step) text(hint_for(report));
   }
+  if (report.replayed_step) text("Replay: the arrows scrub, and V goes back to the game", amber);
   if (report.thinking) text("Trying every block...", amber);
   for (const Advice& advice : std::span(report.hint).first(std::min<std::size_t>(report.hint.size(), 5)))
     row(advice.block.c_str(), advice.fell ? "it falls" : fmt::format("moves it {:.3f} mm", advice.moved * 1e3), 7);
@@ -138,10 +139,10 @@ void draw_selection(const Report& report) {
     row(name, fmt::format("{:.3f}  {:.3f}  {:.3f}", v.x, v.y, v.z), 7);
   };
   const Quat& q = body.state.orientation;
-  wrapped(
-      fmt::format("{}, {}{}", report.selected, std::isinf(body.mass) ? "static" : fmt::format("{:.3g} kg", body.mass),
-                  body.state.asleep ? ", asleep" : ""),
-      amber);
+  wrapped(fmt::format("{}, {}{}", report.selected,
+                      std::isinf(body.mass) ? "immovable" : fmt::format("{:.3g} kg", body.mass),
+                      body.state.asleep ? ", asleep" : ""),
+          amber);
   vector("position, m", body.state.position);
   row("rotation", fmt::format("{:.2f}  {:.2f}  {:.2f}  {:.2f}", q.w, q.x, q.y, q.z), 7);
   vector("p, g m/s", body.momentum * 1e3);
@@ -177,6 +178,22 @@ void draw_transport(Controls& controls) {
   if (bool enforced = report.enforced; report.has_rules && ImGui::Checkbox("Play by the rules", &enforced)) {
     controls.commands.emplace_back([=](Game& game) { game.enforce_rules(enforced); });
   }
+}
+
+void draw_recording(Controls& controls) {
+  const Report& report = controls.report;
+  ImGui::BeginDisabled(report.recorded_steps == 0);
+  int step = report.replayed_step.value_or(report.recorded_steps);
+  const std::string label =
+      fmt::format("{:.2f} of {:.2f} s", step * step_seconds, report.recorded_steps * step_seconds);
+  if (ImGui::SliderInt("recording", &step, 0, report.recorded_steps, label.c_str(), ImGuiSliderFlags_NoInput))
+    controls.commands.emplace_back([step](Game& game) { game.scrub(step); });
+  const ImVec2 size(8.63F * em(), 0);
+  if (ImGui::Button(report.replayed_step ? "Back to the game" : "Replay", size))
+    controls.commands.emplace_back(&Game::toggle_replay);
+  ImGui::SameLine();
+  if (ImGui::Button("Save recording", size)) controls.save(true);
+  ImGui::EndDisabled();
 }
 
 /// Sets a key of every material, and takes it out of the pairs that would override it.
@@ -297,6 +314,7 @@ void Panels::draw_panel(Controls& controls, const std::string& graphics) {
                ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize);
   ImGui::PushItemWidth(12.5F * em());
   draw_transport(controls);
+  draw_recording(controls);
   if (ImGui::CollapsingHeader("World", ImGuiTreeNodeFlags_DefaultOpen)) {
     draw_settings(controls);
     text(fmt::format("{} bodies, {} particles, {} substeps", gauges_.statistics.bodies, gauges_.statistics.particles,

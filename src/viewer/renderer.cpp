@@ -54,8 +54,7 @@ std::string Renderer::transport() const {
   return "Copied to the OpenGL buffers: " + (on_gpu_ ? sharing_.refusal : "the world runs on the CPU") + ".";
 }
 
-void Renderer::capture(const Table& table, const Extent& extent, View view, bool stepped) {
-  const World& world = table.world();
+void Renderer::capture(const World& world, bool has_balls, const Extent& extent, View view, bool stepped) {
   on_gpu_ = world.backend() == Backend::cuda;
   if (on_gpu_ && !sharing_.interop && sharing_.refusal.empty()) {
     try {
@@ -68,7 +67,7 @@ void Renderer::capture(const Table& table, const Extent& extent, View view, bool
   can_blend_ = stepped && count == instance_count_ && extent.centre == extent_.centre;
   extent_ = extent;
   view_ = view;
-  has_balls_ = table.has_balls();
+  has_balls_ = has_balls;
   instance_count_ = count;
   newest_ = 1 - newest_;
   instances_.at(newest_).shared.fill(count * sizeof(Instance), on_gpu_, [&](std::span<std::byte> bytes, Memory memory) {

@@ -22,7 +22,10 @@ class Renderer {
 
   /// `stepped` says that exactly one step and nothing else has happened since the last capture, so that `draw` can
   /// blend.
-  void capture(const Table& table, const Extent& extent, View view, bool stepped);
+  void capture(const Table& table, const Extent& extent, View view, bool stepped) {
+    capture(table.world(), table.has_balls(), extent, view, stepped);
+  }
+  void capture(const World& world, bool has_balls, const Extent& extent, View view, bool stepped);
   /// `blend` runs from the capture before (0) to the last one (1). `size` is in pixels.
   void draw(const Camera& camera, const glm::ivec2& size, const Marks& marks = {}, double blend = 1);
 

@@ -22,6 +22,8 @@ Report report_on(const Game& game) {
   report.hint = game.hint();
   report.has_cue = !table.scene().view.cue.empty();
   report.can_undo = game.can_undo();
+  report.recorded_steps = game.recorded_steps();
+  report.replayed_step = game.replayed_step();
   report.enforced = game.enforced();
   report.substeps = world.substeps();
   report.backend = world.backend();
@@ -42,8 +44,9 @@ Report report_on(const Game& game) {
     const BodyState state = world.state(table.id(body->name));
     const double mass = world.mass(state.id);
     report.selected = body->name;
-    report.selection = body->is_static ? BodyReport{state, mass, Vec3(0), Vec3(0)}
-                                       : BodyReport{state, mass, state.velocity * mass, angular_momentum(table, state)};
+    report.selection = std::isinf(mass)
+                           ? BodyReport{state, mass, Vec3(0), Vec3(0)}
+                           : BodyReport{state, mass, state.velocity * mass, angular_momentum(table, state)};
   }
   return report;
 }

@@ -18,7 +18,8 @@ struct Report {
   bool thinking = false, waiting = false, has_cue = false;
   bool paused = false, can_undo = false;
   bool has_rules = false, enforced = false, fallen = false, carrying = false;
-  int moves = 0, levels = 0, substeps = 0;
+  int moves = 0, levels = 0, substeps = 0, recorded_steps = 0;
+  std::optional<int> replayed_step;
   Backend backend = Backend::cpu;
   WorldDef settings;
   MaterialDef material;  // the scene's first

@@ -4,11 +4,6 @@
 
 namespace clatter::viewer {
 
-Vec3 half_of(const Shape& shape) {
-  const auto [low, high] = bounds_of(shape);
-  return (high - low) / 2.0;
-}
-
 namespace {
 
 /// Gives the default material a name, so that it can be edited like any other.
@@ -28,9 +23,21 @@ Scene with_named_materials(Scene scene) {
 
 }  // namespace
 
+void Input::apply(World& world) const {
+  if (const auto* pull = std::get_if<Pull>(&what)) world.drive(body, *pull);
+  if (const auto* grip = std::get_if<Grip>(&what)) world.grip(body, *grip);
+  if (const auto* force = std::get_if<Force>(&what))
+    world.push(body, force->force, world.centre_of_mass(world.state(body)), force->duration);
+}
+
 Table::Table(const Scene& scene, const RunOptions& options)
     : scene_(with_named_materials(expanded(scene))), world_(scene_, options) {
+  keep_bodies_apart();
+}
+
+void Table::keep_bodies_apart() {
   scene_.grains.clear();
+  bodies_.clear();
   for (BodyDef& body : std::exchange(scene_.bodies, {})) bodies_.emplace(body.name, body);
 }
 
@@ -43,51 +50,25 @@ std::optional<BodyDef> Table::body(const std::string& name) const {
   body.orientation = state.orientation;
   body.velocity = state.velocity;
   body.angular_velocity = state.angular_velocity;
+  if (body.path) {
+    const Scene now = world_.scene();
+    body.path = std::ranges::find(now.bodies, name, &BodyDef::name)->path;
+  }
   return body;
 }
 
 bool Table::has_balls() const {
-  return std::ranges::any_of(bodies_, [](const auto& entry) {
-    return std::holds_alternative<Sphere>(entry.second.shape) || entry.second.collider == Collider::bounding_sphere;
-  });
+  return std::ranges::any_of(bodies_, [](const auto& entry) { return is_ball(entry.second); });
 }
 
 Extent Table::extent(const std::string& name) const {
-  Vec3 low(std::numeric_limits<double>::infinity());
-  Vec3 high = -low;
-  const auto include = [&](const Vec3& centre, const Vec3& reach) {
-    low = glm::min(low, centre - reach);
-    high = glm::max(high, centre + reach);
-  };
-  const auto include_body = [&](const Vec3& position, const Quat& orientation, const Shape& shape) {
-    const auto [own_low, own_high] = bounds_of(shape);
-    const Vec3 half = (own_high - own_low) / 2.0;
-    const glm::dmat3 axes = glm::mat3_cast(orientation);
-    const Vec3 reach = glm::abs(axes[0]) * half.x + glm::abs(axes[1]) * half.y + glm::abs(axes[2]) * half.z;
-    // A block's room to turn keeps a tower from filling the picture.
-    include(position + orientation * (own_low + half),
-            std::holds_alternative<Box>(shape) && half.x < 30 * half.y ? Vec3(glm::length(half)) : reach);
-  };
-  if (const auto one = body(name)) {
-    include_body(one->position, one->orientation, one->shape);
-    return {(low + high) / 2.0, glm::distance(low, high) / 2};
-  }
-  for (const BodyState& state : world_.states())
-    include_body(state.position, state.orientation, shape(world_.name(state.id)));
-  for (const GrainsDef& group : world_.grains()) {
-    for (const Grain& grain : group.grains) include(grain.position, Vec3(grain.radius));
-  }
-  // What holds them is part of the picture, unless it would dwarf them.
-  const double largest = low.x > high.x ? std::numeric_limits<double>::infinity() : 3 * glm::distance(low, high);
-  for (const auto& [other, body] : bodies_) {
-    if (body.is_static && world_.find(other) && glm::length(half_of(body.shape)) < largest)
-      include_body(body.position, glm::normalize(body.orientation), body.shape);
-  }
-  for (const PlaneDef& plane : scene_.planes) {
-    if (plane.drawn_size != Vec3(0) && glm::length(plane.drawn_size) < 2 * largest)
-      include(plane.point, plane.drawn_size / 2.0);
-  }
-  return low.x > high.x ? Extent{} : Extent{(low + high) / 2.0, glm::distance(low, high) / 2};
+  const std::optional<BodyDef> one = body(name);
+  return extent_of(one ? Scene{.bodies = {*one}} : world_.scene());
+}
+
+void Table::act(const Input& input) {
+  input.apply(world_);
+  inputs_.push_back(input);
 }
 
 std::string Table::add(const BodyDef& body) {
@@ -144,11 +125,22 @@ void Table::rebuild(const Scene& scene, const RunOptions& options) {
   scene_ = scene;
 }
 
+void Table::restore(const Snapshot& snapshot, double time_before) {
+  world_.restore(snapshot);
+  const Scene scene = world_.scene();
+  scene_ = with_named_materials(scene);
+  if (scene_.materials.size() > scene.materials.size()) world_.add(scene_.materials.back());
+  keep_bodies_apart();
+  time_before_ = time_before;
+  inputs_.clear();
+}
+
 void Table::restore(const Saved& saved) {
   world_.restore(saved.snapshot);
   scene_ = saved.scene;
   bodies_ = saved.bodies;
   time_before_ = saved.time_before;
+  inputs_.clear();
 }
 
 }  // namespace clatter::viewer

@@ -5,12 +5,17 @@
 #include <utility>
 
 #include "clatter/clatter.hpp"
-#include "viewer/camera.hpp"
+#include "viewer/framing.hpp"
 
 namespace clatter::viewer {
 
-/// Half extents along the shape's own axes.
-Vec3 half_of(const Shape& shape);
+/// What the player does to a body in one step.
+struct Input {
+  BodyId body;
+  std::variant<Pull, Grip, Force> what;
+
+  void apply(World& world) const;
+};
 
 class Table {
  public:
@@ -38,6 +43,10 @@ class Table {
   /// Of the named body, or else of all that moves and what holds it.
   [[nodiscard]] Extent extent(const std::string& name = "") const;
 
+  /// Applies it, and keeps it for the recording.
+  void act(const Input& input);
+  std::vector<Input> take_inputs() { return std::exchange(inputs_, {}); }
+
   // These either succeed, or throw and change nothing.
   std::string add(const BodyDef& body);
   void replace(const BodyDef& body);
@@ -46,14 +55,18 @@ class Table {
 
   [[nodiscard]] Saved save() const { return {world_.snapshot(), scene_, bodies_, time_before_}; }
   void restore(const Saved& saved);
+  /// Works the description out from the world, but for its events, which `rebuild` then loses.
+  void restore(const Snapshot& snapshot, double time_before);
 
  private:
+  void keep_bodies_apart();
   /// The events that are not over, with their times counted from now.
   [[nodiscard]] std::vector<EventDef> events_ahead(const std::string& only_for = "") const;
 
   Scene scene_;
   std::map<std::string, BodyDef> bodies_;
   World world_;
+  std::vector<Input> inputs_;
   double time_before_ = 0;  // run in the worlds before this one
 };
 

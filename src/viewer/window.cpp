@@ -3,7 +3,6 @@
 #include <GLFW/glfw3.h>
 #include <backends/imgui_impl_glfw.h>
 #include <backends/imgui_impl_opengl3.h>
-#include <fmt/format.h>
 #include <imgui.h>
 
 #include <thread>
@@ -193,11 +192,9 @@ class Viewer {
 
   void save_screenshot() {
     try {
-      std::string name;
-      for (int number = 1; name.empty() || std::filesystem::exists(name); ++number)
-        name = fmt::format("clatter-{:04}.png", number);
-      io::write_png(name, renderer_.canvas().read());
-      panels_.notify("Saved " + std::filesystem::absolute(name).string());
+      const std::filesystem::path file = unused_name("png");
+      io::write_png(file, renderer_.canvas().read());
+      panels_.notify("Saved " + file.string());
     } catch (const std::runtime_error& error) {
       panels_.notify(error.what());
     }

@@ -40,6 +40,11 @@ struct Batch::Shared {
 
   std::shared_ptr<backend::Device> device;
   world::FrameRunner frames{*device};
+  struct Start {
+    Scene scene;
+    unsigned last_generation;
+  };
+  std::vector<Start> starts;
 };
 
 Batch::Batch(std::span<const Scene> scenes, const RunOptions& options) {
@@ -50,6 +55,7 @@ Batch::Batch(std::span<const Scene> scenes, const RunOptions& options) {
   for (const Scene& scene : scenes) {
     try {
       worlds_.push_back(World(std::make_unique<World::Engine>(scene, shared_->device)));
+      shared_->starts.push_back({scene, 0});
     } catch (const InputError& error) {
       throw InputError(fmt::format("world {}: {}", worlds_.size(), error.what()));
     }
@@ -63,6 +69,21 @@ Batch::~Batch() = default;
 World& Batch::operator[](std::size_t index) {
   if (index >= size()) throw InputError(fmt::format("the batch has no world {}; it has {}", index, size()));
   return worlds_[index];
+}
+
+void Batch::reset(std::size_t index) {
+  World& world = (*this)[index];
+  const Shared::Start& start = shared_->starts[index];
+  auto engine = std::make_unique<World::Engine>(start.scene, shared_->device, start.last_generation);
+  engine->model.skip_generations(engine_of(world).model.last_generation());
+  world = World(std::move(engine));
+}
+
+void Batch::reset(std::size_t index, const Scene& scene) {
+  World& world = (*this)[index];
+  Shared::Start start{scene, engine_of(world).model.last_generation()};
+  world = World(std::make_unique<World::Engine>(scene, shared_->device, start.last_generation));
+  shared_->starts[index] = std::move(start);
 }
 
 void Batch::step() {

@@ -39,13 +39,13 @@ void check_range(const std::string& key, const std::optional<T>& value, const Ra
   if (value) check_range(key, *value, range);
 }
 
-void check_name(const std::string& name) {
+void check_name(const std::string& name, const char* key = "name") {
   constexpr std::size_t longest = 1024;
   if (name.size() > longest)
-    throw KeyError("name", fmt::format("it is {} bytes long; keep it within {}", name.size(), longest));
+    throw KeyError(key, fmt::format("it is {} bytes long; keep it within {}", name.size(), longest));
   if (std::ranges::any_of(
           name, [](unsigned char c) { return (c < ' ' && c != '\t' && c != '\n' && c != '\r') || c == '\x7f'; })) {
-    throw KeyError("name", "it holds a control character; remove that");
+    throw KeyError(key, "it holds a control character; remove that");
   }
 }
 
@@ -98,6 +98,23 @@ void check_softness(const BodyDef& body) {
   if (body.inertia) throw KeyError("inertia", "a soft body's inertia is that of its grains; leave this out");
   if (body.collider != Collider::shape)
     throw KeyError("collider", "a soft body collides as its grains; leave this out");
+}
+
+void check_rotation(const Quat& orientation) {
+  const double size_squared = glm::dot(orientation, orientation);
+  if (!std::isfinite(size_squared) || size_squared < 1e-100)
+    throw KeyError("orientation", "it is not a rotation; give a quaternion [w, x, y, z] such as [1, 0, 0, 0]");
+}
+
+void check_kind(const BodyDef& body) {
+  if (body.is_kinematic && body.is_static) throw KeyError("static", "a kinematic body moves; leave this out");
+  if (body.is_kinematic && body.stiffness < 1) throw KeyError("stiffness", "a kinematic body is rigid; leave this out");
+  if (body.path && !body.is_kinematic) throw KeyError("path", "only a kinematic body follows one; make it kinematic");
+  check_name(body.group, "group");
+  for (const std::string& other : body.ignores) check_name(other, "ignores");
+  if (body.stiffness < 1 && (body.group != "default" || !body.ignores.empty()))
+    throw KeyError(body.ignores.empty() ? "group" : "ignores",
+                   R"(a soft body collides as its grains, which are in the group "default"; leave this out)");
 }
 
 }  // namespace
@@ -187,10 +204,8 @@ void check(const BodyDef& body) {
   check_shape(body.shape, true);
   check_softness(body);
   check_point("position", body.position);
-  const double size_squared = glm::dot(body.orientation, body.orientation);
-  if (!std::isfinite(size_squared) || size_squared < 1e-100) {
-    throw KeyError("orientation", "it is not a rotation; give a quaternion [w, x, y, z] such as [1, 0, 0, 0]");
-  }
+  check_rotation(body.orientation);
+  check_kind(body);
   check_range("velocity", body.velocity, speed);
   check_range("angular_velocity", body.angular_velocity, {-1e6, 1e6, " rad/s"});
   if (body.is_static && (body.velocity != Vec3(0) || body.angular_velocity != Vec3(0))) {
@@ -206,6 +221,7 @@ void check(const BodyDef& body) {
 
 void check(const PlaneDef& plane) {
   check_name(plane.name);
+  check_name(plane.group, "group");
   check_point("point", plane.point);
   checked_direction("normal", plane.normal);
   check_range("drawn_size", plane.drawn_size, {0, length.high, " m"});
@@ -213,6 +229,7 @@ void check(const PlaneDef& plane) {
 
 void check(const TowerDef& tower) {
   check_name(tower.name);
+  check_name(tower.group, "group");
   constexpr int most_levels = limits::bodies / 3;
   check_range("levels", tower.levels, {1, most_levels, ""});
   check_range("block", tower.block, length);
@@ -251,7 +268,9 @@ void check(const FillDef& fill) {
   for (const BodyDef& kind : fill.kinds) {
     const bool plain = std::holds_alternative<Sphere>(kind.shape) && kind.material == fill.kinds[0].material &&
                        !kind.is_static && !kind.mass && !kind.inertia && kind.stiffness == 1 && !kind.linear_damping &&
-                       !kind.angular_damping && !kind.colour;
+                       !kind.angular_damping && !kind.colour && !kind.is_kinematic && kind.group == "default" &&
+                       kind.ignores.empty();
+    if (kind.path) throw KeyError("path", "a fill places its bodies at random, so they cannot share a path");
     if (fill.grains && !plain)
       throw KeyError(
           "grains",
@@ -281,6 +300,30 @@ void check(const Grip& grip) {
   check_range("max_force", grip.max_force, {1e-30, 1e30, " N"});
   check_range("max_torque", grip.max_torque, {0, 1e30, " N m"});
   check_duration(grip.duration);
+}
+
+void check(const Torque& torque) {
+  check_range("torque", torque.torque, {-1e30, 1e30, " N m"});
+  check_duration(torque.duration);
+}
+
+void check(const Servo& servo) {
+  constexpr double unlimited = std::numeric_limits<double>::infinity();
+  check_range("max_force", servo.max_force, {0, unlimited, " N"});
+  check_range("max_torque", servo.max_torque, {0, unlimited, " N m"});
+}
+
+void check(const Path& path) {
+  if (path.waypoints.empty() || path.waypoints.size() > limits::waypoints)
+    throw KeyError("path", fmt::format("give from 1 to {} waypoints", limits::waypoints));
+  for (std::size_t i = 0; i < path.waypoints.size(); ++i) {
+    under([&] { return fmt::format("path.{}", i); },
+          [&] {
+            check_range("time", path.waypoints[i].time, {-seconds.high, seconds.high, " s"});
+            check_range("position", path.waypoints[i].position, coordinate);
+            if (const std::optional<Quat>& orientation = path.waypoints[i].orientation) check_rotation(*orientation);
+          });
+  }
 }
 
 void check(const EventDef& event) {

@@ -46,6 +46,9 @@ void check(const EventDef& event);
 void check(const Pull& pull);
 void check(const Force& force);
 void check(const Grip& grip);
+void check(const Torque& torque);
+void check(const Servo& servo);
+void check(const Path& path);
 
 /// A mesh that is only looked at may be in any unit.
 void check_shape(const Shape& shape, bool in_metres);

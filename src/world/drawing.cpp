@@ -95,6 +95,13 @@ void write_instances(const World& world, const Vec3& origin, std::span<Instance>
                                  memory);
 }
 
+void write_states(const World& world, const Vec3& origin, std::span<StateRow> rows, Memory memory) {
+  World::Engine& engine = engine_of(world);
+  engine.flush();
+  engine.storage.write_offsets(engine.model);
+  write<kernels::WriteStates>(engine, origin, rows.first(std::min(rows.size(), instance_count(world))), memory);
+}
+
 void write_particles(const World& world, const Vec3& origin, std::span<Particle> particles, Memory memory) {
   constexpr std::size_t most = 1'000'000'000;  // the scan counts in 32 bits
   World::Engine& engine = engine_of(world);

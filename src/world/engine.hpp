@@ -31,7 +31,7 @@ struct World::Engine {
   using Observer = std::function<void(const char* label, bool packed)>;
 
   /// The worlds of a batch share a device.
-  Engine(const Scene& scene, std::shared_ptr<backend::Device> shared_device);
+  Engine(const Scene& scene, std::shared_ptr<backend::Device> shared_device, unsigned last_generation = 0);
 
   /// Sends the model's edits to the device, and voxelizes new shapes there.
   void flush();
@@ -68,6 +68,13 @@ struct World::Engine {
   world::FrameRunner frames_{*device};
 };
 
+struct Snapshot::Contents {
+  world::Model model;
+  world::Lasting lasting;
+  std::string failure;
+};
+
+const Snapshot::Contents& contents_of(const Snapshot& snapshot);
 World::Engine& engine_of(const World& world);
 
 }  // namespace clatter

@@ -24,6 +24,8 @@ struct Surroundings {
   double lowest;  // the least height against gravity that anything has, which is how far they may fall
 };
 
+struct SavedGrains;
+
 /// Each `add` either succeeds or throws KeyError and changes nothing.
 class GrainModel {
  public:
@@ -32,6 +34,9 @@ class GrainModel {
   int add(const BodyDef& definition, const kernels::Body& body, const kernels::BodyModel& model, int index,
           const std::shared_ptr<const shapes::SoftLattice>& lattice, const Surroundings& around);
   void check_room(long long count) const;
+  /// For an empty model; it is in saved.cpp. `lattices` are by body.
+  void take_back(const SavedGrains& saved, const std::vector<MaterialDef>& materials,
+                 const std::vector<std::shared_ptr<const shapes::SoftLattice>>& lattices);
 
   NewGrains take_new() { return std::exchange(new_, {}); }
   [[nodiscard]] const NewGrains& waiting() const { return new_; }

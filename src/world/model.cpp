@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "clatter/limits.hpp"
+#include "kernels/paths.hpp"
 #include "world/checks.hpp"
 #include "world/words.hpp"
 
@@ -29,7 +30,11 @@ Quat turn_up_to(const Vec3& normal) {
 
 }  // namespace
 
-Model::Model(const Scene& scene, Scene* written_out) : settings_(scene.world), written_out_(written_out) {
+Model::Model(const Scene& scene, Scene* written_out, unsigned last_generation)
+    : settings_(scene.world),
+      fixtures_{.world = scene.world, .view = scene.view},
+      last_generation_(last_generation),
+      written_out_(written_out) {
   under([] { return std::string("world"); }, [&] { check(scene.world); });
   auto count = static_cast<long long>(scene.planes.size()) + static_cast<long long>(scene.bodies.size());
   for (std::size_t i = 0; i < scene.towers.size(); ++i) {
@@ -78,6 +83,7 @@ void Model::add(const MaterialDef& material) {
                                                  : "there is already a material " + world::quoted(material.name) +
                                                        "; choose another name");
   }
+  if (!densities_.empty()) fixtures_.materials.push_back(material);
   densities_.push_back(material.density);
   surfaces_.push_back({static_cast<float>(material.friction), static_cast<float>(material.restitution),
                        static_cast<float>(material.rolling_friction)});
@@ -92,6 +98,7 @@ void Model::add(const PairDef& pair) {
   const auto place = std::ranges::lower_bound(overrides_, key, {}, &kernels::SurfaceOverride::materials);
   if (place != overrides_.end() && place->materials == key)
     throw KeyError("materials", "these two already have a pair; put all their keys in one");
+  fixtures_.pairs.push_back(pair);
   const auto given = [](const std::optional<double>& value) { return static_cast<float>(value.value_or(-1)); };
   overrides_.insert(place, {key, {given(pair.friction), given(pair.restitution), given(pair.rolling_friction)}, 0});
   changes_.tables = true;
@@ -104,11 +111,10 @@ BodyId Model::add(const BodyDef& body) {
   return place(body);
 }
 
-BodyId Model::add(const PlaneDef& plane) {
-  check(plane);
-  check_name_free(plane.name);
-  check_room(1);
+Model::Prepared Model::prepare(const PlaneDef& plane) {
   kernels::BodyModel model{};
+  model.track = kernels::nobody;
+  model.group = group_bit("group", plane.group);
   model.kind = kernels::ShapeKind::plane;
   model.material = material_of("material", plane.material);
   model.inertia = glm::vec3(1);
@@ -117,8 +123,17 @@ BodyId Model::add(const PlaneDef& plane) {
   body.orientation = turn_up_to(checked_direction("normal", plane.normal));
   body.mode = kernels::Mode::fixed;
   model.half = glm::abs(kernels::rotate(kernels::reversed(body.orientation), plane.drawn_size / 2.0));
+  return {model, nullptr, nullptr, body, {}};
+}
+
+BodyId Model::add(const PlaneDef& plane) {
+  check(plane);
+  check_name_free(plane.name);
+  check_room(1);
+  const Prepared prepared = prepare(plane);
   if (glm::dot(plane.normal, settings_.gravity) < 0) lowest_ = std::min(lowest_, height_of(plane.point));
-  const BodyId id = insert(plane.name, "plane", model, body);
+  const BodyId id = insert(plane.name, "plane", prepared.model, prepared.state);
+  entries_[id.index].definition = std::make_shared<std::variant<BodyDef, PlaneDef>>(plane);
   if (written_out_ != nullptr) written_out_->planes.emplace_back(plane).name = entries_[id.index].name;
   planes_.push_back(id.index);
   changes_.tables = true;
@@ -154,9 +169,10 @@ void Model::add(const GrainsDef& grains) {
 void Model::add(const PocketDef& pocket) {
   check(pocket);
   pockets_.push_back({pocket.position, pocket.radius});
-  pocket_names_.push_back(pocket.name.empty() ? fmt::format("pocket#{}", pocket_names_.size()) : pocket.name);
+  PocketDef& kept = fixtures_.pockets.emplace_back(pocket);
+  if (kept.name.empty()) kept.name = fmt::format("pocket#{}", pockets_.size() - 1);
   changes_.tables = true;
-  if (written_out_ != nullptr) written_out_->pockets.emplace_back(pocket).name = pocket_names_.back();
+  if (written_out_ != nullptr) written_out_->pockets.push_back(kept);
 }
 
 Model::Prepared Model::prepare(const BodyDef& body) {
@@ -178,8 +194,51 @@ Model::Prepared Model::prepare(const BodyDef& body) {
   prepared.model.linear_damping = static_cast<float>(body.linear_damping.value_or(settings_.linear_damping));
   prepared.model.angular_damping = static_cast<float>(body.angular_damping.value_or(settings_.angular_damping));
   if (body.colour) prepared.model.colour = glm::packUnorm4x8(glm::vec4(*body.colour, 1));
+  prepared.model.group = group_bit("group", body.group);
+  for (const std::string& other : body.ignores) prepared.model.ignores |= group_bit("ignores", other);
+  if (body.is_kinematic) {
+    prepared.model.inertia = glm::vec3(1);
+    prepared.model.linear_damping = prepared.model.angular_damping = 0;
+  }
+  set_out(body, prepared);
   prepared.model.voxelization = voxels_.add(collider, request);
   return prepared;
+}
+
+/// Gives it its first state, and its route if it is kinematic.
+void Model::set_out(const BodyDef& body, Prepared& prepared) const {
+  kernels::Body& state = prepared.state;
+  state.position = body.position;
+  state.orientation = kernels::normalized(body.orientation);
+  const kernels::Waypoint start{static_cast<double>(frame_), state.position, state.orientation};
+  const Entry frame{.name = {}, .solid = prepared.solid};
+  if (prepared.solid) {
+    state.position += kernels::rotate(state.orientation, frame.centre());
+    state.orientation = kernels::normalized(state.orientation * frame.axes());
+  }
+  if (body.is_kinematic) {
+    Route& route = prepared.route.emplace();
+    route.track.centre = frame.centre();
+    route.track.axes = frame.axes();
+    if (body.path) {
+      route.follow(*body.path, start, prepared.model.radius);
+      const kernels::Waypoint pose = kernels::pose_on(route.track, route.waypoints.data(), start.time);
+      state.position = pose.position;
+      state.orientation = kernels::normalized(pose.orientation);
+    }
+  }
+  state.velocity = body.velocity;
+  const Vec3 own_spin = kernels::rotate(kernels::reversed(state.orientation), body.angular_velocity);
+  state.spin = kernels::rotate(state.orientation, own_spin * Vec3(prepared.model.inertia));
+  state.mode = body.is_static ? kernels::Mode::fixed : kernels::Mode::awake;
+}
+
+unsigned Model::group_bit(const char* key, const std::string& name) {
+  const auto number = static_cast<unsigned>(std::ranges::find(groups_, name) - groups_.begin());
+  if (number == limits::groups)
+    throw KeyError(key, fmt::format("the world would be over the limit of {} groups; use fewer", limits::groups));
+  if (number == groups_.size()) groups_.push_back(name);
+  return 1U << number;
 }
 
 double Model::height_of(const Vec3& point) const {
@@ -187,18 +246,8 @@ double Model::height_of(const Vec3& point) const {
 }
 
 BodyId Model::place(const BodyDef& body) {
-  const auto [model, solid, lattice] = prepare(body);
-  kernels::Body state{};
-  state.position = body.position;
-  state.orientation = kernels::normalized(body.orientation);
-  if (solid) {
-    state.position += kernels::rotate(state.orientation, solid->geometry.centre);
-    state.orientation = kernels::normalized(state.orientation * solid->geometry.axes);
-  }
-  state.velocity = body.velocity;
-  const Vec3 own_spin = kernels::rotate(kernels::reversed(state.orientation), body.angular_velocity);
-  state.spin = kernels::rotate(state.orientation, own_spin * Vec3(model.inertia));
-  state.mode = body.is_static ? kernels::Mode::fixed : kernels::Mode::awake;
+  auto [model, solid, lattice, state, route] = prepare(body);
+  if (route) model.track = add_route(next_place(), *std::move(route));
   if (lattice) {
     state.mode = kernels::Mode::soft;
     state.group = grains_.add(body, state, model, next_place(), lattice, {settings_, model.material, lowest_});
@@ -214,6 +263,9 @@ BodyId Model::place(const BodyDef& body) {
                    glm::dot(glm::abs(kernels::rotate(kernels::reversed(state.orientation), down)), Vec3(model.half)));
   const BodyId id = insert(body.name, "body", model, state);
   entries_[id.index].solid = solid;
+  auto definition = std::make_shared<std::variant<BodyDef, PlaneDef>>(body);
+  std::get<BodyDef>(*definition).path.reset();
+  entries_[id.index].definition = std::move(definition);
   entries_[id.index].group = lattice ? state.group : -1;
   if (written_out_ != nullptr) written_out_->bodies.emplace_back(body).name = entries_[id.index].name;
   return id;
@@ -233,7 +285,7 @@ BodyId Model::insert(std::string name, const char* stem, const kernels::BodyMode
     bodies_.emplace_back();
   }
   names_.emplace(name, index);
-  entries_[index] = {std::move(name), entries_[index].generation + 1, true, body.mode != kernels::Mode::fixed};
+  entries_[index] = {std::move(name), ++last_generation_, true, body.mode != kernels::Mode::fixed};
   bodies_[index] = model;
   changes_.added.emplace_back(index, body);
   return id_of(index);
@@ -259,6 +311,20 @@ void Model::check_room(long long count) const {
   if (static_cast<long long>(names_.size()) + count > limits::bodies) {
     throw KeyError("body", fmt::format("the world would be over the limit of {} bodies; use fewer", limits::bodies));
   }
+}
+
+BodyDef Model::definition_of(const BodyState& state) const {
+  const Entry& entry = entries_[state.id.index];
+  BodyDef body = std::get<BodyDef>(*entry.definition);
+  body.name = entry.name;
+  if (body.is_static) return body;
+  body.position = state.position;
+  body.orientation = state.orientation;
+  body.velocity = state.velocity;
+  body.angular_velocity = state.angular_velocity;
+  if (body.is_kinematic && entry.present)
+    body.path = routes_[bodies_[state.id.index].track].path(static_cast<double>(frame_));
+  return body;
 }
 
 std::string Model::name_of(std::size_t number) const {

@@ -8,6 +8,7 @@
 #include "clatter/world.hpp"
 #include "shapes/voxel_plan.hpp"
 #include "world/grain_model.hpp"
+#include "world/route.hpp"
 
 namespace clatter::world {
 
@@ -18,6 +19,7 @@ struct Entry {
   bool moves = true;
   std::shared_ptr<const shapes::Solid> solid{};  // of its shape, unless that is a box or a sphere
   int group = -1;                                // of a soft body's grains
+  std::shared_ptr<const std::variant<BodyDef, PlaneDef>> definition{};  // as it was added, but for its path
 
   /// Where the body's frame lies in the one that users see.
   [[nodiscard]] Vec3 centre() const { return solid ? solid->geometry.centre : Vec3(0); }
@@ -29,14 +31,26 @@ struct Changes {
   std::vector<int> removed;
   bool tables = true;  // materials or planes
   bool actions = true;
+  bool tracks = true;
   NewGrains grains{};
 };
+
+struct Saved;
+struct SavedBody;
+struct SavedSolver;
 
 class Model {
  public:
   /// Checks the whole scene. Errors are KeyErrors with keys such as "body.3.size".
   /// `written_out`, if there is one, gets the planes, bodies and grains that the scene comes to.
-  explicit Model(const Scene& scene, Scene* written_out = nullptr);
+  /// Its ids have generations above `last_generation`.
+  explicit Model(const Scene& scene, Scene* written_out = nullptr, unsigned last_generation = 0);
+
+  // These two are in saved.cpp.
+  /// Checks it all. `bodies` gets the state that the definitions give, and no changes are left waiting.
+  Model(const Saved& saved, std::vector<kernels::Body>& bodies);
+  /// Fills in all that does not come from the device.
+  void save(Saved& saved) const;
 
   // Each of these either succeeds or throws and changes nothing.
   void add(const MaterialDef& material);
@@ -51,6 +65,9 @@ class Model {
   void schedule(int index, double start, const Pull& pull);
   void schedule(int index, double start, const Force& force, const glm::vec3& point);
   void schedule(int index, double start, const Grip& grip);  // with its point in the body's frame
+  void schedule(int index, double start, const Torque& torque);
+  void schedule(int index, double start, const Servo& servo);
+  void follow(const BodyState& body, const Path& path);
   void release(int index);
 
   /// Counts the frame, and forgets the actions that are over. `bodies` may be empty if none can have been removed.
@@ -66,10 +83,23 @@ class Model {
   [[nodiscard]] const Entry* entry_of(BodyId id) const;
   [[nodiscard]] std::optional<BodyId> find(std::string_view name) const;
 
+  /// The body in that state, with what is left of its path.
+  [[nodiscard]] BodyDef definition_of(const BodyState& state) const;
+  /// No id made from now on equals one that was made with a generation up to this.
+  void skip_generations(unsigned last) { last_generation_ = std::max(last_generation_, last); }
+  [[nodiscard]] unsigned last_generation() const { return last_generation_; }
+
   /// Hands over the edits since the last call, with the actions sorted as the kernels need them.
   Changes take_changes();
 
+  /// Settings, materials, pairs, pockets and the view.
+  [[nodiscard]] const Scene& fixtures() const { return fixtures_; }
   [[nodiscard]] const WorldDef& settings() const { return settings_; }
+  [[nodiscard]] const std::vector<Route>& routes() const { return routes_; }
+  /// Whether forces can move it.
+  [[nodiscard]] bool yields(int index) const {
+    return entries_[index].moves && bodies_[index].track == kernels::nobody;
+  }
   [[nodiscard]] long long frame() const { return frame_; }
   [[nodiscard]] double cell_size() const { return cell_size_; }
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
@@ -88,13 +118,20 @@ class Model {
   void check_name_free(const std::string& name) const;
   void check_room(long long count) const;
   void check_moves(int index) const;
+  unsigned group_bit(const char* key, const std::string& name);
   /// What a definition comes to, before it has a place.
   struct Prepared {
     kernels::BodyModel model;
     std::shared_ptr<const shapes::Solid> solid;
     std::shared_ptr<const shapes::SoftLattice> lattice;
+    kernels::Body state;
+    std::optional<Route> route;
   };
   Prepared prepare(const BodyDef& body);
+  Prepared prepare(const PlaneDef& plane);
+  void set_out(const BodyDef& body, Prepared& prepared) const;
+  /// Returns the number of its track.
+  int add_route(int index, Route route);
   BodyId place(const BodyDef& body);
   [[nodiscard]] int next_place() const;
   [[nodiscard]] double height_of(const Vec3& point) const;
@@ -103,9 +140,16 @@ class Model {
   void lay_out(const BinDef& bin, int number);
   void lay_out(const FillDef& fill, int number);
   BodyId insert(std::string name, const char* stem, const kernels::BodyModel& model, const kernels::Body& body);
+  Prepared take_back(const SavedBody& body);
+  void take_back_lists(const Saved& saved);
+  void take_back_routes(const SavedSolver& solver);
   void retire(int index);
 
   WorldDef settings_;
+  Scene fixtures_;
+  unsigned last_generation_ = 0;
+  std::vector<std::string> groups_{"default"};
+  std::vector<Route> routes_;
   long long frame_ = 0;
   double cell_size_ = std::numeric_limits<double>::infinity();
   int towers_ = 0;
@@ -122,7 +166,6 @@ class Model {
   std::vector<kernels::Action> actions_;
   shapes::VoxelPlan voxels_;
   std::vector<kernels::Pocket> pockets_;
-  std::vector<std::string> pocket_names_;
   std::vector<Pocketed> pocketed_;
   GrainModel grains_;
   double lowest_ = std::numeric_limits<double>::infinity();

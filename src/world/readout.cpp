@@ -141,7 +141,7 @@ Totals read_totals(const Model& model, const Storage& storage, std::span<const B
   for (const BodyState& state : states) {
     const Entry* entry = model.entry_of(state.id);  // it may have been removed since
     if (entry == nullptr) throw InputError("a state names no body of this world");
-    if (entry->group >= 0 || !entry->moves) continue;
+    if (entry->group >= 0 || !model.yields(state.id.index)) continue;
     add(model.bodies()[state.id.index].mass, inertia_tensor(model, state.id.index, state.orientation),
         state.position + state.orientation * entry->centre(), state.velocity, state.angular_velocity);
   }

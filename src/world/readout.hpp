@@ -1,6 +1,7 @@
 // Turns the device's records into what the public API returns.
 #pragma once
 
+#include "world/digest.hpp"
 #include "world/storage.hpp"
 
 namespace clatter::world {
@@ -15,21 +16,6 @@ std::vector<Impact> read_impacts(const Model& model, const Storage& storage);
 Totals read_totals(const Model& model, const Storage& storage, std::span<const BodyState> states);
 glm::dmat3 inertia_tensor(const Model& model, int index, const Quat& orientation);
 Statistics read_statistics(const Model& model, const Storage& storage);
-
-/// FNV-1a, for records that have no padding.
-class Digest {
- public:
-  template <class T>
-  void add(const T& record) {
-    for (const std::byte byte : std::as_bytes(std::span(&record, 1)))
-      value_ = (value_ ^ std::to_integer<std::uint64_t>(byte)) * prime;
-  }
-  [[nodiscard]] std::uint64_t value() const { return value_; }
-
- private:
-  static constexpr std::uint64_t prime = 0x100000001b3;
-  std::uint64_t value_ = 0xcbf29ce484222325;
-};
 
 /// One digest for each body: of its own record, and of the pairs in which it comes first.
 /// Then one for each group of grains.

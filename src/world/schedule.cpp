@@ -28,6 +28,10 @@ void Model::add(const EventDef& event) {
     schedule(id->index, start, *pull);
   } else if (const auto* force = std::get_if<Force>(&event.action)) {
     schedule(id->index, start, *force, glm::vec3(0));
+  } else if (const auto* torque = std::get_if<Torque>(&event.action)) {
+    schedule(id->index, start, *torque);
+  } else if (const auto* servo = std::get_if<Servo>(&event.action)) {
+    schedule(id->index, start, *servo);
   } else {
     actions_.push_back({start, std::numeric_limits<double>::infinity(), id->index, ActionKind::remove, {}, {}, 0, 0});
     changes_.actions = true;
@@ -38,6 +42,8 @@ void Model::check_moves(int index) const {
   if (!entries_[index].moves)
     throw KeyError("body",
                    world::quoted(entries_[index].name) + " is static, so nothing can move it; name another body");
+  if (!yields(index))
+    throw KeyError("body", world::quoted(entries_[index].name) + " is kinematic, so no force moves it; give it a path");
 }
 
 void Model::schedule(int index, double start, const Pull& pull) {
@@ -66,6 +72,43 @@ void Model::schedule(int index, double start, const Grip& grip) {
   changes_.actions = true;
 }
 
+void Model::schedule(int index, double start, const Torque& torque) {
+  check(torque);
+  check_moves(index);
+  if (entries_[index].group >= 0)
+    throw KeyError("body", world::quoted(entries_[index].name) + " is soft, and takes no torque; name a rigid body");
+  actions_.push_back(
+      {start, start + torque.duration * kernels::frame_rate, index, ActionKind::torque, torque.torque, {}, 0, 0});
+  changes_.actions = true;
+}
+
+void Model::schedule(int index, double start, const Servo& servo) {
+  check(servo);
+  constexpr double no_limit = 1e30;
+  schedule(index, start, Grip{Vec3(0), servo.velocity, servo.angular_velocity, no_limit, no_limit, servo.duration});
+  actions_.back().axis_force = glm::min(servo.max_force, no_limit);
+  actions_.back().axis_torque = glm::min(servo.max_torque, no_limit);
+}
+
+int Model::add_route(int index, Route route) {
+  route.track.body = index;
+  auto place = std::ranges::find_if(routes_, [](const Route& other) { return !other.in_use; });
+  if (place == routes_.end()) place = routes_.emplace(place);
+  *place = std::move(route);
+  changes_.tracks = true;
+  return static_cast<int>(place - routes_.begin());
+}
+
+void Model::follow(const BodyState& body, const Path& path) {
+  const kernels::BodyModel& model = bodies_[body.id.index];
+  if (model.track == kernels::nobody)
+    throw KeyError("body", world::quoted(entries_[body.id.index].name) + " is not kinematic; drive it with a servo");
+  if (!path.waypoints.empty() && path.waypoints[0].time <= 0)
+    throw KeyError("path", "it starts where the body is now; give its first waypoint a time above 0");
+  routes_[model.track].follow(path, {static_cast<double>(frame_), body.position, body.orientation}, model.radius);
+  changes_.tracks = true;
+}
+
 void Model::release(int index) {
   std::erase_if(actions_, [&](const Action& action) {
     return action.body == index && action.kind != ActionKind::remove &&
@@ -79,6 +122,7 @@ void Model::retire(int index) {
   entries_[index].present = false;
   names_.erase(entries_[index].name);
   free_.emplace_back(frame_ + 1, index);
+  if (bodies_[index].track != kernels::nobody) routes_[bodies_[index].track].in_use = false;
   if (std::erase(planes_, index) > 0) changes_.tables = true;
   changes_.actions = true;
 }
@@ -100,7 +144,7 @@ void Model::end_frame(const std::vector<kernels::Body>& bodies) {
     if (!entries_[index].present || bodies[index].mode != kernels::Mode::removed) continue;
     if (bodies[index].group != kernels::nobody)
       pocketed_.push_back({static_cast<double>(frame_) / kernels::frame_rate, entries_[index].name,
-                           pocket_names_[bodies[index].group]});
+                           fixtures_.pockets[bodies[index].group].name});
     retire(index);
   }
   const auto over = [&](const Action& action) {
@@ -114,7 +158,7 @@ Changes Model::take_changes() {
     std::ranges::stable_sort(actions_, {}, [](const Action& action) { return std::pair(action.body, action.start); });
   }
   changes_.grains = grains_.take_new();
-  return std::exchange(changes_, {.added = {}, .removed = {}, .tables = false, .actions = false});
+  return std::exchange(changes_, {.added = {}, .removed = {}, .tables = false, .actions = false, .tracks = false});
 }
 
 }  // namespace clatter::world

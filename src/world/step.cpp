@@ -134,8 +134,8 @@ void World::Engine::end_step() {
   model.end_frame(any_gone ? storage.read_bodies() : std::vector<Body>());
 }
 
-World::Engine::Engine(const Scene& scene, std::shared_ptr<backend::Device> shared_device)
-    : model(scene), device(std::move(shared_device)), storage(*device) {
+World::Engine::Engine(const Scene& scene, std::shared_ptr<backend::Device> shared_device, unsigned last_generation)
+    : model(scene, nullptr, last_generation), device(std::move(shared_device)), storage(*device) {
   flush();
 }
 
@@ -175,7 +175,9 @@ void World::Engine::restore(const world::Model& saved_model, const world::Lastin
       voxelized_.solids() != saved_model.voxels().solids())
     voxelized_ = {};
   failure = "a snapshot could not be restored";
+  const unsigned last_generation = model.last_generation();
   model = saved_model;
+  model.skip_generations(last_generation);
   voxelize();
   storage.write(model, lasting);
   failure = saved_failure;

@@ -14,13 +14,21 @@ int count_of(const std::vector<T>& values) {
 
 }  // namespace
 
+kernels::Control first_control() {
+  kernels::Control control{};
+  control.ladder.substeps = kernels::fewest_substeps;
+  control.ladder.leeway = 1;
+  control.tick = 1;
+  control.broken = kernels::nobody;
+  return control;
+}
+
+int buckets_for(std::size_t bodies) { return static_cast<int>(std::bit_ceil(2 * bodies)); }
+
 Storage::Storage(backend::Device& owner) : device(owner) {
   state.control = control.reserve(1);
   state.ray = ray.reserve(1);
-  host_control.ladder.substeps = kernels::fewest_substeps;
-  host_control.ladder.leeway = 1;
-  host_control.tick = 1;
-  host_control.broken = kernels::nobody;
+  host_control = first_control();
   control.write(host_control);
 }
 
@@ -29,13 +37,14 @@ void Storage::reserve_bodies(const Model& model) {
   const std::size_t kept = state.body_count;
   const std::size_t tiles = kernels::tiles_for(static_cast<int>(count) + 1);
   state.models = models.reserve(count, kept);
+  state.drawing.offsets = nullptr;
   state.bodies = bodies.reserve(count, kept);
   state.bounds = bounds.reserve(count, placed);
   state.spans = spans.reserve(count, placed);
   state.working = working.reserve(count);
   state.cells = cells.reserve(count);  // these three are written afresh by the rebuild that new bodies cause
   state.residents = residents.reserve(count);
-  state.bucket_count = static_cast<int>(std::bit_ceil(2 * count));
+  state.bucket_count = buckets_for(count);
   state.buckets = buckets.reserve(state.bucket_count);
   state.movers = movers.reserve(tiles);
   state.motions = motions.reserve(tiles * kernels::tile_width);
@@ -147,8 +156,29 @@ void Storage::write_tables(const Model& model) {
   state.least_substeps = model.grains().least_substeps();
 }
 
+void Storage::write_tracks(const Model& model) {
+  std::vector<kernels::Track> all;
+  std::vector<kernels::Waypoint> points;
+  for (const Route& route : model.routes()) {
+    all.emplace_back(route.track).first = count_of(points);
+    points.insert(points.end(), route.waypoints.begin(), route.waypoints.end());
+  }
+  state.tracks = tracks.assign(all);
+  state.waypoints = waypoints.assign(points);
+  state.blows = blows.reserve(all.size());
+  state.track_count = count_of(all);
+}
+
+void Storage::write_offsets(const Model& model) {
+  if (state.drawing.offsets != nullptr) return;
+  std::vector<kernels::Offset> all;
+  for (const Entry& entry : model.entries()) all.push_back({entry.centre(), entry.axes()});
+  state.drawing.offsets = shape_offsets.assign(all);
+}
+
 void Storage::apply(const Model& model, const Changes& changes) {
   if (changes.tables) write_tables(model);
+  if (changes.tracks) write_tracks(model);
   if (changes.actions) {
     state.actions = actions.assign(model.actions());
     state.action_count = count_of(model.actions());

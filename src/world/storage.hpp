@@ -21,6 +21,9 @@ struct Lasting {
   LastingGrains grains;
 };
 
+kernels::Control first_control();
+int buckets_for(std::size_t bodies);
+
 struct Storage {
   explicit Storage(backend::Device& owner);
 
@@ -35,6 +38,8 @@ struct Storage {
   [[nodiscard]] bool overflowed() const;
   void reserve_tally(std::size_t count);
   void set_sample_times(std::span<const double> shares);
+  /// Only write_states needs them, so they are sent when it first does.
+  void write_offsets(const Model& model);
 
   [[nodiscard]] std::vector<kernels::Body> read_bodies() const { return bodies.read(state.body_count); }
   [[nodiscard]] std::vector<kernels::Pair> read_pairs() const {
@@ -66,6 +71,9 @@ struct Storage {
   Buffer<kernels::Surface> surfaces{device};
   Buffer<kernels::SurfaceOverride> overrides{device};
   Buffer<kernels::Action> actions{device};
+  Buffer<kernels::Track> tracks{device};
+  Buffer<kernels::Waypoint> waypoints{device};
+  Buffer<kernels::Offset> shape_offsets{device};
 
   Buffer<kernels::Control> control{device};
   Buffer<kernels::Body> bodies{device};
@@ -86,6 +94,7 @@ struct Storage {
   Buffer<kernels::Wrench> wrenches{device};
   Buffer<kernels::Impact> impacts{device};
   Buffer<kernels::Strike> strikes{device};
+  Buffer<kernels::Blows> blows{device};
   Buffer<kernels::LoggedImpact> log{device};
   Buffer<kernels::ParticleSum> particle_sums{device};
   Buffer<double> sample_times{device};
@@ -97,6 +106,7 @@ struct Storage {
  private:
   void reserve_bodies(const Model& model);
   void write_tables(const Model& model);
+  void write_tracks(const Model& model);
 };
 
 }  // namespace clatter::world

@@ -21,11 +21,10 @@ Vec3 own_point(const world::Model& model, const BodyState& body, const Vec3& poi
 
 }  // namespace
 
-struct Snapshot::Contents {
-  world::Model model;
-  world::Lasting lasting;
-  std::string failure;
-};
+const Snapshot::Contents& contents_of(const Snapshot& snapshot) {
+  if (!snapshot.contents_) throw InputError("the snapshot is empty: it has been moved from");
+  return *snapshot.contents_;
+}
 
 World::World(const Scene& scene, const RunOptions& options)
     : engine_(std::make_unique<Engine>(scene, backend::open(options.backend, options.threads))) {}
@@ -60,6 +59,16 @@ void World::grip(BodyId body, const Grip& grip) {
   own.point = own_point(engine_->model, state(body), grip.point);
   engine_->model.schedule(body.index, static_cast<double>(frame()), own);
 }
+
+void World::twist(BodyId body, const Vec3& torque, double duration) {
+  engine_->model.schedule(engine_->model.index_of(body), static_cast<double>(frame()), Torque{torque, duration});
+}
+
+void World::servo(BodyId body, const Servo& servo) {
+  engine_->model.schedule(engine_->model.index_of(body), static_cast<double>(frame()), servo);
+}
+
+void World::follow(BodyId body, const Path& path) { engine_->model.follow(state(body), path); }
 
 void World::step() { engine_->step({}); }
 
@@ -106,8 +115,7 @@ std::string World::name(BodyId body) const {
 
 double World::mass(BodyId body) const {
   const int index = engine_->model.index_of(body);
-  return engine_->model.entries()[index].moves ? engine_->model.bodies()[index].mass
-                                               : std::numeric_limits<double>::infinity();
+  return engine_->model.yields(index) ? engine_->model.bodies()[index].mass : std::numeric_limits<double>::infinity();
 }
 
 Vec3 World::inertia(BodyId body) const {
@@ -126,6 +134,25 @@ glm::dmat3 World::inertia_tensor(const BodyState& state) const {
 Vec3 World::centre_of_mass(const BodyState& state) const {
   return state.position +
          kernels::rotate(state.orientation, engine_->model.entries()[engine_->model.index_of(state.id)].centre());
+}
+
+Scene World::scene() const {
+  engine_->flush();
+  const world::Model& model = engine_->model;
+  Scene scene = model.fixtures();
+  const std::vector<kernels::Body> bodies = engine_->storage.read_bodies();
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    const world::Entry& entry = model.entries()[i];
+    if (!entry.present) continue;
+    if (const auto* plane = std::get_if<PlaneDef>(entry.definition.get())) {
+      scene.planes.emplace_back(*plane).name = entry.name;
+    } else {
+      scene.bodies.push_back(model.definition_of(world::state_of(model, static_cast<int>(i), bodies[i])));
+    }
+  }
+  if (!find(scene.view.cue)) scene.view.cue.clear();
+  scene.grains = grains();
+  return scene;
 }
 
 std::vector<BodyState> World::states() const {
@@ -201,8 +228,8 @@ Snapshot World::snapshot() const {
 }
 
 void World::restore(const Snapshot& snapshot) {
-  if (!snapshot.contents_) throw InputError("the snapshot is empty: it has been moved from");
-  engine_->restore(snapshot.contents_->model, snapshot.contents_->lasting, snapshot.contents_->failure);
+  const Snapshot::Contents& contents = contents_of(snapshot);
+  engine_->restore(contents.model, contents.lasting, contents.failure);
 }
 
 }  // namespace clatter

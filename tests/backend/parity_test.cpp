@@ -24,8 +24,18 @@ Scene oddments() {
   scene.world.sleep = true;
   scene.materials[0].rolling_friction = 0.02;
   scene.bodies.push_back(fixed(turned(box("ridge", Vec3(0), {0.02, 0.02, 0.2}), {0, 0, 1}, 45)));
-  scene.events = {
-      {0.02, "b0", Pull{{0.3, 0, 0}, 0.1, 0.5}}, {0.051, "b1", Force{{0, 0.2, 0}, 0.05}}, {0.123, "b3", Remove{}}};
+  scene.events = {{0.02, "b0", Pull{{0.3, 0, 0}, 0.1, 0.5}},
+                  {0.051, "b1", Force{{0, 0.2, 0}, 0.05}},
+                  {0.123, "b3", Remove{}},
+                  {0.03, "b2", Torque{{0, 1e-4, 0}, 0.1}},
+                  {0.04, "b5", Servo{{0.1, 0, 0}, {0, 2, 0}, {1, 0, 0.1}, {0, 1, 0}}}};
+  BodyDef paddle = box("paddle", {-0.05, 0.05, 0}, {0.01, 0.1, 0.2});
+  paddle.is_kinematic = true;
+  paddle.path =
+      Path{{{0.1, Vec3(0.05, 0.05, 0), Quat(1, 0, 0.3, 0)}, {0.2, paddle.position, paddle.orientation}}, true, true};
+  paddle.ignores = {"shy"};
+  scene.bodies[6].group = "shy";
+  scene.bodies.push_back(paddle);
   return scene;
 }
 

@@ -22,6 +22,47 @@ TEST_P(Worlds, EachGivesTheBitsThatItGivesAlone) {
   }
 }
 
+TEST_P(Worlds, OneIsResetWhileTheOthersGoOnAndLaterIdsGoStale) {
+  Scene scene = load_scene("shaken-table", {"tower.0.levels=2"});
+  scene.materials.push_back({"m"});
+  Batch batch(std::vector(2, scene), {GetParam()});
+  const BodyId block = id_of(batch[0], "block-0-0");
+  const BodyId extra = batch[0].add(ball("extra", {1, 1, 1}));
+  batch.step();
+  const std::uint64_t after_one = batch[1].hash();
+  batch.reset(0);
+  batch.step();
+  EXPECT_EQ(batch[0].hash(), after_one);
+  EXPECT_EQ(batch[1].frame(), 2);
+  EXPECT_EQ(batch[0].add(ball("other", {1, 1, 1})).index, extra.index);
+  EXPECT_TRUE(batch[0].contains(block));
+  EXPECT_FALSE(batch[0].contains(extra));
+
+  EXPECT_THROW(batch.reset(0, tower_scene(-1)), InputError);
+  EXPECT_EQ(batch[0].frame(), 1);
+  batch.reset(0, tower_scene(3));
+  batch.reset(0);
+  EXPECT_EQ(batch[0].states().size(), 9U);
+  EXPECT_FALSE(batch[0].contains(block));
+}
+
+TEST_P(Worlds, RowsOfStatesAreTheStates) {
+  World world(medley(1), {GetParam()});
+  world.step();
+  const BodyId gone = world.states()[0].id;
+  world.remove(gone);
+  std::vector<StateRow> rows(instance_count(world));
+  write_states(world, Vec3(1), rows, Memory::host);
+  EXPECT_EQ(rows[gone.index].orientation, glm::vec4(0));
+  for (const BodyState& state : world.states()) {
+    const StateRow& row = rows[state.id.index];
+    EXPECT_TRUE(near(row.position, state.position - 1.0, 1e-6));
+    EXPECT_NEAR(row.orientation[0], state.orientation.w, 1e-6);
+    EXPECT_TRUE(near(row.angular_velocity, state.angular_velocity, 1e-6));
+    EXPECT_TRUE(near(row.contact_force, state.contact_force, 1e-4));
+  }
+}
+
 TEST_P(Worlds, OneThatFailsIsNamedAndCanBeRestoredWhileTheOthersGoOn) {
   Batch batch(std::vector(3, tower_scene(1)), {GetParam()});
   const Snapshot start = batch[1].snapshot();
@@ -61,7 +102,7 @@ TEST(Traffic, SmallWorldsTakeOneLaunchAndOneWaitBetweenThem) {
   Batch batch(std::vector(12, tower_scene(2)), {Backend::emulated});
   const auto many = traffic_of_a_frame(batch, batch[0]);
   EXPECT_EQ(std::pair(many.launches, many.waits), std::pair(1LL, 1LL));
-  EXPECT_LE(many.bytes, 12 * 1200);
+  EXPECT_EQ(many.bytes, 12 * (sizeof(kernels::State) + 2 * sizeof(kernels::Control)));
   World tower(tower_scene(18), {Backend::emulated});
   const auto one = traffic_of_a_frame(tower, tower);
   EXPECT_EQ(std::pair(one.launches, one.waits), std::pair(1LL, 1LL));

@@ -1,0 +1,312 @@
+"""Plain descriptions of what a world holds. They have the fields of the C++ types, and the meanings of a scene's keys.
+
+Units are SI, +y is up, and quaternions are w, x, y, z. Values are checked when a world takes them.
+"""
+
+from dataclasses import dataclass, field
+from math import inf
+from typing import Literal, TypeAlias
+
+from numpy.typing import ArrayLike
+
+from clatter._core import STEP_SECONDS, MeshData
+
+Backend: TypeAlias = Literal["auto", "cpu", "cuda", "emulated", "baseline"]
+Collider: TypeAlias = Literal["shape", "three_spheres", "bounding_sphere"]
+
+_ZERO = (0.0, 0.0, 0.0)
+
+
+@dataclass(slots=True)
+class Box:
+    size: ArrayLike
+    """Full lengths."""
+
+
+@dataclass(slots=True)
+class Sphere:
+    radius: float
+
+
+@dataclass(slots=True)
+class Torus:
+    radius: float
+    """To the middle of the tube."""
+    tube_radius: float
+
+
+@dataclass(slots=True)
+class Cylinder:
+    radius: float
+    height: float
+
+
+@dataclass(slots=True)
+class Capsule:
+    radius: float
+    height: float
+    """Between the centres of its round ends."""
+
+
+@dataclass(slots=True)
+class Ball:
+    centre: ArrayLike
+    radius: float
+
+
+@dataclass(slots=True)
+class Clump:
+    spheres: list[Ball]
+
+
+@dataclass(slots=True)
+class Mesh:
+    data: MeshData
+    scale: float = 1
+    """Metres per unit of the data."""
+    up: Literal["y", "z", "x"] = "y"
+    thickness: float | None = None
+    """Of an open sheet."""
+
+
+Shape: TypeAlias = Box | Sphere | Torus | Cylinder | Capsule | Clump | Mesh
+
+
+@dataclass(slots=True, kw_only=True)
+class WorldDef:
+    gravity: ArrayLike = (0.0, -9.81, 0.0)
+    spacing: float | None = None
+    substeps: int | None = None
+    sleep: bool = True
+    shape_matching: Literal["closed", "particles"] = "closed"
+    seed: int = 1
+    duration: float = 5
+    integrator: Literal["verlet", "euler", "midpoint", "rk4"] = "verlet"
+    linear_damping: float = 0
+    angular_damping: float = 0
+    broad_phase: Literal["grid", "sweep_and_prune", "all_pairs"] = "grid"
+
+
+@dataclass(slots=True, kw_only=True)
+class ViewDef:
+    yaw: float | None = None
+    pitch: float | None = None
+    distance: float | None = None
+    target: ArrayLike | None = None
+    wait: bool = False
+    cue: str = ""
+
+
+@dataclass(slots=True)
+class MaterialDef:
+    name: str
+    density: float = 1000
+    friction: float = 0.5
+    restitution: float = 0
+    rolling_friction: float = 0
+
+
+@dataclass(slots=True)
+class PairDef:
+    """Overrides the mixing rules for two materials."""
+
+    first: str
+    second: str
+    friction: float | None = None
+    restitution: float | None = None
+    rolling_friction: float | None = None
+
+
+@dataclass(slots=True)
+class Waypoint:
+    """What is left out stays as it was at the waypoint before."""
+
+    time: float
+    position: ArrayLike | None = None
+    orientation: ArrayLike | None = None
+
+
+@dataclass(slots=True)
+class Path:
+    waypoints: list[Waypoint]
+    loop: bool = False
+    smooth: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class BodyDef:
+    shape: Shape
+    name: str = ""
+    position: ArrayLike = _ZERO
+    orientation: ArrayLike = (1.0, 0.0, 0.0, 0.0)
+    velocity: ArrayLike = _ZERO
+    angular_velocity: ArrayLike = _ZERO
+    material: str = ""
+    is_static: bool = False
+    mass: float | None = None
+    inertia: ArrayLike | None = None
+    collider: Collider = "shape"
+    stiffness: float = 1
+    yield_strain: float | None = None
+    linear_damping: float | None = None
+    angular_damping: float | None = None
+    colour: ArrayLike | None = None
+    is_kinematic: bool = False
+    path: Path | None = None
+    group: str = "default"
+    ignores: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True, kw_only=True)
+class PlaneDef:
+    name: str = ""
+    point: ArrayLike = _ZERO
+    normal: ArrayLike = (0.0, 1.0, 0.0)
+    material: str = ""
+    drawn_size: ArrayLike = _ZERO
+    group: str = "default"
+
+
+@dataclass(slots=True, kw_only=True)
+class TowerDef:
+    name: str = ""
+    levels: int = 18
+    block: ArrayLike = (0.075, 0.015, 0.025)
+    gap: float = 0.0005
+    position: ArrayLike = _ZERO
+    material: str = ""
+    variation: float = 0
+    collider: Collider = "shape"
+    group: str = "default"
+
+
+@dataclass(slots=True, kw_only=True)
+class BinDef:
+    size: ArrayLike
+    name: str = ""
+    position: ArrayLike = _ZERO
+    closed: bool = False
+    material: str = ""
+
+
+@dataclass(slots=True, kw_only=True)
+class PocketDef:
+    radius: float
+    name: str = ""
+    position: ArrayLike = _ZERO
+
+
+@dataclass(slots=True, kw_only=True)
+class TableDef:
+    name: str = ""
+    position: ArrayLike = _ZERO
+    width: float = 1.27
+    length: float = 2.54
+    cushion_height: float = 0.04
+    pocket_width: float = 0
+    material: str = ""
+    cushion_material: str = ""
+
+
+@dataclass(slots=True, eq=False)
+class Grains:
+    """A row of `position` for each grain. Of the others, one value will do for all."""
+
+    position: ArrayLike
+    radius: ArrayLike
+    velocity: ArrayLike = _ZERO
+    angular_velocity: ArrayLike = _ZERO
+
+
+@dataclass(slots=True, kw_only=True)
+class GrainsDef:
+    grains: Grains
+    name: str = ""
+    material: str = ""
+
+
+@dataclass(slots=True, kw_only=True)
+class FillDef:
+    count: int
+    min: ArrayLike
+    max: ArrayLike
+    kinds: list[BodyDef]
+    name: str = ""
+    speed: float = 0
+    spin: float = 0
+    grains: bool = False
+
+
+@dataclass(slots=True)
+class Pull:
+    """Holds the body's speed along `velocity`, and leaves its other five freedoms free."""
+
+    velocity: ArrayLike
+    duration: float = inf
+    max_force: float = inf
+
+
+@dataclass(slots=True)
+class Force:
+    force: ArrayLike
+    duration: float = inf
+
+
+@dataclass(slots=True)
+class Torque:
+    torque: ArrayLike
+    duration: float = inf
+
+
+@dataclass(slots=True)
+class Servo:
+    """Holds the body's velocities, with a limit for each of the world's axes. A limit of zero leaves that one free."""
+
+    velocity: ArrayLike = _ZERO
+    angular_velocity: ArrayLike = _ZERO
+    max_force: ArrayLike = (inf, inf, inf)
+    max_torque: ArrayLike = (inf, inf, inf)
+    duration: float = inf
+
+
+@dataclass(slots=True, kw_only=True)
+class Grip:
+    """A hand that moves one point of a body, and turns the body about it, as far as its strength allows."""
+
+    point: ArrayLike
+    max_force: float
+    velocity: ArrayLike = _ZERO
+    angular_velocity: ArrayLike = _ZERO
+    max_torque: float = 0
+    duration: float = STEP_SECONDS
+
+
+@dataclass(slots=True)
+class Remove:
+    pass
+
+
+@dataclass(slots=True, kw_only=True)
+class EventDef:
+    body: str
+    action: Pull | Force | Remove | Torque | Servo
+    time: float = 0
+
+
+@dataclass(slots=True, kw_only=True)
+class Scene:
+    world: WorldDef = field(default_factory=WorldDef)
+    materials: list[MaterialDef] = field(default_factory=list)
+    pairs: list[PairDef] = field(default_factory=list)
+    planes: list[PlaneDef] = field(default_factory=list)
+    bodies: list[BodyDef] = field(default_factory=list)
+    towers: list[TowerDef] = field(default_factory=list)
+    events: list[EventDef] = field(default_factory=list)
+    bins: list[BinDef] = field(default_factory=list)
+    grains: list[GrainsDef] = field(default_factory=list)
+    fills: list[FillDef] = field(default_factory=list)
+    tables: list[TableDef] = field(default_factory=list)
+    pockets: list[PocketDef] = field(default_factory=list)
+    view: ViewDef = field(default_factory=ViewDef)
+    warnings: list[str] = field(default_factory=list)
+    """What the reader found doubtful."""

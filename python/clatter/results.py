@@ -1,0 +1,147 @@
+"""What a world reports. All of it is a copy, which later steps leave alone."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clatter.definitions import Backend
+
+Floats: TypeAlias = NDArray[np.float64]
+
+
+@dataclass(frozen=True, order=True)
+class BodyId:
+    """Names a body or a plane. Once that is removed, calls with the id raise InputError."""
+
+    index: int
+    generation: int
+
+
+@dataclass(frozen=True, eq=False)
+class BodyState:
+    id: BodyId
+    position: Floats
+    """Of the shape's origin."""
+    orientation: Floats
+    velocity: Floats
+    """Of the centre of mass."""
+    angular_velocity: Floats
+    contact_force: Floats
+    """The mean over the last step, impacts included."""
+    asleep: bool
+
+
+@dataclass(frozen=True, eq=False)
+class States:
+    """The fields of BodyState, with a row for each moving body, in the order of `World.names`.
+
+    A batch's arrays have a first axis of worlds. Worlds with fewer bodies are filled up with an index of -1 and NaN.
+    """
+
+    index: NDArray[np.int32]
+    generation: NDArray[np.uint32]
+    position: Floats
+    orientation: Floats
+    velocity: Floats
+    angular_velocity: Floats
+    contact_force: Floats
+    asleep: NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Contact:
+    """The normal points at the first body, and the force is the one on it."""
+
+    first: BodyId
+    second: BodyId
+    point: Floats
+    normal: Floats
+    depth: float
+    force: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Impact:
+    time: float
+    first: BodyId
+    second: BodyId
+    point: Floats
+    normal: Floats
+    impulse: Floats
+
+
+@dataclass(frozen=True)
+class Pocketed:
+    time: float
+    body: str
+    pocket: str
+
+
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """Three energies and two momenta, taken from the origin."""
+
+    translational: float
+    rotational: float
+    potential: float
+    momentum: Floats
+    angular_momentum: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class RayHit:
+    body: BodyId
+    distance: float
+    point: Floats
+    normal: Floats
+
+
+@dataclass(frozen=True)
+class Statistics:
+    bodies: int
+    asleep: int
+    particles: int
+    patches: int
+    too_soft: bool
+    """The loads have asked for more substeps than are ever chosen."""
+    max_penetration: float
+    stage_seconds: dict[str, float]
+    grains: int
+    memory: int
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """What the voxelizer makes of a shape, at unit density."""
+
+    low: Floats
+    high: Floats
+    volume: float
+    centroid: Floats
+    principal_moments: Floats
+    spacing: float
+    particles: int
+    largest_gap: float
+    triangles: int
+    parts: int
+    closed: bool
+    holes: int
+    sheets: int
+    thickness: float
+
+
+@dataclass(frozen=True)
+class BackendInfo:
+    backend: Backend
+    available: bool
+    description: str
+    """The device, or why there is none."""
+
+
+@dataclass(frozen=True)
+class Divergence:
+    frame: int
+    stage: str
+    body: str

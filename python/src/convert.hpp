@@ -1,0 +1,157 @@
+// Values between Python and C++. A described type is the dataclass of the same name, field for field.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/string.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "clatter/clatter.hpp"
+#include "io/fields.hpp"
+#include "world/words.hpp"
+
+namespace clatter::io {
+
+CLATTER_FIELDS(BodyState, id, position, orientation, velocity, angular_velocity, contact_force, asleep);
+CLATTER_FIELDS(Contact, first, second, point, normal, depth, force);
+CLATTER_FIELDS(Impact, time, first, second, point, normal, impulse);
+CLATTER_FIELDS(Totals, translational, rotational, potential, momentum, angular_momentum);
+CLATTER_FIELDS(RayHit, body, distance, point, normal);
+CLATTER_FIELDS(Statistics, bodies, asleep, particles, patches, too_soft, max_penetration, stage_seconds, grains,
+               memory);
+CLATTER_FIELDS(Inspection, low, high, volume, centroid, principal_moments, spacing, particles, largest_gap, triangles,
+               parts, closed, holes, sheets, thickness);
+CLATTER_FIELDS(BackendInfo, backend, available, description);
+CLATTER_FIELDS(Divergence, frame, stage, body);
+
+}  // namespace clatter::io
+
+namespace clatter::python {
+
+namespace nb = nanobind;
+using io::words_for;
+
+inline nb::object class_named(const char* name) { return nb::module_::import_("clatter").attr(name); }
+
+/// A NumPy array that owns the values.
+template <class T>
+nb::object array_of(std::vector<T> values, const std::vector<std::size_t>& shape) {
+  values.reserve(1);  // an empty array needs an address too
+  auto kept = std::make_unique<std::vector<T>>(std::move(values));
+  T* const data = kept->data();
+  const nb::capsule owner(kept.release(), [](void* all) noexcept { delete static_cast<std::vector<T>*>(all); });
+  return nb::ndarray<nb::numpy, T>(data, shape.size(), shape.data(), owner).cast();
+}
+
+/// Anything that NumPy makes an array of `width` columns of, or with no width one of a single dimension.
+std::vector<double> numbers_in(nb::handle from, const std::string& key, std::size_t width = 0);
+[[noreturn]] void wrong_type(nb::handle from, const std::string& key, const std::string& wanted);
+
+/// `key` is what messages call the value.
+struct Take {
+  template <class T>
+  void operator()(nb::handle from, const std::string& key, T& value) const {
+    if constexpr (io::Described<T>) {
+      if (!is<T>(from)) wrong_type(from, key, io::Fields<T>::type);
+      io::for_fields(value, [&](const std::string& name, auto& member) {
+        (*this)(nb::getattr(from, name.c_str()), key + "." + name, member);
+      });
+    } else if constexpr (io::Worded<T>) {
+      std::string word;
+      (*this)(from, key, word);
+      const auto words = words_for(value);
+      const auto found = std::ranges::find(words, world::lower_case(word));
+      if (found == words.end())
+        throw InputError(key + ": " + world::quoted(word) + " is not known; " +
+                         world::suggestion(word, {words.begin(), words.end()}));
+      value = static_cast<T>(found - words.begin());
+    } else if constexpr (std::is_same_v<T, bool>) {
+      if (!from.equal(nb::bool_(true)) && !from.equal(nb::bool_(false))) wrong_type(from, key, "True or False");
+      value = from.equal(nb::bool_(true));
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      if (!nb::try_cast(from, value))
+        wrong_type(from, key, std::is_integral_v<T> ? "a whole number in range" : "a number");
+    } else if (!nb::try_cast(from, value)) {
+      wrong_type(from, key, std::is_same_v<T, MeshData> ? "MeshData" : "text");
+    }
+  }
+  void operator()(nb::handle from, const std::string& key, Vec3& value) const;
+  void operator()(nb::handle from, const std::string& key, Quat& value) const;
+  void operator()(nb::handle from, const std::string& key, std::vector<Grain>& grains) const;
+  void operator()(nb::handle from, const std::string& key, std::vector<glm::dvec2>& points) const;
+  template <class T>
+  void operator()(nb::handle from, const std::string& key, std::optional<T>& value) const {
+    if (!from.is_none()) (*this)(from, key, value.emplace());
+  }
+  template <class T>
+  void operator()(nb::handle from, const std::string& key, std::vector<T>& values) const {
+    if (nb::isinstance<nb::str>(from) || !nb::isinstance<nb::iterable>(from)) wrong_type(from, key, "a list");
+    for (const nb::handle element : from) {
+      const std::string own_key = key + "." + std::to_string(values.size());
+      (*this)(element, own_key, values.emplace_back());
+    }
+  }
+  template <class... Kinds>
+  void operator()(nb::handle from, const std::string& key, std::variant<Kinds...>& value) const {
+    if (((is<Kinds>(from) && ((*this)(from, key, value.template emplace<Kinds>()), true)) || ...)) return;
+    wrong_type(from, key, (std::string("one of") + ... + (std::string(" ") + io::Fields<Kinds>::type)));
+  }
+
+  template <class T>
+  static bool is(nb::handle from) {
+    return nb::isinstance(from, class_named(io::Fields<T>::type));
+  }
+};
+
+template <class T>
+T take(nb::handle from, const std::string& key) {
+  T value{};
+  Take()(from, key, value);
+  return value;
+}
+
+/// A definition's vectors become tuples, so that definitions compare and print plainly. Results get arrays.
+struct Give {
+  bool arrays = true;
+
+  template <class T>
+  nb::object operator()(const T& value) const {
+    if constexpr (io::Described<T>) {
+      const Give inner{arrays && !std::is_same_v<T, Scene> && !std::is_same_v<T, BodyDef>};
+      const nb::dict fields;
+      io::for_fields(value, [&](const std::string& name, const auto& member) { fields[name.c_str()] = inner(member); });
+      return class_named(io::Fields<T>::type)(**fields);
+    } else if constexpr (io::Worded<T>) {
+      return nb::str(words_for(value).at(static_cast<std::size_t>(value)));
+    } else {
+      return nb::cast(value, nb::rv_policy::copy);
+    }
+  }
+  nb::object operator()(const Vec3& v) const;
+  nb::object operator()(const Quat& q) const;
+  nb::object operator()(const glm::dmat3& m) const;
+  nb::object operator()(const std::vector<Grain>& grains) const;
+  nb::object operator()(const std::map<std::string, double>& map) const;
+  template <class T>
+  nb::object operator()(const std::optional<T>& value) const {
+    return value ? (*this)(*value) : nb::none();
+  }
+  template <class T>
+  nb::object operator()(const std::vector<T>& values) const {
+    nb::list list;
+    for (const T& value : values) list.append((*this)(value));
+    return list;
+  }
+  template <class... Kinds>
+  nb::object operator()(const std::variant<Kinds...>& value) const {
+    return std::visit(*this, value);
+  }
+};
+
+/// A States. For a batch its arrays have a first axis of worlds, and short worlds are filled up.
+nb::object states_of(std::span<const std::vector<BodyState>> worlds, bool batch);
+
+}  // namespace clatter::python

@@ -1,0 +1,52 @@
+// What Python's World and Batch hold. Every call lets go of the GIL and takes a lock, so any thread may make it.
+#pragma once
+
+#include <mutex>
+
+#include "backend/stopwatch.hpp"
+#include "python/src/convert.hpp"
+
+namespace clatter::python {
+
+/// One world, or a batch and all its worlds.
+struct Owner {
+  std::mutex lock;
+  RunOptions options;
+  std::optional<World> world;
+  std::optional<Batch> batch;
+
+  template <class Work>
+  auto with(const Work& work) {
+    const nb::gil_scoped_release released;
+    const std::scoped_lock held(lock);
+    return work();
+  }
+
+  /// It comes up for Ctrl-C now and then.
+  template <class Stepped>
+  void step(Stepped& stepped, long long count) {
+    if (count < 0) throw InputError("count: it must not be negative");
+    while (count > 0) {
+      with([&] {
+        for (const backend::Stopwatch watch; count > 0 && watch.seconds() < 0.1; --count) stepped.step();
+      });
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    }
+  }
+};
+
+struct WorldHandle {
+  std::shared_ptr<Owner> owner;
+  World* world;
+};
+
+std::shared_ptr<Owner> new_owner(nb::handle backend, int threads);
+
+/// The worlds' StateRows where they run, for DLPack. With `batch`, the array has a first axis of worlds.
+nb::object device_states(const std::shared_ptr<Owner>& owner, std::span<World* const> worlds, bool batch);
+
+void bind_world(nb::module_& module);
+void bind_render(nb::class_<WorldHandle>& world);
+void bind_batch(nb::module_& module);
+
+}  // namespace clatter::python

@@ -1,0 +1,73 @@
+// World.render
+#include "python/src/handles.hpp"
+#include "viewer/look.hpp"
+#include "world/checks.hpp"
+
+#ifdef CLATTER_HAS_DRAWING
+#include "viewer/offscreen.hpp"
+#include "viewer/renderer.hpp"
+#endif
+
+namespace clatter::viewer {
+
+static constexpr auto words_for(View /*any*/) { return view_names; }
+static constexpr auto words_for(Quality /*any*/) { return quality_names; }
+
+}  // namespace clatter::viewer
+
+namespace clatter::python {
+namespace {
+
+using nb::literals::operator""_a;
+
+#ifdef CLATTER_HAS_DRAWING
+/// One context serves the process, since compiling the shaders takes far longer than a picture.
+struct Studio {
+  std::mutex lock;
+  std::optional<viewer::OffscreenContext> context;
+  std::map<viewer::Quality, viewer::Renderer> renderers;
+};
+
+std::vector<unsigned char> draw(const World& world, const viewer::Look& look) {
+  static Studio& studio = *new Studio;  // never destroyed: at exit the driver may be gone already
+  const std::scoped_lock held(studio.lock);
+  const viewer::OffscreenContext::Turn turn(studio.context ? *studio.context : studio.context.emplace());
+  viewer::Renderer& renderer = studio.renderers.try_emplace(look.quality, look.quality).first->second;
+  const Scene scene = world.scene();
+  const viewer::Extent extent = viewer::extent_of(scene);
+  renderer.capture(world, std::ranges::any_of(scene.bodies, &viewer::is_ball), extent, look.view, false);
+  renderer.draw(look.camera(extent, scene.view), look.size);
+  return renderer.canvas().read().rgb;
+}
+#else
+std::vector<unsigned char> draw(const World& /*world*/, const viewer::Look& /*look*/) {
+  throw DeviceError(
+      "this build cannot draw; install libegl-dev, libgl-dev, libstb-dev and python3-glad, and then clatter-sim again");
+}
+#endif
+
+}  // namespace
+
+void bind_render(nb::class_<WorldHandle>& world) {
+  world.def(
+      "render",
+      [](const WorldHandle& self, int width, int height, nb::handle view, nb::handle quality, nb::handle yaw,
+         nb::handle pitch, nb::handle distance, nb::handle target) {
+        if (std::min(width, height) < 16 || std::max(width, height) > 8192)
+          throw InputError("width and height: give each from 16 to 8192");
+        const viewer::Look look{take<viewer::View>(view, "view"),
+                                take<viewer::Quality>(quality, "quality"),
+                                {width, height},
+                                take<std::optional<double>>(yaw, "yaw"),
+                                take<std::optional<double>>(pitch, "pitch"),
+                                take<std::optional<double>>(distance, "distance"),
+                                take<std::optional<Vec3>>(target, "target")};
+        world::check(ViewDef{look.yaw, look.pitch, look.distance, look.target});
+        return array_of(self.owner->with([&] { return draw(*self.world, look); }),
+                        {static_cast<std::size_t>(height), static_cast<std::size_t>(width), 3});
+      },
+      "width"_a = 640, "height"_a = 480, nb::kw_only(), "view"_a = "solid", "quality"_a = "auto", "yaw"_a = nb::none(),
+      "pitch"_a = nb::none(), "distance"_a = nb::none(), "target"_a = nb::none());
+}
+
+}  // namespace clatter::python

@@ -1,0 +1,221 @@
+// clatter.World
+#include "python/src/handles.hpp"
+
+namespace clatter::python {
+namespace {
+
+using nb::literals::operator""_a;
+
+/// An argument as it is kept between leaving Python and taking the lock.
+template <class T>
+struct Argument {
+  Argument(nb::handle from, const char* key) : value(take<T>(from, key)) {}
+  const T& in(const World& /*world*/) const { return value; }
+  T value;
+};
+
+/// A body may be given by its name.
+template <>
+struct Argument<BodyId> {
+  Argument(nb::handle from, const char* key) {
+    nb::isinstance<nb::str>(from) ? Take()(from, key, name) : Take()(from, key, id);
+  }
+  [[nodiscard]] BodyId in(const World& world) const {
+    if (!name) return id;
+    if (const std::optional<BodyId> found = world.find(*name)) return *found;
+    std::vector<std::string> known;
+    for (const BodyState& state : world.states()) known.push_back(world.name(state.id));
+    throw InputError("there is no body " + world::quoted(*name) + "; " +
+                     (known.empty() ? "add it first" : world::suggestion(*name, known)));
+  }
+  std::optional<std::string> name;
+  BodyId id;
+};
+
+template <class>
+using Handle = nb::handle;
+
+/// Makes a method of work(World&, Values...).
+template <class... Values, class Work, class... Names>
+void define(nb::class_<WorldHandle>& type, const char* name, Work work, const Names&... names) {
+  const std::array<const char*, sizeof...(Values)> keys{names.name_...};
+  const auto method = [work, keys](const WorldHandle& self, Handle<Values>... given) -> nb::object {
+    [[maybe_unused]] auto next_key = [key = keys.begin()]() mutable { return *key++; };
+    const std::tuple<Argument<Values>...> arguments{Argument<Values>(given, next_key())...};
+    const auto call = [&] {
+      return std::apply([&](const auto&... each) { return std::invoke(work, *self.world, each.in(*self.world)...); },
+                        arguments);
+    };
+    if constexpr (std::is_void_v<decltype(call())>) {
+      self.owner->with(call);
+      return nb::none();
+    } else {
+      return Give()(self.owner->with(call));
+    }
+  };
+  type.def(name, method, names...);
+}
+
+template <class Open>
+WorldHandle opened(nb::handle backend, int threads, const Open& open) {
+  const std::shared_ptr<Owner> owner = new_owner(backend, threads);
+  return {owner, owner->with([&] { return &owner->world.emplace(open(owner->options)); })};
+}
+
+void bind_making(nb::class_<WorldHandle>& type) {
+  type.def(
+      "__init__",
+      [](WorldHandle* self, nb::handle given, nb::handle backend, int threads) {
+        const Scene scene = given.is_none() ? Scene{} : take<Scene>(given, "scene");
+        std::construct_at(self,
+                          opened(backend, threads, [&](const RunOptions& options) { return World(scene, options); }));
+      },
+      "scene"_a = nb::none(), nb::kw_only(), "backend"_a = "auto", "threads"_a = 0);
+  type.def_static(
+      "load",
+      [](const std::filesystem::path& file, nb::handle backend, int threads) {
+        return opened(backend, threads, [&](const RunOptions& options) { return load_checkpoint(file, options); });
+      },
+      "file"_a, nb::kw_only(), "backend"_a = "auto", "threads"_a = 0);
+  define<std::filesystem::path>(type, "save", &save_checkpoint, "file"_a);
+  define<>(type, "snapshot", &World::snapshot);
+  type.def(
+      "restore",
+      [](const WorldHandle& self, const Snapshot& snapshot) {
+        self.owner->with([&] { self.world->restore(snapshot); });
+      },
+      "snapshot"_a);
+  type.def("__getstate__", [](const WorldHandle& self) {
+    const std::string bytes = self.owner->with([&] { return to_bytes(self.world->snapshot()); });
+    const RunOptions& options = self.owner->options;
+    return nb::make_tuple(nb::bytes(bytes.data(), bytes.size()), Give()(options.backend), options.threads);
+  });
+  type.def("__setstate__", [](WorldHandle& self, const nb::tuple& state) {
+    const auto kept = nb::cast<nb::bytes>(state[0]);
+    const std::string_view bytes(kept.c_str(), kept.size());
+    std::construct_at(&self, opened(state[1], nb::cast<int>(state[2]), [&](const RunOptions& options) {
+      World world({}, options);
+      world.restore(snapshot_from_bytes(bytes));
+      return world;
+    }));
+  });
+}
+
+void bind_acting(nb::class_<WorldHandle>& type) {
+  using Added = std::variant<std::optional<BodyId>, std::vector<BodyId>>;
+  define<std::variant<MaterialDef, BodyDef, PlaneDef, TowerDef, GrainsDef, PocketDef, EventDef>>(
+      type, "add",
+      [](World& world, const auto& definition) {
+        const auto add = [&](const auto& one) -> Added {
+          if constexpr (std::is_void_v<decltype(world.add(one))>) {
+            world.add(one);
+            return std::optional<BodyId>();
+          } else {
+            return world.add(one);
+          }
+        };
+        return std::visit(add, definition);
+      },
+      "definition"_a);
+  define<BodyId>(type, "remove", &World::remove, "body"_a);
+  define<BodyId, Pull>(type, "drive", &World::drive, "body"_a, "pull"_a);
+  define<BodyId, Vec3, std::optional<Vec3>, double>(
+      type, "push",
+      [](World& world, BodyId body, const Vec3& force, const std::optional<Vec3>& point, double duration) {
+        world.push(body, force, point ? *point : world.centre_of_mass(world.state(body)), duration);
+      },
+      "body"_a, "force"_a, "point"_a = nb::none(), "duration"_a = step_seconds);
+  define<BodyId, Vec3, double>(type, "twist", &World::twist, "body"_a, "torque"_a, "duration"_a = step_seconds);
+  define<BodyId, Grip>(type, "grip", &World::grip, "body"_a, "grip"_a);
+  define<BodyId, Servo>(type, "servo", &World::servo, "body"_a, "servo"_a);
+  define<BodyId, Path>(type, "follow", &World::follow, "body"_a, "path"_a);
+  define<BodyId>(type, "release", &World::release, "body"_a);
+  type.def(
+      "step", [](const WorldHandle& self, long long count) { self.owner->step(*self.world, count); }, "count"_a = 1);
+  type.def(
+      "sample",
+      [](const WorldHandle& self, nb::handle given) {
+        const std::vector<double> shares = numbers_in(given, "shares");
+        nb::list result;
+        for (const std::vector<BodyState>& states : self.owner->with([&] { return self.world->step(shares); }))
+          result.append(states_of({&states, 1}, false));
+        return result;
+      },
+      "shares"_a);
+}
+
+void bind_reading(nb::class_<WorldHandle>& type) {
+  const auto property = [&](const char* name, auto read) {
+    type.def_prop_ro(name, [read](const WorldHandle& self) {
+      return Give()(self.owner->with([&] { return std::invoke(read, *self.world); }));
+    });
+  };
+  property("frame", &World::frame);
+  property("time", &World::time);
+  property("substeps", &World::substeps);
+  property("backend", &World::backend);
+  define<std::string>(type, "find", &World::find, "name"_a);
+  define<std::optional<BodyId>>(
+      type, "contains", [](World& world, std::optional<BodyId> body) { return body && world.contains(*body); },
+      "body"_a.none());
+  define<BodyId>(type, "name", &World::name, "body"_a);
+  define<BodyId>(type, "mass", &World::mass, "body"_a);
+  define<BodyId>(type, "inertia", &World::inertia, "body"_a);
+  define<BodyId>(
+      type, "inertia_tensor", [](World& world, BodyId body) { return world.inertia_tensor(world.state(body)); },
+      "body"_a);
+  define<BodyId>(
+      type, "centre_of_mass", [](World& world, BodyId body) { return world.centre_of_mass(world.state(body)); },
+      "body"_a);
+  define<BodyId>(type, "state", &World::state, "body"_a);
+  type.def("states", [](const WorldHandle& self) {
+    const std::vector<BodyState> states = self.owner->with([&] { return self.world->states(); });
+    return states_of({&states, 1}, false);
+  });
+  type.def("device_states", [](const WorldHandle& self) { return device_states(self.owner, {&self.world, 1}, false); });
+  define<>(type, "names", [](World& world) {
+    std::vector<std::string> names;
+    for (const BodyState& state : world.states()) names.push_back(world.name(state.id));
+    return names;
+  });
+  define<>(type, "scene", &World::scene);
+  define<>(type, "grains", &World::grains);
+  define<>(type, "contacts", &World::contacts);
+  define<bool>(type, "record_impacts", &World::record_impacts, "recorded"_a = true);
+  define<>(type, "impacts", &World::impacts);
+  define<>(type, "pocketed", &World::pocketed);
+  define<>(type, "totals", [](World& world) { return world.totals(world.states()); });
+  define<Vec3, Vec3, double>(type, "cast_ray", &World::cast_ray, "origin"_a, "direction"_a,
+                             "max_distance"_a = std::numeric_limits<double>::infinity());
+  define<>(type, "statistics", &World::statistics);
+  define<>(type, "hash", &World::hash);
+}
+
+}  // namespace
+
+std::shared_ptr<Owner> new_owner(nb::handle backend, int threads) {
+  auto owner = std::make_shared<Owner>();
+  owner->options = {take<Backend>(backend, "backend"), threads};
+  return owner;
+}
+
+void bind_world(nb::module_& module) {
+  nb::class_<WorldHandle> type(module, "World", "A running simulation.");
+  bind_making(type);
+  bind_acting(type);
+  bind_reading(type);
+  bind_render(type);
+  module.def(
+      "step_together",
+      [](const WorldHandle& one, const WorldHandle& other, bool every_stage) {
+        if (one.owner == other.owner) throw InputError("give two worlds that are not in one batch");
+        return Give()([&] {
+          const nb::gil_scoped_release released;
+          const std::scoped_lock held(one.owner->lock, other.owner->lock);
+          return step_together(*one.world, *other.world, every_stage);
+        }());
+      },
+      "one"_a, "other"_a, "every_stage"_a = false);
+}
+
+}  // namespace clatter::python

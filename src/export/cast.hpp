@@ -1,0 +1,66 @@
+// What an export shows: the triangles of each body, plane and grain, and where they are in a frame.
+#pragma once
+
+#include "clatter/drawing.hpp"
+
+namespace clatter::exports {
+
+/// Corners that are alike are shared.
+struct Surface {
+  explicit Surface(const std::vector<Vertex>& triangles);
+
+  struct Corner {
+    int point, normal;
+    friend auto operator<=>(const Corner&, const Corner&) = default;
+  };
+  std::vector<Vertex> points;  // with no normals
+  std::vector<glm::vec3> normals;
+  std::vector<Corner> corners;  // three to a triangle
+};
+
+struct Actor {
+  BodyId id;
+  std::string name;
+  std::shared_ptr<const Surface> surface;  // bodies of one shape share it
+  Vec3 colour;                             // sRGB
+  bool moves;
+  BodyState start;
+  int first_grain = -1, grains = 0;  // of a soft body
+};
+
+/// An instant of the run.
+struct Frame {
+  double time;
+  std::vector<std::optional<BodyState>> actors;  // nothing for one that has been removed
+  std::vector<Particle> grains;
+};
+
+/// Those that are in the world when the export begins.
+class Cast {
+ public:
+  explicit Cast(const World& world);
+
+  /// The grains are taken as they are now.
+  [[nodiscard]] Frame frame(double time, const std::vector<BodyState>& states) const;
+
+  [[nodiscard]] const World& world() const { return world_; }
+  [[nodiscard]] const std::vector<Actor>& actors() const { return actors_; }
+  /// A coarse ball of radius 1.
+  [[nodiscard]] const Surface& grain() const { return grain_; }
+
+ private:
+  const World& world_;
+  std::vector<Actor> actors_;
+  Surface grain_;
+};
+
+inline constexpr Vec3 sand_colour{0.85, 0.72, 0.45};
+
+inline bool is_loose(const Particle& grain) { return grain.body <= Particle::loose; }
+glm::quat rotation_of(const Particle& grain);
+
+/// In the world's axes.
+Vec3 place_of(const Actor& actor, const BodyState& state, const Frame& frame, const Vertex& point);
+Vec3 normal_of(const Actor& actor, const BodyState& state, const Frame& frame, const Surface::Corner& corner);
+
+}  // namespace clatter::exports

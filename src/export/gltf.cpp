@@ -1,0 +1,157 @@
+// Animated binary glTF. The format wants each node's whole history in one run of bytes, so frames go to a scratch file
+// as they come, and are dealt out from there at the end.
+#include "clatter/errors.hpp"
+#include "export/export.hpp"
+#include "export/gltf_model.hpp"
+#include "io/output_file.hpp"
+
+namespace clatter::exports {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::uint64_t most_bytes = std::numeric_limits<std::uint32_t>::max();
+constexpr const char* too_large = "a .glb holds at most 4 GiB; give a lower --fps or fewer --seconds, or export VTK";
+
+template <class T>
+std::string_view bytes_of(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+class Gltf final : public Export {
+ public:
+  Gltf(const std::filesystem::path& path, const Cast& cast, long long most_frames)
+      : file_(path), scratch_(path), cast_(cast), model_(cast, cast.frame(0, {})) {
+    for (int i = 0; std::cmp_less(i, cast.actors().size()); ++i) {
+      if (cast.actors()[i].moves && cast.actors()[i].first_grain < 0) add_channels(i, i, false, true);
+    }
+    const Frame first = cast.frame(0, {});
+    for (int i = 0; std::cmp_less(i, first.grains.size()); ++i) {
+      if (model_.grain_nodes[i] >= 0) add_channels(model_.grain_nodes[i], i, true, !is_loose(first.grains[i]));
+    }
+    if (static_cast<double>(most_frames) * static_cast<double>(row_.size() * sizeof(float)) > most_bytes)
+      throw InputError(too_large);
+  }
+
+  void add(const Frame& frame) override {
+    if (frames_ == 0) start_ = frame.time;
+    row_[0] = static_cast<float>(frame.time - start_);
+    for (const Channel& channel : channels_) {
+      if (channel.of_grain) {
+        put(channel, frame.grains[channel.source].position, rotation_of(frame.grains[channel.source]));
+      } else if (const std::optional<BodyState>& state = frame.actors[channel.source]) {
+        put(channel, state->position, state->orientation);
+      }
+    }
+    for (int i = 0; std::cmp_less(i, frame.actors.size()); ++i) {
+      if (!frame.actors[i]) removed_.try_emplace(i, row_[0]);
+    }
+    scratch_.write(bytes_of(row_));
+    ++frames_;
+  }
+
+  void commit() override {
+    describe_animation();
+    const std::uint64_t length = model_.buffer.size() + frames_ * row_.size() * sizeof(float);
+    model_.document["buffers"] = json::array({{{"byteLength", length}}});
+    std::string text = model_.document.dump(-1, ' ', false, json::error_handler_t::replace);
+    text.append((4 - text.size() % 4) % 4, ' ');
+    const std::uint64_t start = 28 + text.size();
+    if (start + length > most_bytes) throw Error(too_large);
+    const auto word = [](std::uint64_t value) {
+      return std::string(bytes_of(std::vector{static_cast<std::uint32_t>(value)}));
+    };
+    file_.write("glTF" + word(2) + word(start + length) + word(text.size()) + "JSON" + text);
+    file_.write(word(length) + std::string("BIN\0", 4) + model_.buffer);
+    deal_out(start + model_.buffer.size());
+    file_.commit();
+  }
+
+ private:
+  struct Channel {
+    int node, source;
+    bool of_grain;
+    std::size_t column, width;  // in a row of floats: 3 for a translation, and 4 for a rotation
+  };
+
+  void add_channels(int node, int source, bool of_grain, bool turns) {
+    for (std::size_t width = 3; width <= (turns ? 4 : 3); ++width) {
+      channels_.push_back({node, source, of_grain, row_.size(), width});
+      row_.resize(row_.size() + width);
+    }
+  }
+
+  void put(const Channel& channel, const glm::vec3& position, const glm::quat& orientation) {
+    const std::span<float> cells = std::span(row_).subspan(channel.column, channel.width);
+    glm::vec4 value(position, 0);
+    if (channel.width == 4) {
+      value = {orientation.x, orientation.y, orientation.z, orientation.w};
+      // Blender blends the components, so the sign must not jump.
+      if (glm::dot(value, {cells[0], cells[1], cells[2], cells[3]}) < 0) value = -value;
+    }
+    for (int k = 0; std::cmp_less(k, cells.size()); ++k) cells[k] = value[k];
+  }
+
+  void describe_animation() {
+    json animation{{"name", "run"}};
+    const auto animate = [&](int node, const char* path, int input, int output, const char* interpolation) {
+      animation["channels"].push_back(
+          {{"sampler", animation["samplers"].size()}, {"target", {{"node", node}, {"path", path}}}});
+      animation["samplers"].push_back({{"input", input}, {"output", output}, {"interpolation", interpolation}});
+    };
+    const auto bound_times = [&](float last) {
+      model_.document["accessors"].back().update({{"min", {0}}, {"max", {last}}});
+    };
+    // A removed body shrinks to nothing. A skin ignores its own node, so there the parent of its joints does.
+    for (const auto& [actor, time] : removed_) {
+      const Actor& gone = cast_.actors()[actor];
+      const int node = gone.first_grain < 0 ? actor : model_.grain_nodes[gone.first_grain] + gone.grains;
+      const int times = model_.add_array(std::vector{0.0F, time}, 1);
+      bound_times(time);
+      animate(node, "scale", times, model_.add_array(std::vector{glm::vec3(1), glm::vec3(0)}, 3), "STEP");
+    }
+    const std::uint64_t start = model_.buffer.size();
+    const int times = model_.add_accessor(start, frames_, 1);
+    bound_times(row_[0]);
+    for (const Channel& channel : channels_) {
+      const int values = model_.add_accessor(start + channel.column * frames_ * sizeof(float), frames_,
+                                             static_cast<int>(channel.width));
+      animate(channel.node, channel.width == 3 ? "translation" : "rotation", times, values, "LINEAR");
+    }
+    if (animation.contains("channels")) model_.document["animations"].push_back(animation);
+  }
+
+  void deal_out(std::uint64_t start) {
+    const std::size_t row_bytes = row_.size() * sizeof(float);
+    const std::size_t block = std::max<std::size_t>(32, (std::size_t{1} << 20U) / row_bytes);
+    for (std::size_t first = 0; first < frames_; first += block) {
+      const std::size_t count = std::min(block, frames_ - first);
+      const std::string rows = scratch_.read_at(first * row_bytes, count * row_bytes);
+      const auto deal = [&](std::size_t column, std::size_t width) {
+        std::string run;
+        for (std::size_t i = 0; i < count; ++i)
+          run.append(rows, i * row_bytes + column * sizeof(float), width * sizeof(float));
+        file_.write_at(start + (column * frames_ + first * width) * sizeof(float), run);
+      };
+      deal(0, 1);
+      for (const Channel& channel : channels_) deal(channel.column, channel.width);
+    }
+  }
+
+  io::OutputFile file_, scratch_;
+  const Cast& cast_;
+  GltfModel model_;
+  std::vector<Channel> channels_;
+  std::vector<float> row_{0};  // the time, and then each channel
+  std::map<int, float> removed_;
+  std::size_t frames_ = 0;
+  double start_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Export> open_gltf(const std::filesystem::path& path, const Cast& cast, long long most_frames) {
+  return std::make_unique<Gltf>(path, cast, most_frames);
+}
+
+}  // namespace clatter::exports

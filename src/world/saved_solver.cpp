@@ -1,0 +1,210 @@
+// The solver's part of a checkpoint. Places in the pools depend on the order of threads, so they are dealt out again,
+// and the grid and each body's list of pairs are made again. So equal worlds give equal files.
+#include "clatter/errors.hpp"
+#include "clatter/limits.hpp"
+#include "kernels/pairs.hpp"
+#include "world/readout.hpp"
+#include "world/saved.hpp"
+
+namespace clatter::world {
+namespace {
+
+template <class T>
+void append(std::vector<T>& to, const std::vector<T>& from, int first, int count) {
+  std::ranges::copy(std::span(from).subspan(first, count), std::back_inserter(to));
+}
+
+SavedSolver solver_of(const Model& model, const Lasting& lasting) {
+  const kernels::Control& control = lasting.control;
+  SavedSolver solver{};
+  solver.ladder = control.ladder;
+  solver.tick = control.tick;
+  solver.rebuild = control.rebuild != 0;
+  solver.removal = control.removal != 0;
+  solver.stale = control.grains.stale != 0;
+  solver.bodies = lasting.bodies;
+  solver.bounds = lasting.bounds;
+  for (const kernels::Pair& pair : lasting.pairs) {
+    append(solver.patches, lasting.pool, pair.first_patch, pair.patch_count);
+    solver.pairs.emplace_back(pair).first_patch = 0;
+  }
+  for (std::size_t i = 0; i < model.bodies().size(); ++i) {
+    if (model.bodies()[i].track == kernels::nobody || !model.entries()[i].present) continue;
+    const Route& route = model.routes()[model.bodies()[i].track];
+    solver.tracks.push_back(route.track);
+    append(solver.waypoints, route.waypoints, 0, route.track.count);
+  }
+  for (const kernels::GrainLists& lists : lasting.grains.lists) {
+    append(solver.touches, lasting.grains.touches, lists.first_touch, lists.touches);
+    append(solver.walls, lasting.grains.walls, lists.first_wall, lists.walls);
+    solver.lists.push_back({0, lists.touches, 0, lists.walls, lists.covered});
+  }
+  return solver;
+}
+
+void take_bodies(const SavedSolver& solver, const Model& model, Lasting& lasting) {
+  const std::size_t count = lasting.bodies.size();
+  insist(solver.bodies.size() == count && solver.bounds.size() <= count &&
+             (solver.rebuild || solver.bounds.size() == count),
+         "the number of bodies");
+  for (std::size_t i = 0; i < count; ++i) {
+    const kernels::Body& body = solver.bodies[i];
+    const kernels::Body& defined = lasting.bodies[i];
+    const bool known_group = body.mode == kernels::Mode::soft ? body.group == defined.group : true;
+    insist((body.mode == defined.mode || (body.mode == kernels::Mode::asleep && model.yields(static_cast<int>(i)) &&
+                                          defined.mode == kernels::Mode::awake)) &&
+               known_group && is_index(body.island, count) && is_index(body.quiet_frames, 1U << 20U) &&
+               std::abs(glm::length(body.orientation) - 1) < 1e-3 &&
+               kernels::norm(body.position) + kernels::norm(body.velocity) + kernels::norm(body.spin) <
+                   2 * kernels::runaway,
+           "a body's state");
+  }
+  for (const kernels::Bounds& bounds : solver.bounds)
+    insist(kernels::in_order(bounds.low, bounds.high) == 3 && kernels::norm(bounds.high - bounds.low) < 1e18,
+           "a bound");
+  lasting.bodies = solver.bodies;
+  lasting.bounds = solver.bounds;
+}
+
+void take_pairs(const SavedSolver& solver, const kernels::State& state, Lasting& lasting) {
+  std::span<const kernels::Patch> rest = solver.patches;
+  const auto touchable = [&](int body) { return state.bodies[body].mode <= kernels::Mode::fixed; };
+  std::vector<kernels::Key> ends;
+  for (kernels::Pair pair : solver.pairs) {
+    const int low = kernels::high_of(pair.key);
+    const int high = kernels::low_of(pair.key);
+    insist(is_index(high, lasting.bounds.size()) && is_index(low, high) &&
+               (lasting.pairs.empty() || pair.key > lasting.pairs.back().key),
+           "a pair");
+    const kernels::Pair fresh = kernels::new_pair(state, pair.key);
+    insist(pair.first == fresh.first && pair.second == fresh.second && pair.slop > 0 &&
+               state.models[pair.first].kind != kernels::ShapeKind::plane &&
+               is_index(pair.room, kernels::most_patches + 1) && is_index(pair.patch_count, pair.room + 1) &&
+               std::cmp_less_equal(pair.patch_count, rest.size()) &&
+               (solver.removal || solver.rebuild ||
+                (kernels::may_touch(state, low, high) && touchable(low) && touchable(high))),
+           "a pair");
+    if (pair.refreshed >= solver.tick) pair.refreshed = 0;
+    pair.first_patch = static_cast<int>(lasting.pool.size());
+    const bool ball = state.models[pair.first].kind == kernels::ShapeKind::sphere &&
+                      state.models[pair.second].kind == kernels::ShapeKind::box;
+    for (const kernels::Patch& patch : rest.first(pair.patch_count)) {
+      insist(patch.first == pair.first && patch.second == pair.second && patch.count > 0 &&
+                 patch.count <= kernels::patch_points && (!ball || patch.feature < 6),
+             "a contact");
+      lasting.pool.push_back(patch);
+    }
+    rest = rest.subspan(pair.patch_count);
+    lasting.pool.resize(pair.first_patch + pair.room);
+    for (const int body : {pair.first, pair.second}) ends.push_back(kernels::make_key(body, ends.size()));
+    lasting.pairs.push_back(pair);
+  }
+  std::ranges::sort(ends);
+  lasting.spans.resize(lasting.bounds.size());
+  for (const kernels::Key end : ends) {
+    kernels::Span& span = lasting.spans[kernels::high_of(end)];
+    if (span.last == 0) span.first = static_cast<int>(lasting.ends.size());
+    lasting.ends.push_back(kernels::low_of(end));
+    span.last = static_cast<int>(lasting.ends.size());
+  }
+  lasting.control.pair_count = static_cast<int>(lasting.pairs.size());
+  lasting.control.pool_used = static_cast<int>(lasting.pool.size());
+}
+
+/// Grains look for their walls in it.
+void lay_grid(const Model& model, kernels::State state, Lasting& lasting) {
+  state.search = static_cast<kernels::Search>(model.settings().broad_phase);
+  state.cell_size = model.cell_size();
+  state.bucket_count = buckets_for(lasting.bodies.size());
+  lasting.cells.resize(state.body_count);
+  lasting.residents.resize(state.body_count);
+  lasting.buckets.assign(state.body_count > 0 ? state.bucket_count : 0, state.body_count);
+  state.bounds = lasting.bounds.data();
+  state.cells = lasting.cells.data();
+  state.keys = lasting.residents.data();
+  for (int body = 0; body < state.body_count; ++body) kernels::place_in_grid(state, body);
+  std::ranges::sort(lasting.residents);
+  for (int i = state.body_count - 1; i >= 0 && state.search == kernels::Search::grid; --i) {
+    if (const int bucket = kernels::high_of(lasting.residents[i]); bucket < state.bucket_count)
+      lasting.buckets[bucket] = i;
+  }
+}
+
+void take_grain_lists(const SavedSolver& solver, Lasting& lasting) {
+  LastingGrains& grains = lasting.grains;
+  kernels::GrainControl& control = lasting.control.grains;
+  insist(solver.lists.size() == grains.lists.size(), "the grains' contacts");
+  grains.lists = solver.lists;
+  grains.touches = solver.touches;
+  grains.walls = solver.walls;
+  for (kernels::GrainLists& lists : grains.lists) {
+    insist(lists.touches >= 0 && is_index(lists.walls, kernels::most_walls + 1), "a grain's contacts");
+    lists.first_touch = static_cast<int>(std::exchange(control.touches, control.touches + lists.touches));
+    lists.first_wall = static_cast<int>(std::exchange(control.walls, control.walls + lists.walls));
+  }
+  insist(control.touches == grains.touches.size() && control.walls == grains.walls.size(), "the grains' contacts");
+  for (const kernels::Touch& touch : grains.touches) insist(is_index(touch.other, grains.lists.size()), "a touch");
+  for (const kernels::Wall& wall : grains.walls) insist(is_index(wall.body, lasting.bodies.size()), "a grain's wall");
+}
+
+void take_solver(const SavedSolver& solver, const Model& model, Lasting& lasting) {
+  const kernels::Ladder& ladder = solver.ladder;
+  insist(ladder.substeps > 0 && ladder.substeps <= limits::substeps && ladder.leeway >= 1 &&
+             ladder.leeway <= kernels::most_leeway && is_index(ladder.calm_frames, 1U << 20U),
+         "the choice of substeps");
+  lasting.control.ladder = ladder;
+  lasting.control.tick = solver.tick;
+  lasting.control.rebuild = static_cast<int>(solver.rebuild);
+  lasting.control.removal = static_cast<int>(solver.removal);
+  lasting.control.grains.stale = static_cast<int>(solver.stale);
+  take_bodies(solver, model, lasting);
+  kernels::State state{};
+  state.control = &lasting.control;
+  state.models = model.bodies().data();
+  state.bodies = lasting.bodies.data();
+  state.body_count = static_cast<int>(lasting.bodies.size());
+  take_pairs(solver, state, lasting);
+  if (!solver.rebuild) lay_grid(model, state, lasting);
+  take_grain_lists(solver, lasting);
+}
+
+}  // namespace
+
+Saved saved_from(const Snapshot::Contents& snapshot) {
+  const auto& [model, lasting, failure] = snapshot;
+  if (!failure.empty()) throw SimulationError("a world that has failed cannot be saved: " + failure);
+  Saved saved;
+  model.save(saved);
+  for (int i = 0; std::cmp_less(i, saved.bodies.size()); ++i) {
+    auto* body = std::get_if<BodyDef>(&saved.bodies[i].definition);
+    if (body == nullptr) continue;
+    BodyState state = state_of(model, i, lasting.bodies[i]);
+    // A run may go beyond what a definition may say.
+    state.position = glm::clamp(state.position, -1e9, 1e9);
+    state.velocity = glm::clamp(state.velocity, -1e6, 1e6);
+    state.angular_velocity = glm::clamp(state.angular_velocity, -1e6, 1e6);
+    *body = model.definition_of(state);
+  }
+  saved.grains.groups = lasting.grains.groups;
+  saved.grains.grains = lasting.grains.records.grains;
+  saved.grains.sites = lasting.grains.records.sites;
+  saved.grains.clusters = lasting.grains.records.clusters;
+  saved.grains.lag = lasting.control.grains.lag;
+  saved.solver = solver_of(model, lasting);
+  return saved;
+}
+
+Snapshot::Contents snapshot_from(const Saved& saved) {
+  Lasting lasting{};
+  Model model(saved, lasting.bodies);
+  lasting.control = first_control();
+  lasting.control.rebuild = lasting.control.grains.stale = 1;
+  lasting.control.grains.lag = saved.grains.lag;
+  lasting.grains.records = {saved.grains.grains, saved.grains.sites, saved.grains.clusters};
+  lasting.grains.groups = saved.grains.groups;
+  lasting.grains.lists.resize(saved.grains.grains.size());
+  if (saved.solver) take_solver(*saved.solver, model, lasting);
+  return {std::move(model), std::move(lasting), {}};
+}
+
+}  // namespace clatter::world

@@ -1,0 +1,177 @@
+// Checkpoints: the same bits after a resume, files of every version, and damage.
+#include <fstream>
+#include <iterator>
+
+#include "io/codec.hpp"
+#include "io/envelope.hpp"
+#include "tests/meshes.hpp"
+
+namespace clatter::test {
+namespace {
+
+/// Every kind of thing that a checkpoint holds.
+World eventful(const RunOptions& options) {
+  Scene scene = medley(4);
+  scene.world.sleep = true;
+  BodyDef paddle = box("paddle", {0, 0.01, 0}, {0.01, 0.02, 0.1});
+  paddle.is_kinematic = true;
+  paddle.path =
+      Path{{{0.13, Vec3(0.05, 0.01, 0), Quat(1, 0, 0.3, 0)}, {0.3, paddle.position, paddle.orientation}}, true, true};
+  paddle.ignores = {"shy"};
+  scene.bodies.push_back(paddle);
+  scene.bodies.push_back(ball("doomed", {0, 1, 0}));
+  scene.bodies.push_back(ball("driven", {0, 2, 0}));
+  scene.bodies.push_back(ball("potted", {0, 3, 0}));
+  scene.bodies.back().group = "shy";
+  scene.pockets = {{"hole", {0, 2.9, 0}, 0.09}};
+  scene.events = {
+      {0.21, "doomed", Remove{}}, {0.05, "driven", Servo{{0.1, 0, 0}, {0, 1, 0}}}, {0.2, "driven", Torque{Vec3(1e-5)}}};
+  return World(scene, options);
+}
+
+World resumed(const World& world, const RunOptions& options) {
+  World copy({}, options);
+  copy.restore(snapshot_from_bytes(to_bytes(world.snapshot())));
+  return copy;
+}
+
+std::string edited(const std::string& bytes, const std::function<void(io::Document&)>& edit) {
+  io::Document document = io::unpacked(io::unsealed(io::checkpoint_format, bytes));
+  edit(document);
+  return io::sealed(io::checkpoint_format, io::packed(document));
+}
+
+std::string refusal_of(const std::string& bytes) {
+  return message_of<InputError>([&] { static_cast<void>(snapshot_from_bytes(bytes)); });
+}
+
+using Resuming = OnBackend;
+
+TEST_P(Resuming, AfterEveryStepAndEditEqualsAnUnbrokenRun) {
+  World unbroken = eventful(one_cpu);
+  World broken = eventful({GetParam()});
+  for (int frame = 0; frame < 16; ++frame) {
+    for (World* world : {&unbroken, &broken}) {
+      if (frame == 3) world->remove(world->states()[0].id);
+      if (frame == 4 || frame == 9) world->add(ball("", {0.3, 0.5 + frame, 0}));
+      for (const BodyDef& body : frame == 7 ? world->scene().bodies : std::vector<BodyDef>()) {
+        if (body.stiffness < 1) world->remove(id_of(*world, body.name));
+      }
+    }
+    broken = resumed(broken, {GetParam()});
+    ASSERT_EQ(broken.hash(), unbroken.hash()) << frame;
+    unbroken.step();
+    broken.step();
+  }
+  EXPECT_EQ(broken.hash(), unbroken.hash());
+  EXPECT_EQ(broken.pocketed().at(0).pocket, "hole");
+  EXPECT_EQ(broken.states().back().id, unbroken.states().back().id);
+  EXPECT_EQ(broken.name(broken.add(ball("", Vec3(9)))), unbroken.name(unbroken.add(ball("", Vec3(9)))));
+}
+
+INSTANTIATE_TEST_SUITE_P(Backends, Resuming, testing::Values(Backend::cpu, Backend::emulated, Backend::cuda),
+                         backend_name);
+
+TEST(Checkpoint, EveryBuiltInSceneResumesExactly) {
+  for (const std::string& name : built_in_scenes()) {
+    Scene scene = load_scene(name);
+    for (FillDef& fill : scene.fills) fill.count = std::min(fill.count, 40);
+    World world(scene, one_cpu);
+    run(world, 0.05);
+    World copy = resumed(world, one_cpu);
+    run(world, 0.05);
+    run(copy, 0.05);
+    EXPECT_EQ(copy.hash(), world.hash()) << name;
+  }
+}
+
+TEST(Checkpoint, ASleepingTowerWakesAsItWouldHave) {
+  Scene scene = tower_scene(4);
+  scene.world.sleep = true;
+  scene.events = {{1.1, "block-1-1", Pull{{0, 0, 0.2}}}};
+  World world(scene, one_cpu);
+  run(world, 1);
+  World copy = resumed(world, one_cpu);
+  EXPECT_EQ(copy.statistics().asleep, 12);
+  run(world, 0.4);
+  run(copy, 0.4);
+  EXPECT_TRUE(to_bytes(copy.snapshot()) == to_bytes(world.snapshot()));
+}
+
+TEST(Checkpoint, AnEmptyWorldIsOneToo) {
+  EXPECT_EQ(resumed(World({}, one_cpu), one_cpu).hash(), World({}, one_cpu).hash());
+}
+
+TEST(Checkpoint, DamageIsRefusedWithTheReason) {
+  const std::string good = to_bytes(World(tower_scene(1), one_cpu).snapshot());
+  for (std::size_t place = 0; place < good.size(); place += place < 30 ? 1 : 37) {
+    std::string flipped = good;
+    flipped[place] = flipped[place] == 'x' ? 'y' : 'x';
+    EXPECT_THROW(static_cast<void>(snapshot_from_bytes(flipped)), InputError) << place;
+    EXPECT_THROW(static_cast<void>(snapshot_from_bytes(good.substr(0, place))), InputError) << place;
+  }
+  EXPECT_TRUE(mentions(refusal_of(good.substr(0, good.size() - 5)), "cut short by 5 bytes"));
+  EXPECT_TRUE(mentions(refusal_of(std::string(good).replace(99, 1, "\xee")), "checksum"));
+  EXPECT_TRUE(mentions(refusal_of(std::string(good).erase(4, 1)), "as text"));
+  EXPECT_TRUE(mentions(refusal_of("[world]"), "not a checkpoint"));
+  EXPECT_TRUE(
+      mentions(refusal_of(io::sealed({io::checkpoint_format.signature, "", 2}, "")), "version 2, which is newer"));
+  EXPECT_TRUE(mentions(refusal_of(io::sealed(io::checkpoint_format, std::string(1'000'000, '\x91'))), "MessagePack"));
+  EXPECT_TRUE(
+      mentions(refusal_of(edited(good, [](io::Document& all) { all["planes"] = {77}; })), "a plane is not valid"));
+  EXPECT_TRUE(mentions(message_of<InputError>([&] { static_cast<void>(parse_scene(good)); }), "--resume"));
+}
+
+TEST(Checkpoint, AFailedWorldLeavesTheLastGoodFile) {
+  const Folder folder;
+  World world(tower_scene(1), one_cpu);
+  save_checkpoint(world, folder.path("a"));
+  world.push(id_of(world, "block-0-0"), {1e30, 0, 0}, Vec3(0));
+  EXPECT_THROW(world.step(), SimulationError);
+  EXPECT_THROW(save_checkpoint(world, folder.path("a")), SimulationError);
+  EXPECT_EQ(load_checkpoint(folder.path("a"), one_cpu).frame(), 0);
+  EXPECT_EQ(folder.files(), 1);
+}
+
+/// The file is `clatter run version-1.toml --save`, and is never made again. The values are those that it was saved
+/// with.
+TEST(Checkpoint, VersionOneOpensWholeWithItsSolverStateOrWithout) {
+  std::ifstream file(CLATTER_TEST_DATA "/version-1.clatter", std::ios::binary);
+  const std::string stored(std::istreambuf_iterator<char>(file), {});
+  for (const std::string& bytes : {stored, edited(stored, [](io::Document& all) { all["solver_revision"] = 0; })}) {
+    World world({}, one_cpu);
+    world.restore(snapshot_from_bytes(bytes));
+    const Scene scene = world.scene();
+    const Scene original = expanded(load_scene(CLATTER_TEST_DATA "/version-1.toml"));
+    EXPECT_EQ(world.frame(), 30);
+    EXPECT_EQ(io::Encoder()(scene.world), io::Encoder()(original.world));
+    EXPECT_EQ(io::Encoder()(scene.view), io::Encoder()(original.view));
+    EXPECT_EQ(io::Encoder()(scene.materials), io::Encoder()(original.materials));
+    EXPECT_EQ(io::Encoder()(scene.pairs), io::Encoder()(original.pairs));
+    EXPECT_EQ(io::Encoder()(scene.planes), io::Encoder()(original.planes));
+    ASSERT_EQ(scene.bodies.size(), original.bodies.size() - 1);
+    for (BodyDef body : scene.bodies) {
+      const BodyDef& first = *std::ranges::find(original.bodies, body.name, &BodyDef::name);
+      EXPECT_NEAR(inspect(body.shape).volume, inspect(first.shape).volume, 1e-12) << body.name;
+      std::tie(body.position, body.orientation, body.velocity, body.angular_velocity, body.path) =
+          std::tie(first.position, first.orientation, first.velocity, first.angular_velocity, first.path);
+      EXPECT_EQ(io::Encoder()(body), io::Encoder()(first));
+    }
+    EXPECT_EQ(world.pocketed().at(0).body, "potted");
+    EXPECT_EQ(scene.grains.at(0).grains.size(), 12U);
+    EXPECT_TRUE(near(state_of(world, "cup").position, {0.2, 0.001, 0}, 2e-4));
+    EXPECT_TRUE(near(state_of(world, "flyer").position, {0.5, 5 - g / 8, 1}, 1e-5));
+
+    run(world, 0.5);  // the events and the path go on
+    EXPECT_FALSE(world.find("doomed"));
+    EXPECT_TRUE(near(state_of(world, "flyer").position, {1, 5 - g / 2, 1}, 1e-4));
+    EXPECT_TRUE(near(state_of(world, "driven").position, {0.1, 1, -1}, 1e-4));
+    EXPECT_TRUE(near(state_of(world, "paddle").position, {0.1, 0.5, 0}, 1e-6));
+    EXPECT_TRUE(near(state_of(world, "block-1-1").position, {0, 0.0225, 0}, 3e-4));
+    EXPECT_NEAR(state_of(world, "jelly").position.y, 0.015, 1e-3);
+    for (const GrainsDef& group : world.grains()) EXPECT_NEAR(group.grains[0].position.y, 0.004, 5e-3);
+  }
+}
+
+}  // namespace
+}  // namespace clatter::test
