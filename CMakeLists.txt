@@ -39,7 +39,6 @@ add_library(clatter_engine STATIC
   src/backend/emulated.cpp
   src/backend/open.cpp
   src/backend/threads.cpp
-  src/io/chart.cpp
   src/io/checkpoint.cpp
   src/io/codec.cpp
   src/io/envelope.cpp
@@ -123,6 +122,10 @@ endif()
 if(CLATTER_CUDA)
   include(cmake/cuda.cmake)
 endif()
+
+# Apart from the engine, which may not call the C library's logarithms.
+add_library(clatter_charts STATIC EXCLUDE_FROM_ALL src/io/chart.cpp)
+target_link_libraries(clatter_charts PRIVATE clatter_engine clatter_flags fmt::fmt)
 
 if(CLATTER_PROGRAM OR CLATTER_PYTHON)
   include(cmake/viewer.cmake)

@@ -38,4 +38,4 @@ if(mujoco_FOUND)
 endif()
 
 add_executable(clatter-validate validation/main.cpp validation/theory.cpp validation/tosses.cpp)
-target_link_libraries(clatter-validate PRIVATE clatter_engine clatter_flags fmt::fmt)
+target_link_libraries(clatter-validate PRIVATE clatter_charts clatter_engine clatter_flags fmt::fmt)

@@ -21,5 +21,5 @@ add_executable(clatter
   src/export/gltf_model.cpp
   src/export/obj.cpp
   src/export/vtk.cpp)
-target_link_libraries(clatter PRIVATE clatter_game $<TARGET_NAME_IF_EXISTS:clatter_drawing> $<TARGET_NAME_IF_EXISTS:clatter_window>
+target_link_libraries(clatter PRIVATE clatter_charts clatter_game $<TARGET_NAME_IF_EXISTS:clatter_drawing> $<TARGET_NAME_IF_EXISTS:clatter_window>
                       CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

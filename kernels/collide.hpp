@@ -4,6 +4,7 @@
 #include "kernels/ladder.hpp"
 #include "kernels/paths.hpp"
 #include "kernels/refresh.hpp"
+#include "kernels/rest.hpp"
 
 namespace clatter::kernels {
 
@@ -73,20 +74,27 @@ struct BeginTick {
     team.for_each(s.body_count, [&](int body) { gauge_body(s, body); });
     if (team.read(control.removal) != 0)
       team.for_each(team.read(control.pair_count), [&](int i) { wake_bereft(s, s.pairs()[i]); });
-    wake_islands(team, s);
+    const bool woke = wake_islands(team, s);
     team.once([&] {
       control.rebuild |= control.removal;
       control.removal = 0;
+      if (woke || control.rebuild != 0 || !has_come(s.frame + 1, number_of(control.next_action)))
+        control.ladder.resting = 0;
       if (control.substep == 0 && s.fixed_substeps == 0) {
         control.ladder.substeps = greater(
             control.ladder.substeps, rung_for(greater(number_of(control.need), static_cast<float>(s.least_substeps))));
       }
     });
+    if (team.read(control.ladder.resting) != 0 && team.read(control.substep) == 0) {
+      sleep_through_frame(team, s);
+      return;
+    }
     if (is_heap(team.read(control.ladder)))
       team.for_each(team.read(control.pair_count), [&](int i) { threaten(s, s.pairs()[i]); });
     team.for_each(s.body_count, [&](int body) { grant_allowance(s, body); });
     if (team.read(control.rebuild) == 0) return;
     team.once([&] {
+      control.ladder.resting = 0;
       control.sort_count = s.body_count;
       control.grid_levels = 0;
     });

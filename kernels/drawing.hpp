@@ -4,7 +4,7 @@
 #include "clatter/drawing.hpp"
 #include "kernels/pairs.hpp"
 #include "kernels/patches.hpp"
-#include "kernels/samples.hpp"
+#include "kernels/soft.hpp"
 
 namespace clatter::kernels {
 

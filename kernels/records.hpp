@@ -225,6 +225,7 @@ struct Ladder {
   float pressed[2];  // substeps that the deepest spring asked for at the end of the last two frames
   float leeway;      // how many times further than the others an askew patch may sink
   int exceeded;      // frames in a row for which the top has not been enough; it stays once at too_soft_frames
+  int resting;       // 1 when nothing was awake in the last tick, and no new pair has been found since
 };
 
 }  // namespace clatter::kernels

@@ -5,17 +5,6 @@
 
 namespace clatter::kernels {
 
-/// Brings leapfrog's velocities up to the time of the position.
-CLATTER_KERNEL Sample sample_of(const Body& body, const BodyModel& model) {
-  const vec3 spin = body.spin + body.spin_rate * body.lag;
-  return {.position = body.position,
-          .orientation = body.orientation,
-          .velocity = body.velocity + body.acceleration * body.lag,
-          .angular_velocity = angular_velocity_of(quat(body.orientation), spin, model.inertia),
-          .impulse = body.impulse,
-          .mode = body.mode};
-}
-
 CLATTER_KERNEL Sample sample_at(const State& s, const Pace& pace, int body, int substep) {
   return sample_of(current_body(s, body, static_cast<float>(substep) * pace.h), s.models[body]);
 }

@@ -306,6 +306,17 @@ CLATTER_KERNEL vec3 angular_velocity_of(const Body& body, const BodyModel& model
   return angular_velocity_of(quat(body.orientation), body.spin, model.inertia);
 }
 
+/// Brings leapfrog's velocities up to the time of the position.
+CLATTER_KERNEL Sample sample_of(const Body& body, const BodyModel& model) {
+  const vec3 spin = body.spin + body.spin_rate * body.lag;
+  return {.position = body.position,
+          .orientation = body.orientation,
+          .velocity = body.velocity + body.acceleration * body.lag,
+          .angular_velocity = angular_velocity_of(quat(body.orientation), spin, model.inertia),
+          .impulse = body.impulse,
+          .mode = body.mode};
+}
+
 /// How far the surface moves per radian, as far as collision can tell: a ball's spin changes nothing.
 CLATTER_KERNEL float sweep_of(const BodyModel& model) { return model.kind == ShapeKind::sphere ? 0.0F : model.radius; }
 

@@ -67,6 +67,7 @@ struct Unpack {
     });
     team.once([&] {
       ++control.tick;
+      control.ladder.resting = static_cast<int>(pace.movers == 1 && s.grains.count == 0);
       control.grains.lag = pace.h / 2;
       control.grains.listed = 0;
       control.halted = static_cast<int>(frame_ends || control.broken != nobody);

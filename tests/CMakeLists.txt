@@ -8,6 +8,7 @@ target_link_libraries(clatter_test_support PUBLIC clatter_engine clatter_flags G
 add_executable(clatter-tests
   backend/device_test.cpp
   backend/parity_test.cpp
+  fuzz/readers_test.cpp
   io/checkpoint_test.cpp
   io/io_test.cpp
   kernels/collision_test.cpp
@@ -31,7 +32,7 @@ add_executable(clatter-tests
   world/batch_test.cpp
   world/drawing_test.cpp
   world/world_test.cpp)
-target_link_libraries(clatter-tests PRIVATE clatter_test_support clatter_game Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(clatter-tests PRIVATE clatter_test_support clatter_charts clatter_game clatter_readers Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(clatter-tests PRIVATE CLATTER_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 if(assimp_FOUND)
   target_sources(clatter-tests PRIVATE shapes/mesh_file_test.cpp)

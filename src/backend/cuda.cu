@@ -13,8 +13,9 @@ namespace {
 
 constexpr int device_number = 0;  // CUDA_VISIBLE_DEVICES chooses among several
 
+/// Without the 1, ptxas makes room for a second block on each processor, and spills in the substep loop.
 template <class Stage>
-__global__ void __launch_bounds__(block_threads) run_stage(const __grid_constant__ kernels::State state) {
+__global__ void __launch_bounds__(block_threads, 1) run_stage(const __grid_constant__ kernels::State state) {
   CudaTeam<true> team;
   Stage::run(team, state);
 }

@@ -22,7 +22,7 @@ struct BlockTeam : CudaTeam<false> {
   }
 };
 
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, 1)
     run_frame(const kernels::State* states, kernels::Control* mailboxes, std::size_t shared_bytes) {
   // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables, bugprone-dynamic-static-initializers): shared
   // memory

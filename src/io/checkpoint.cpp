@@ -28,7 +28,7 @@ CLATTER_COLUMNS(kernels::Grain, position, velocity, angular_velocity, radius, ma
 CLATTER_COLUMNS(kernels::SoftSite, rest, clusters);
 CLATTER_COLUMNS(kernels::SoftCluster, members, orientation, rest, strain);
 
-CLATTER_FIELDS(kernels::Ladder, substeps, calm_frames, calm_need, pressed, leeway, exceeded);
+CLATTER_FIELDS(kernels::Ladder, substeps, calm_frames, calm_need, pressed, leeway, exceeded, resting);
 CLATTER_FIELDS(kernels::PatchPoint, on_first, on_second, depth, rest_offset);
 CLATTER_FIELDS(kernels::GrainSprings, rest_offset, stretch, roll);
 CLATTER_COLUMNS(kernels::Body, position, orientation, velocity, spin, acceleration, spin_rate, impulse, lag, load,

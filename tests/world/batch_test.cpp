@@ -46,6 +46,22 @@ TEST_P(Worlds, OneIsResetWhileTheOthersGoOnAndLaterIdsGoStale) {
   EXPECT_FALSE(batch[0].contains(block));
 }
 
+TEST_P(Worlds, ASleepingOneCarriesItsWeightAndWakesForAnEventInMidFrame) {
+  Scene scene = tower_scene(2);
+  scene.world.sleep = true;
+  scene.events = {{1.008, "block-1-0", Force{{0, 2 * block_mass * g, 0}}}};
+  World sampled(scene, {GetParam()});
+  World plain(scene, one_cpu);
+  run(sampled, 1 - step_seconds);
+  const BodyState halfway = sampled.step(std::array{0.5})[0][0];
+  EXPECT_TRUE(halfway.asleep);
+  EXPECT_TRUE(near(halfway.contact_force, {0, block_mass * g, 0}, 1e-6));
+  sampled.step();
+  EXPECT_NEAR(state_of(sampled, "block-1-0").velocity.y, g * (sampled.time() - 1.008), 0.01);
+  run(plain, sampled.time());
+  EXPECT_EQ(sampled.hash(), plain.hash());
+}
+
 TEST_P(Worlds, RowsOfStatesAreTheStates) {
   World world(medley(1), {GetParam()});
   world.step();
