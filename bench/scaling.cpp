@@ -113,7 +113,7 @@ void measure_grains(const RunOptions& options, int count, long frames) {
   const double before = world.statistics().stage_seconds["substeps"];
   time_steps(world, frames);
   Statistics statistics = world.statistics();
-  World::Engine& engine = engine_of(world);
+  const World::Engine& engine = engine_of(world);
   const std::size_t bytes = 2 * (count * (sizeof(kernels::Grain) + sizeof(kernels::GrainStep)) +
                                  engine.storage.host_control.grains.touches * sizeof(kernels::Touch));
   const double rate =

@@ -25,7 +25,7 @@ CLATTER_KERNEL Axis measure_axis(const Pose& pose, const mat3& cosines, const ve
   constexpr int j = (index / 3 + 1) % 3;
   vec3 direction = index < 3 ? unit_axis(i) : pose.axes[i];
   float reach = 0;
-  float scale = 1;
+  float scale = 1;  // NOLINT(misc-const-correctness): only a pair of edges changes it
   if constexpr (index < 3) {
     reach = second_half[i] + glm::dot(vec3(cosines[0][i], cosines[1][i], cosines[2][i]), first_half);
   } else if constexpr (index < 6) {

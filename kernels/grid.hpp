@@ -124,6 +124,21 @@ CLATTER_KERNEL bool for_residents(const State& s, const Cell& cell, const Bounds
   return true;
 }
 
+template <class Visit>
+CLATTER_KERNEL bool for_level(const State& s, const Bounds& bounds, int level, int below, Visit visit) {
+  const double size = cell_size_at(s, level);
+  const ivec3 low = cell_at(bounds.low - size / 2, size);
+  const ivec3 high = cell_at(bounds.high + size / 2, size);
+  for (int z = low.z; z <= high.z; ++z) {
+    for (int y = low.y; y <= high.y; ++y) {
+      for (int x = low.x; x <= high.x; ++x) {
+        if (!for_residents(s, {{x, y, z}, level}, bounds, below, visit)) return false;
+      }
+    }
+  }
+  return true;
+}
+
 /// Calls visit(body) for those from `first_level` on whose bounds overlap `bounds`, until it returns false.
 /// On that level itself it stops before body `below`.
 template <class Visit>
@@ -134,17 +149,7 @@ CLATTER_KERNEL void for_neighbours(const State& s, const Bounds& bounds, int fir
   for (int level = first_level; level < grid_level_count; ++level) {
     const Key levels = s.control->grid_levels >> static_cast<unsigned>(level);
     if (levels == 0) return;
-    if (levels % 2 == 0) continue;
-    const double size = cell_size_at(s, level);
-    const ivec3 low = cell_at(bounds.low - size / 2, size);
-    const ivec3 high = cell_at(bounds.high + size / 2, size);
-    for (int z = low.z; z <= high.z; ++z) {
-      for (int y = low.y; y <= high.y; ++y) {
-        for (int x = low.x; x <= high.x; ++x) {
-          if (!for_residents(s, {{x, y, z}, level}, bounds, level == first_level ? below : nobody, visit)) return;
-        }
-      }
-    }
+    if (levels % 2 == 1 && !for_level(s, bounds, level, level == first_level ? below : nobody, visit)) return;
   }
 }
 

@@ -15,7 +15,7 @@ template <class Record, class Member>
 nb::object column(const std::vector<Record>& records, Member Record::* member, std::vector<std::size_t> shape) {
   std::vector<double> numbers;
   for (const Record& record : records) append(numbers, record.*member);
-  if (sizeof(Member) > sizeof(double)) shape.push_back(sizeof(Member) / sizeof(double));
+  if constexpr (!std::is_arithmetic_v<Member>) shape.push_back(Member::length());
   return array_of(std::move(numbers), shape);
 }
 

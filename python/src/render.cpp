@@ -8,13 +8,6 @@
 #include "viewer/renderer.hpp"
 #endif
 
-namespace clatter::viewer {
-
-static constexpr auto words_for(View /*any*/) { return view_names; }
-static constexpr auto words_for(Quality /*any*/) { return quality_names; }
-
-}  // namespace clatter::viewer
-
 namespace clatter::python {
 namespace {
 

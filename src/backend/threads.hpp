@@ -57,7 +57,7 @@ class Threads {
   };
   struct Arena;
 
-  void run(const Job& job, int size, int grain, Shares shares);
+  static void run(const Job& job, int size, int grain, Shares shares);
 
   int count_;
   std::unique_ptr<Arena> arena_;

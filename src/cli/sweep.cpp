@@ -90,8 +90,8 @@ class Sweeper {
 
  private:
   [[nodiscard]] Scene scene_for(const SweepRow& row) const {
-    std::vector<std::string> more;
-    for (std::size_t i = 0; i < row.values.size(); ++i) more.push_back(sweep_.variations[i].key + "=" + row.values[i]);
+    std::vector<std::string> more(row.values.size());
+    for (std::size_t i = 0; i < more.size(); ++i) more[i] = sweep_.variations[i].key + "=" + row.values[i];
     return arguments_.load(more);
   }
 

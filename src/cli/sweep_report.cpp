@@ -92,7 +92,7 @@ std::string Sweep::csv() const {
     }
     text += fmt::format(",{},{},{},{},{},{},{},{}", row.statistics.particles, row.contacts, row.substeps, row.seconds,
                         row.step_seconds, row.seconds / row.step_seconds, row.statistics.memory,
-                        row.error ? fmt::format("{}", *row.error) : "");
+                        row.error ? fmt::format("{}", row.error.value_or(0)) : "");
     for (const char* stage : stages) text += fmt::format(",{}", cost_of(row, stage) * row.seconds / 1e3);
     text += ",\n";
   }

@@ -27,7 +27,7 @@ std::vector<Scene> scenes_of(const RunArguments& arguments, const Scene& plain) 
       more.push_back(variation.key + "=" + variation.values[k % variation.values.size()]);
     if (!loaded.contains(more)) loaded.emplace(more, arguments.load(more));
     long long& seed = scenes.emplace_back(loaded.at(more)).world.seed;
-    if (!seeds_given) seed = static_cast<long long>(static_cast<std::uint64_t>(seed) + k);
+    if (!seeds_given) seed = static_cast<long long>(static_cast<unsigned long long>(seed) + k);
   }
   return scenes;
 }

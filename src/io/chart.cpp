@@ -60,6 +60,7 @@ class Scale {
 
   [[nodiscard]] std::vector<std::pair<double, std::string>> ticks() const {
     std::vector<std::pair<double, std::string>> result;
+    result.reserve(axis_.categories.size());
     for (const std::string& name : axis_.categories)
       result.emplace_back(place(static_cast<double>(result.size())), name);
     for (long i = std::lround(low_ / step_); axis_.categories.empty() && i <= std::lround(high_ / step_); ++i) {

@@ -31,17 +31,17 @@ concept Tuple = requires { T::length(); };  // GLM's vectors and quaternions
 
 template <class T>
 bool holds_nan(const T& value) {
-  bool found = false;
   if constexpr (std::is_floating_point_v<T>) {
-    found = std::isnan(value);
+    return std::isnan(value);
   } else if constexpr (Tuple<T>) {
-    for (int k = 0; k < T::length(); ++k) found = found || holds_nan(value[k]);
+    return glm::any(glm::isnan(value));
   } else if constexpr (std::is_array_v<T>) {
-    for (const auto& element : value) found = found || holds_nan(element);
+    return std::ranges::any_of(value, &holds_nan<std::remove_extent_t<T>>);
   } else if constexpr (Described<T>) {
-    found = std::apply([](const auto&... members) { return (holds_nan(members) || ...); }, Fields<T>::of(value));
+    return std::apply([](const auto&... members) { return (holds_nan(members) || ...); }, Fields<T>::of(value));
+  } else {
+    return false;
   }
-  return found;
 }
 
 class Encoder {

@@ -11,25 +11,25 @@ template <class T>
 struct Fields;
 
 template <class T>
-concept Described = requires { Fields<T>::names; };
+concept Described = requires { Fields<T>::listed; };
 
 /// The list binds every member in order, so one that is left out does not compile.
-#define CLATTER_FIELDS(Type, ...)                           \
-  template <>                                               \
-  struct Fields<Type> {                                     \
-    static constexpr const char* type = #Type;              \
-    static constexpr std::string_view names = #__VA_ARGS__; \
-    static auto of(auto& value) {                           \
-      auto& [__VA_ARGS__] = value;                          \
-      return std::tie(__VA_ARGS__);                         \
-    }                                                       \
+#define CLATTER_FIELDS(Type, ...)                            \
+  template <>                                                \
+  struct Fields<Type> {                                      \
+    static constexpr const char* type = #Type;               \
+    static constexpr std::string_view listed = #__VA_ARGS__; \
+    static auto of(auto& value) {                            \
+      auto& [__VA_ARGS__] = value;                           \
+      return std::tie(__VA_ARGS__);                          \
+    }                                                        \
   }
 
 /// Calls visit(name, member) for each.
 template <class T, class Visit>
 void for_fields(T& value, const Visit& visit) {
   using Table = Fields<std::remove_const_t<T>>;
-  std::string_view rest = Table::names;
+  std::string_view rest = Table::listed;
   const auto next = [&] {
     const std::string_view name = rest.substr(0, rest.find(','));
     rest.remove_prefix(std::min(name.size() + 2, rest.size()));
@@ -89,7 +89,7 @@ CLATTER_FIELDS(Pocketed, time, body, pocket);
 template <>
 struct Fields<Remove> {
   static constexpr const char* type = "Remove";
-  static constexpr std::string_view names{};
+  static constexpr std::string_view listed{};
   static std::tuple<> of(const Remove& /*value*/) { return {}; }
 };
 

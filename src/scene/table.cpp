@@ -122,9 +122,11 @@ void Table::read(const char* key, std::vector<std::string>& value) const {
     if (!item.is_string()) fail(key, R"(give a list of names in quotes, such as ["fingers"])");
     value.push_back(item.as_string()->get());
   };
-  const toml::array* list = node(key)->as_array();
-  if (list == nullptr) return take(*node(key));
-  for (const toml::node& item : *list) take(item);
+  if (const toml::array* list = node(key)->as_array()) {
+    for (const toml::node& item : *list) take(item);
+  } else {
+    take(*node(key));
+  }
 }
 
 void Table::read(const char* key, Quat& value) const {

@@ -4,6 +4,21 @@
 
 namespace clatter::viewer {
 
+namespace {
+
+/// `places` are where the tower's blocks would be if none were pulled.
+void compare(const World& world, std::optional<BodyId> pulled, const std::map<BodyId, Vec3>& places, double height,
+             Advice& advice) {
+  for (const BodyState& state : world.states()) {
+    if (state.id == pulled) advice.force = std::max(advice.force, glm::length(state.contact_force * Vec3(1, 0, 1)));
+    if (state.id == pulled || !places.contains(state.id)) continue;
+    advice.moved = std::max(advice.moved, glm::distance(state.position, places.at(state.id)));
+    advice.fell = advice.fell || places.at(state.id).y - state.position.y > height / 2;
+  }
+}
+
+}  // namespace
+
 Question::Question(const Table& table, const Rules& rules)
     : snapshot(table.world().snapshot()), block_size(rules.tower().block) {
   for (const Rules::Level& level : rules.levels()) {
@@ -34,12 +49,7 @@ std::vector<Advice> advise(const Question& question, const RunOptions& options,
   const auto watch = [&](World& world, Advice& advice, int step) {
     if (advice.fell) return;
     const std::optional<BodyId> block = world.find(advice.block);
-    for (const BodyState& state : world.states()) {
-      if (state.id == block) advice.force = std::max(advice.force, glm::length(state.contact_force * Vec3(1, 0, 1)));
-      if (state.id == block || !places.contains(state.id)) continue;
-      advice.moved = std::max(advice.moved, glm::distance(state.position, places.at(state.id)));
-      advice.fell = advice.fell || places.at(state.id).y - state.position.y > question.block_size.y / 2;
-    }
+    compare(world, block, places, question.block_size.y, advice);
     if (advice.fell) world.restore(World({}, {Backend::cpu, 1}).snapshot());  // a collapse is costly, and says no more
     if (advice.fell || !block) return;
     if (step == settling) world.drive(*block, {world.state(*block).orientation * Vec3(speed, 0, 0)});

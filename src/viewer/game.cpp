@@ -214,8 +214,9 @@ void Game::ask_for_hint() {
     notice_ = "A hint needs a standing tower, with no block out of it";
     return;
   }
+  Question asked(table_, *rules_);
   forget_hint();
-  std::packaged_task task([question = Question(table_, *rules_), options = options_](const std::stop_token& stop) {
+  std::packaged_task task([question = std::move(asked), options = options_](const std::stop_token& stop) {
     return advise(question, options, [&](int /*done*/, int /*total*/) { return !stop.stop_requested(); });
   });
   answer_ = task.get_future();

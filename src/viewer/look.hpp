@@ -15,6 +15,9 @@ inline constexpr std::array view_names{"solid", "particles", "grid", "contacts",
 enum class Quality : int { automatic, high, low };
 inline constexpr std::array quality_names{"auto", "high", "low"};
 
+constexpr auto words_for(View /*any*/) { return view_names; }
+constexpr auto words_for(Quality /*any*/) { return quality_names; }
+
 struct Look {
   View view = View::solid;
   Quality quality = Quality::automatic;
