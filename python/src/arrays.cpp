@@ -12,11 +12,11 @@ void append(std::vector<double>& to, double number) { to.push_back(number); }
 
 /// One member of each record, as an array of `shape` and then the member's own width.
 template <class Record, class Member>
-nb::object column(const std::vector<Record>& records, Member Record::* member, const std::vector<std::size_t>& rows) {
-  std::vector<std::size_t> shape(rows.begin(), rows.end());
+nb::object column(const std::vector<Record>& records, Member Record::* member, std::vector<std::size_t> shape) {
   std::vector<double> numbers;
   for (const Record& record : records) append(numbers, record.*member);
-  if constexpr (!std::is_arithmetic_v<Member>) shape.push_back(Member::length());
+  constexpr std::size_t number_bytes = sizeof(double);
+  if (sizeof(Member) > number_bytes) shape.push_back(sizeof(Member) / number_bytes);
   return array_of(std::move(numbers), shape);
 }
 
