@@ -98,9 +98,8 @@ CLATTER_KERNEL void place_in_grid(const State& s, int body) {
 }
 
 CLATTER_KERNEL bool may_touch(const State& s, int a, int b) {
-  const auto is_free = [&](int body) { return is_moving(s.bodies[body].mode) && !s.kinematic(body); };
   const unsigned ignored = (s.models[a].group & s.models[b].ignores) | (s.models[b].group & s.models[a].ignores);
-  return ignored == 0 && (is_free(a) || is_free(b));
+  return ignored == 0 && (is_dynamic(s, a) || is_dynamic(s, b));
 }
 
 /// Counts every pair and stores those that fit. Returns false once there are more than the world may have.

@@ -11,7 +11,7 @@
 
 namespace clatter::kernels {
 
-/// One that does not, any number of impacts may strike at once.
+/// Any number of impacts may strike at once a mover that does not recoil.
 CLATTER_KERNEL bool recoils(const State& s, int mover) {
   const Slot<float> at(mover);
   return at(s.movers[at.tile].inverse_mass) > 0;

@@ -179,7 +179,7 @@ CLATTER_KERNEL bool update_patches(const State& s, Pair& pair, float margin) {
 }
 
 CLATTER_KERNEL float inverse_mass_of(const State& s, int body) {
-  return is_moving(s.bodies[body].mode) && !s.kinematic(body) ? 1 / s.models[body].mass : 0.0F;
+  return is_dynamic(s, body) ? 1 / s.models[body].mass : 0.0F;
 }
 
 /// Decides which of the pair's patches take part in this tick, and wakes a sleeper that one touches.

@@ -295,6 +295,10 @@ enum class Cost : int { light, heavy };
 ///                                     because a slow thread may still be reading.
 
 CLATTER_KERNEL bool is_moving(Mode mode) { return mode == Mode::awake || mode == Mode::asleep; }
+/// Whether forces can move it, awake or not.
+CLATTER_KERNEL bool is_dynamic(const State& s, int body) {
+  return is_moving(s.bodies[body].mode) && !s.kinematic(body);
+}
 /// Whether users get its state.
 CLATTER_KERNEL bool is_reported(Mode mode) { return is_moving(mode) || mode == Mode::soft; }
 

@@ -61,7 +61,7 @@ void announce_backend(Backend asked_for, const World& world) {
 }
 
 void check_extension(const char* option, const std::string& path, const std::string& extension) {
-  if (world::lower_case(std::filesystem::path(path).extension().string()) != extension)
+  if (world::extension_of(path) != extension)
     throw InputError(fmt::format("{} {}: give a name that ends in {}", option, world::quoted(path), extension));
 }
 

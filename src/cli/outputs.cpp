@@ -7,16 +7,9 @@
 #include "world/words.hpp"
 
 namespace clatter::cli {
-namespace {
-
-std::string extension_of(const std::string& path) {
-  return world::lower_case(std::filesystem::path(path).extension().string());
-}
-
-}  // namespace
 
 void Outputs::check(const RunArguments& arguments) {
-  const std::string kind = extension_of(arguments.out.value_or("none.csv"));
+  const std::string kind = world::extension_of(arguments.out.value_or("none.csv"));
   if (!std::set<std::string>{".csv", ".glb", ".pvd", ".vtp", ".obj"}.contains(kind))
     throw InputError("--out " + world::quoted(arguments.out.value_or("")) +
                      ": give a name that ends in .csv, .glb (glTF), .pvd or .vtp (VTK), or .obj");
@@ -42,7 +35,7 @@ void Outputs::check(const RunArguments& arguments) {
 }
 
 void Outputs::open_out(const std::string& path, const RunArguments& arguments, long long frames) {
-  const std::string kind = extension_of(path);
+  const std::string kind = world::extension_of(path);
   if (kind == ".csv") {
     trajectory_.emplace(path);
   } else if (kind == ".glb") {

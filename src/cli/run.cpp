@@ -86,10 +86,11 @@ void print_table(const World& world, const Statistics& statistics, const Outcome
 Status run(const RunArguments& arguments) {
   Outputs::check(arguments);
   const RunOptions options{arguments.backend, arguments.threads};
-  World world = arguments.resume ? load_checkpoint(*arguments.resume, options) : World(arguments.load(), options);
+  const std::optional<Scene> scene = arguments.resume ? std::nullopt : std::optional(arguments.load());
+  World world = scene ? World(*scene, options) : load_checkpoint(arguments.resume.value_or(""), options);
   announce_backend(arguments.backend, world);
-  const Outcome outcome =
-      simulate(world, arguments, arguments.seconds ? *arguments.seconds : world.scene().world.duration);
+  const double duration = scene ? scene->world.duration : world.scene().world.duration;
+  const Outcome outcome = simulate(world, arguments, arguments.seconds.value_or(duration));
   const Statistics statistics = world.statistics();
   if (statistics.too_soft) {
     std::cerr << "clatter: warning: the loads needed more substeps than are chosen automatically, so bodies sank "

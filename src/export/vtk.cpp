@@ -104,7 +104,7 @@ class VtkSeries final : public Export {
       names_.push_back(cast.actors()[i].name);
       numbers_[cast.actors()[i].id.index] = static_cast<int>(i);
     }
-    if (world::lower_case(path.extension().string()) != ".pvd") return;
+    if (world::extension_of(path) != ".pvd") return;
     index_.emplace(path).write(
         "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n");
   }

@@ -53,7 +53,7 @@ void write_png(const std::filesystem::path& path, const Picture& picture) {
 }
 
 std::unique_ptr<Film> open_film(const std::filesystem::path& path, int width, int height, double fps) {
-  const std::string extension = world::lower_case(path.extension().string());
+  const std::string extension = world::extension_of(path);
   if (extension == ".mp4" || extension == ".gif") return open_video(path, extension == ".gif", width, height, fps);
   if (extension != ".png")
     throw InputError(world::quoted(path.string()) +

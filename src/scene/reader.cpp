@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "io/fields.hpp"
 #include "scene/shape_reader.hpp"
 #include "scene/shot.hpp"
 #include "scene/source.hpp"
@@ -15,6 +16,13 @@ namespace {
 
 using scene::Table;
 
+/// Leaves the choice as it is when the key is absent.
+template <io::Worded Choice>
+void read_choice(const Table& table, const char* key, Choice& choice) {
+  const auto words = io::words_for(choice);
+  if (table.has(key)) choice = static_cast<Choice>(table.choice(key, {words.begin(), words.end()}));
+}
+
 WorldDef read_world(const toml::node& node) {
   const Table table(node, "world",
                     {"gravity", "spacing", "substeps", "sleep", "shape_matching", "seed", "duration", "integrator",
@@ -26,10 +34,9 @@ WorldDef read_world(const toml::node& node) {
   table.read("sleep", world.sleep);
   table.read("seed", world.seed);
   table.read("duration", world.duration);
-  if (table.word("shape_matching", {"closed", "particles"}, false) == "particles")
-    world.shape_matching = ShapeMatching::particles;
-  world.integrator = static_cast<Integrator>(table.choice("integrator", {"verlet", "euler", "midpoint", "rk4"}));
-  world.broad_phase = static_cast<BroadPhase>(table.choice("broad_phase", {"grid", "sweep_and_prune", "all_pairs"}));
+  read_choice(table, "shape_matching", world.shape_matching);
+  read_choice(table, "integrator", world.integrator);
+  read_choice(table, "broad_phase", world.broad_phase);
   table.read("linear_damping", world.linear_damping);
   table.read("angular_damping", world.angular_damping);
   return world;
@@ -109,12 +116,6 @@ PlaneDef read_plane(const Table& table) {
   return plane;
 }
 
-Collider read_collider(const Table& table, Collider otherwise) {
-  return table.has("collider")
-             ? static_cast<Collider>(table.choice("collider", {"shape", "three_spheres", "bounding_sphere"}))
-             : otherwise;
-}
-
 std::vector<std::string> joined(std::vector<std::string> keys, const std::vector<std::string>& more) {
   keys.insert(keys.end(), more.begin(), more.end());
   return keys;
@@ -139,7 +140,7 @@ void read_properties(const Table& table, BodyDef& body) {
   table.read("linear_damping", body.linear_damping);
   table.read("angular_damping", body.angular_damping);
   table.read(table.has("colour") ? "colour" : "color", body.colour);
-  body.collider = read_collider(table, body.collider);
+  read_choice(table, "collider", body.collider);
   table.read("kinematic", body.is_kinematic);
   table.read("group", body.group);
   table.read("ignores", body.ignores);
@@ -223,7 +224,7 @@ TowerDef read_tower(const Table& table) {
   table.read("group", tower.group);
   table.read("position", tower.position);
   table.read("material", tower.material);
-  tower.collider = read_collider(table, tower.collider);
+  read_choice(table, "collider", tower.collider);
   return tower;
 }
 

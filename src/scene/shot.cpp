@@ -234,7 +234,7 @@ class Shot {
 }  // namespace
 
 bool is_shot(const std::filesystem::path& file, std::string_view text) {
-  const std::string extension = world::lower_case(file.extension().string());
+  const std::string extension = world::extension_of(file);
   if (extension != ".txt") return extension == ".shot";
   std::string line;
   while (!text.empty() && line.find_first_not_of(" \t") == std::string::npos) line = next_line(text);

@@ -70,14 +70,14 @@ Triangles triangles_in(const std::filesystem::path& /*file*/, const std::string&
 
 bool is_mesh_file(const std::filesystem::path& file) {
   constexpr std::array extensions{".obj", ".stl", ".ply", ".gltf", ".glb"};
-  return std::ranges::count(extensions, world::lower_case(file.extension().string())) > 0;
+  return std::ranges::count(extensions, world::extension_of(file)) > 0;
 }
 
 MeshData load_mesh(const std::filesystem::path& file) {
   try {
     if (!is_mesh_file(file))
       throw InputError("meshes are read from .obj, .stl, .ply, .gltf and .glb files; export it as one of those");
-    const std::string format = world::lower_case(file.extension().string()).substr(1);
+    const std::string format = world::extension_of(file).substr(1);
     std::string bytes = io::read_file(file, limits::mesh_file_bytes, "simplify the mesh");
     shapes::check_mesh_file(bytes, format);
     return MeshData(triangles_in(file, bytes, format));

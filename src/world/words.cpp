@@ -48,6 +48,8 @@ std::string lower_case(std::string_view text) {
   return result;
 }
 
+std::string extension_of(const std::filesystem::path& path) { return lower_case(path.extension().string()); }
+
 std::string suggestion(std::string_view word, const std::vector<std::string>& known) {
   if (known.empty()) return "there are none";
   const std::string typed = lower_case(word.substr(0, longest_shown));
