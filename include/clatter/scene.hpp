@@ -20,6 +20,13 @@ enum class Integrator : int { verlet, euler, midpoint, rk4 };
 /// All three find the same pairs. The last two are for comparison.
 enum class BroadPhase : int { grid, sweep_and_prune, all_pairs };
 
+/// How bodies that touch press on each other.
+enum class ContactModel : int {
+  automatic,  ///< pair by pair: patches where they are exact, and particles otherwise
+  patches,    ///< a few points for each pair
+  particles,  ///< every surface particle has its own force
+};
+
 struct WorldDef {
   Vec3 gravity{0, -9.81, 0};
   /// Between particles, in metres. By default it is chosen for each shape.
@@ -37,6 +44,7 @@ struct WorldDef {
   /// Per second: velocities decay as exp(-damping x time).
   double linear_damping = 0, angular_damping = 0;
   BroadPhase broad_phase = BroadPhase::grid;
+  ContactModel contacts = ContactModel::automatic;
 };
 
 /// How the viewer shows and plays the scene. The simulation does not read it.

@@ -84,6 +84,7 @@ struct Statistics {
   std::map<std::string, double> stage_seconds;  ///< since the world was made
   long long grains;                             ///< those of soft bodies aside
   std::size_t memory;                           ///< bytes on the device
+  long long contact_particles;                  ///< those that carry a force
 };
 
 struct RunOptions {

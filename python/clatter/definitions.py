@@ -10,6 +10,7 @@ from typing import Literal, TypeAlias
 from numpy.typing import ArrayLike
 
 from clatter._core import STEP_SECONDS, MeshData
+from clatter._pickles import IN_OLD_PICKLES, Picklable
 
 Backend: TypeAlias = Literal["auto", "cpu", "cuda", "emulated", "baseline"]
 Collider: TypeAlias = Literal["shape", "three_spheres", "bounding_sphere"]
@@ -18,49 +19,49 @@ _ZERO = (0.0, 0.0, 0.0)
 
 
 @dataclass(slots=True)
-class Box:
+class Box(Picklable):
     size: ArrayLike
     """Full lengths."""
 
 
 @dataclass(slots=True)
-class Sphere:
+class Sphere(Picklable):
     radius: float
 
 
 @dataclass(slots=True)
-class Torus:
+class Torus(Picklable):
     radius: float
     """To the middle of the tube."""
     tube_radius: float
 
 
 @dataclass(slots=True)
-class Cylinder:
+class Cylinder(Picklable):
     radius: float
     height: float
 
 
 @dataclass(slots=True)
-class Capsule:
+class Capsule(Picklable):
     radius: float
     height: float
     """Between the centres of its round ends."""
 
 
 @dataclass(slots=True)
-class Ball:
+class Ball(Picklable):
     centre: ArrayLike
     radius: float
 
 
 @dataclass(slots=True)
-class Clump:
+class Clump(Picklable):
     spheres: list[Ball]
 
 
 @dataclass(slots=True)
-class Mesh:
+class Mesh(Picklable):
     data: MeshData
     scale: float = 1
     """Metres per unit of the data."""
@@ -73,7 +74,7 @@ Shape: TypeAlias = Box | Sphere | Torus | Cylinder | Capsule | Clump | Mesh
 
 
 @dataclass(slots=True, kw_only=True)
-class WorldDef:
+class WorldDef(Picklable):
     gravity: ArrayLike = (0.0, -9.81, 0.0)
     spacing: float | None = None
     substeps: int | None = None
@@ -85,10 +86,11 @@ class WorldDef:
     linear_damping: float = 0
     angular_damping: float = 0
     broad_phase: Literal["grid", "sweep_and_prune", "all_pairs"] = "grid"
+    contacts: Literal["auto", "patches", "particles"] = field(default="auto", metadata={IN_OLD_PICKLES: "patches"})
 
 
 @dataclass(slots=True, kw_only=True)
-class ViewDef:
+class ViewDef(Picklable):
     yaw: float | None = None
     pitch: float | None = None
     distance: float | None = None
@@ -98,7 +100,7 @@ class ViewDef:
 
 
 @dataclass(slots=True)
-class MaterialDef:
+class MaterialDef(Picklable):
     name: str
     density: float = 1000
     friction: float = 0.5
@@ -107,7 +109,7 @@ class MaterialDef:
 
 
 @dataclass(slots=True)
-class PairDef:
+class PairDef(Picklable):
     """Overrides the mixing rules for two materials."""
 
     first: str
@@ -118,7 +120,7 @@ class PairDef:
 
 
 @dataclass(slots=True)
-class Waypoint:
+class Waypoint(Picklable):
     """What is left out stays as it was at the waypoint before."""
 
     time: float
@@ -127,14 +129,14 @@ class Waypoint:
 
 
 @dataclass(slots=True)
-class Path:
+class Path(Picklable):
     waypoints: list[Waypoint]
     loop: bool = False
     smooth: bool = False
 
 
 @dataclass(slots=True, kw_only=True)
-class BodyDef:
+class BodyDef(Picklable):
     shape: Shape
     name: str = ""
     position: ArrayLike = _ZERO
@@ -158,7 +160,7 @@ class BodyDef:
 
 
 @dataclass(slots=True, kw_only=True)
-class PlaneDef:
+class PlaneDef(Picklable):
     name: str = ""
     point: ArrayLike = _ZERO
     normal: ArrayLike = (0.0, 1.0, 0.0)
@@ -168,7 +170,7 @@ class PlaneDef:
 
 
 @dataclass(slots=True, kw_only=True)
-class TowerDef:
+class TowerDef(Picklable):
     name: str = ""
     levels: int = 18
     block: ArrayLike = (0.075, 0.015, 0.025)
@@ -181,7 +183,7 @@ class TowerDef:
 
 
 @dataclass(slots=True, kw_only=True)
-class BinDef:
+class BinDef(Picklable):
     size: ArrayLike
     name: str = ""
     position: ArrayLike = _ZERO
@@ -190,14 +192,14 @@ class BinDef:
 
 
 @dataclass(slots=True, kw_only=True)
-class PocketDef:
+class PocketDef(Picklable):
     radius: float
     name: str = ""
     position: ArrayLike = _ZERO
 
 
 @dataclass(slots=True, kw_only=True)
-class TableDef:
+class TableDef(Picklable):
     name: str = ""
     position: ArrayLike = _ZERO
     width: float = 1.27
@@ -209,7 +211,7 @@ class TableDef:
 
 
 @dataclass(slots=True, eq=False)
-class Grains:
+class Grains(Picklable):
     """A row of `position` for each grain. Of the others, one value will do for all."""
 
     position: ArrayLike
@@ -219,14 +221,14 @@ class Grains:
 
 
 @dataclass(slots=True, kw_only=True)
-class GrainsDef:
+class GrainsDef(Picklable):
     grains: Grains
     name: str = ""
     material: str = ""
 
 
 @dataclass(slots=True, kw_only=True)
-class FillDef:
+class FillDef(Picklable):
     count: int
     min: ArrayLike
     max: ArrayLike
@@ -238,7 +240,7 @@ class FillDef:
 
 
 @dataclass(slots=True)
-class Pull:
+class Pull(Picklable):
     """Holds the body's speed along `velocity`, and leaves its other five freedoms free."""
 
     velocity: ArrayLike
@@ -247,19 +249,19 @@ class Pull:
 
 
 @dataclass(slots=True)
-class Force:
+class Force(Picklable):
     force: ArrayLike
     duration: float = inf
 
 
 @dataclass(slots=True)
-class Torque:
+class Torque(Picklable):
     torque: ArrayLike
     duration: float = inf
 
 
 @dataclass(slots=True)
-class Servo:
+class Servo(Picklable):
     """Holds the body's velocities, with a limit for each of the world's axes. A limit of zero leaves that one free."""
 
     velocity: ArrayLike = _ZERO
@@ -270,7 +272,7 @@ class Servo:
 
 
 @dataclass(slots=True, kw_only=True)
-class Grip:
+class Grip(Picklable):
     """A hand that moves one point of a body, and turns the body about it, as far as its strength allows."""
 
     point: ArrayLike
@@ -282,19 +284,19 @@ class Grip:
 
 
 @dataclass(slots=True)
-class Remove:
+class Remove(Picklable):
     pass
 
 
 @dataclass(slots=True, kw_only=True)
-class EventDef:
+class EventDef(Picklable):
     body: str
     action: Pull | Force | Remove | Torque | Servo
     time: float = 0
 
 
 @dataclass(slots=True, kw_only=True)
-class Scene:
+class Scene(Picklable):
     world: WorldDef = field(default_factory=WorldDef)
     materials: list[MaterialDef] = field(default_factory=list)
     pairs: list[PairDef] = field(default_factory=list)

@@ -6,13 +6,14 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from clatter._pickles import Picklable
 from clatter.definitions import Backend
 
 Floats: TypeAlias = NDArray[np.float64]
 
 
 @dataclass(frozen=True, order=True)
-class BodyId:
+class BodyId(Picklable):
     """Names a body or a plane. Once that is removed, calls with the id raise InputError."""
 
     index: int
@@ -20,7 +21,7 @@ class BodyId:
 
 
 @dataclass(frozen=True, eq=False)
-class BodyState:
+class BodyState(Picklable):
     id: BodyId
     position: Floats
     """Of the shape's origin."""
@@ -34,7 +35,7 @@ class BodyState:
 
 
 @dataclass(frozen=True, eq=False)
-class States:
+class States(Picklable):
     """The fields of BodyState, with a row for each moving body, in the order of `World.names`.
 
     A batch's arrays have a first axis of worlds. Worlds with fewer bodies are filled up with an index of -1 and NaN.
@@ -51,7 +52,7 @@ class States:
 
 
 @dataclass(frozen=True, eq=False)
-class Contact:
+class Contact(Picklable):
     """The normal points at the first body, and the force is the one on it."""
 
     first: BodyId
@@ -63,7 +64,7 @@ class Contact:
 
 
 @dataclass(frozen=True, eq=False)
-class Impact:
+class Impact(Picklable):
     time: float
     first: BodyId
     second: BodyId
@@ -73,14 +74,14 @@ class Impact:
 
 
 @dataclass(frozen=True)
-class Pocketed:
+class Pocketed(Picklable):
     time: float
     body: str
     pocket: str
 
 
 @dataclass(frozen=True, eq=False)
-class Totals:
+class Totals(Picklable):
     """Three energies and two momenta, taken from the origin."""
 
     translational: float
@@ -91,7 +92,7 @@ class Totals:
 
 
 @dataclass(frozen=True, eq=False)
-class RayHit:
+class RayHit(Picklable):
     body: BodyId
     distance: float
     point: Floats
@@ -99,7 +100,7 @@ class RayHit:
 
 
 @dataclass(frozen=True)
-class Statistics:
+class Statistics(Picklable):
     bodies: int
     asleep: int
     particles: int
@@ -110,10 +111,12 @@ class Statistics:
     stage_seconds: dict[str, float]
     grains: int
     memory: int
+    contact_particles: int = 0
+    """Those that carry a force."""
 
 
 @dataclass(frozen=True, eq=False)
-class Inspection:
+class Inspection(Picklable):
     """What the voxelizer makes of a shape, at unit density."""
 
     low: Floats
@@ -133,7 +136,7 @@ class Inspection:
 
 
 @dataclass(frozen=True)
-class BackendInfo:
+class BackendInfo(Picklable):
     backend: Backend
     available: bool
     description: str
@@ -141,7 +144,7 @@ class BackendInfo:
 
 
 @dataclass(frozen=True)
-class Divergence:
+class Divergence(Picklable):
     frame: int
     stage: str
     body: str

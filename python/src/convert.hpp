@@ -20,8 +20,8 @@ CLATTER_FIELDS(Contact, first, second, point, normal, depth, force);
 CLATTER_FIELDS(Impact, time, first, second, point, normal, impulse);
 CLATTER_FIELDS(Totals, translational, rotational, potential, momentum, angular_momentum);
 CLATTER_FIELDS(RayHit, body, distance, point, normal);
-CLATTER_FIELDS(Statistics, bodies, asleep, particles, patches, too_soft, max_penetration, stage_seconds, grains,
-               memory);
+CLATTER_FIELDS(Statistics, bodies, asleep, particles, patches, too_soft, max_penetration, stage_seconds, grains, memory,
+               contact_particles);
 CLATTER_FIELDS(Inspection, low, high, volume, centroid, principal_moments, spacing, particles, largest_gap, triangles,
                parts, closed, holes, sheets, thickness);
 CLATTER_FIELDS(BackendInfo, backend, available, description);

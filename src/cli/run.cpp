@@ -49,6 +49,7 @@ void print_json(const World& world, const Statistics& statistics, const Outcome&
                                        {"particles", statistics.particles},
                                        {"grains", statistics.grains},
                                        {"patches", statistics.patches},
+                                       {"contact_particles", statistics.contact_particles},
                                        {"memory", statistics.memory},
                                        {"substeps", world.substeps()},
                                        {"most_substeps", outcome.most_substeps},
@@ -66,6 +67,7 @@ void print_table(const World& world, const Statistics& statistics, const Outcome
   print_row("bodies", fmt::format("{}, {} asleep", statistics.bodies, statistics.asleep));
   if (statistics.grains > 0) print_row("grains", fmt::format("{}", statistics.grains));
   print_row("particles", fmt::format("{}", statistics.particles));
+  print_row("loaded particles", fmt::format("{}", statistics.contact_particles));
   print_row("substeps", fmt::format("{} per 1/60 s at the end, {} at most", world.substeps(),
                                     std::max(outcome.most_substeps, world.substeps())));
   print_row("max penetration", fmt::format("{:.4f} mm", statistics.max_penetration * 1e3));

@@ -74,6 +74,7 @@ Snapshot snapshot_from_bytes(std::string_view bytes) {
     io::Decoder decode;
     for (const io::Document& mesh : document.at("meshes")) decode.meshes.push_back(io::mesh_of(mesh));
     world::Saved saved;
+    saved.world.contacts = ContactModel::patches;  // unless the file says
     decode(document, saved);
     return Snapshot(std::make_shared<const Snapshot::Contents>(world::snapshot_from(saved)));
   } catch (const InputError& error) {

@@ -41,6 +41,7 @@ void for_fields(T& value, const Visit& visit) {
 constexpr auto words_for(ShapeMatching /*any*/) { return std::array{"closed", "particles"}; }
 constexpr auto words_for(Integrator /*any*/) { return std::array{"verlet", "euler", "midpoint", "rk4"}; }
 constexpr auto words_for(BroadPhase /*any*/) { return std::array{"grid", "sweep_and_prune", "all_pairs"}; }
+constexpr auto words_for(ContactModel /*any*/) { return std::array{"auto", "patches", "particles"}; }
 constexpr auto words_for(Collider /*any*/) { return std::array{"shape", "three_spheres", "bounding_sphere"}; }
 constexpr auto words_for(Up /*any*/) { return std::array{"y", "z", "x"}; }
 constexpr auto words_for(Backend /*any*/) { return std::array{"auto", "cpu", "cuda", "emulated", "baseline"}; }
@@ -59,7 +60,7 @@ CLATTER_FIELDS(Ball, centre, radius);
 CLATTER_FIELDS(Clump, spheres);
 CLATTER_FIELDS(Mesh, data, scale, up, thickness);
 CLATTER_FIELDS(WorldDef, gravity, spacing, substeps, sleep, shape_matching, seed, duration, integrator, linear_damping,
-               angular_damping, broad_phase);
+               angular_damping, broad_phase, contacts);
 CLATTER_FIELDS(ViewDef, yaw, pitch, distance, target, wait, cue);
 CLATTER_FIELDS(MaterialDef, name, density, friction, restitution, rolling_friction);
 CLATTER_FIELDS(PairDef, first, second, friction, restitution, rolling_friction);

@@ -26,7 +26,7 @@ void read_choice(const Table& table, const char* key, Choice& choice) {
 WorldDef read_world(const toml::node& node) {
   const Table table(node, "world",
                     {"gravity", "spacing", "substeps", "sleep", "shape_matching", "seed", "duration", "integrator",
-                     "linear_damping", "angular_damping", "broad_phase"});
+                     "linear_damping", "angular_damping", "broad_phase", "contacts"});
   WorldDef world;
   table.read("gravity", world.gravity);
   table.read("spacing", world.spacing);
@@ -37,6 +37,7 @@ WorldDef read_world(const toml::node& node) {
   read_choice(table, "shape_matching", world.shape_matching);
   read_choice(table, "integrator", world.integrator);
   read_choice(table, "broad_phase", world.broad_phase);
+  read_choice(table, "contacts", world.contacts);
   table.read("linear_damping", world.linear_damping);
   table.read("angular_damping", world.angular_damping);
   return world;

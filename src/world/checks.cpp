@@ -159,6 +159,8 @@ void check(const WorldDef& world) {
   check_range("duration", world.duration, seconds);
   check_range("linear_damping", world.linear_damping, damping);
   check_range("angular_damping", world.angular_damping, damping);
+  if (world.contacts < ContactModel::automatic || world.contacts > ContactModel::particles)
+    throw KeyError("contacts", "it must be auto, patches or particles");
 }
 
 void check(const ViewDef& view) {

@@ -161,6 +161,17 @@ TEST(Overrides, ReachTablesListsAndNamedBodies) {
   EXPECT_EQ(scene.bodies[0].name, "it's b");
 }
 
+TEST(Overrides, ChooseTheContactModel) {
+  const auto model = [](const std::string& word) {
+    return parse_scene(good, "s.toml", {"world.contacts=" + word}).world.contacts;
+  };
+  EXPECT_EQ(parse_scene(good).world.contacts, ContactModel::automatic);
+  EXPECT_EQ(model("auto"), ContactModel::automatic);
+  EXPECT_EQ(model("patches"), ContactModel::patches);
+  EXPECT_EQ(model("particles"), ContactModel::particles);
+  EXPECT_TRUE(mentions(refusal(plus(""), {"world.contacts=particle"}), "particles"));
+}
+
 TEST(Overrides, AreBlamedForTheirOwnMistakes) {
   for (const char* wrong : {"world.spacing=-1", "world.spaceing=1", "wrld.spacing=1", "body.3.mass=1", "body.mass=1",
                             "material.oak.friction=1", "world.sleep.x=1", "world.gravity=[0,", "world.spacing",
