@@ -65,6 +65,8 @@ add_library(clatter_engine STATIC
   src/shapes/scatter.cpp
   src/shapes/soft_lattice.cpp
   src/shapes/solid.cpp
+  src/shapes/surface_particles.cpp
+  src/shapes/surface_plan.cpp
   src/shapes/surfaces.cpp
   src/shapes/tower.cpp
   src/shapes/tree.cpp
@@ -79,6 +81,7 @@ add_library(clatter_engine STATIC
   src/world/layout.cpp
   src/world/model.cpp
   src/world/parity.cpp
+  src/world/particle_storage.cpp
   src/world/readout.cpp
   src/world/route.cpp
   src/world/saved.cpp

@@ -60,15 +60,6 @@ CLATTER_KERNEL float start_actions(const State& s, int index) {
   return speed;
 }
 
-/// Whatever slept against a body that has gone must find out whether it still stands.
-CLATTER_KERNEL void wake_bereft(const State& s, const Pair& pair) {
-  if (pair.patch_count == 0) return;
-  const Mode first = s.bodies[pair.first].mode;
-  const Mode second = s.bodies[pair.second].mode;
-  if (first == Mode::asleep && second == Mode::removed) call_wake(s, pair.first);
-  if (second == Mode::asleep && first == Mode::removed) call_wake(s, pair.second);
-}
-
 /// The sum of what acts on a body in this tick. Forces add up; of several pulls or grips, the latest holds.
 struct Applied {
   vec3 force{0}, torque{0};

@@ -1,7 +1,9 @@
 // The two stages around the broad phase: what a tick begins with, and the contacts that it will use.
 #pragma once
 
+#include "kernels/actions.hpp"
 #include "kernels/ladder.hpp"
+#include "kernels/particle_refresh.hpp"
 #include "kernels/paths.hpp"
 #include "kernels/refresh.hpp"
 #include "kernels/rest.hpp"
@@ -21,6 +23,15 @@ CLATTER_KERNEL void gauge_body(const State& s, int index) {
   s.working[index].speed = speed;
   atomic_max(s.control->top_speed, bits_of(speed));
   atomic_max(s.control->need, bits_of(need_for_speed(model, speed, spin)));
+}
+
+/// Whatever slept against a body that has gone must find out whether it still stands.
+CLATTER_KERNEL void wake_bereft(const State& s, int index) {
+  const Pair& pair = s.pairs()[index];
+  const bool first_gone = s.bodies[pair.first].mode == Mode::removed;
+  const int left = first_gone ? pair.second : pair.first;
+  if (s.bodies[left].mode != Mode::asleep || !(first_gone || s.bodies[pair.second].mode == Mode::removed)) return;
+  for_contacts_of_pair(s, index, [&](const ContactSummary& /*contact*/) { call_wake(s, left); });
 }
 
 CLATTER_KERNEL void threaten(const State& s, const Pair& pair) {
@@ -45,6 +56,7 @@ CLATTER_KERNEL void grant_allowance(const State& s, int index) {
   const float struck = heap ? lesser(threat / 2 * frame_time / ticks_for_speed, most_struck_allowance * shared) : 0.0F;
   const float allowance = shared + greater(3 * h * speed, greater(own, struck));
   working.allowance = allowance;
+  working.threat = bits_of(threat);
   if (atomic_load(s.control->rebuild) != 0) return;
   if (!contains(s.bounds[index], bounds_of(s.bodies[index], model, allowance))) atomic_store(s.control->rebuild, 1);
 }
@@ -73,7 +85,7 @@ struct BeginTick {
     });
     team.for_each(s.body_count, [&](int body) { gauge_body(s, body); });
     if (team.read(control.removal) != 0)
-      team.for_each(team.read(control.pair_count), [&](int i) { wake_bereft(s, s.pairs()[i]); });
+      team.for_each(team.read(control.pair_count), [&](int i) { wake_bereft(s, i); });
     const bool woke = wake_islands(team, s);
     team.once([&] {
       control.rebuild |= control.removal;
@@ -105,15 +117,42 @@ struct BeginTick {
   }
 };
 
-/// Grains push on a body through one more wrench, after those of its patches.
+/// Decides which of the pair's contacts take part in this tick, and wakes a sleeper that one touches.
+CLATTER_KERNEL void refresh_pair(const State& s, int index) {
+  Pair& pair = s.pairs()[index];
+  if (pair.refreshed == s.control->tick) return;
+  pair.active = 0;
+  const Mode first = s.bodies[pair.first].mode;
+  const Mode second = s.bodies[pair.second].mode;
+  const bool awake = first == Mode::awake || second == Mode::awake;
+  if (!awake && pair.built_margin >= 0) return;  // a new pair may be a static body added beside a sleeper
+  const float margin = s.working[pair.first].allowance + s.working[pair.second].allowance;
+  if (!(uses_particles(s, pair) ? update_lists(s, pair, &s.lists()[2 * index], margin) : update_patches(s, pair, margin)))
+    return;
+  pair.refreshed = s.control->tick;
+  if (pair.active == 0) return;
+  if (first == Mode::asleep) call_wake(s, pair.first);
+  if (second == Mode::asleep) call_wake(s, pair.second);
+}
+
+CLATTER_KERNEL void tally_pair(const State& s, int index) {
+  const Pair& pair = s.pairs()[index];
+  s.tally[contact_part(s, index)] = 0;
+  if (s.particles.enabled != 0) s.tally[contact_part(s, s.control->pair_count + index)] = 0;
+  s.tally[contact_part(s, contact_slot(s, pair, index))] = pair.active;
+}
+
+/// Grains push on a body through one more wrench, after those of its contacts.
 CLATTER_KERNEL void tally_body(const State& s, int body) {
   int wrenches = 0;
   if (s.awake(body)) {
     const Span span = s.spans[body];
     int listed = span.first;
     for (int i = span.first; i < span.last; ++i) {  // with no branch, since which pairs are active cannot be guessed
-      const int active = s.tally[patch_part(s, s.ends[i] / 2)];
-      s.live_ends[listed] = s.ends[i];
+      int end = s.ends[i];
+      if (s.particles.enabled != 0 && s.tally[contact_part(s, end / 2)] == 0) end += 2 * s.control->pair_count;
+      const int active = s.tally[contact_part(s, end / 2)];
+      s.live_ends[listed] = end;
       listed += static_cast<int>(active > 0);
       wrenches += active;
     }
@@ -124,19 +163,21 @@ CLATTER_KERNEL void tally_body(const State& s, int body) {
   s.tally[wrench_part(s, body)] = wrenches;
 }
 
-struct UpdatePatches {
+struct UpdateContacts {
   static constexpr const char* label = "contacts";
   template <class Team>
   CLATTER_KERNEL static void run(Team& team, const State& s) {
     Control& control = *s.control;
     if (team.read(control.halted) != 0) return;
     const int count = team.read(control.pair_count);
+    if (s.particles.enabled != 0) compact_lists(team, s);
     for (bool again = true; again; again = wake_islands(team, s)) {
       team.for_each(count, Cost::heavy, [&](int i) {
-        refresh_pair(s, s.pairs()[i]);
-        s.tally[patch_part(s, i)] = s.pairs()[i].active;
+        refresh_pair(s, i);
+        tally_pair(s, i);
       });
-      if (team.read(control.pool_used) > s.pool_capacity) {
+      if (team.read(control.pool_used) > s.pool_capacity ||
+ team.read(control.particles.used) > s.particles.tile_capacity) {
         team.once([&] { control.halted = 1; });  // the host grows the pool, and the tick starts again
         return;
       }
@@ -145,8 +186,8 @@ struct UpdatePatches {
       if (body < s.body_count) {
         tally_body(s, body);
       } else {
-        s.tally[patch_part(s, count)] = 0;
-        control.scan_count = patch_part(s, count) + 1;
+        control.scan_count = tally_length(s, count);
+        s.tally[tally_length(s, count) - 1] = 0;
       }
     });
   }

@@ -24,6 +24,23 @@ inline constexpr int patch_points = 4;
 /// A concave pair keeps this many patches, the deepest first.
 inline constexpr int most_patches = 8;
 
+// --- Surface particles ---
+
+/// Particles on edges and corners have this share of the spacing as their radius, but from 2 to 4 slops. Smaller ones
+/// would have their centres pressed into the other body, and larger ones would round the edge.
+inline constexpr float edge_radius_share = 1.0F / 16;
+/// A pair's skin has room for this many substeps at the speed of whatever may strike it.
+inline constexpr float skin_substeps = 4;
+/// A list is made with this much more skin than it needs at once, so that it lasts. Chosen by trial, on a collapse.
+inline constexpr float skin_headroom = 1.5F;
+/// The area that shares a list's stiffness rises at once, and fades over this time (s). That is long beside any
+/// rocking, through which the stiffness then stays constant and adds no energy.
+inline constexpr float claim_time = 0.25F;
+/// Stiffness along the surface over that along the normal.
+inline constexpr float particle_shear = 0.5F;
+/// In a heap a list may sink by this many slops, which leaves the smallest particles' centres outside.
+inline constexpr float most_particle_leeway = 3;
+
 // --- Springs ---
 
 /// Leapfrog is stable while k h^2/m + 2 c h/m < 4. These are the two terms for the stiffest possible mode.

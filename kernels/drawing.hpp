@@ -2,23 +2,24 @@
 #pragma once
 
 #include "clatter/drawing.hpp"
-#include "kernels/pairs.hpp"
-#include "kernels/patches.hpp"
+#include "kernels/particle_search.hpp"
 #include "kernels/soft.hpp"
+#include "kernels/summaries.hpp"
 
 namespace clatter::kernels {
 
-/// Adds what the patch says about one of its bodies: that they touch, and how hard the other presses it down.
-CLATTER_KERNEL void add_pressure(const State& s, const Patch& patch, int body, Instance& instance) {
-  const int other = patch.first == body ? patch.second : patch.first;
-  if (s.bodies[other].mode == Mode::removed || compression_of(patch) == 0) return;
+/// Adds what the contact says about one of its bodies: that they touch, and how hard the other presses it down.
+CLATTER_KERNEL void add_pressure(const State& s, const ContactSummary& contact, int body, Instance& instance) {
+  const int other = contact.first == body ? contact.second : contact.first;
+  if (s.bodies[other].mode == Mode::removed || contact.compression == 0) return;
   if (s.models[other].kind != ShapeKind::plane) instance.touching = 1;
-  float force = 0;
-  for (int i = 0; i < patch.count; ++i) force += compression_of(patch.points[i]) * patch.stiffness;
-  const float down = glm::dot(rotate(quat(s.bodies[field_of(patch)].orientation), patch.normal), s.gravity);
-  const float pressing = body == owner_of(patch) ? down : -down;
-  if (pressing > 0) instance.load += force * pressing / (s.models[body].mass * glm::dot(s.gravity, s.gravity));
+  const float down = glm::dot(contact.normal, s.gravity);
+  const float pressing = body == contact.first ? down : -down;
+  if (pressing > 0) instance.load += contact.load * pressing / (s.models[body].mass * glm::dot(s.gravity, s.gravity));
 }
+
+/// The pairs that a body is in, unless it has been added since the last step.
+CLATTER_KERNEL Span drawn_span(const State& s, int body) { return body < s.drawing.placed ? s.spans[body] : Span{0, 0}; }
 
 CLATTER_KERNEL Instance instance_of(const State& s, int index) {
   const Body& body = s.bodies[index];
@@ -39,11 +40,9 @@ CLATTER_KERNEL Instance instance_of(const State& s, int index) {
   const Cell cell = cell_of(s, index < s.drawing.placed ? s.bounds[index] : padded_bounds(body, model, 0));
   instance.cell_size = static_cast<float>(cell_size_at(s, cell.level));
   instance.cell_corner = vec3(dvec3(cell.index) * cell_size_at(s, cell.level) - s.drawing.origin);
-  const Span span = index < s.drawing.placed ? s.spans[index] : Span{0, 0};
-  for (int i = span.first; i < span.last; ++i) {
-    const Pair& pair = s.pairs()[s.ends[i] / 2];
-    for (int k = 0; k < pair.patch_count; ++k) add_pressure(s, s.pool()[pair.first_patch + k], index, instance);
-  }
+  const Span span = drawn_span(s, index);
+  for (int i = span.first; i < span.last; ++i)
+    for_contacts_of_pair(s, s.ends[i] / 2, [&](const ContactSummary& contact) { add_pressure(s, contact, index, instance); });
   return instance;
 }
 
@@ -84,17 +83,50 @@ struct CountParticles {
       if (body == 0) s.control->scan_count = s.body_count;
       s.tally[body] = 0;
       if (!in_grid(s, body) || body >= s.drawing.bodies) return;
-      const Voxelization& shape = s.voxelizations[s.models[body].voxelization];
-      s.tally[body] = shape.lattice_count + shape.edge_count;
+      const BodyModel& model = s.models[body];
+      const Voxelization& shape = s.voxelizations[model.voxelization];
+      s.tally[body] = model.surface != nobody ? s.particles.surfaces[model.surface].fixed_count
+                                              : shape.lattice_count + shape.edge_count;
     });
   }
 };
 
+/// The force of the normal springs of one of a body's surface particles, over all the lists that it is in.
+CLATTER_KERNEL float force_on(const State& s, int body, int id) {
+  float force = 0;
+  const Span span = drawn_span(s, body);
+  for (int i = span.first; i < span.last; ++i) {
+    const Pair& pair = s.pairs()[s.ends[i] / 2];
+    const ParticleList& list = s.lists()[s.ends[i]];
+    if (list.loaded == 0 || s.bodies[pair.first == body ? pair.second : pair.first].mode == Mode::removed) continue;
+    const ParticleTile* tiles = s.tiles() + list.first_tile;
+    const int place = partition_point(list.count, [&](int k) { return listed_particle(tiles, k).id < id; });
+    if (place == list.count) continue;
+    if (const ListedParticle particle = listed_particle(tiles, place); particle.id == id)
+      force += compression_of(particle) * stiffness_of(list, particle);
+  }
+  return force;
+}
+
+CLATTER_KERNEL Particle surface_particle_at(const State& s, int body, int id) {
+  const BodyModel& model = s.models[body];
+  const ParticleSurface& surface = s.particles.surfaces[model.surface];
+  const SurfaceParticle particle = particle_of(s, surface, model.half / surface.half, id);
+  const vec3 position =
+      vec3(s.bodies[body].position - s.drawing.origin) + rotate(quat(s.bodies[body].orientation), centre_of(particle));
+  const float force = force_on(s, body, id);
+  const float gravity = norm(s.gravity) > 0 ? norm(s.gravity) : 9.81F;
+  const float share = force * static_cast<float>(surface.fixed_count) / (particle.area * model.mass * gravity);
+  // Those on edges are too small to see.
+  return {position, greater(particle.radius, surface.spacing / 3), body, Particle::colliding, {bits_of(force), bits_of(share)}};
+}
+
 CLATTER_KERNEL Particle particle_at(const State& s, int index) {
   const int body = partition_point(s.body_count, [&](int k) { return s.offsets[k] <= index; }) - 1;
   const BodyModel& model = s.models[body];
-  const Voxelization& shape = s.voxelizations[model.voxelization];
   const int own = index - s.offsets[body];
+  if (model.surface != nobody) return surface_particle_at(s, body, own);
+  const Voxelization& shape = s.voxelizations[model.voxelization];
   const bool on_edge = own >= shape.lattice_count;
   const vec3 rest =
       on_edge ? s.edge_particles[shape.first_edge + own - shape.lattice_count] : s.lattice[shape.first_lattice + own];

@@ -1,14 +1,10 @@
-// The force pass: springs and dashpots at a patch's particles, and friction springs that slip at the Coulomb limit.
+// The patches' force pass: springs and dashpots at a patch's particles, and friction springs that slip at the Coulomb limit.
 // Forces are worked out as lengths, and multiplied by the patch's stiffness at the end.
 #pragma once
 
-#include "kernels/state.hpp"
+#include "kernels/springs.hpp"
 
 namespace clatter::kernels {
-
-inline constexpr float dashpot = damping_number / stiffness_number;  // c / (k h)
-inline constexpr float negligible_length = 1e-18F;  // keeps divisions finite; its square is a normal float
-inline constexpr float faint_length = 1e-9F;        // springs are flushed to zero below 1e-7 of this
 
 /// A patch as it lies now.
 template <class T>
@@ -64,30 +60,17 @@ CLATTER_KERNEL Placement<T> place_patch(const State& s, const PatchTile& patch, 
   return now;
 }
 
-/// A point that closes faster than this in a substep is an impact. A loaded spring rings faster than a slack one.
-template <class T>
-CLATTER_KERNEL T impact_step(const Pace& pace, T compression) {
-  return T(pace.impact_step) + T(0.5F) * compression;
-}
-
-CLATTER_KERNEL void queue_impact(const State& s, int queue, int patch) {
-  const Slot<float> at(patch);
-  if (atomic_exchange(s.patches[at.tile].queued.lane[at.lane], 1) != 0) return;
-  s.queues[queue][atomic_add(s.control->queued[queue], 1)] = patch;
-}
-
 template <class T>
 struct Pressure {
   T total;
   Vector<T> centre;  // from the centre of the particles' body, in its axes at the tick's start
-  T lever;           // of friction about the normal: the particles that carry the load carry the friction too
+  T lever;           // of friction about the normal
 };
 
 template <class T>
 CLATTER_KERNEL Pressure<T> press(const State& s, const Pace& pace, int index, PatchTile& patch, const Slot<T>& at,
                                  const Placement<T>& now) {
   const T zero(0.0F);
-  const T most_relaxation(separation_speed * pace.h);
   T force[patch_points];
   T total = zero;
   Vector<T> moment(zero);
@@ -97,17 +80,11 @@ CLATTER_KERNEL Pressure<T> press(const State& s, const Pace& pace, int index, Pa
     const T closed = depth - at(patch.last_depth[i]);
     const T offset = at(patch.rest_offset[i]);
     const T overlap = depth - offset;
-    const T compression = greater(overlap, zero);
-    force[i] = greater(compression + T(dashpot) * lesser(closed, compression), zero);
+    force[i] = spring_force(greater(overlap, zero), closed);
     total = total + force[i];
     moment += at(patch.arm[i]) * force[i];
-    // Only a guess at the next substep, with room for acceleration; the impact pass decides.
-    impact = impact || greater(impact_step(pace, compression), overlap * T(-0.67F)) < closed;
-
-    // A standard linear solid: the offset creeps towards the share of the compression that does not last.
-    const T creep = (compression * T(1 / lasting_stiffness - 1) - offset) * at(patch.relaxation);
-    const T relaxed = flushed(offset + greater(creep, -most_relaxation), T(faint_length));
-    at.set(patch.rest_offset[i], lesser(relaxed, greater(depth, zero)));
+    impact = impact || may_strike(pace, overlap, closed);
+    at.set(patch.rest_offset[i], relaxed_offset(pace, depth, offset, at(patch.relaxation)));
     at.set(patch.last_depth[i], depth);
   }
   Lanes<T>::for_each_set(impact, [&](int lane) { queue_impact(s, 0, index + lane); });
@@ -119,7 +96,7 @@ CLATTER_KERNEL Pressure<T> press(const State& s, const Pace& pace, int index, Pa
     const Vector<T> lever = at(patch.arm[i]) - centre;
     spread = spread + force[i] * glm::dot(lever, lever);
   }
-  return {total, centre, root(spread * share)};
+  return {total, centre, root(spread * share) * at(patch.lever_share)};
 }
 
 struct Forces {

@@ -1,8 +1,8 @@
 // A whole frame of one small world, by one team: a block of the GPU, or a thread of the CPU. Many worlds run side by
-// side in one launch. The stages are those of src/world/step.cpp, so the bits are too.
+// side in one launch.
 #pragma once
 
-#include "kernels/stages.hpp"
+#include "kernels/pipeline.hpp"
 
 namespace clatter::kernels {
 
@@ -44,35 +44,47 @@ CLATTER_KERNEL void scan_by_chunks(Team& team, const int* values, int* sums, int
   });
 }
 
-/// Its team also has run_stage<Stage>(state), which ends with a barrier; sort(keys, sorted, count); and
-/// scan(values, sums, count).
+/// Runs the pipeline inside one launch. Its team also has run_stage<Stage>(state), which ends with a barrier;
+/// sort(keys, sorted, count); and scan(values, sums, count).
+template <class Team>
+class TeamRunner {
+ public:
+  static constexpr bool rigid_only = true;
+
+  CLATTER_KERNEL TeamRunner(Team& team, const State& s) : team_(team), s_(s) {}
+
+  CLATTER_KERNEL bool another_tick() { return s_.only_stage > 0 ? next_ == 1 : team_.read(s_.control->halted) == 0; }
+  template <class Stage>
+  CLATTER_KERNEL void stage() {
+    if (is_due()) team_.template run_stage<Stage>(s_);
+    ++next_;
+  }
+  CLATTER_KERNEL void sort(const char* /*label*/, int /*most*/) {
+    if (is_due()) team_.sort(s_.keys, s_.sorted, team_.read(s_.control->sort_count));
+  }
+  CLATTER_KERNEL void scan(const char* /*label*/, int /*most*/) {
+    if (is_due()) team_.scan(s_.tally, s_.offsets, team_.read(s_.control->scan_count));
+  }
+
+ private:
+  /// A sort or a scan belongs to the stage after it.
+  CLATTER_KERNEL bool is_due() const { return s_.only_stage == 0 || s_.only_stage == next_; }
+
+  Team& team_;
+  const State& s_;
+  int next_ = 1;
+};
+
 struct Frame {
   static constexpr const char* label = "frame";
 
   /// `mailbox` is the world's place in an array that the host copies in one piece each way.
   template <class Team>
   CLATTER_KERNEL static void run(Team& team, const State& s, Control& mailbox) {
-    Control& control = *s.control;
-    team.once([&] { control = mailbox; });
-    const auto sort = [&] { team.sort(s.keys, s.sorted, team.read(control.sort_count)); };
-    while (team.read(control.halted) == 0) {
-      team.template run_stage<BeginTick>(s);
-      if (team.read(control.rebuild) != 0) {
-        sort();
-        team.template run_stage<FindPairs>(s);
-        sort();
-        team.template run_stage<AdoptPairs>(s);
-        sort();
-        team.template run_stage<LinkPairs>(s);
-      }
-      team.template run_stage<UpdatePatches>(s);
-      team.scan(s.tally, s.offsets, team.read(control.scan_count));
-      team.template run_stage<Pack>(s);
-      team.template run_stage<Substeps<Loop::plain>>(s);
-      team.template run_stage<Unpack>(s);
-    }
-    team.template run_stage<Islands>(s);
-    team.once([&] { mailbox = control; });
+    team.once([&] { *s.control = mailbox; });
+    TeamRunner<Team> runner(team, s);
+    run_frame(runner, s);
+    team.once([&] { mailbox = *s.control; });
   }
 };
 

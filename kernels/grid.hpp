@@ -83,6 +83,7 @@ CLATTER_KERNEL unsigned sweep_key(double x) {
 
 /// Gives the body its sort key. One that is not in the grid sorts after every bucket.
 CLATTER_KERNEL void place_in_grid(const State& s, int body) {
+  s.cells[body] = {};
   if (s.search != Search::grid) {
     s.keys[body] = make_key(in_grid(s, body) ? sweep_key(s.bounds[body].low.x) : ~0U, body);
     return;

@@ -5,7 +5,8 @@
 // act on one body at once, and the order of the threads does not matter.
 #pragma once
 
-#include "kernels/forces.hpp"
+#include "kernels/particle_impacts.hpp"
+#include "kernels/patch_impacts.hpp"
 #include "kernels/paths.hpp"
 #include "kernels/verlet.hpp"
 
@@ -22,79 +23,30 @@ CLATTER_KERNEL float struck_at(const State& s, int mover, int substep) {
   return s.strikes[mover].substep == substep ? s.strikes[mover].time : 0.0F;
 }
 
-struct Approach {
-  float speed = 0;  // zero when there is no impact
-  float time = 0;
-  vec3 normal{0}, arm{0};
-};
-
-/// The points that will touch in this substep act as one, at their mean, weighted by how deep they would go.
-CLATTER_KERNEL Approach flat_approach(const Pace& pace, const PatchTile& patch, const Slot<float>& at,
-                                      const Placement<float>& now, const vec3& velocity, const vec3& spin) {
-  Approach approach{.time = pace.h, .normal = now.normal};
-  const vec3 lever = rotate(reversed(now.turn), glm::cross(now.normal, spin));
-  float total = 0;
-  for (int i = 0; i < patch_points; ++i) {
-    const float overlap = now.depth[i] - at(patch.rest_offset[i]);
-    const float speed = -glm::dot(now.normal, velocity) - glm::dot(lever, at(patch.arm[i]) + now.slide);
-    const float weight = lesser(overlap, 0.0F) + speed * pace.h;
-    if (weight <= 0 || speed * pace.h <= impact_step(pace, greater(overlap, 0.0F))) continue;
-    total += weight;
-    approach.speed += speed * weight;
-    approach.arm += at(patch.arm[i]) * weight;
-    approach.time = lesser(approach.time, -overlap / speed);
-  }
-  if (total == 0) return {};
-  approach.speed /= total;
-  approach.arm = rotate(now.turn, approach.arm / total + now.slide) - now.normal * at(patch.radius);
-  return approach;
-}
-
-/// A ball's centre moves in a line past the pivot, so the time and the normal of the touch are exact.
-CLATTER_KERNEL Approach curved_approach(const Pace& pace, const PatchTile& patch, const Slot<float>& at,
-                                        const Placement<float>& now, const vec3& passing) {
-  const float overlap = now.depth[0] - at(patch.rest_offset[0]);
-  const vec3 out = now.normal * now.reach;
-  const vec3 velocity = across(passing, now.edge);
-  const float closing = -glm::dot(out, velocity);
-  const float excess = greater(-overlap, 0.0F) * (2 * now.reach + overlap);  // reach^2 less its value at the touch
-  const float discriminant = square(closing) - glm::dot(velocity, velocity) * excess;
-  if (closing <= 0 || discriminant <= 0) return {};
-  const float time = excess / (closing + root(discriminant));
-  const vec3 at_touch = out + velocity * time;
-  const vec3 normal = at_touch / norm(at_touch);
-  const float speed = -glm::dot(normal, velocity);
-  if (time >= pace.h || speed * pace.h <= impact_step(pace, greater(overlap, 0.0F))) return {};
-  return {speed, time, normal, -normal * at(patch.radius)};
-}
-
-/// The earliest impact bids highest; of simultaneous ones the fastest, and then the lowest patch.
-CLATTER_KERNEL Key bid_for(float share_of_substep, float speed, int patch) {
+/// The earliest impact bids highest; of simultaneous ones the fastest, and then the lowest contact.
+CLATTER_KERNEL Key bid_for(float share_of_substep, float speed, int contact) {
   constexpr unsigned time_bits = 12;
   const auto earliness = static_cast<unsigned>((1 - share_of_substep) * ((1U << time_bits) - 1));
-  return make_key(earliness << (32 - time_bits) | bits_of(speed) >> time_bits, static_cast<unsigned>(nobody - patch));
+  return make_key(earliness << (32 - time_bits) | bits_of(speed) >> time_bits, static_cast<unsigned>(nobody - contact));
 }
 
-CLATTER_KERNEL Impact find_impact(const State& s, const Pace& pace, int substep, int index) {
-  const Slot<float> at(index);
-  PatchTile& patch = s.patches[at.tile];
-  const Placement<float> now = place_patch(s, patch, at);
-  // An impulse has moved the body to where it would have started the substep; that is no motion for a dashpot.
-  for (int i = 0; i < patch_points; ++i) at.set(patch.last_depth[i], now.depth[i]);
+template <Loop kind>
+CLATTER_KERNEL Approach approach_of(const State& s, const Pace& pace, int contact) {
+  if constexpr (has_particles(kind)) {
+    if (contact >= pace.patches) return list_approach<kind == Loop::general>(s, pace, contact - pace.patches);
+  }
+  return patch_approach(s, pace, contact);
+}
 
-  const int own = *at(patch.mover[0]);
-  const int field = *at(patch.mover[1]);
-  const vec3 field_spin = vector_of(s.motions[field].angular_velocity);
-  const vec3 velocity = vector_of(s.motions[own].velocity) - vector_of(s.motions[field].velocity);
-  const vec3 passing = velocity - glm::cross(field_spin, now.between - now.normal * greater(now.reach, 0.0F));
-  const Approach approach = now.reach > 0 ? curved_approach(pace, patch, at, now, passing)
-                                          : flat_approach(pace, patch, at, now, passing,
-                                                          vector_of(s.motions[own].angular_velocity) - field_spin);
+CLATTER_KERNEL Impact impact_of(const State& s, const Pace& pace, int substep, int contact, const Approach& approach) {
+  const int own = s.summaries[contact].mover[0];
+  const int field = s.summaries[contact].mover[1];
   const float time = greater(approach.time, greater(struck_at(s, own, substep), struck_at(s, field, substep)));
   if (!(approach.speed > 0) || time >= pace.h) return {};
-  return {bid_for(time / pace.h, approach.speed, index),
+  const vec3 velocity = vector_of(s.motions[own].velocity) - vector_of(s.motions[field].velocity);
+  return {bid_for(time / pace.h, approach.speed, contact),
           approach.normal,
-          {approach.arm, approach.arm + now.between + velocity * time},
+          {approach.arm, approach.arm + approach.between + velocity * time},
           time};
 }
 
@@ -189,30 +141,29 @@ CLATTER_KERNEL void log_impact(const State& s, const Pace& pace, int substep, in
                                const vec3& shift, const vec3& impulse) {
   const int place = atomic_add(s.control->logged, 1);
   if (place >= s.log_capacity) return;
-  const Patch& patch = s.patch(index);
-  const float sign = patch.flipped != 0 ? -1.0F : 1.0F;
+  const ContactSummary& contact = s.summaries[index];
+  const float sign = contact.flipped != 0 ? -1.0F : 1.0F;
   s.log[place] = {s.frame + (substep + static_cast<double>(impact.time / pace.h)) / pace.substeps,
-                  s.bodies[patch.flipped != 0 ? patch.second : patch.first].position + dvec3(shift + impact.arm[0]),
+                  s.bodies[owner_of(contact)].position + dvec3(shift + impact.arm[0]),
                   impact.normal * sign,
                   impulse * sign,
-                  patch.first,
-                  patch.second};
+                  contact.first,
+                  contact.second};
 }
 
 CLATTER_KERNEL void resolve_impact(const State& s, const Pace& pace, int substep, int index, const Impact& impact) {
-  const Slot<float> at(index);
-  const PatchTile& patch = s.patches[at.tile];
-  Struck own(s, *at(patch.mover[0]), impact.arm[0]);
-  Struck field(s, *at(patch.mover[1]), impact.arm[1]);
+  const ContactSummary& contact = s.summaries[index];
+  Struck own(s, contact.mover[0], impact.arm[0]);
+  Struck field(s, contact.mover[1], impact.arm[1]);
 
   // Leapfrog's velocity is that of mid-substep. Restitution needs the one at the touch.
   const auto falling = static_cast<float>(static_cast<int>(own.yields) - static_cast<int>(field.yields));
   const vec3 velocity =
       own.point_velocity() - field.point_velocity() + s.gravity * (falling * (impact.time - pace.h / 2));
-  const float change = greater(-glm::dot(velocity, impact.normal), 0.0F) * (1 + at(patch.restitution));
+  const float change = greater(-glm::dot(velocity, impact.normal), 0.0F) * (1 + contact.restitution);
   const float mass = 1 / (own.at(own.tile.inverse_mass) + field.at(field.tile.inverse_mass));  // keeps the solve near 1
   const vec3 impulse =
-      impulse_for((own.response() + field.response()) * mass, velocity, impact.normal, change, at(patch.friction)) *
+      impulse_for((own.response() + field.response()) * mass, velocity, impact.normal, change, contact.friction) *
       mass;
   if (s.log_capacity > 0)
     log_impact(s, pace, substep, index, impact, own.mover.shift + own.mover.velocity * impact.time, impulse);
@@ -231,56 +182,55 @@ CLATTER_KERNEL void resolve_impact(const State& s, const Pace& pace, int substep
 }
 
 template <class Visit>
-CLATTER_KERNEL void for_movers_of(const State& s, int patch, Visit visit) {
-  const Slot<float> at(patch);
-  for (const IndexColumn& side : s.patches[at.tile].mover) {
-    if (recoils(s, *at(side))) visit(*at(side));
+CLATTER_KERNEL void for_movers_of(const State& s, int contact, Visit visit) {
+  for (const int mover : s.summaries[contact].mover) {
+    if (recoils(s, mover)) visit(mover);
   }
 }
 
-CLATTER_KERNEL void bid_for_impact(const State& s, const Pace& pace, int substep, int patch, Impact& impact) {
-  const Slot<float> at(patch);
-  at.set(s.patches[at.tile].queued, 0);
-  impact = find_impact(s, pace, substep, patch);
-  if (impact.bid != 0) for_movers_of(s, patch, [&](int mover) { atomic_max(s.strikes[mover].bid, impact.bid); });
+template <Loop kind>
+CLATTER_KERNEL void bid_for_impact(const State& s, const Pace& pace, int substep, int contact, Impact& impact) {
+  s.summaries[contact].queued = 0;
+  impact = impact_of(s, pace, substep, contact, approach_of<kind>(s, pace, contact));
+  if (impact.bid != 0) for_movers_of(s, contact, [&](int mover) { atomic_max(s.strikes[mover].bid, impact.bid); });
 }
 
-/// A winner strikes, and queues every patch of its bodies; a loser queues itself.
-CLATTER_KERNEL void settle_bid(const State& s, const Pace& pace, int substep, int patch, const Impact& impact,
+/// A winner strikes, and queues every contact of its bodies; a loser queues itself.
+CLATTER_KERNEL void settle_bid(const State& s, const Pace& pace, int substep, int contact, const Impact& impact,
                                int next_queue) {
   if (impact.bid == 0) return;
   bool won = true;
-  for_movers_of(s, patch, [&](int mover) { won = won && s.strikes[mover].bid == impact.bid; });
+  for_movers_of(s, contact, [&](int mover) { won = won && s.strikes[mover].bid == impact.bid; });
   if (!won) {
-    queue_impact(s, next_queue, patch);
+    queue_impact(s, next_queue, contact);
     return;
   }
-  resolve_impact(s, pace, substep, patch, impact);
-  for_movers_of(s, patch, [&](int mover) {
+  resolve_impact(s, pace, substep, contact, impact);
+  for_movers_of(s, contact, [&](int mover) {
     const Slot<float> at(mover);
     const MoverTile& tile = s.movers[at.tile];
     for (int i = *at(tile.first_wrench); i < *at(tile.last_wrench); ++i) {
-      if (s.wrench_patch[i] >= 0) queue_impact(s, next_queue, s.wrench_patch[i]);
+      if (s.wrench_contact[i] >= 0) queue_impact(s, next_queue, s.wrench_contact[i]);
     }
   });
 }
 
-template <class Team>
+template <Loop kind, class Team>
 CLATTER_KERNEL void resolve_impacts(Team& team, const State& s, const Pace& pace, int substep) {
   for (int round = 0; round <= impact_rounds; ++round) {
     const int queue = round % 2;
-    const int* patches = s.queues[queue];
+    const int* contacts = s.queues[queue];
     const int count = team.read(s.control->queued[queue]);
     if (count == 0) return;
-    team.for_each(count, Cost::heavy, [&](int i) { bid_for_impact(s, pace, substep, patches[i], s.impacts[i]); });
+    team.for_each(count, Cost::heavy, [&](int i) { bid_for_impact<kind>(s, pace, substep, contacts[i], s.impacts[i]); });
     if (round < impact_rounds) {
       team.for_each(count, Cost::heavy,
-                    [&](int i) { settle_bid(s, pace, substep, patches[i], s.impacts[i], 1 - queue); });
+                    [&](int i) { settle_bid(s, pace, substep, contacts[i], s.impacts[i], 1 - queue); });
     }
     team.for_each(count, [&](int i) {
       if (i == 0) s.control->queued[queue] = 0;
       if (s.impacts[i].bid != 0)
-        for_movers_of(s, patches[i], [&](int mover) { atomic_store(s.strikes[mover].bid, Key{0}); });
+        for_movers_of(s, contacts[i], [&](int mover) { atomic_store(s.strikes[mover].bid, Key{0}); });
     });
   }
 }

@@ -2,7 +2,7 @@
 // something static; one that floats free never does, since it may be drifting however slowly.
 #pragma once
 
-#include "kernels/patches.hpp"
+#include "kernels/state.hpp"
 
 namespace clatter::kernels {
 
@@ -36,10 +36,10 @@ CLATTER_KERNEL void count_quiet_frames(const State& s, int index) {
   if (body.quiet_frames == quiet_frames_to_sleep) atomic_store(s.control->drowsy, 1);
 }
 
-/// Only a patch that carries a force grounds an island.
-CLATTER_KERNEL void ground(const State& s, const Patch& patch) {
-  if (s.awake(patch.first) == s.awake(patch.second) || compression_of(patch) == 0) return;
-  atomic_store(s.working[find_root(s, s.awake(patch.first) ? patch.first : patch.second)].grounded, 1);
+/// Only a contact that carries a force grounds an island.
+CLATTER_KERNEL void ground(const State& s, const ContactSummary& contact) {
+  if (s.awake(contact.first) == s.awake(contact.second) || contact.compression == 0) return;
+  atomic_store(s.working[find_root(s, s.awake(contact.first) ? contact.first : contact.second)].grounded, 1);
 }
 
 CLATTER_KERNEL void fall_asleep(const State& s, int index) {
@@ -62,15 +62,15 @@ struct Islands {
         if (s.awake(body)) visit(body);
       });
     };
-    const auto for_patches = [&](auto visit) {
-      team.for_each(team.read(s.control->pace.patches), [&](int i) { visit(s.patch(i)); });
+    const auto for_contacts = [&](auto visit) {
+      team.for_each(team.read(s.control->pace.patches) + team.read(s.control->pace.lists), [&](int i) { visit(s.summaries[i]); });
     };
     for_awake([&](int body) { count_quiet_frames(s, body); });
     if (team.read(s.control->drowsy) == 0) return;
-    for_patches([&](const Patch& patch) {
-      if (s.awake(patch.first) && s.awake(patch.second)) join(s, patch.first, patch.second);
+    for_contacts([&](const ContactSummary& contact) {
+      if (s.awake(contact.first) && s.awake(contact.second)) join(s, contact.first, contact.second);
     });
-    for_patches([&](const Patch& patch) { ground(s, patch); });
+    for_contacts([&](const ContactSummary& contact) { ground(s, contact); });
     for_awake([&](int body) {
       if (s.bodies[body].quiet_frames < quiet_frames_to_sleep) atomic_store(s.working[find_root(s, body)].restless, 1);
     });

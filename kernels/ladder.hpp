@@ -22,41 +22,39 @@ CLATTER_KERNEL float need_for_speed(const BodyModel& model, float speed, float s
                 static_cast<float>(most_substeps_for_speed));
 }
 
-/// The body that rests on the other in this patch, or nobody. Centres must go down too, so no load runs in a circle.
-CLATTER_KERNEL int carried_by(const State& s, const Patch& patch) {
+/// The body that rests on the other here, or nobody. Centres must go down too, so no load runs in a circle.
+CLATTER_KERNEL int carried_by(const State& s, const ContactSummary& contact) {
   constexpr float steepest = 0.3F;  // cosine of the slope
-  const int owner = owner_of(patch);
-  const int field = field_of(patch);
-  const float lift = -glm::dot(rotate(quat(s.bodies[field].orientation), patch.normal), s.gravity);
+  const float lift = -glm::dot(contact.normal, s.gravity);
   if (magnitude(lift) <= steepest * norm(s.gravity)) return nobody;
-  const int upper = lift > 0 ? owner : field;
-  const int lower = lift > 0 ? field : owner;
+  const int upper = lift > 0 ? contact.first : contact.second;
+  const int lower = lift > 0 ? contact.second : contact.first;
   const bool descends = glm::dot(s.bodies[lower].position - s.bodies[upper].position, dvec3(s.gravity)) > 0;
   return s.yields(upper) && (descends || !s.yields(lower)) ? upper : nobody;
 }
 
 /// A plane has no seams, and nor has a round body. Others are square if their axes agree within two degrees.
-CLATTER_KERNEL bool is_askew(const State& s, const Patch& patch) {
-  if (is_round(s.models[patch.first].kind) || s.models[patch.second].kind == ShapeKind::plane) return true;
+CLATTER_KERNEL bool is_askew(const State& s, const ContactSummary& contact) {
+  if (is_round(s.models[contact.first].kind) || s.models[contact.second].kind == ShapeKind::plane) return true;
   const mat3 axes =
-      glm::mat3_cast(quat(reversed(s.bodies[patch.second].orientation) * s.bodies[patch.first].orientation));
+      glm::mat3_cast(quat(reversed(s.bodies[contact.second].orientation) * s.bodies[contact.first].orientation));
   return lesser(largest(magnitude(axes[0])), largest(magnitude(axes[1]))) < 0.9994F;
 }
 
 CLATTER_KERNEL bool is_heap(const Ladder& ladder) { return ladder.leeway > 2; }
 
-CLATTER_KERNEL float leeway_of(const State& s, const Patch& patch) {
-  return patch.askew != 0 ? s.control->ladder.leeway : 1.0F;
+CLATTER_KERNEL float leeway_of(const State& s, const ContactSummary& contact) {
+  return contact.askew != 0 ? lesser(s.control->ladder.leeway, contact.most_leeway) : 1.0F;
 }
 
-CLATTER_KERNEL float support_from(const State& s, const Patch& patch) {
-  return lasting_stiffness * firmness_of(s, patch) * static_cast<float>(patch.count) * leeway_of(s, patch);
+CLATTER_KERNEL float support_from(const State& s, const ContactSummary& contact) {
+  return lasting_stiffness * firmness_of(s, contact) * contact.points * leeway_of(s, contact);
 }
 
 CLATTER_KERNEL void sum_support(const State& s, int body) {
   float support = 0;
-  for_patches_of(s, body, [&](int /*index*/, const Patch& patch, bool /*second*/) {
-    if (patch.carried == body) support += support_from(s, patch);
+  for_contacts_of(s, body, [&](int /*number*/, const ContactSummary& contact, bool /*second*/) {
+    if (contact.carried == body) support += support_from(s, contact);
   });
   s.working[body].support = support;
 }
@@ -71,10 +69,10 @@ CLATTER_KERNEL float own_strain(const State& s, int body, float load) {
 CLATTER_KERNEL void pass_load_down(const State& s, int body) {
   float load = s.models[body].mass * norm(s.gravity);
   float strain = 0;
-  for_patches_of(s, body, [&](int /*index*/, const Patch& patch, bool /*second*/) {
-    const int upper = patch.carried;
+  for_contacts_of(s, body, [&](int /*number*/, const ContactSummary& contact, bool /*second*/) {
+    const int upper = contact.carried;
     if (upper == nobody || upper == body) return;
-    load += s.bodies[upper].load * (support_from(s, patch) / s.working[upper].support);
+    load += s.bodies[upper].load * (support_from(s, contact) / s.working[upper].support);
     strain = greater(strain, s.bodies[upper].strain);
   });
   strain += own_strain(s, body, load);
@@ -100,10 +98,10 @@ CLATTER_KERNEL float need_for_load(const State& s, int index) {
 }
 
 /// Pushes, wedges and hanging loads are not weight on a support, so the springs themselves are watched too.
-CLATTER_KERNEL float need_for_pressure(const State& s, const Patch& patch, int substeps) {
-  const float slop = slop_share * s.models[patch.first].size * leeway_of(s, patch);
+CLATTER_KERNEL float need_for_pressure(const State& s, const ContactSummary& contact, int substeps) {
+  const float slop = slop_share * s.models[contact.first].size * leeway_of(s, contact);
   return static_cast<float>(substeps) *
-         root(clamped(depth_of(patch), 0.0F, compression_of(patch) / lasting_stiffness) / slop);
+         root(clamped(contact.depth, 0.0F, contact.compression / lasting_stiffness) / slop);
 }
 
 /// Goes up at once. Going down waits for the start of a frame, since margins have been set for this count.
@@ -125,22 +123,22 @@ CLATTER_KERNEL void descend(Ladder& ladder) {
 }
 
 template <class Team>
-CLATTER_KERNEL void choose_substeps(Team& team, const State& s, int patch_count) {
+CLATTER_KERNEL void choose_substeps(Team& team, const State& s, int contact_count) {
   Control& control = *s.control;
-  team.for_each(patch_count, [&](int i) {
-    Patch& patch = s.patch(i);
-    patch.carried = carried_by(s, patch);
-    patch.askew = static_cast<int>(is_askew(s, patch));
-    if (patch.askew == 0 || !s.awake(patch.first) || !s.awake(patch.second)) return;
+  team.for_each(contact_count, [&](int i) {
+    ContactSummary& contact = s.summaries[i];
+    contact.carried = carried_by(s, contact);
+    contact.askew = static_cast<int>(is_askew(s, contact));
+    if (contact.askew == 0 || contact.points == 0 || !s.awake(contact.first) || !s.awake(contact.second)) return;
     atomic_add(control.askew, 1);
-    atomic_store(s.working[patch.first].jumbled, 1);
-    atomic_store(s.working[patch.second].jumbled, 1);
+    atomic_store(s.working[contact.first].jumbled, 1);
+    atomic_store(s.working[contact.second].jumbled, 1);
   });
-  team.for_each(patch_count + 1, [&](int i) {
-    if (i == patch_count) {
+  team.for_each(contact_count + 1, [&](int i) {
+    if (i == contact_count) {
       control.ladder.leeway = lesser(1 + static_cast<float>(control.askew) / askew_per_slop, most_leeway);
-    } else if (s.working[s.patch(i).first].jumbled + s.working[s.patch(i).second].jumbled > 0) {
-      s.patch(i).askew = 1;  // some bodies in a heap lie square by chance
+    } else if (s.working[s.summaries[i].first].jumbled + s.working[s.summaries[i].second].jumbled > 0) {
+      s.summaries[i].askew = 1;  // some bodies in a heap lie square by chance
     }
   });
   // A taller stack gets there over several frames. A heap's loads never settle, and need not be exact.

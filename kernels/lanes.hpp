@@ -65,6 +65,12 @@ struct Lanes<float> {
   CLATTER_KERNEL static void for_each_set(bool mask, Visit visit) {
     if (mask) visit(0);
   }
+  /// Lane k takes in lane k + width / 2, and so on down to k + 1. The result is in the first lane.
+  template <class Combine>
+  CLATTER_KERNEL static float fold(float value, const Combine& /*combine*/) {
+    return value;
+  }
+  CLATTER_KERNEL static float first(float value) { return value; }
 };
 
 /// The place of one element, or of a batch of neighbours, in its tile.

@@ -100,6 +100,9 @@ CLATTER_KERNEL vec3 unit_axis(int axis) {
   return {static_cast<float>(axis == 0), static_cast<float>(axis == 1), static_cast<float>(axis == 2)};
 }
 
+/// a_y b_z, a_z b_x and a_x b_y: for parallel vectors, their outer product off its diagonal.
+CLATTER_KERNEL vec3 mixed_products(const vec3& a, const vec3& b) { return {a.y * b.z, a.z * b.x, a.x * b.y}; }
+
 /// The part of `v` at right angles to the unit (or zero) vector `axis`.
 template <class T>
 CLATTER_KERNEL Vector<T> across(const Vector<T>& v, const Vector<T>& axis) {

@@ -1,4 +1,4 @@
-// Turns the grid's sorted keys into pairs that keep their patches, and lists each body's pairs in a fixed order.
+// Turns the grid's sorted keys into pairs that keep their contacts, and lists each body's pairs in a fixed order.
 #pragma once
 
 #include "kernels/grid.hpp"
@@ -53,7 +53,10 @@ CLATTER_KERNEL void adopt_pair(const State& s, int index) {
   const int old_count = s.control->pair_count;
   const int i = partition_point(old_count, [&](int k) { return old[k].key < key; });
   Pair& pair = s.spare_pairs()[index];
-  pair = i < old_count && old[i].key == key ? old[i] : new_pair(s, key);
+  const bool known = i < old_count && old[i].key == key;
+  pair = known ? old[i] : new_pair(s, key);
+  for (int k = 0; s.particles.enabled != 0 && k < 2; ++k)
+    s.spare_lists()[2 * index + k] = known ? s.lists()[2 * i + k] : ParticleList{};
   pair.room = pair.patch_count;
   const int place = pair.room > 0 ? atomic_add(s.control->pool_used, pair.room) : 0;
   for (int k = 0; k < pair.room; ++k) s.spare_pool()[place + k] = s.pool()[pair.first_patch + k];
@@ -99,15 +102,5 @@ struct LinkPairs {
     });
   }
 };
-
-/// Calls visit(number, patch, whether the body is its second) for each patch of a body in this tick.
-template <class Visit>
-CLATTER_KERNEL void for_patches_of(const State& s, int body, Visit visit) {
-  const int* ends = s.live_ends + s.spans[body].first;
-  for (int i = 0; i < s.working[body].listed; ++i) {
-    const int pair = ends[i] / 2;
-    for (int k = patch_index(s, pair); k < patch_index(s, pair + 1); ++k) visit(k, s.patch(k), ends[i] % 2 == 1);
-  }
-}
 
 }  // namespace clatter::kernels

@@ -86,6 +86,18 @@ CLATTER_KERNEL void atomic_store(T& target, T value) {
   if (atomic_load(target) != value) atomic_exchange(target, value);
 }
 
+/// Takes `count` places of a pool. Once it is full, `used` says how many are wanted, and `refused` where the places
+/// that were given out end.
+CLATTER_KERNEL bool take_places(int& used, int& refused, int capacity, int count, int& first) {
+  const int place = atomic_add(used, count);
+  if (place + count > capacity) {
+    atomic_min(refused, place);
+    return false;
+  }
+  first = place;
+  return true;
+}
+
 // Numbers that are not negative order as their bits do, which lets integer atomics find their maximum.
 CLATTER_KERNEL unsigned bits_of(float value) { return std::bit_cast<unsigned>(value); }
 CLATTER_KERNEL Key bits_of(double value) { return std::bit_cast<Key>(value); }

@@ -88,6 +88,7 @@ struct BodyModel {
   unsigned colour;          // as Instance has it
   int track;                // of a kinematic body, else nobody
   unsigned group, ignores;  // one bit, and a set of them
+  int surface = nobody;     // its surface particles, if it collides by them
 };
 
 /// A soft body is its grains. Its record only sums them up.

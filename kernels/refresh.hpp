@@ -1,12 +1,11 @@
 // Keeps each pair's patches up to date. They are rebuilt only when the bodies have moved against each other.
 #pragma once
 
-#include "kernels/actions.hpp"
 #include "kernels/ball_contacts.hpp"
 #include "kernels/box_contacts.hpp"
-#include "kernels/pairs.hpp"
-#include "kernels/patches.hpp"
+#include "kernels/pair_motion.hpp"
 #include "kernels/shape_contacts.hpp"
+#include "kernels/summaries.hpp"
 
 namespace clatter::kernels {
 
@@ -43,9 +42,8 @@ CLATTER_CALLED void follow_patch(const State& s, const Contacts& contacts, const
 /// Returns false, and leaves the pair as it was, when the pool is full.
 CLATTER_KERNEL bool store_patches(const State& s, Pair& pair, const Patch* patches, int count) {
   if (count > pair.room) {
-    const int place = atomic_add(s.control->pool_used, count);
-    if (place + count > s.pool_capacity) return false;
-    pair.first_patch = place;
+    if (!take_places(s.control->pool_used, s.control->pool_refused, s.pool_capacity, count, pair.first_patch))
+      return false;
     pair.room = count;
   }
   pair.patch_count = count;
@@ -125,20 +123,11 @@ CLATTER_CALLED bool rebuild_any(const State& s, Pair& pair, const Encounter& enc
 }
 
 /// Rebuilds the patches unless they, or the knowledge that there are none, still cover `margin`.
-CLATTER_KERNEL bool update_patches(const State& s, Pair& pair, float margin) {
-  const Body& first = s.bodies[pair.first];
-  const Body& second = s.bodies[pair.second];
+CLATTER_KERNEL bool cover_margin(const State& s, Pair& pair, float margin) {
   const BodyModel& first_model = s.models[pair.first];
   const BodyModel& second_model = s.models[pair.second];
-  const vec3 between(first.position - second.position);
-  const quat back = reversed(quat(second.orientation));
-  vec3 position(rotate(reversed(second.orientation), first.position - second.position));
-  if (second_model.kind == ShapeKind::plane) position.x = position.z = 0;
-  const quat orientation = back * quat(first.orientation);
-
-  const quat change = orientation * reversed(pair.built_orientation);
-  const float moved =
-      norm(position - pair.built_position) + 2 * norm(vec3(change.x, change.y, change.z)) * sweep_of(first_model);
+  const PairMotion motion(s, pair);
+  const float moved = motion.moved;
   const float slop = pair.slop;
   // In a heap, a patch may lag behind by a quarter of what it may sink by.
   const float loose_slop = slop * (1 + (s.control->ladder.leeway - 1) / 4);
@@ -159,12 +148,11 @@ CLATTER_KERNEL bool update_patches(const State& s, Pair& pair, float margin) {
       return true;
   }
 
-  const vec3 second_spin = angular_velocity_of(second, second_model);
-  const vec3 velocity = rotate(back, first.velocity - (second.velocity + glm::cross(second_spin, between)));
-  const vec3 spin = convex ? vec3(0) : rotate(back, angular_velocity_of(first, first_model) - second_spin);
+  const vec3 velocity = motion.velocity(s, pair);
+  const vec3 spin = convex ? vec3(0) : motion.spin(s, pair);
   const float speed = norm(velocity) + norm(spin) * sweep_of(first_model);
   constexpr float headroom = 1.25F;  // so that a slightly larger margin next time needs no rebuild
-  const Encounter encounter{.pose = {glm::mat3_cast(orientation), position},
+  const Encounter encounter{.pose = {glm::mat3_cast(motion.orientation), motion.position},
                             .velocity = velocity,
                             .spin = spin,
                             .horizon = speed * frame_time > margin ? margin / speed : frame_time,
@@ -172,38 +160,21 @@ CLATTER_KERNEL bool update_patches(const State& s, Pair& pair, float margin) {
                             .slop = slop,
                             .loaded = loaded};
   if (!(convex ? rebuild_convex(s, pair, encounter) : rebuild_any(s, pair, encounter))) return false;
-  pair.built_position = position;
-  pair.built_orientation = orientation;
-  pair.built_margin = encounter.margin;
+  motion.remember(pair, encounter.margin);
   return true;
 }
 
-CLATTER_KERNEL float inverse_mass_of(const State& s, int body) {
-  return is_dynamic(s, body) ? 1 / s.models[body].mass : 0.0F;
-}
-
-/// Decides which of the pair's patches take part in this tick, and wakes a sleeper that one touches.
-CLATTER_KERNEL void refresh_pair(const State& s, Pair& pair) {
-  if (pair.refreshed == s.control->tick) return;
-  pair.active = 0;
-  const Mode first = s.bodies[pair.first].mode;
-  const Mode second = s.bodies[pair.second].mode;
-  const bool awake = first == Mode::awake || second == Mode::awake;
-  if (!awake && pair.built_margin >= 0) return;  // a new pair may be a static body added beside a sleeper
-  const float margin = s.working[pair.first].allowance + s.working[pair.second].allowance;
-  if (!update_patches(s, pair, margin)) return;
-  pair.refreshed = s.control->tick;
+/// Returns false when the pool is full. `margin` is how far the two may come against each other in this tick.
+CLATTER_KERNEL bool update_patches(const State& s, Pair& pair, float margin) {
+  if (!cover_margin(s, pair, margin)) return false;
   for (int i = 0; i < pair.patch_count; ++i) {
     Patch& patch = s.pool()[pair.first_patch + i];
     const float depth = depth_of(patch);
     patch.active = static_cast<int>(depth >= -margin);
-    patch.weight = (depth > -2 * pair.slop ? 1.0F : idle_weight) /
-                   (inverse_mass_of(s, pair.first) + inverse_mass_of(s, pair.second));
+    patch.weight = weight_of(s, pair, depth);
     pair.active += patch.active;
   }
-  if (pair.active == 0) return;
-  if (first == Mode::asleep) call_wake(s, pair.first);
-  if (second == Mode::asleep) call_wake(s, pair.second);
+  return true;
 }
 
 }  // namespace clatter::kernels

@@ -56,7 +56,7 @@ CLATTER_KERNEL void match_cluster(const State& s, float h, int index) {
 
   // A dashpot beside the spring acts on the change of shape alone, and damps the lattice's own mode by a half.
   const float spring = square(group.elastic_rate) / cell_corners;
-  const float dashpot = group.elastic_rate / (cell_corners * h);
+  const float drag = group.elastic_rate / (cell_corners * h);
   float strain_squared = 0;
   vec3 pulls[cell_corners];
   vec3 torque(0);

@@ -30,10 +30,10 @@ struct List {
 };
 
 using Stages = List<CountVoxels, FillVoxels, BeginTick, FindPairs, AdoptPairs, LinkPairs, PlaceGrains, ListGrains,
-                    UpdatePatches, Pack, Substeps<Loop::plain>, Substeps<Loop::with_grains>, Substeps<Loop::general>,
+                    UpdateContacts, Pack, Substeps<Loop::plain>, Substeps<Loop::with_particles>, Substeps<Loop::with_grains>, Substeps<Loop::general>,
                     Unpack, Islands, CastRay, WriteInstances, WriteStates, CountParticles, WriteParticles, WriteGrains>;
 
 /// The passes that run over vector lanes.
-using LanePasses = List<Forces, Kick, Drift, KickAndDrift>;
+using LanePasses = List<Forces, Kick, Drift, KickAndDrift, PlaceLists, ListWrenches, ParticleForces<false>>;
 
 }  // namespace clatter::kernels

@@ -4,6 +4,7 @@
 
 #include "kernels/grain_records.hpp"
 #include "kernels/lanes.hpp"
+#include "kernels/particle_state.hpp"
 #include "kernels/records.hpp"
 
 namespace clatter::kernels {
@@ -14,7 +15,7 @@ struct Pace {
   float impact_step;    // closing by more than this in a substep is an impact
   int substeps;         // in the frame
   int first, last;      // the tick starts at one substep and stops before the other at the latest
-  int movers, patches;  // how many take part
+  int movers, patches, lists;  // how many take part. Contacts are numbered with the patches first
 };
 
 /// Counts and flags. They stay on the device through a frame, and the host reads them once at its end.
@@ -24,6 +25,7 @@ struct Control {
   int pair_count;
   int pair_side;  // which of the two buffers of pairs, and of patches, is current
   int pool_used;  // above the capacity when the host has to grow the pool of patches
+  int pool_refused;  // see take_places
   int rebuild;    // 1 when the list of pairs is out of date
   int removal;    // 1 when a body has gone and its neighbours have not been told
 
@@ -42,6 +44,7 @@ struct Control {
   int queued[2];  // lengths of the two impact queues
   int pocketed;   // 1 when a pocket has taken a body in this frame
   int logged;     // impacts in this frame; above the capacity when the log is too short
+  ParticleControl particles;
   GrainControl grains;
 };
 
@@ -60,10 +63,10 @@ struct Span {
 struct Working {
   float allowance;  // how far any point of it may travel
   float speed;      // of its fastest point
-  unsigned threat;  // bits of the speed of its fastest neighbour
+  unsigned threat;  // bits of the speed of the fastest body that may strike it
   int listed;       // how many of its pairs are in `live_ends`
-  float mobility;   // largest eigenvalue of its patches' weights over its mass matrix
-  float support;    // k h^2 of the patches that hold it up
+  float mobility;   // largest eigenvalue of its contacts' weights over its mass matrix
+  float support;    // k h^2 of the contacts that hold it up
   float load, strain;
   int jumbled;                     // 1 when it lies askew on another moving body
   int parent, restless, grounded;  // islands
@@ -75,7 +78,30 @@ struct Motion {
   Row shift, turn, velocity, angular_velocity;
 };
 
-/// What one patch does to one body.
+/// Sums over a contact's points, from a body's centre and in its axes.
+struct ArmMoments {
+  vec3 sum{0}, squares{0}, products{0};  // products: yz, zx, xy
+};
+
+/// A patch or a list of particles: where two bodies touch, or soon may, along one normal.
+struct ContactSummary {
+  int first = 0, second = 0;  // as in the pair
+  int flipped = 0;            // 1 when the particles are the second's and the field is the first's
+  float points = 0;           // how many equal springs it counts as
+  float weight = 0;           // each one's claim on each body's stiffness (kg)
+  float most_leeway = 1;
+  float friction = 0, restitution = 0;
+  float depth = 0, compression = 0;  // the greatest
+  float load = 0;                    // the force of its springs (N)
+  int askew = 0;
+  int carried = nobody;  // the body that rests on the other here
+  vec3 normal{0};        // from the second body to the first, in the world's axes
+  ArmMoments arms[2]{};  // of the first and the second
+  int mover[2]{};        // of the particles' body and the field's
+  int queued = 0;        // 1 while it waits for the impact pass
+};
+
+/// What one contact does to one body.
 struct alignas(32) Wrench {
   Row force, torque;
 };
@@ -109,14 +135,13 @@ struct PatchTile {
   VectorColumn arm[patch_points];
   Column depth[patch_points], last_depth[patch_points], rest_offset[patch_points];
   Column stiffness, shear, friction, radius;  // shear: tangential over normal stiffness; radius: of the particle
+  Column lever_share;                         // the lever of even pressure over that of its points
   Column relaxation;                          // share of the way that a rest offset relaxes in a substep
   VectorColumn stretch;
   Column twist;
   Column reach;  // of a curved patch: from its pivot to the ball's centre; -1 when `edge` holds a bend; else zero
   Column rolling_lever, rolling_stiffness;
   VectorColumn edge, roll;
-  Column restitution;
-  IndexColumn queued;
 };
 
 struct Impact {
@@ -189,6 +214,12 @@ enum class Search : int { grid, sweep_and_prune, all_pairs };
 /// For bodies in free flight.
 enum class Method : int { verlet, euler, midpoint, rk4 };
 
+/// The substep loop is built apart for each of these, so that a plain world does not pay in registers for the others.
+enum class Loop : int { plain, with_particles, with_grains, general };
+
+constexpr bool has_particles(Loop loop) { return loop == Loop::with_particles || loop == Loop::general; }
+constexpr bool has_grains(Loop loop) { return loop == Loop::with_grains || loop == Loop::general; }
+
 /// The one argument of every launch.
 struct State {
   vec3 gravity;
@@ -205,6 +236,7 @@ struct State {
   int least_substeps;  // that the grains need
   Key pair_limit;
   int new_voxelization;
+  int only_stage;  // for Frame: 0 to run it whole, else the one stage of its first tick to run, counted from 1
   Drawing drawing;
 
   Voxelization* voxelizations;
@@ -232,7 +264,7 @@ struct State {
   int* ends;
 
   Working* working;
-  int* live_ends;  // as `ends`, but only those with patches in this tick
+  int* live_ends;  // as `ends`, but only those with contacts in this tick, and by contact_slot
   Cell* cells;
   int* buckets;
   Key* residents;  // bucket, body; sorted
@@ -240,12 +272,13 @@ struct State {
   Key* sorted;
   int* tally;
   int* offsets;  // exclusive sums of `tally`
-  int* active;   // the places in the pool of this tick's patches
+  int* active;   // where this tick's contacts are: in the pool of patches, or among the lists
+  ContactSummary* summaries;
   Motion* motions;
   MoverTile* movers;
   PatchTile* patches;
   Wrench* wrenches;
-  int* wrench_patch;
+  int* wrench_contact;
   int* queues[2];
   Impact* impacts;
   Strike* strikes;
@@ -256,12 +289,25 @@ struct State {
   Sample* before;
   Sample* samples;
   Ray* ray;
+  ParticleState particles;
   GrainState grains;
 
   CLATTER_KERNEL Pair* pairs() const { return control->pair_side == 0 ? pair_buffers[0] : pair_buffers[1]; }
   CLATTER_KERNEL Pair* spare_pairs() const { return control->pair_side == 0 ? pair_buffers[1] : pair_buffers[0]; }
   CLATTER_KERNEL Patch* pool() const { return control->pair_side == 0 ? pools[0] : pools[1]; }
   CLATTER_KERNEL Patch* spare_pool() const { return control->pair_side == 0 ? pools[1] : pools[0]; }
+  CLATTER_KERNEL ParticleList* lists() const {
+    return control->pair_side == 0 ? particles.list_buffers[0] : particles.list_buffers[1];
+  }
+  CLATTER_KERNEL ParticleList* spare_lists() const {
+    return control->pair_side == 0 ? particles.list_buffers[1] : particles.list_buffers[0];
+  }
+  CLATTER_KERNEL ParticleTile* tiles() const {
+    return control->particles.side == 0 ? particles.pools[0] : particles.pools[1];
+  }
+  CLATTER_KERNEL ParticleTile* spare_tiles() const {
+    return control->particles.side == 0 ? particles.pools[1] : particles.pools[0];
+  }
   /// By its number among those that take part in this tick.
   CLATTER_KERNEL Patch& patch(int index) const { return pool()[active[index]]; }
   CLATTER_KERNEL bool awake(int body) const { return bodies[body].mode == Mode::awake; }
@@ -269,6 +315,11 @@ struct State {
   /// Whether forces move it in this tick.
   CLATTER_KERNEL bool yields(int body) const { return awake(body) && !kinematic(body); }
 };
+
+constexpr int list_capacity(const State& s) { return s.particles.enabled != 0 ? 2 * s.pair_capacity : 0; }
+constexpr int contact_capacity(const State& s) { return s.pool_capacity + list_capacity(s); }
+/// Two for each contact and one for each body's grains; then one for each lane, which sides that do not move write to.
+constexpr int wrench_capacity(const State& s) { return 3 * contact_capacity(s) + tile_width + s.body_count; }
 
 /// The arrays that the substep loop works on. Every tick writes them afresh, so they can live in shared memory.
 struct LoopBytes {
@@ -278,7 +329,7 @@ struct LoopBytes {
       : movers(sizeof(MoverTile) * tiles_for(s.body_count + 1)),
         motions(sizeof(Motion) * tile_width * tiles_for(s.body_count + 1)),
         patches(sizeof(PatchTile) * tiles_for(s.pool_capacity)),
-        wrenches(sizeof(Wrench) * (3 * s.pool_capacity + tile_width + s.body_count)) {}
+        wrenches(sizeof(Wrench) * wrench_capacity(s)) {}
   [[nodiscard]] constexpr std::size_t total() const { return movers + motions + patches + wrenches; }
 };
 
@@ -290,6 +341,8 @@ enum class Cost : int { light, heavy };
 ///
 ///   for_each(count, [cost,] f)        f(i) for each i, in any order
 ///   for_lanes<Pass>(count, s, pace)   Pass::run<T>(s, pace, i) over whole tiles, with the back end's lane type
+///   for_lists<Pass>(s, pace)          Pass::run(group, s, pace, i) for each list of particles. The group is a
+///                                     warp, or a LaneGroup
 ///   once(f)                           f() on one thread
 ///   read(value)                       a value that steers the team. The very next phase must not change it,
 ///                                     because a slow thread may still be reading.
@@ -324,10 +377,25 @@ CLATTER_KERNEL Sample sample_of(const Body& body, const BodyModel& model) {
 /// How far the surface moves per radian, as far as collision can tell: a ball's spin changes nothing.
 CLATTER_KERNEL float sweep_of(const BodyModel& model) { return model.kind == ShapeKind::sphere ? 0.0F : model.radius; }
 
-// One scan numbers the movers, their wrenches and the patches. These are the three parts of its array.
+CLATTER_KERNEL int owner_of(const ContactSummary& contact) { return contact.flipped != 0 ? contact.second : contact.first; }
+CLATTER_KERNEL int field_of(const ContactSummary& contact) { return contact.flipped != 0 ? contact.first : contact.second; }
+
+/// Round shapes have no surface particles: their patches are exact, and particles would make them bumpy.
+CLATTER_KERNEL bool uses_particles(const State& s, const Pair& pair) {
+  return s.particles.enabled != 0 && s.models[pair.first].surface != nobody &&
+         (s.models[pair.second].surface != nobody || s.models[pair.second].kind == ShapeKind::plane);
+}
+
+// One scan numbers the movers, their wrenches and the contacts. These are the three parts of its array.
+// The last has a slot for each pair's patches and then, in a world with particles, one for each pair's lists.
 CLATTER_KERNEL int mover_part(const State& /*s*/, int body) { return body; }
 CLATTER_KERNEL int wrench_part(const State& s, int body) { return s.body_count + body; }
-CLATTER_KERNEL int patch_part(const State& s, int pair) { return 2 * s.body_count + pair; }
+CLATTER_KERNEL int contact_part(const State& s, int slot) { return 2 * s.body_count + slot; }
+CLATTER_KERNEL int contact_slot(const State& s, const Pair& pair, int index) {
+  return uses_particles(s, pair) ? s.control->pair_count + index : index;
+}
+constexpr int slot_count(const State& s, int pairs) { return s.particles.enabled != 0 ? 2 * pairs : pairs; }
+constexpr int tally_length(const State& s, int pairs) { return 2 * s.body_count + slot_count(s, pairs) + 1; }
 
 CLATTER_KERNEL int mover_index(const State& s, int body) {
   return s.awake(body) ? 1 + s.offsets[mover_part(s, body)] : 0;
@@ -335,10 +403,12 @@ CLATTER_KERNEL int mover_index(const State& s, int body) {
 CLATTER_KERNEL int wrench_index(const State& s, int body) {
   return s.offsets[wrench_part(s, body)] - s.offsets[wrench_part(s, 0)];
 }
-/// The number of the pair's first patch among those that take part in this tick.
-CLATTER_KERNEL int patch_index(const State& s, int pair) {
-  return s.offsets[patch_part(s, pair)] - s.offsets[patch_part(s, 0)];
+/// The number of the slot's first contact among those that take part in this tick.
+CLATTER_KERNEL int contact_index(const State& s, int slot) {
+  return s.offsets[contact_part(s, slot)] - s.offsets[contact_part(s, 0)];
 }
+/// The side of a contact that does not move writes here, beyond the wrenches that anyone reads.
+CLATTER_KERNEL int idle_wrench(const State& s, int contact) { return wrench_index(s, s.body_count) + contact; }
 
 inline constexpr float grain_load_unit = 65536;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/impacts.hpp"
+#include "kernels/particle_forces.hpp"
 #include "kernels/samples.hpp"
 #include "kernels/shape_match.hpp"
 
@@ -12,7 +13,7 @@ template <class Team>
 CLATTER_KERNEL void move_one_by_one(Team& team, const State& s, const Pace& pace, int substep) {
   team.for_each(pace.movers - 1,
                 [&](int i) { in_flight(s, 1 + i) ? fly(s, pace, 1 + i) : Kick::run<float>(s, pace, 1 + i); });
-  resolve_impacts(team, s, pace, substep);
+  resolve_impacts<Loop::general>(team, s, pace, substep);
   if (s.by_particles != 0) {
     match_by_particles(team, s, pace);
     return;
@@ -22,8 +23,15 @@ CLATTER_KERNEL void move_one_by_one(Team& team, const State& s, const Pace& pace
   });
 }
 
-/// The loop is built apart for each of these, so that a plain world does not pay in registers for the others.
-enum class Loop : int { plain, with_grains, general };
+template <Loop kind, class Team>
+CLATTER_KERNEL void press_particles(Team& team, const State& s, const Pace& pace) {
+  team.template for_lanes<PlaceLists>(pace.lists, s, pace);
+  team.template for_lists<ParticleForces<false>>(s, pace);
+  if constexpr (kind == Loop::general) {
+    if (s.particles.meshes != 0) team.template for_lists<ParticleForces<true>>(s, pace);
+  }
+  team.template for_lanes<ListWrenches>(pace.lists, s, pace);
+}
 
 template <Loop kind>
 struct Substeps {
@@ -37,10 +45,14 @@ struct Substeps {
     int substep = pace.first;
     for (bool going = true; going; going = ++substep < pace.last && team.read(control.spent) == 0) {
       sampler.before(substep);
-      if constexpr (kind != Loop::plain) {
+      if constexpr (has_grains(kind)) {
         if (s.grains.count > 0) step_grains(team, s, pace, substep);
       }
-      team.template for_lanes<Forces>(pace.patches, s, pace);
+      if constexpr (has_particles(kind)) {
+        if (pace.lists > 0) press_particles<kind>(team, s, pace);
+      }
+      // With neither kind of contact, this is still the barrier between a read of `spent` and the next write.
+      if (pace.patches > 0 || pace.lists == 0) team.template for_lanes<Forces>(pace.patches, s, pace);
       if (s.track_count > 0) {
         team.for_each(s.track_count, [&](int track) {
           steer(s, pace.h, s.frame + static_cast<double>(substep + 1) / pace.substeps, track);
@@ -52,7 +64,7 @@ struct Substeps {
         team.template for_lanes<KickAndDrift>(pace.movers, s, pace);
       } else {
         team.template for_lanes<Kick>(pace.movers, s, pace);
-        resolve_impacts(team, s, pace, substep);
+        resolve_impacts<kind>(team, s, pace, substep);
         team.template for_lanes<Drift>(pace.movers, s, pace);
       }
       sampler.after(substep);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "kernels/grain_forces.hpp"
+#include "kernels/pack_patches.hpp"
+#include "kernels/particle_pack.hpp"
 
 namespace clatter::kernels {
 
@@ -37,16 +39,6 @@ CLATTER_KERNEL void unpack_body(const State& s, int index, float elapsed) {
     atomic_min(s.control->broken, index);
 }
 
-CLATTER_KERNEL void unpack_patch(const State& s, int index) {
-  Patch& patch = s.patch(index);
-  const Slot<float> at(index);
-  const PatchTile& tile = s.patches[at.tile];
-  for (int i = 0; i < patch.count; ++i) patch.points[i].rest_offset = at(tile.rest_offset[i]);
-  patch.stretch = patch.flipped != 0 ? -at(tile.stretch) : at(tile.stretch);
-  patch.twist = at(tile.twist);
-  patch.roll = at(tile.roll);
-}
-
 struct Unpack {
   static constexpr const char* label = "patches";
   template <class Team>
@@ -58,12 +50,9 @@ struct Unpack {
     const bool frame_ends = substep == pace.substeps;
     if (s.grains.count > 0) team.for_each(s.grains.count, [&](int grain) { unpack_grain(s, grain); });
     team.for_each(s.body_count, [&](int body) { unpack_body(s, body, static_cast<float>(substep) * pace.h); });
-    team.for_each(pace.patches, [&](int i) {
-      Patch& patch = s.patch(i);
-      unpack_patch(s, i);
-      if (!frame_ends) return;
-      measure_depths(s, patch);
-      atomic_max(control.pressed, bits_of(need_for_pressure(s, patch, pace.substeps)));
+    team.for_each(pace.patches + pace.lists, [&](int i) {
+      i < pace.patches ? unpack_patch(s, i, frame_ends) : unpack_list(s, pace, i - pace.patches, frame_ends);
+      if (frame_ends) atomic_max(control.pressed, bits_of(need_for_pressure(s, s.summaries[i], pace.substeps)));
     });
     team.once([&] {
       ++control.tick;

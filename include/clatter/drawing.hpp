@@ -1,6 +1,8 @@
 // What a renderer needs, written by kernels. On CUDA it can go straight into a mapped graphics buffer.
 #pragma once
 
+#include <bit>
+
 #include "clatter/world.hpp"
 
 namespace clatter {
@@ -22,12 +24,20 @@ struct Instance {
 
 struct Particle {
   static constexpr int loose = -2;
+  static constexpr int colliding = 2;
 
   glm::vec3 position;
   float radius;
   int body;  ///< BodyId::index; for a grain, `loose` less the number of its group
-  int on_edge;
-  unsigned rotation[2];  ///< of a soft body around this grain: x, y, z, w as GLSL's packSnorm2x16 has them
+  int on_edge;  ///< 0 or 1; or `colliding` for each surface particle of a body that collides by them
+  /// Of a soft body around this grain: x, y, z, w as GLSL's packSnorm2x16 has them.
+  /// A colliding particle has the bits of the two floats below here.
+  unsigned rotation[2];
+
+  /// What its normal springs carry, in newtons.
+  [[nodiscard]] float force() const { return on_edge == colliding ? std::bit_cast<float>(rotation[0]) : 0; }
+  /// The same over what it would carry if all its body's particles shared that body's weight.
+  [[nodiscard]] float load() const { return on_edge == colliding ? std::bit_cast<float>(rotation[1]) : 0; }
 };
 
 /// A BodyState in floats, one for each BodyId::index. That of a removed body is all zeros.
@@ -60,7 +70,7 @@ struct DrawnShape {
 enum class Memory : int { host, device };
 
 [[nodiscard]] std::size_t instance_count(const World& world);
-/// Those that fill the bodies, and those on their edges.
+/// Of a body that collides by particles, those on its surface. Of others, those that fill it and those on its edges.
 [[nodiscard]] std::size_t particle_count(const World& world);
 /// With those of soft bodies.
 [[nodiscard]] std::size_t grain_count(const World& world);

@@ -54,6 +54,17 @@ class CpuTeam {
     threads_.split(kernels::tiles_for(count), grain, Threads::Shares::fixed,
                    [&](int begin, int end) { lanes_(kernels::LanePasses::index_of<Pass>(), state, pace, begin, end); });
   }
+  template <class Pass>
+  void for_lists(const kernels::State& state, const kernels::Pace& pace) {
+    if constexpr (Pass::in_lanes) {
+      constexpr int grain = 64;
+      threads_.split(pace.lists, grain, Threads::Shares::fixed, [&](int begin, int end) {
+        lanes_(kernels::LanePasses::index_of<Pass>(), state, pace, begin, end);
+      });
+    } else {
+      for_each(pace.lists, Cost::heavy, [&](int i) { Pass::run(kernels::LaneGroup<float>(), state, pace, i); });
+    }
+  }
   template <class Visit>
   void once(const Visit& visit) {
     visit();

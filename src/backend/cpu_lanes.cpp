@@ -28,8 +28,11 @@ struct Entry {
   __attribute__((flatten)) static void run(const kernels::State& state, const kernels::Pace& shared_pace, int begin,
                                            int end) {
     const kernels::Pace pace = shared_pace;  // a copy cannot alias the tiles
-    for (int i = begin * kernels::tile_width; i < end * kernels::tile_width; i += kernels::Lanes<Lane>::width) {
-      Pass::template run<Lane>(state, pace, i);
+    if constexpr (requires { Pass::in_lanes; }) {
+      for (int i = begin; i < end; ++i) Pass::run(kernels::LaneGroup<Lane>(), state, pace, i);
+    } else {
+      for (int i = begin * kernels::tile_width; i < end * kernels::tile_width; i += kernels::Lanes<Lane>::width)
+        Pass::template run<Lane>(state, pace, i);
     }
   }
   static constexpr auto value = &run;

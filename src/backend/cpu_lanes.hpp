@@ -5,7 +5,7 @@
 
 namespace clatter::backend {
 
-/// Runs member `pass` of kernels::LanePasses over the tiles [begin, end).
+/// Runs member `pass` of kernels::LanePasses over the tiles [begin, end), or over those lists of particles.
 using LaneFunction = void (*)(int pass, const kernels::State& state, const kernels::Pace& pace, int begin, int end);
 
 void run_lanes_baseline(int pass, const kernels::State& state, const kernels::Pace& pace, int begin, int end);

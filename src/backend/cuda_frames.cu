@@ -23,7 +23,7 @@ struct BlockTeam : CudaTeam<false> {
 };
 
 __global__ void __launch_bounds__(block_threads, 1)
-    run_frame(const kernels::State* states, kernels::Control* mailboxes, std::size_t shared_bytes) {
+    run_world(const kernels::State* states, kernels::Control* mailboxes, std::size_t shared_bytes) {
   // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables, bugprone-dynamic-static-initializers): shared
   // memory
   extern __shared__ kernels::Wrench shared[];
@@ -53,12 +53,12 @@ void run_frames(const kernels::State* states, kernels::Control* mailboxes, int c
   cudaFuncAttributes attributes{};
   check(cudaGetDevice(&device), "asking for the device");
   check(cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device), "asking about the device");
-  check(cudaFuncGetAttributes(&attributes, run_frame), "asking about a kernel");
+  check(cudaFuncGetAttributes(&attributes, run_world), "asking about a kernel");
   const std::size_t room = limit - attributes.sharedSizeBytes;
-  check(cudaFuncSetAttribute(run_frame, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(room)),
+  check(cudaFuncSetAttribute(run_world, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(room)),
         "asking for shared memory");
   const std::size_t bytes = loop_bytes <= room ? loop_bytes : 0;
-  run_frame<<<count, block_threads, bytes, stream>>>(states, mailboxes, bytes);
+  run_world<<<count, block_threads, bytes, stream>>>(states, mailboxes, bytes);
   check(cudaGetLastError(), "launching a kernel");
 }
 

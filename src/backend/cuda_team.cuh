@@ -4,8 +4,27 @@
 #include <cooperative_groups.h>
 
 #include "kernels/state.hpp"
+#include "kernels/strided_sum.hpp"
 
 namespace clatter::backend {
+
+/// A warp, as the group that takes one list of particles.
+struct WarpGroup {
+  using Lane = float;
+
+  template <class Visit, class Finish>
+  __device__ __forceinline__ void sum(int count, const Visit& visit, const Finish& finish) const {
+    const auto lane = static_cast<int>(threadIdx.x % kernels::warp_width);
+    kernels::ParticleTotals<float> totals;
+    for (int i = lane; i < count; i += kernels::warp_width) visit(i, totals);
+    for (int half = kernels::warp_width / 2; half > 0; half /= 2) {
+      totals.reduce_with(totals, [&](float own, float /*same*/, const auto& combine) {
+        return combine(own, __shfl_xor_sync(~0U, own, half));
+      });
+    }
+    if (lane == 0) finish(totals);
+  }
+};
 
 /// The whole grid, or each block by itself.
 template <bool whole_grid>
@@ -29,6 +48,11 @@ struct CudaTeam {
   __device__ __forceinline__ void for_lanes(int count, const kernels::State& state, const kernels::Pace& pace) {
     for_each(kernels::tiles_for(count) * kernels::tile_width,
              [&](int i) { Pass::template run<float>(state, pace, i); });
+  }
+  template <class Pass>
+  __device__ __forceinline__ void for_lists(const kernels::State& state, const kernels::Pace& pace) {
+    for_each(pace.lists * kernels::warp_width,
+             [&](int i) { Pass::run(WarpGroup(), state, pace, i / kernels::warp_width); });
   }
   template <class Visit>
   __device__ __forceinline__ void once(const Visit& visit) {

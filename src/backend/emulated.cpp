@@ -106,15 +106,15 @@ class EmulatedDevice final : public Device {
 
   /// The loop's arrays are poisoned first, as a block's shared memory would be.
   void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count,
-                     std::size_t /*loop_bytes*/) override {
+                     std::size_t loop_bytes) override {
     const Stopwatch watch;
     const Access access(*this, {});
     ++traffic.launches;
     for (int i = count; i-- > 0;) {
       const kernels::State& state = states[i];
       const kernels::LoopBytes bytes(state);
-      const auto spoil = [](void* memory, std::size_t size) {
-        std::fill_n(static_cast<unsigned*>(memory), size / sizeof(unsigned), poison);
+      const auto spoil = [&](void* memory, std::size_t size) {
+        if (bytes.total() <= loop_bytes) std::fill_n(static_cast<unsigned*>(memory), size / sizeof(unsigned), poison);
       };
       spoil(state.movers, bytes.movers);
       spoil(state.motions, bytes.motions);

@@ -35,6 +35,10 @@ class EmulatedTeam {
     for_each(kernels::tiles_for(count) * kernels::tile_width,
              [&](int i) { Pass::template run<float>(state, pace, i); });
   }
+  template <class Pass>
+  void for_lists(const kernels::State& state, const kernels::Pace& pace) {
+    for_each(pace.lists, [&](int i) { Pass::run(kernels::LaneGroup<float>(), state, pace, i); });
+  }
   template <class Visit>
   void once(const Visit& visit) {
     for_each(1, [&](int /*i*/) { visit(); });

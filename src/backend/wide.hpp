@@ -149,6 +149,24 @@ struct Lanes<Wide<Arch>> {
       if (set[k] != 0) visit(k);
     }
   }
+  template <class Combine>
+  CLATTER_KERNEL static T fold(T value, const Combine& combine) {
+#if defined(__AVX2__)
+    using Batch = typename T::Batch;
+    value = combine(value, T(Batch(_mm256_permute2f128_ps(value.value, value.value, 1))));
+    value = combine(value, T(Batch(_mm256_permute_ps(value.value, 0x4e))));
+    return combine(value, T(Batch(_mm256_permute_ps(value.value, 0xb1))));
+#else
+    for (int half = width / 2; half > 0; half /= 2) {
+      alignas(typename T::Batch) float lanes[2 * width];
+      store(&lanes[0], value);
+      store(&lanes[width], value);
+      value = combine(value, T(T::Batch::load_unaligned(&lanes[half])));
+    }
+    return value;
+#endif
+  }
+  CLATTER_KERNEL static float first(T value) { return value.value.get(0); }
 };
 
 }  // namespace clatter::kernels

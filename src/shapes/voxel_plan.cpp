@@ -9,18 +9,6 @@ namespace {
 
 int take(int& used, std::size_t count) { return std::exchange(used, used + static_cast<int>(count)); }
 
-double default_spacing(const Geometry& geometry) {
-  if (geometry.kind == kernels::ShapeKind::sphere) return geometry.radius / 3;
-  constexpr double most_cells = 64;  // along the longest side of a slab or a wire
-  return 2 * std::max(kernels::smallest(geometry.half) / 3, kernels::largest(geometry.half) / most_cells);
-}
-
-/// At least two along each axis, however thin the body: one layer of particles could not carry its inertia.
-Vec3 cells_for(const Geometry& geometry, double spacing) {
-  constexpr double rounding = 1e-6;  // 0.015 / 0.005 is three cells, not four
-  return glm::max(glm::ceil(geometry.half * 2.0 / spacing - rounding), 2.0);
-}
-
 /// By Gram-Schmidt on the second moments. The small term on the diagonal is for a lattice that is flat.
 void whiten(const std::vector<glm::vec3>& lattice, kernels::Voxelization& shape) {
   const auto count = static_cast<double>(lattice.size());
@@ -39,6 +27,17 @@ void whiten(const std::vector<glm::vec3>& lattice, kernels::Voxelization& shape)
 }
 
 }  // namespace
+
+double default_spacing(const Geometry& geometry) {
+  if (geometry.kind == kernels::ShapeKind::sphere) return geometry.radius / 3;
+  constexpr double most_cells = 64;  // along the longest side of a slab or a wire
+  return 2 * std::max(kernels::smallest(geometry.half) / 3, kernels::largest(geometry.half) / most_cells);
+}
+
+Vec3 cells_for(const Geometry& geometry, double spacing) {
+  constexpr double rounding = 1e-6;  // 0.015 / 0.005 is three cells, not four
+  return glm::max(glm::ceil(geometry.half * 2.0 / spacing - rounding), 2.0);
+}
 
 long long VoxelPlan::room() const { return limits::particles - counts_.lattice - counts_.edge_particles; }
 

@@ -10,6 +10,11 @@
 
 namespace clatter::shapes {
 
+/// Of a box or a sphere, when none is given.
+double default_spacing(const Geometry& geometry);
+/// At least two along each axis, however thin the body: one layer of particles could not carry its inertia.
+Vec3 cells_for(const Geometry& geometry, double spacing);
+
 /// How much of each of the device's arrays is in use.
 struct VoxelCounts {
   int shapes = 0, lattice = 0, edge_particles = 0, clusters = 0, struts = 0, facets = 0, nodes = 0;

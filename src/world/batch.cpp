@@ -35,6 +35,14 @@ void world::FrameRunner::run(std::vector<World::Engine*> engines) {
   }
 }
 
+void world::FrameRunner::run_stage(World::Engine& engine, int stage) {
+  kernels::State state = engine.storage.state;
+  state.only_stage = stage;
+  kernels::Control& control = engine.storage.host_control;
+  device_.launch_frames(states_.assign(std::span(&state, 1)), mailboxes_.assign(std::span(&control, 1)), 1, 0);
+  control = mailboxes_.at(0);
+}
+
 struct Batch::Shared {
   explicit Shared(std::unique_ptr<backend::Device> opened) : device(std::move(opened)) {}
 

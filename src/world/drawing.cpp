@@ -20,8 +20,7 @@ std::pair<int, std::size_t> count_particles(World::Engine& engine, std::size_t m
     if (!model.entries()[body].present || model.entries()[body].group >= 0 ||
         model.bodies()[body].kind == kernels::ShapeKind::plane)
       continue;
-    const kernels::Voxelization& shape = shapes[model.bodies()[body].voxelization];
-    total += shape.lattice_count + shape.edge_count;
+    total += model.particles_of(body, shapes[model.bodies()[body].voxelization]);
   }
   return {body, std::min(total, most)};
 }
@@ -109,6 +108,7 @@ void write_particles(const World& world, const Vec3& origin, std::span<Particle>
   if (count == 0) return;
   kernels::State& state = engine.storage.state;
   state.drawing.bodies = bodies;
+  engine.storage.control.write(engine.storage.host_control);  // it says which lists are current
   launch<kernels::CountParticles>(engine, state.body_count);
   engine.device->scan(kernels::CountParticles::label, state.tally, state.offsets,
                       {&state.control->scan_count, state.body_count});

@@ -16,6 +16,8 @@ class FrameRunner {
 
   /// A world that cannot go on is left with its `failure` set.
   void run(std::vector<World::Engine*> engines);
+  /// Runs one stage of one tick, counted from 1, with the loop's arrays where the host can read them.
+  void run_stage(World::Engine& engine, int stage);
 
  private:
   backend::Device& device_;
@@ -41,7 +43,7 @@ struct World::Engine {
   void begin_step(std::span<const double> sample_times);
   void end_step();
   void grow();
-  /// Whether kernels::Frame can run this world, and one block of threads is enough for it.
+  /// Whether kernels::Frame can run this world, and it has few enough bodies and pairs for one block of threads.
   [[nodiscard]] bool is_small() const;
   void restore(const world::Model& saved_model, const world::Lasting& lasting, const std::string& saved_failure);
   kernels::Ray cast_ray(const kernels::Ray& ray);
@@ -52,14 +54,14 @@ struct World::Engine {
   std::string failure;  // why the world cannot step, if it cannot
 
  private:
+  class Launcher;
+
   template <class Stage>
   void launch(int work);
-  template <class Stage>
-  void run(const Observer& observer, bool packed = false);
-  void sort(int capacity, const char* label = "grid") const;
+  /// About how many threads a stage can use, going by the last frame.
+  [[nodiscard]] int work(bool in_substeps) const;
   void scan(const char* label, int capacity) const;
   void voxelize();
-  void tick(const Observer& observer);
   void run_frame(const Observer& observer);
   void run_logged_frame(const Observer& observer);
 

@@ -202,6 +202,8 @@ Model::Prepared Model::prepare(const BodyDef& body) {
   }
   set_out(body, prepared);
   prepared.model.voxelization = voxels_.add(collider, request);
+  if (settings_.contacts == ContactModel::particles && !soft)
+    prepared.model.surface = surface_plan_.add(measure(collider), voxels_.solids()[prepared.model.voxelization], request);
   return prepared;
 }
 
@@ -325,6 +327,12 @@ BodyDef Model::definition_of(const BodyState& state) const {
   if (body.is_kinematic && entry.present)
     body.path = routes_[bodies_[state.id.index].track].path(static_cast<double>(frame_));
   return body;
+}
+
+int Model::particles_of(int index, const kernels::Voxelization& shape) const {
+  const int surface = bodies_[index].surface;
+  return surface != kernels::nobody ? surface_plan_.surfaces()[surface]->record.fixed_count
+                                    : shape.lattice_count + shape.edge_count;
 }
 
 std::string Model::name_of(std::size_t number) const {

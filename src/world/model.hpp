@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "clatter/world.hpp"
+#include "shapes/surface_plan.hpp"
 #include "shapes/voxel_plan.hpp"
 #include "world/grain_model.hpp"
 #include "world/route.hpp"
@@ -112,6 +113,9 @@ class Model {
   [[nodiscard]] const std::vector<Pocketed>& pocketed() const { return pocketed_; }
   [[nodiscard]] const GrainModel& grains() const { return grains_; }
   [[nodiscard]] const shapes::VoxelPlan& voxels() const { return voxels_; }
+  [[nodiscard]] const shapes::SurfacePlan& surface_plan() const { return surface_plan_; }
+  /// How many particles a rigid body is drawn with. `shape` is its voxelization as the device has it.
+  [[nodiscard]] int particles_of(int index, const kernels::Voxelization& shape) const;
 
  private:
   [[nodiscard]] int material_of(const std::string& key, const std::string& name) const;
@@ -165,6 +169,7 @@ class Model {
   std::vector<kernels::SurfaceOverride> overrides_;
   std::vector<kernels::Action> actions_;
   shapes::VoxelPlan voxels_;
+  shapes::SurfacePlan surface_plan_;
   std::vector<kernels::Pocket> pockets_;
   std::vector<Pocketed> pocketed_;
   GrainModel grains_;

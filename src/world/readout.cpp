@@ -17,6 +17,44 @@ std::vector<kernels::Patch> read_patches(const Model& model, const Storage& stor
   return patches;
 }
 
+/// Calls visit(pair, list, whether the list's particles are the second body's) for bodies that are still there.
+template <class Visit>
+void for_lists(const Model& model, const Storage& storage, const Visit& visit) {
+  const std::vector<kernels::ParticleList> lists = storage.particles.read_lists();
+  if (lists.empty()) return;
+  const std::vector<kernels::Pair> pairs = storage.read_pairs();
+  for (std::size_t i = 0; i < lists.size(); ++i) {
+    const kernels::Pair& pair = pairs[i / 2];
+    if (lists[i].count > 0 && model.entries()[pair.first].present && model.entries()[pair.second].present)
+      visit(pair, lists[i], i % 2 == 1);
+  }
+}
+
+void add_loaded_particles(const Model& model, const Storage& storage, const std::vector<kernels::Body>& bodies,
+                          std::vector<Contact>& contacts) {
+  const std::vector<kernels::ParticleTile> tiles = storage.particles.read_tiles();
+  for_lists(model, storage, [&](const kernels::Pair& pair, const kernels::ParticleList& list, bool flipped) {
+    const kernels::Body& owner = bodies[flipped ? pair.second : pair.first];
+    const Quat& field = bodies[flipped ? pair.first : pair.second].orientation;
+    const double sign = flipped ? -1 : 1;
+    for (int i = 0; i < list.count; ++i) {
+      const kernels::ListedParticle particle = kernels::listed_particle(&tiles[list.first_tile], i);
+      const double compression = kernels::compression_of(particle);
+      if (compression == 0 || particle.area == 0) continue;
+      const Vec3 out_of_field = kernels::rotate(field, Vec3(particle.normal));
+      const Vec3 centre = Vec3(list.origin) + Vec3(particle.centre + particle.span * particle.slide);
+      const Vec3 force = out_of_field * compression + kernels::rotate(field, Vec3(particle.stretch));
+      contacts.push_back({.first = model.id_of(pair.first),
+                          .second = model.id_of(pair.second),
+                          .point = owner.position + kernels::rotate(owner.orientation, centre) -
+                                   out_of_field * static_cast<double>(particle.radius),
+                          .normal = out_of_field * sign,
+                          .depth = particle.depth,
+                          .force = force * (sign * kernels::stiffness_of(list, particle))});
+    }
+  });
+}
+
 double deepest_grain(const Storage& storage) {
   const LastingGrains lasting = storage.grains.read();
   const std::vector<kernels::Grain>& grains = lasting.records.grains;
@@ -74,6 +112,7 @@ std::vector<Contact> read_contacts(const Model& model, const Storage& storage) {
                           .force = (normal * compression + friction) * static_cast<double>(patch.stiffness)});
     }
   }
+  add_loaded_particles(model, storage, bodies, contacts);
   return contacts;
 }
 
@@ -90,13 +129,20 @@ Statistics read_statistics(const Model& model, const Storage& storage) {
     if (const int group = model.entries()[i].group; group >= 0) {
       statistics.particles += model.grains().groups()[group].count;
     } else {
-      statistics.particles += shape.lattice_count + (body.kind == kernels::ShapeKind::sphere ? 1 : shape.edge_count);
+      statistics.particles += model.particles_of(static_cast<int>(i), shape) + (body.kind == kernels::ShapeKind::sphere ? 1 : 0);
     }
   }
   for (const kernels::Patch& patch : read_patches(model, storage)) {
     ++statistics.patches;
     statistics.max_penetration = std::max<double>(statistics.max_penetration, kernels::depth_of(patch));
+    for (const kernels::PatchPoint& point : std::span(&patch.points[0], patch.count))
+      statistics.contact_particles += kernels::compression_of(point) > 0 ? 1 : 0;
   }
+  for_lists(model, storage, [&](const kernels::Pair& /*pair*/, const kernels::ParticleList& list, bool /*flipped*/) {
+    ++statistics.patches;
+    statistics.max_penetration = std::max<double>(statistics.max_penetration, list.depth);
+    statistics.contact_particles += list.loaded;
+  });
   for (const kernels::GrainGroup& group : model.grains().groups())
     statistics.grains += group.body == kernels::nobody ? group.count : 0;
   statistics.particles += statistics.grains;
@@ -174,11 +220,20 @@ std::vector<Digest> digest_bodies(const Storage& storage) {
   const std::vector<kernels::Patch> pool = storage.read_pool();
   std::vector<Digest> digests(bodies.size());
   for (std::size_t i = 0; i < bodies.size(); ++i) digests[i].add(bodies[i]);
-  for (kernels::Pair pair : storage.read_pairs()) {
+  const std::vector<kernels::Pair> pairs = storage.read_pairs();
+  for (kernels::Pair pair : pairs) {
     for (const kernels::Patch& patch : std::span(pool).subspan(pair.first_patch, pair.patch_count))
       digests[pair.first].add(patch);
     pair.first_patch = 0;
     digests[pair.first].add(pair);
+  }
+  const LastingLists particles = storage.particles.read();
+  for (std::size_t i = 0; i < particles.lists.size(); ++i) {
+    kernels::ParticleList list = particles.lists[i];
+    Digest& digest = digests[pairs[i / 2].first];
+    for (int k = 0; k < list.count; ++k) digest.add(kernels::listed_particle(&particles.tiles[list.first_tile], k));
+    list.first_tile = 0;
+    digest.add(list);
   }
 
   const LastingGrains grains = storage.grains.read();

@@ -1,8 +1,8 @@
-// The step: which stages run, and in what order.
+// Drives the pipeline from the host, and grows the buffers when a tick runs out of room.
 #include <fmt/format.h>
 
 #include "clatter/errors.hpp"
-#include "kernels/stages.hpp"
+#include "kernels/pipeline.hpp"
 #include "world/engine.hpp"
 #include "world/words.hpp"
 
@@ -10,39 +10,50 @@ namespace clatter {
 
 using namespace kernels;  // NOLINT(google-build-using-namespace): the stages are this file's vocabulary
 
-/// One collision pass and the substeps that it covers. Each stage finds out on the device whether it has work:
-/// the grid is searched only when a body has left its bounds, and ticks queued past the frame's end do nothing.
-void World::Engine::tick(const Observer& observer) {
-  const State& state = storage.state;
-  run<BeginTick>(observer);
-  sort(state.body_count);
-  run<FindPairs>(observer);
-  sort(state.pair_capacity);
-  run<AdoptPairs>(observer);
-  sort(2 * state.pair_capacity);
-  run<LinkPairs>(observer);
-  if (state.grains.count > 0) {
-    run<PlaceGrains>(observer);
-    sort(state.grains.count, PlaceGrains::label);
-    run<ListGrains>(observer);
+/// Launches `ticks` ticks of the pipeline, one stage at a time.
+class World::Engine::Launcher {
+ public:
+  static constexpr bool rigid_only = false;
+
+  /// With `in_block`, each stage is run by kernels::Frame, so that an observer sees what a small world really does.
+  Launcher(Engine& engine, const Observer& observer, int ticks, bool in_block)
+      : engine_(engine), storage_(engine.storage), observer_(observer), ticks_(ticks), in_block_(in_block) {}
+
+  bool another_tick() { return ticks_-- > 0; }
+
+  template <class Stage>
+  void stage() {
+    const bool loops = std::string_view(Stage::label) == Substeps<Loop::plain>::label;
+    if (in_block_) {
+      engine_.frames_.run_stage(engine_, ++stages_);
+    } else {
+      engine_.launch<Stage>(engine_.work(loops));
+      if (observer_) storage_.host_control = storage_.control.at(0);
+    }
+    if (observer_) observer_(Stage::label, loops || std::is_same_v<Stage, Pack>);
   }
-  run<UpdatePatches>(observer);
-  scan(Pack::label, 2 * state.body_count + state.pair_capacity + 1);
-  run<Pack>(observer, true);
-  if (state.by_particles != 0 || state.method != Method::verlet) {
-    run<Substeps<Loop::general>>(observer, true);
-  } else if (state.grains.count > 0) {
-    run<Substeps<Loop::with_grains>>(observer, true);
-  } else {
-    run<Substeps<Loop::plain>>(observer, true);
+  void sort(const char* label, int most) const {
+    const State& state = storage_.state;
+    if (!in_block_) engine_.device->sort(label, state.keys, state.sorted, {&state.control->sort_count, most});
   }
-  run<Unpack>(observer);
-}
+  void scan(const char* label, int most) const {
+    if (!in_block_) engine_.scan(label, most);
+  }
+
+ private:
+  Engine& engine_;
+  world::Storage& storage_;
+  const Observer& observer_;
+  int ticks_;
+  bool in_block_;
+  int stages_ = 0;
+};
 
 /// Queues as many ticks as the last frame took, and more if that was too few. Results do not depend on the guess.
 void World::Engine::run_frame(const Observer& observer) {
   Control& control = storage.host_control;
-  if (device->queues() && !observer && is_small()) {
+  const bool in_block = device->queues() && is_small() && backend::blocks_for(work(true), 2) == 1;
+  if (in_block && !observer) {
     frames_.run({this});
     return;
   }
@@ -51,8 +62,8 @@ void World::Engine::run_frame(const Observer& observer) {
        control.finished == 0 && control.broken == nobody;) {
     control.halted = 0;
     storage.control.write(control);
-    for (int i = 0; i < ticks; ++i) tick(observer);
-    run<Islands>(observer);
+    Launcher launcher(*this, observer, ticks, in_block);
+    kernels::run_frame(launcher, storage.state);
     control = storage.control.at(0);
     if (storage.overflowed()) {
       grow();
@@ -64,11 +75,17 @@ void World::Engine::run_frame(const Observer& observer) {
   ticks_ahead_ = taken == 1 ? 1 : taken + 1 + taken / 4;
 }
 
-bool World::Engine::is_small() const {
+int World::Engine::work(bool in_substeps) const {
   const State& state = storage.state;
-  return state.grains.count == 0 && state.by_particles == 0 && state.method == Method::verlet &&
-         state.log_capacity == 0 &&
-         backend::blocks_for(std::max(state.body_count, storage.host_control.pair_count), 2) == 1;
+  const Control& control = storage.host_control;
+  const int elements = std::max({state.body_count, control.pair_count, state.grains.count});
+  if (!in_substeps) return elements;
+  const int sums = state.by_particles != 0 ? state.body_count * particle_sums : 0;
+  return std::max({elements, sums, std::min(control.pace.lists, 1 << 24) * warp_width});
+}
+
+bool World::Engine::is_small() const {
+  return is_rigid_only(storage.state) && storage.state.log_capacity == 0 && backend::blocks_for(work(false), 2) == 1;
 }
 
 /// Impacts happen in mid-tick, where nothing can be undone. So a frame whose log was too short is run again whole.
@@ -96,6 +113,8 @@ void World::Engine::grow() {
   if (control.pairs_found > static_cast<Key>(state.pair_capacity))
     storage.reserve_pairs(static_cast<int>(std::min(control.pairs_found + control.pairs_found / 4, state.pair_limit)));
   if (control.pool_used > state.pool_capacity) storage.reserve_pool(control.pool_used + control.pool_used / 2);
+  if (control.particles.used > state.particles.tile_capacity)
+    storage.particles.reserve_tiles(control.particles.used + control.particles.used / 2);
   // The lists are most of a grain's memory, so they grow in small steps.
   const auto roomy = [](Key found, Key capacity) { return found > capacity ? found + found / 8 + 64 : capacity; };
   storage.grains.reserve_lists(roomy(control.grains.touches_found, state.grains.touch_capacity),
@@ -174,6 +193,7 @@ void World::Engine::restore(const world::Model& saved_model, const world::Lastin
   if (!std::ranges::equal(voxelized_.voxelizations(), saved_model.voxels().voxelizations(), same) ||
       voxelized_.solids() != saved_model.voxels().solids())
     voxelized_ = {};
+  storage.particles.forget_surfaces();
   failure = "a snapshot could not be restored";
   const unsigned last_generation = model.last_generation();
   model = saved_model;
@@ -193,22 +213,6 @@ Ray World::Engine::cast_ray(const Ray& ray) {
 template <class Stage>
 void World::Engine::launch(int work) {
   device->launch(Stage::label, Stages::index_of<Stage>(), storage.state, work);
-}
-
-template <class Stage>
-void World::Engine::run(const Observer& observer, bool packed) {
-  const int sums =
-      std::is_same_v<Stage, Substeps<Loop::general>> && storage.state.by_particles != 0 ? particle_sums : 1;
-  launch<Stage>(
-      std::max({storage.state.body_count * sums, storage.host_control.pair_count, storage.state.grains.count}));
-  if (!observer) return;
-  storage.host_control = storage.control.at(0);
-  observer(Stage::label, packed);
-}
-
-void World::Engine::sort(int capacity, const char* label) const {
-  const State& state = storage.state;
-  device->sort(label, state.keys, state.sorted, {&state.control->sort_count, capacity});
 }
 
 void World::Engine::scan(const char* label, int capacity) const {

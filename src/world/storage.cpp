@@ -19,7 +19,7 @@ kernels::Control first_control() {
   control.ladder.substeps = kernels::fewest_substeps;
   control.ladder.leeway = 1;
   control.tick = 1;
-  control.broken = kernels::nobody;
+  control.broken = control.pool_refused = control.particles.refused = kernels::nobody;
   return control;
 }
 
@@ -53,6 +53,7 @@ void Storage::reserve_bodies(const Model& model) {
     state.particle_sums = particle_sums.reserve((count + 1) * kernels::particle_sums);
   if (model.grains().count() > 0) state.grains.pushes = grains.pushes.reserve(count + 1);
   state.body_count = static_cast<int>(count);
+  particles.write_surfaces(model.surface_plan());
   state.pair_limit = limits::pairs + kernels::Key{limits::pairs_per_body} * count;
   reserve_pairs(std::max(state.pair_capacity, kernels::tile_width));
   reserve_pool(std::max(state.pool_capacity, kernels::tile_width));
@@ -67,24 +68,30 @@ void Storage::reserve_pairs(int capacity) {
   state.live_ends = live_ends.reserve(2 * count);
   state.keys = keys.reserve(std::max({2 * capacity, state.body_count, state.grains.count}));
   state.sorted = sorted.reserve(keys.capacity());
-  reserve_tally(2 * static_cast<std::size_t>(state.body_count) + count + 1);
+  reserve_tally(kernels::tally_length(state, capacity));
   state.pair_capacity = capacity;
+  particles.reserve_lists(kernels::list_capacity(state));
+  reserve_contacts();
 }
 
 void Storage::reserve_pool(int capacity) {
-  const std::size_t count = capacity;
-  const std::size_t lanes = static_cast<std::size_t>(kernels::tiles_for(capacity)) * kernels::tile_width;
-  host_control.pool_used = std::min(host_control.pool_used, state.pool_capacity);  // no place beyond was given out
+  host_control.pool_used = std::min(host_control.pool_used, std::exchange(host_control.pool_refused, kernels::nobody));
   for (int side = 0; side < 2; ++side)
-    state.pools[side] = pools.at(side).reserve(count, side == host_control.pair_side ? host_control.pool_used : 0);
+    state.pools[side] = pools.at(side).reserve(capacity, side == host_control.pair_side ? host_control.pool_used : 0);
+  state.patches = patches.reserve(kernels::tiles_for(capacity));
+  state.pool_capacity = capacity;
+  reserve_contacts();
+}
+
+void Storage::reserve_contacts() {
+  const std::size_t count = kernels::contact_capacity(state);
   state.active = active.reserve(count);
-  state.patches = patches.reserve(lanes / kernels::tile_width);
-  state.wrenches = wrenches.reserve(3 * count + kernels::tile_width + state.body_count);
-  state.wrench_patch = wrench_patch.reserve(2 * count + state.body_count);
+  state.summaries = summaries.reserve(count);
+  state.wrenches = wrenches.reserve(kernels::wrench_capacity(state));
+  state.wrench_contact = wrench_contact.reserve(2 * count + state.body_count);
   state.queues[0] = queues.reserve(2 * count);
   state.queues[1] = state.queues[0] + count;
   state.impacts = impacts.reserve(count);
-  state.pool_capacity = capacity;
 }
 
 void Storage::reserve_log(int capacity) {
@@ -95,7 +102,7 @@ void Storage::reserve_log(int capacity) {
 
 bool Storage::overflowed() const {
   return host_control.pairs_found > static_cast<kernels::Key>(state.pair_capacity) ||
-         host_control.pool_used > state.pool_capacity ||
+         host_control.pool_used > state.pool_capacity || host_control.particles.used > state.particles.tile_capacity ||
          host_control.grains.touches_found > state.grains.touch_capacity ||
          host_control.grains.walls_found > state.grains.wall_capacity;
 }
@@ -222,17 +229,21 @@ Lasting Storage::read() const {
           cells.read(in_grid),
           residents.read(in_grid),
           buckets.read(in_grid > 0 ? state.bucket_count : 0),
-          grains.read()};
+          grains.read(),
+ particles.read()};
 }
 
 void Storage::write(const Model& model, const Lasting& lasting) {
   host_control.pair_count = host_control.pool_used = state.body_count = placed = 0;  // nothing of the old is kept
+  host_control.particles.used = 0;
   host_control.grains = lasting.control.grains;
   grains.write(model.grains(), lasting.grains);
   reserve_bodies(model);
   reserve_pairs(std::max(state.pair_capacity, lasting.control.pair_count));
   reserve_pool(std::max(state.pool_capacity, lasting.control.pool_used));
+  particles.reserve_tiles(std::max(state.particles.tile_capacity, lasting.control.particles.used));
   host_control = lasting.control;
+  particles.write(lasting.particles);
   host_control.logged = 0;
   placed = count_of(lasting.bounds);
   models.write(model.bodies());

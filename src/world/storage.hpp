@@ -3,6 +3,7 @@
 
 #include "world/grain_storage.hpp"
 #include "world/model.hpp"
+#include "world/particle_storage.hpp"
 
 namespace clatter::world {
 
@@ -19,6 +20,7 @@ struct Lasting {
   std::vector<kernels::Key> residents;
   std::vector<int> buckets;
   LastingGrains grains;
+  LastingLists particles;
 };
 
 kernels::Control first_control();
@@ -46,7 +48,7 @@ struct Storage {
     return pair_buffers.at(host_control.pair_side).read(host_control.pair_count);
   }
   [[nodiscard]] std::vector<kernels::Patch> read_pool() const {
-    return pools.at(host_control.pair_side).read(std::min(host_control.pool_used, state.pool_capacity));
+    return pools.at(host_control.pair_side).read(std::min(host_control.pool_used, host_control.pool_refused));
   }
   [[nodiscard]] Lasting read() const;
   void write(const Model& model, const Lasting& lasting);
@@ -85,9 +87,10 @@ struct Storage {
 
   Buffer<kernels::Working> working{device};
   Buffer<kernels::Cell> cells{device};
-  Buffer<int> live_ends{device}, buckets{device}, tally{device}, offsets{device}, active{device}, wrench_patch{device},
+  Buffer<int> live_ends{device}, buckets{device}, tally{device}, offsets{device}, active{device}, wrench_contact{device},
       queues{device};
   Buffer<kernels::Key> keys{device}, sorted{device}, residents{device};
+  Buffer<kernels::ContactSummary> summaries{device};
   Buffer<kernels::Motion> motions{device};
   Buffer<kernels::MoverTile> movers{device};
   Buffer<kernels::PatchTile> patches{device};
@@ -101,10 +104,12 @@ struct Storage {
   Buffer<kernels::Sample> before{device}, samples{device};
   Buffer<kernels::Ray> ray{device};
   Buffer<std::byte> drawn{device};
+  ParticleStorage particles{device, state.particles, host_control};
   GrainStorage grains{device, state.grains, host_control.grains};
 
  private:
   void reserve_bodies(const Model& model);
+  void reserve_contacts();
   void write_tables(const Model& model);
   void write_tracks(const Model& model);
 };

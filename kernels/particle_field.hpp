@@ -1,0 +1,159 @@
+// A particle against a distance field. T is a float or a batch of them, and points are taken from a list's origin.
+#pragma once
+
+#include "kernels/field.hpp"
+
+namespace clatter::kernels {
+
+/// The nearest point of a surface.
+template <class T>
+struct FieldSample {
+  T distance;  // negative inside
+  Vector<T> normal, point;
+};
+
+template <class Mask, class T>
+CLATTER_KERNEL FieldSample<T> select(Mask condition, const FieldSample<T>& yes, const FieldSample<T>& no) {
+  return {select(condition, yes.distance, no.distance), select(condition, yes.normal, no.normal),
+          select(condition, yes.point, no.point)};
+}
+
+/// A box, or a plane, which is a box with all but one of its faces far away.
+template <class T>
+struct BoxField {
+  static constexpr bool costly = false;
+  Vector<T> low, high;
+
+  CLATTER_KERNEL FieldSample<T> at(const Vector<T>& point, T /*limit*/) const {
+    const Vector<T> nearest(clamped(point.x, low.x, high.x), clamped(point.y, low.y, high.y),
+                            clamped(point.z, low.z, high.z));
+    const Vector<T> out = point - nearest;
+    const T distance = norm(out);
+    const T least(1e-15F);
+    const FieldSample<T> outside{distance, out * (T(1.0F) / greater(distance, least)), nearest};
+    const auto within = distance < least;
+    return any(within) ? select(within, from_inside(point), outside) : outside;
+  }
+
+  CLATTER_KERNEL FieldSample<T> from_inside(const Vector<T>& point) const {
+    const T zero(0.0F);
+    const Vector<T> above = point - high;
+    const Vector<T> below = low - point;
+    const Vector<T> over(greater(above.x, below.x), greater(above.y, below.y), greater(above.z, below.z));
+    const auto side = [](T up, T down) { return select(up < down, T(-1.0F), T(1.0F)); };
+    Vector<T> normal = select(over.x < over.y, Vector<T>(zero, side(above.y, below.y), zero),
+                              Vector<T>(side(above.x, below.x), zero, zero));
+    normal = select(greater(over.x, over.y) < over.z, Vector<T>(zero, zero, side(above.z, below.z)), normal);
+    return {largest(over), normal, point};
+  }
+};
+
+/// The field of any shape, one point at a time. Beyond `limit` a mesh gives that distance and no normal.
+struct ShapeField {
+  static constexpr bool costly = true;
+  Form form;
+  vec3 centre;  // of the shape
+
+  CLATTER_KERNEL FieldSample<float> at(const vec3& point, float limit) const {
+    const Nearest near = nearest_on(form, point - centre, limit);
+    return {near.distance, near.normal, point - near.normal * greater(near.distance, 0.0F)};
+  }
+};
+
+/// The box around a body as seen from `origin`, a point of its own frame.
+CLATTER_KERNEL BoxField<float> box_from(const BodyModel& model, const dvec3& origin) {
+  if (model.kind == ShapeKind::plane) return {vec3(-runaway), vec3(runaway, -origin.y, runaway)};
+  return {vec3(-dvec3(model.half) - origin), vec3(dvec3(model.half) - origin)};
+}
+
+CLATTER_KERNEL ShapeField shape_in(const State& s, const BodyModel& model, const BoxField<float>& box) {
+  return {form_of(s, model), (box.low + box.high) * 0.5F};
+}
+
+/// How a particle meets a field.
+template <class T>
+struct ParticleTouch {
+  FieldSample<T> sample;
+  T depth;  // that its spring feels
+  T slide;
+};
+
+template <class T, class Field>
+CLATTER_KERNEL ParticleTouch<T> touch_fixed(const Field& field, const Vector<T>& centre, T radius, T look) {
+  const FieldSample<T> sample = field.at(centre, radius + look);
+  return {sample, radius - sample.distance, T(0.0F)};
+}
+
+/// A slider goes to the point of its span that is nearest to the field, so two edges cannot pass into each other
+/// between fixed particles. Its spring takes only the depth that those at the span's ends do not have. So it carries
+/// nothing while its edge lies flat, when that point could be anywhere. With no span it is a fixed particle.
+template <class T, class Field>
+CLATTER_KERNEL ParticleTouch<T> touch_sliding(const Field& field, const Vector<T>& centre, const Vector<T>& span,
+                                              T radius, T look) {
+  constexpr int halvings = 6;  // brings a span within a particle's radius, where the secant below is exact
+  const T zero(0.0F);
+  const T length_squared = glm::dot(span, span);
+  const T limit = radius + look + root(length_squared);
+  const FieldSample<T> start = field.at(centre - span, limit);
+  const FieldSample<T> end = field.at(centre + span, limit);
+  const auto at_end = end.distance < start.distance;
+  FieldSample<T> nearest = select(at_end, end, start);
+  T slide = select(at_end, T(1.0F), T(-1.0F));
+  const T shared = select(zero < length_squared, greater(radius - nearest.distance, zero), zero);
+
+  // The derivative of half the squared distance, which is linear near an edge.
+  const auto slope_of = [&](const FieldSample<T>& sample) {
+    return glm::dot(sample.normal, span) * greater(sample.distance, -sample.distance);
+  };
+  T low_slope = slope_of(start);
+  T high_slope = slope_of(end);
+  const auto dips = low_slope < zero && zero < high_slope;
+  if (any(dips)) {
+    T low(-1.0F);
+    T high(1.0F);
+    for (int i = 0; i < halvings; ++i) {
+      const T middle = (low + high) * T(0.5F);
+      const T slope = slope_of(field.at(centre + span * middle, limit));
+      const auto falls = slope < zero;
+      low = select(falls, middle, low);
+      low_slope = select(falls, slope, low_slope);
+      high = select(falls, high, middle);
+      high_slope = select(falls, high_slope, slope);
+    }
+    const T place = low + (high - low) * (low_slope / select(dips, low_slope - high_slope, T(1.0F)));
+    FieldSample<T> found = field.at(centre + span * place, limit);
+    const Vector<T> square_on =
+        found.normal - span * (glm::dot(found.normal, span) / select(dips, length_squared, T(1.0F)));
+    const T size = norm(square_on);
+    const T least(0.1F);  // below this the edge runs through a wall, from one side to the other
+    found.normal = select(least < size, square_on * (T(1.0F) / greater(size, least)), found.normal);
+    const auto nearer = dips && found.distance < nearest.distance;
+    nearest = select(nearer, found, nearest);
+    slide = select(nearer, place, slide);
+  }
+  return {nearest, radius - nearest.distance - shared, slide};
+}
+
+template <class Field>
+CLATTER_KERNEL ParticleTouch<float> touch_of(const Field& field, const vec3& centre, const vec3& span, float radius,
+                                             float look) {
+  return span == vec3(0) ? touch_fixed(field, centre, radius, look) : touch_sliding(field, centre, span, radius, look);
+}
+
+/// A particle whose centre has been pressed into the field keeps the side that it came from, so it is not pushed out
+/// through another face, or on through a thin wall. `closed` is how far it has moved against `last_normal`.
+template <class T, class Closed>
+CLATTER_KERNEL void keep_side(ParticleTouch<T>& touch, T radius, T last_depth, const Vector<T>& last_normal,
+                              const Closed& closed) {
+  const T zero(0.0F);
+  const auto inside = touch.sample.distance < zero;
+  const auto buried = inside || (radius < last_depth && zero < radius);
+  if (!any(buried)) return;
+  const T cosine = glm::dot(touch.sample.normal, last_normal);
+  const auto known = T(0.5F) < glm::dot(last_normal, last_normal);
+  const auto kept = buried && known && cosine < select(inside, T(0.7F), T(-0.5F));
+  touch.depth = select(kept, last_depth + closed(), touch.depth);
+  touch.sample.normal = select(kept, last_normal, touch.sample.normal);
+}
+
+}  // namespace clatter::kernels

@@ -1,0 +1,126 @@
+// What a list of particles tells the impact pass: when, where and how fast it first touches in this substep.
+#pragma once
+
+#include "kernels/particle_field.hpp"
+#include "kernels/particle_motion.hpp"
+#include "kernels/springs.hpp"
+
+namespace clatter::kernels {
+
+/// A particle on the straight line that it is taking through the field.
+template <class Field>
+struct ParticlePath {
+  const Field& field;
+  vec3 centre, span, velocity;
+  float radius, offset, look;
+
+  /// Where it is at a time. `overlap` is that beyond its rest offset.
+  struct Place {
+    float time, overlap, speed;
+    FieldSample<float> sample;
+  };
+  CLATTER_KERNEL Place at(float time) const {
+    const FieldSample<float> sample = touch_of(field, centre + velocity * time, span, radius, look).sample;
+    return {time, radius - sample.distance - offset, -glm::dot(sample.normal, velocity), sample};
+  }
+
+  /// Goes on by Newton's method to where the overlap is `target`. On a convex field no step can pass that place.
+  /// Returns false if it turns away first, or is later than `latest`.
+  CLATTER_KERNEL bool reach(Place& place, float target, float tolerance, float latest) const {
+    constexpr int most_steps = 6;
+    for (int step = 0; step < most_steps && place.overlap < target - tolerance; ++step) {
+      if (place.speed * (latest - place.time) <= target - place.overlap) return false;
+      place = at(place.time + (target - place.overlap) / place.speed);
+    }
+    return place.speed > 0;
+  }
+};
+
+/// Whether the particle strikes in this substep; `place` is then its touch. One that would never get a slop deeper
+/// only grazes, as it does at a seam between two flush bodies, and is left to its spring.
+template <class Field>
+CLATTER_KERNEL bool strikes(const Pace& pace, const ParticlePath<Field>& path, float slop,
+                            typename ParticlePath<Field>::Place& place) {
+  const float compression = greater(place.overlap, 0.0F);
+  const auto fast = [&] { return place.speed * pace.h > impact_step(pace, compression); };
+  if (!fast() || lesser(place.overlap, 0.0F) + place.speed * pace.h <= 0) return false;
+
+  // Most touches are with a face, along which the first look holds.
+  const float deep = compression + slop;
+  auto further = path.at((deep - place.overlap) / place.speed);
+  if (further.overlap > deep - slop / 16) {
+    place.time = greater(-place.overlap, 0.0F) / place.speed;
+    return true;
+  }
+  return path.reach(further, deep, slop / 16, frame_time) && path.reach(place, 0, slop / 16, pace.h) && fast();
+}
+
+/// The particles that will touch in this substep act as one, at their mean, weighted by their area and by how deep
+/// they would go. Where their normals differ, those of the earliest go first, and the others wait for the next round.
+template <class Field>
+CLATTER_KERNEL Approach approach_in(const State& s, const Pace& pace, const ListTile& tile, const Slot<float>& at,
+                                    const ListPlacement<float>& now, const Field& field) {
+  constexpr float similar = 0.9F;  // cosine
+  const mat3 axes(now.axes[0], now.axes[1], now.axes[2]);
+  const float slop = at(tile.slop);
+  const float step = (norm(now.velocity) + norm(now.angular_velocity) * at(tile.reach)) * pace.h;
+  if (step <= pace.impact_step) return {};
+  const float reach = at(tile.travelled) + now.travel(tile, at) + step;
+  const ParticleTile* tiles = s.tiles() + *at(tile.first_tile);
+  Approach sum;
+  float total = 0;
+  for (int i = 0; i < *at(tile.tile_count) * tile_width; ++i) {
+    const Slot<float> lane(i);
+    const ParticleTile& particles = tiles[lane.tile];
+    const float radius = lane(particles.radius);
+    const float offset = lane(particles.rest_offset);
+    if (lane(particles.depth) + reach < offset || lane(particles.area) == 0) continue;
+    const vec3 centre = axes * lane(particles.centre);
+    const vec3 span = axes * lane(particles.span);
+    const vec3 velocity = now.velocity + glm::cross(now.angular_velocity, centre + span * lane(particles.slide));
+    const float last_speed = -glm::dot(lane(particles.normal), velocity);
+    const bool buried = lane(particles.depth) > radius;
+    if ((buried || lane(particles.depth) > -slop) && last_speed * pace.h <= pace.impact_step / 2) continue;
+
+    const ParticlePath<Field> path{field, centre, span, velocity, radius, offset, 2 * (reach + slop)};
+    auto place = path.at(0);
+    if (buried) {  // the field may know another side by now
+      place = {0, lane(particles.depth) - offset, last_speed, {0, lane(particles.normal), centre}};
+      if (last_speed * pace.h <= impact_step(pace, greater(place.overlap, 0.0F))) continue;
+    } else if (!strikes(pace, path, slop, place)) {
+      continue;
+    }
+
+    if (total > 0 && glm::dot(place.sample.normal, sum.normal) < similar * norm(sum.normal)) {
+      if (place.time >= sum.time) continue;
+      sum = {};
+      total = 0;
+    }
+    const float weight = lane(particles.area) * place.speed * (pace.h - place.time) / pace.impact_step;
+    sum.time = total > 0 ? lesser(sum.time, place.time) : place.time;
+    total += weight;
+    sum.speed += place.speed * weight;
+    sum.normal += place.sample.normal * weight;
+    const vec3 touching = centre + span * lane(particles.slide) - place.sample.normal * radius;
+    sum.arm += touching * weight;
+  }
+  if (!(total > 0)) return {};
+  return {sum.speed / total, sum.time, rotate(now.orientation, sum.normal / norm(sum.normal)),
+          now.arm[0] + rotate(now.orientation, sum.arm / total), now.arm[1] - now.arm[0]};
+}
+
+template <bool meshes>
+CLATTER_KERNEL Approach list_approach(const State& s, const Pace& pace, int index) {
+  const Slot<float> at(index);
+  const ListTile& tile = s.particles.packed[at.tile];
+  if (*at(tile.tile_count) == 0) return {};
+  const ListPlacement<float> now(s, tile, at);
+  const BoxField<float> box{at(tile.first_low) - now.shift, at(tile.first_high) - now.shift};
+  if constexpr (meshes) {
+    if (const int mesh = *at(tile.mesh); mesh != nobody)
+      return approach_in(s, pace, tile, at, now, shape_in(s, s.models[mesh], box));
+  }
+  return approach_in(s, pace, tile, at, now, box);
+}
+
+}  // namespace clatter::kernels

@@ -1,0 +1,187 @@
+// Makes a pair's lists of particles, and hands each particle's springs on from the old list.
+#pragma once
+
+#include "kernels/particle_search.hpp"
+
+namespace clatter::kernels {
+
+/// What a first pass over a list's particles finds out.
+struct Survey {
+  int count = 0, fixed_count = 0;
+  float area = 0;
+  vec3 base{0};  // the first anchor; sums are taken from it, so that they lose no digits
+  vec3 sum{0}, squares{0}, products{0};
+  vec3 low{runaway}, high{-runaway};  // of the anchors that lie squarely over the field's face
+
+  CLATTER_KERNEL void add(const SurfaceParticle& particle, bool over_face) {
+    if (count++ == 0) base = particle.anchor;
+    fixed_count += static_cast<int>(particle.span == vec3(0));
+    const vec3 arm = particle.anchor - base;
+    const vec3 weighted = arm * particle.area;
+    area += particle.area;
+    sum += weighted;
+    squares += weighted * arm;
+    products += mixed_products(weighted, arm);
+    for (int k = 0; over_face && k < 3; ++k) {
+      low[k] = lesser(low[k], arm[k]);
+      high[k] = greater(high[k], arm[k]);
+    }
+  }
+};
+
+CLATTER_CALLED Survey survey_of(const SurfaceSearch& search, const Selection& selection, const vec3& field_face) {
+  Survey survey;
+  search.run(selection, [&](int /*id*/, const SurfaceParticle& particle, const ParticleTouch<float>& touch) {
+    survey.add(particle, glm::dot(touch.sample.normal, field_face) > 0.9999F);
+  });
+  return survey;
+}
+
+/// Two faces of boxes that lie flat on each other. The particles of one of them then tell all, within the slop.
+struct FlushFaces {
+  vec3 own{0}, field{0};  // outward normals, each in its body's axes. Zero when no two are parallel
+  float most_tilt = 1;    // at which the other's edges could be a slop deeper than the particles beside them
+};
+
+CLATTER_KERNEL FlushFaces parallel_faces(const SurfaceSearch& search, const vec3& half, float slop) {
+  constexpr float first_tilt = 0.6F;  // of the most, so that a new list lasts
+  const mat3& axes = search.axes();
+  const vec3 extent = magnitude(axes[0]) * half.x + magnitude(axes[1]) * half.y + magnitude(axes[2]) * half.z;
+  const vec3 above = -extent - search.box().high;
+  const vec3 below = search.box().low - extent;
+  const vec3 gaps(greater(above.x, below.x), greater(above.y, below.y), greater(above.z, below.z));
+  const vec3 axis = unit_axis(largest_axis(gaps));
+  const vec3 field = axis * sign_of(glm::dot(above - below, axis));
+  const vec3 facing = -(field * axes);
+  const vec3 own_axis = unit_axis(largest_axis(magnitude(facing)));
+  const vec3 own = own_axis * sign_of(glm::dot(facing, own_axis));
+  const float most_tilt = slop / search.spacing();
+  if (largest(gaps) < -2 * slop || norm(across(axes * own, field)) > first_tilt * most_tilt) return {};
+  return {own, field, most_tilt};
+}
+
+/// Whether the particles over the face still span some of it when they have slid by the skin.
+CLATTER_KERNEL bool spans_face(const Survey& survey, const vec3& face, float skin) {
+  return smallest(survey.high - survey.low + magnitude(face) * (2 * skin)) > skin;
+}
+
+/// A particle that is found in the other body exerts no force at first. Its rest offset is then worked off.
+/// If its way out would lead deeper into that body, it takes `escape`: the way out for its own body's centre.
+CLATTER_KERNEL void start_springs(const SurfaceSearch& search, const SurfaceParticle& particle,
+                                  const ParticleTouch<float>& touch, bool may_escape, ListedParticle& listed) {
+  listed.depth = touch.depth;
+  listed.normal = touch.sample.normal;
+  const vec3 outward = search.axes() * particle.outward;
+  if (touch.sample.distance < 0 && glm::dot(outward, listed.normal) > -0.1F) {
+    const FieldSample<float> escape = search.box().at(vec3(0), 0);
+    const bool escapes = may_escape && glm::dot(outward, escape.normal) < -0.1F && particle.span == vec3(0);
+    if (escapes) {
+      listed.normal = escape.normal;
+      listed.depth = particle.radius - escape.distance - glm::dot(search.axes() * centre_of(particle), escape.normal);
+    } else {
+      listed.area = 0;
+    }
+  }
+  listed.rest_offset = greater(listed.depth, 0.0F);
+}
+
+/// A list before its particles are in it. Its springs keep their stiffness.
+CLATTER_KERNEL ParticleList list_for(const Survey& survey, const ParticleList& old, float spacing) {
+  ParticleList list{};
+  list.askew = old.count > 0 ? old.askew : 1;
+  list.depth = -runaway;
+  if (survey.count == 0) return list;
+  const vec3 mean = survey.sum / survey.area;
+  list.count = survey.count;
+  list.fixed_count = survey.fixed_count;
+  list.origin = survey.base + mean;
+  // The last term stands for each particle's own size, and keeps the leverage finite where they lie in a line.
+  list.squares = positive_part(survey.squares / survey.area - mean * mean) + square(spacing / 8);
+  list.products = survey.products / survey.area - mixed_products(mean, mean);
+  list.area = survey.area;
+  list.claimed = old.claimed < old.area ? lesser(old.claimed, list.area) : list.area;
+  list.stiffness = old.count > 0 ? old.stiffness * (list.claimed / old.claimed) : 0.0F;
+  return list;
+}
+
+/// 1 + d^T C^-1 d, for a particle at `arm` from the mean of a list with covariance C. No rigid motion stretches its
+/// spring by more than the square root of this times the list's root mean square.
+CLATTER_KERNEL float leverage_of(const ParticleList& list, const vec3& arm) {
+  const float unit = 1 / largest(list.squares);  // keeps the determinant within range
+  return 1 + greater(glm::dot(arm, solve_symmetric(list.squares * unit, list.products * unit, arm)) * unit, 0.0F);
+}
+
+CLATTER_CALLED void fill_list(const State& s, const SurfaceSearch& search, const Selection& selection,
+                              const ParticleList& old, float slop, ParticleList& list) {
+  const ParticleTile* old_tiles = s.tiles() + old.first_tile;
+  ParticleTile* tiles = s.tiles() + list.first_tile;
+  const auto old_id = [&](int i) { return *Slot<float>(i)(old_tiles[Slot<float>(i).tile].id); };
+  int before = 0;
+  int count = 0;
+  vec3 normal(0);
+  search.run(selection, [&](int id, const SurfaceParticle& particle, const ParticleTouch<float>& touch) {
+    while (before < old.count && old_id(before) < id) ++before;
+    ListedParticle listed{};
+    if (before < old.count && old_id(before) == id) listed = listed_particle(old_tiles, before);
+    if (listed.area == 0 || listed.depth <= lesser(listed.rest_offset, 0.0F) - slop) {
+      listed.area = particle.area;
+      start_springs(search, particle, touch, selection.layers > face_layer, listed);
+    }
+    listed.centre = centre_of(particle) - list.origin;
+    listed.radius = particle.radius;
+    listed.claim = listed.area * leverage_of(list, particle.anchor - list.origin);
+    listed.span = particle.span;
+    listed.slide = touch.slide;
+    listed.id = id;
+    set_listed_particle(tiles, count++, listed);
+    list.reach = greater(list.reach, norm(magnitude(listed.centre) + magnitude(listed.span)) + listed.radius);
+    list.depth = greater(list.depth, listed.depth);
+    normal += listed.normal * (listed.area / square(1 + greater(-listed.depth, 0.0F) / slop));
+  });
+  pad_list(tiles, count);
+  list.normal = normal / greater(norm(normal), 1e-18F);
+}
+
+/// Makes both of the pair's lists again. Returns false, and leaves them as they were, when the pool is full.
+CLATTER_CALLED bool make_lists(const State& s, const Pair& pair, float skin, ParticleList* lists) {
+  const ShapeKind kind = s.models[pair.second].kind;
+  const SurfaceSearch search(s, pair.first, pair.second, skin);
+
+  // Faces that have tilted and still touch stay with all their particles. Otherwise they might rock for ever.
+  const bool tilted = lists[0].flush_axis == vec3(0) && lists[0].count + lists[1].count > 0 &&
+                      greater(lists[0].depth, lists[1].depth) > -pair.slop;
+  FlushFaces faces;
+  if (kind == ShapeKind::box && s.models[pair.first].kind == ShapeKind::box && !tilted)
+    faces = parallel_faces(search, s.models[pair.first].half, pair.slop);
+  Selection selection{slider_layer, faces.own};
+  Survey survey;
+  if (faces.own != vec3(0)) survey = survey_of(search, selection, faces.field);
+  const bool flush = faces.own != vec3(0) && spans_face(survey, faces.own, skin);
+  if (!flush) {
+    selection = {kind == ShapeKind::plane ? slider_layer : layer_count, vec3(0)};
+    survey = survey_of(search, selection, vec3(0));
+  }
+  ParticleList first = list_for(survey, lists[0], search.spacing());
+
+  const bool corners = !flush && kind != ShapeKind::plane;
+  const SurfaceSearch back = corners ? SurfaceSearch(s, pair.second, pair.first, skin) : search;
+  const Selection back_selection{corners ? face_layer : 0, vec3(0)};
+  ParticleList second = list_for(survey_of(back, back_selection, vec3(0)), lists[1], back.spacing());
+
+  if (const int tiles = tiles_for(first.count) + tiles_for(second.count); tiles > 0) {
+    ParticleControl& control = s.control->particles;
+    if (!take_places(control.used, control.refused, s.particles.tile_capacity, tiles, first.first_tile)) return false;
+    second.first_tile = first.first_tile + tiles_for(first.count);
+  }
+  if (first.count > 0) fill_list(s, search, selection, lists[0], pair.slop, first);
+  if (second.count > 0) fill_list(s, back, back_selection, lists[1], pair.slop, second);
+  if (flush) {
+    first.flush_axis = faces.own / faces.most_tilt;
+    first.normal = faces.field;
+  }
+  lists[0] = first;
+  lists[1] = second;
+  return true;
+}
+
+}  // namespace clatter::kernels

@@ -1,0 +1,122 @@
+// Contact summaries: all that stiffness, substeps, impacts, islands, waking and drawing know of either contact model.
+#pragma once
+
+#include "kernels/pairs.hpp"
+#include "kernels/patches.hpp"
+
+namespace clatter::kernels {
+
+CLATTER_KERNEL float inverse_mass_of(const State& s, int body) {
+  return is_dynamic(s, body) ? 1 / s.models[body].mass : 0.0F;
+}
+
+/// A point's claim on each body's stiffness (kg).
+CLATTER_KERNEL float weight_of(const State& s, const Pair& pair, float depth) {
+  return (depth > -2 * pair.slop ? 1.0F : idle_weight) /
+         (inverse_mass_of(s, pair.first) + inverse_mass_of(s, pair.second));
+}
+
+CLATTER_KERNEL void add_arm(ArmMoments& moments, const vec3& arm) {
+  moments.sum += arm;
+  moments.squares += arm * arm;
+  moments.products += mixed_products(arm, arm);
+}
+
+CLATTER_KERNEL ContactSummary summary_of(const State& s, const Patch& patch) {
+  ContactSummary summary{.first = patch.first,
+                         .second = patch.second,
+                         .flipped = patch.flipped,
+                         .points = static_cast<float>(patch.count),
+                         .weight = patch.weight,
+                         .most_leeway = most_leeway,
+                         .friction = patch.friction,
+                         .restitution = patch.restitution,
+                         .depth = depth_of(patch),
+                         .compression = compression_of(patch),
+                         .askew = patch.askew};
+  const vec3 normal = rotate(quat(s.bodies[field_of(patch)].orientation), patch.normal);
+  summary.normal = patch.flipped != 0 ? -normal : normal;
+  for (int i = 0; i < patch.count; ++i) {
+    add_arm(summary.arms[0], patch.points[i].on_first);
+    add_arm(summary.arms[1], patch.points[i].on_second);
+    summary.load += compression_of(patch.points[i]) * patch.stiffness;
+  }
+  return summary;
+}
+
+/// Of `points` points with that mean and covariance.
+CLATTER_KERNEL ArmMoments moments_of(const vec3& mean, const mat3& spread, float points) {
+  return {mean * points, (vec3(spread[0][0], spread[1][1], spread[2][2]) + mean * mean) * points,
+          (vec3(spread[1][2], spread[2][0], spread[0][1]) + mixed_products(mean, mean)) * points};
+}
+
+/// A list counts as a patch whose points are spread as its particles are. The second of a pair's lists is `flipped`.
+CLATTER_KERNEL ContactSummary summary_of(const State& s, const Pair& pair, const ParticleList& list, bool flipped) {
+  const Surface surface = surface_between(s, s.models[pair.first].material, s.models[pair.second].material);
+  ContactSummary summary{.first = pair.first,
+                         .second = pair.second,
+                         .flipped = static_cast<int>(flipped),
+                         .points = static_cast<float>(lesser(list.count, patch_points)),
+                         .weight = weight_of(s, pair, list.depth),
+                         .most_leeway = most_particle_leeway,
+                         .friction = surface.friction,
+                         .restitution = surface.restitution,
+                         .depth = list.depth,
+                         .compression = list.compression,
+                         .load = list.load,
+                         .askew = list.askew};
+  if (list.count == 0) return summary;
+  const Body& owner = s.bodies[owner_of(summary)];
+  const Body& field = s.bodies[field_of(summary)];
+  const quat back = reversed(quat(field.orientation));
+  const mat3 axes = glm::mat3_cast(back * quat(owner.orientation));
+  const mat3 spread(list.squares.x, list.products.z, list.products.y, list.products.z, list.squares.y, list.products.x,
+                    list.products.y, list.products.x, list.squares.z);
+  const ArmMoments own = moments_of(list.origin, spread, summary.points);
+  const ArmMoments other = moments_of(rotate(back, vec3(owner.position - field.position)) + axes * list.origin,
+                                      axes * spread * glm::transpose(axes), summary.points);
+  summary.arms[0] = flipped ? other : own;
+  summary.arms[1] = flipped ? own : other;
+  summary.normal = rotate(quat(field.orientation), flipped ? -list.normal : list.normal);
+  return summary;
+}
+
+/// Calls visit(summary) for each of a pair's contacts, whether or not it takes part in a tick.
+template <class Visit>
+CLATTER_KERNEL void for_contacts_of_pair(const State& s, int index, const Visit& visit) {
+  const Pair& pair = s.pairs()[index];
+  for (int k = 0; k < pair.patch_count; ++k) visit(summary_of(s, s.pool()[pair.first_patch + k]));
+  for (int k = 0; uses_particles(s, pair) && k < 2; ++k) {
+    if (const ParticleList& list = s.lists()[2 * index + k]; list.count > 0) visit(summary_of(s, pair, list, k == 1));
+  }
+}
+
+/// Numbers the pair's contacts that take part in this tick, and sums each up.
+CLATTER_KERNEL void summarise_pair(const State& s, int index) {
+  const Pair& pair = s.pairs()[index];
+  if (pair.active == 0) return;
+  int number = contact_index(s, contact_slot(s, pair, index));
+  for (int i = pair.first_patch; i < pair.first_patch + pair.patch_count; ++i) {
+    if (s.pool()[i].active == 0) continue;
+    s.active[number] = i;
+    s.summaries[number++] = summary_of(s, s.pool()[i]);
+  }
+  for (int i = 2 * index; uses_particles(s, pair) && i < 2 * index + 2; ++i) {
+    if (s.lists()[i].active == 0) continue;
+    s.active[number] = i;
+    s.summaries[number++] = summary_of(s, pair, s.lists()[i], i % 2 == 1);
+  }
+}
+
+/// Calls visit(number, summary, whether the body is its second) for each contact of a body in this tick.
+template <class Visit>
+CLATTER_KERNEL void for_contacts_of(const State& s, int body, Visit visit) {
+  const int* ends = s.live_ends + s.spans[body].first;
+  for (int i = 0; i < s.working[body].listed; ++i) {
+    const int slot = ends[i] / 2;
+    for (int k = contact_index(s, slot); k < contact_index(s, slot + 1); ++k)
+      visit(k, s.summaries[k], ends[i] % 2 == 1);
+  }
+}
+
+}  // namespace clatter::kernels
