@@ -137,8 +137,7 @@ CLATTER_KERNEL void refresh_pair(const State& s, int index) {
 
 CLATTER_KERNEL void tally_pair(const State& s, int index) {
   const Pair& pair = s.pairs()[index];
-  s.tally[contact_part(s, index)] = 0;
-  if (s.particles.enabled != 0) s.tally[contact_part(s, s.control->pair_count + index)] = 0;
+  for (int run = 0; run < slot_count(s, 1); ++run) s.tally[contact_part(s, run * s.control->pair_count + index)] = 0;
   s.tally[contact_part(s, contact_slot(s, pair, index))] = pair.active;
 }
 
@@ -150,7 +149,7 @@ CLATTER_KERNEL void tally_body(const State& s, int body) {
     int listed = span.first;
     for (int i = span.first; i < span.last; ++i) {  // with no branch, since which pairs are active cannot be guessed
       int end = s.ends[i];
-      if (s.particles.enabled != 0 && s.tally[contact_part(s, end / 2)] == 0) end += 2 * s.control->pair_count;
+      if (s.particles.enabled != 0) end = 2 * contact_slot(s, s.pairs()[end / 2], end / 2) + end % 2;
       const int active = s.tally[contact_part(s, end / 2)];
       s.live_ends[listed] = end;
       listed += static_cast<int>(active > 0);

@@ -21,7 +21,8 @@ CLATTER_KERNEL Pace pace_of(const State& s) {
           .last = clamped(next_action, control.substep + 1, substeps),
           .movers = 1 + s.offsets[mover_part(s, s.body_count)],
           .patches = patches,
- .lists = contact_index(s, slot_count(s, control.pair_count)) - patches};
+ .lists = contact_index(s, slot_count(s, control.pair_count)) - patches,
+ .flat_lists = s.particles.enabled != 0 ? contact_index(s, 2 * control.pair_count) - patches : 0};
 }
 
 CLATTER_KERNEL void write_mover(const State& s, int index, const Body& body, const BodyModel& model,

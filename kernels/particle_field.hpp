@@ -21,18 +21,20 @@ CLATTER_KERNEL FieldSample<T> select(Mask condition, const FieldSample<T>& yes, 
 /// A box, or a plane, which is a box with all but one of its faces far away.
 template <class T>
 struct BoxField {
-  static constexpr bool costly = false;
   Vector<T> low, high;
 
   CLATTER_KERNEL FieldSample<T> at(const Vector<T>& point, T /*limit*/) const {
     const Vector<T> nearest(clamped(point.x, low.x, high.x), clamped(point.y, low.y, high.y),
                             clamped(point.z, low.z, high.z));
     const Vector<T> out = point - nearest;
-    const T distance = norm(out);
-    const T least(1e-15F);
-    const FieldSample<T> outside{distance, out * (T(1.0F) / greater(distance, least)), nearest};
-    const auto within = distance < least;
-    return any(within) ? select(within, from_inside(point), outside) : outside;
+    const T squared = glm::dot(out, out);
+    const T least(1e-30F);
+    const T distance = root(squared);
+    // The division does not wait for the root.
+    FieldSample<T> sample{distance, out * (distance * (T(1.0F) / greater(squared, least))), nearest};
+    const auto within = squared < least;
+    if (rarely(any(within))) sample = select(within, from_inside(point), sample);
+    return sample;
   }
 
   CLATTER_KERNEL FieldSample<T> from_inside(const Vector<T>& point) const {
@@ -40,7 +42,7 @@ struct BoxField {
     const Vector<T> above = point - high;
     const Vector<T> below = low - point;
     const Vector<T> over(greater(above.x, below.x), greater(above.y, below.y), greater(above.z, below.z));
-    const auto side = [](T up, T down) { return select(up < down, T(-1.0F), T(1.0F)); };
+    const auto side = [](T up, T down) CLATTER_LAMBDA { return select(up < down, T(-1.0F), T(1.0F)); };
     Vector<T> normal = select(over.x < over.y, Vector<T>(zero, side(above.y, below.y), zero),
                               Vector<T>(side(above.x, below.x), zero, zero));
     normal = select(greater(over.x, over.y) < over.z, Vector<T>(zero, zero, side(above.z, below.z)), normal);
@@ -50,11 +52,10 @@ struct BoxField {
 
 /// The field of any shape, one point at a time. Beyond `limit` a mesh gives that distance and no normal.
 struct ShapeField {
-  static constexpr bool costly = true;
   Form form;
   vec3 centre;  // of the shape
 
-  CLATTER_KERNEL FieldSample<float> at(const vec3& point, float limit) const {
+  CLATTER_CALLED FieldSample<float> at(const vec3& point, float limit) const {
     const Nearest near = nearest_on(form, point - centre, limit);
     return {near.distance, near.normal, point - near.normal * greater(near.distance, 0.0F)};
   }
@@ -102,7 +103,7 @@ CLATTER_KERNEL ParticleTouch<T> touch_sliding(const Field& field, const Vector<T
   const T shared = select(zero < length_squared, greater(radius - nearest.distance, zero), zero);
 
   // The derivative of half the squared distance, which is linear near an edge.
-  const auto slope_of = [&](const FieldSample<T>& sample) {
+  const auto slope_of = [&](const FieldSample<T>& sample) CLATTER_LAMBDA {
     return glm::dot(sample.normal, span) * greater(sample.distance, -sample.distance);
   };
   T low_slope = slope_of(start);
@@ -131,28 +132,33 @@ CLATTER_KERNEL ParticleTouch<T> touch_sliding(const Field& field, const Vector<T
     nearest = select(nearer, found, nearest);
     slide = select(nearer, place, slide);
   }
-  return {nearest, radius - nearest.distance - shared, slide};
+  return {nearest, radius - nearest.distance - shared, select(zero < length_squared, slide, zero)};
+}
+
+template <class Field>
+CLATTER_CALLED ParticleTouch<float> touch_one_sliding(Field field, vec3 centre, vec3 span, float radius, float look) {
+  return touch_sliding(field, centre, span, radius, look);
 }
 
 template <class Field>
 CLATTER_KERNEL ParticleTouch<float> touch_of(const Field& field, const vec3& centre, const vec3& span, float radius,
                                              float look) {
-  return span == vec3(0) ? touch_fixed(field, centre, radius, look) : touch_sliding(field, centre, span, radius, look);
+  return span == vec3(0) ? touch_fixed(field, centre, radius, look) : touch_one_sliding(field, centre, span, radius, look);
 }
 
 /// A particle whose centre has been pressed into the field keeps the side that it came from, so it is not pushed out
-/// through another face, or on through a thin wall. `closed` is how far it has moved against `last_normal`.
-template <class T, class Closed>
-CLATTER_KERNEL void keep_side(ParticleTouch<T>& touch, T radius, T last_depth, const Vector<T>& last_normal,
-                              const Closed& closed) {
+/// through another face, or on through a thin wall. The last two give its last normal, and its motion since.
+template <class T, class Normal, class Moved>
+CLATTER_KERNEL void keep_side(ParticleTouch<T>& touch, T radius, T last_depth, const Normal& normal_before, const Moved& moved) {
   const T zero(0.0F);
   const auto inside = touch.sample.distance < zero;
   const auto buried = inside || (radius < last_depth && zero < radius);
-  if (!any(buried)) return;
+  if (!rarely(any(buried))) return;
+  const Vector<T> last_normal = normal_before();
   const T cosine = glm::dot(touch.sample.normal, last_normal);
   const auto known = T(0.5F) < glm::dot(last_normal, last_normal);
   const auto kept = buried && known && cosine < select(inside, T(0.7F), T(-0.5F));
-  touch.depth = select(kept, last_depth + closed(), touch.depth);
+  touch.depth = select(kept, last_depth - glm::dot(moved(), last_normal), touch.depth);
   touch.sample.normal = select(kept, last_normal, touch.sample.normal);
 }
 

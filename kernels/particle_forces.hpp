@@ -1,5 +1,5 @@
 // The particles' force pass: each listed particle looks up its depth and normal, and has its own spring, dashpot and
-// friction. A list is one warp's work, or one run of vector lanes. As in forces.hpp, forces are worked out as lengths.
+// friction. As in forces.hpp, forces are worked out as lengths.
 #pragma once
 
 #include "kernels/particle_field.hpp"
@@ -11,150 +11,248 @@ namespace clatter::kernels {
 /// What all of a list's particles share in a substep, in every lane.
 template <class T>
 struct ListView {
-  Vector<T> axes[3], velocity, angular_velocity;
-  T friction, relaxation;
-  float softening, slop, travelled, step;
+  const ListTile& tile;
+  Slot<float> at;
 
-  CLATTER_KERNEL ListView(const ListTile& tile, const Slot<float>& at)
-      : axes{spread(at(tile.axes[0])), spread(at(tile.axes[1])), spread(at(tile.axes[2]))},
-        velocity(spread(at(tile.velocity))),
-        angular_velocity(spread(at(tile.angular_velocity))),
-        friction(at(tile.friction)),
-        relaxation(at(tile.relaxation)),
-        softening(at(tile.softening)),
-        slop(at(tile.slop)),
-        travelled(at(tile.travelled)),
-        step(at(tile.step)) {}
-
-  CLATTER_KERNEL static Vector<T> spread(const vec3& v) { return {T(v.x), T(v.y), T(v.z)}; }
-  CLATTER_KERNEL Vector<T> to_field(const Vector<T>& v) const { return axes[0] * v.x + axes[1] * v.y + axes[2] * v.z; }
-  CLATTER_KERNEL Vector<T> velocity_at(const Vector<T>& point) const {
-    return velocity + glm::cross(angular_velocity, point);
+  CLATTER_KERNEL T operator()(const Column& column) const { return T(at(column)); }
+  CLATTER_KERNEL Vector<T> operator()(const VectorColumn& v) const { return {T(at(v.x)), T(at(v.y)), T(at(v.z))}; }
+  CLATTER_KERNEL BoxField<T> box() const { return {(*this)(tile.low), (*this)(tile.high)}; }
+  CLATTER_KERNEL Vector<T> to_field(const Vector<T>& v) const {
+    return (*this)(tile.axes[0]) * v.x + (*this)(tile.axes[1]) * v.y + (*this)(tile.axes[2]) * v.z;
+  }
+  /// How far the owner's point has come against the field in the last substep.
+  CLATTER_KERNEL Vector<T> motion_at(const Vector<T>& point) const {
+    return (*this)(tile.motion) + glm::cross((*this)(tile.angular_motion), point);
   }
 };
 
 /// Keeps the particles' forces as they were when the list's stiffness has changed.
 template <class T>
-CLATTER_KERNEL void soften(ParticleTile& tile, const Slot<T>& at, T ratio, T slop) {
-  at.set(tile.rest_offset, offset_after_softening(at(tile.depth), at(tile.rest_offset), ratio, slop));
+CLATTER_KERNEL void soften(const ListView<T>& list, ParticleTile& tile, const Slot<T>& at) {
+  const T ratio = list(list.tile.softening);
+  at.set(tile.rest_offset, offset_after_softening(at(tile.depth), at(tile.rest_offset), ratio, list(list.tile.slop)));
   at.set(tile.stretch, at(tile.stretch) * ratio);
 }
 
-/// Returns whether one of the particles may be about to strike.
+/// The particle's force along the normal. Of the totals it fills in the depth and the claim.
 template <class T>
-CLATTER_KERNEL bool press(const Pace& pace, const ListView<T>& list, const ParticleTouch<T>& touch, ParticleTile& tile,
-                          const Slot<T>& at, ParticleTotals<T>& totals) {
+CLATTER_KERNEL T push_back(const Pace& pace, const ListView<T>& list, T depth, T closed, ParticleTile& tile,
+                           const Slot<T>& at, ParticleTotals<T>& totals) {
   const T zero(0.0F);
-  const Vector<T>& normal = touch.sample.normal;
-  const Vector<T> moved = list.velocity_at(touch.sample.point) * T(pace.h);
-  const T opened = glm::dot(moved, normal);
   const T offset = at(tile.rest_offset);
-  const T overlap = touch.depth - offset;
-  const T compression = greater(overlap, zero);
-  const bool strikes = any(may_strike(pace, overlap, -opened));
-  const T reached = touch.depth - lesser(offset, zero);
-  totals.depth = greater(totals.depth, reached);
-  at.set(tile.depth, touch.depth);
-  at.set(tile.normal, normal);
-  const auto touches = zero < reached;
-  if (!any(touches)) {
-    at.set(tile.rest_offset, zero);
-    at.set(tile.stretch, Vector<T>(zero));
-    return strikes;
-  }
+  const T compression = greater(depth - offset, zero);
+  totals.depth = depth - lesser(offset, zero);
+  totals.claim = select(zero < compression, at(tile.claim), zero);
+  at.set(tile.depth, depth);
+  at.set(tile.rest_offset,
+         select(zero < totals.depth, relaxed_offset(pace, depth, offset, list(list.tile.relaxation)), zero));
+  return spring_force(compression, closed);
+}
 
-  const T push = spring_force(compression, -opened);
-  at.set(tile.rest_offset, select(touches, relaxed_offset(pace, touch.depth, offset, list.relaxation), zero));
-
-  const Vector<T> slid = (moved - normal * opened) * T(particle_shear);
-  const Vector<T> stretch = across(at(tile.stretch), normal) - slid;
-  Vector<T> drag = stretch - slid * T(dashpot);
-  const T limit = list.friction * push;
+/// Stretches a friction spring by `slid`, and lets it slip at `limit`. Returns its force, with its dashpot's.
+/// V has two or three components.
+template <class T, class V>
+CLATTER_KERNEL V rub(V& stretch, const V& slid, T limit) {
+  const T zero(0.0F);
+  stretch -= slid * T(particle_shear);
+  const V drag = stretch - slid * T(particle_shear * dashpot);
   const T drag_squared = glm::dot(drag, drag);
   T scale = select(zero < limit, T(1.0F), zero);
   const auto slips = zero < limit && square(limit) < drag_squared;
   if (any(slips)) scale = select(slips, scale_within(limit, drag_squared), scale);
-  at.set(tile.stretch, flushed(stretch * scale, T(faint_length)));
-
-  const T area = at(tile.area);
-  const Vector<T> force = normal * (push * area) + drag * (scale * area);
-  totals.force += force;
-  totals.torque += glm::cross(touch.sample.point, force);
-  totals.claim += select(zero < compression, at(tile.claim), zero);
-  return strikes;
+  stretch *= scale;
+  return drag * scale;
 }
 
-/// With `costly`, it takes the lists whose field is a mesh, and otherwise those of boxes and planes.
-template <bool costly>
-struct ParticleForces {
-  static constexpr bool in_lanes = !costly;
+/// The field of a flat list is one face. Its normal is a constant, which halves the work.
+/// Components are taken in the cyclic order that puts the normal's axis second.
+class FlatField {
+ public:
+  CLATTER_KERNEL FlatField(const ListTile& packed, const Slot<float>& place)
+      : n_(*place(packed.face_axis)),
+        u_(n_ == 0 ? 2 : n_ - 1),
+        v_(n_ == 2 ? 0 : n_ + 1),
+        sign_(place(packed.normal[n_])),
+        height_(sign_ > 0 ? place(packed.high[n_]) : place(packed.low[n_])) {
+    for (int k = 0; k < 3; ++k) axes_[k] = read(place, packed.axes[k]);
+    low_ = read(place, packed.low);
+    high_ = read(place, packed.high);
+    const vec3 turn = read(place, packed.angular_motion);
+    motion_ = read(place, packed.motion) + vec3(-turn.z, 0, turn.x) * height_;
+    turn_ = turn;
+  }
 
-  template <class Group>
-  CLATTER_KERNEL static void run(const Group& group, const State& s, const Pace& pace, int index) {
-    using T = typename Group::Lane;
-    const Slot<float> place(index);
-    ListTile& packed = s.particles.packed[place.tile];
-    if (place(packed.due) == 0 || (*place(packed.mesh) != nobody) != costly) return;
-    const ListView<T> list(packed, place);
-    const BoxField<T> box{list.spread(place(packed.low)), list.spread(place(packed.high))};
-    const auto field = [&] {
-      if constexpr (costly) {
-        return shape_in(s, s.models[*place(packed.mesh)], box);
-      } else {
-        return box;
-      }
-    }();
-    ParticleTile* const tiles = s.tiles() + *place(packed.first_tile);
-    const int slider_tile = *place(packed.slider_tile);
-    bool strikes = false;
-    group.sum(
-        *place(packed.tile_count) * tile_width,
-        [&](int i, ParticleTotals<T>& totals) {
-          const Slot<T> at(i);
-          ParticleTile& tile = tiles[at.tile];
-          if (list.softening != 1) soften(tile, at, T(list.softening), T(list.slop));
-          if (is_far(list, tile, at, totals)) return;
-          const ParticleTouch<T> touch = look_up(pace, list, field, tile, at, at.tile >= slider_tile);
-          strikes = press(pace, list, touch, tile, at, totals) || strikes;
-        },
-        [&](const ParticleTotals<float>& totals) {
-          place.set(packed.force, totals.force);
-          place.set(packed.torque, totals.torque);
-          place.set(packed.claim, totals.claim);
-          place.set(packed.depth, totals.depth);
-        });
-    if (strikes) queue_impact(s, 0, pace.patches + index);
+  template <class T>
+  CLATTER_KERNEL ParticleTotals<T> press(const Pace& pace, const ListView<T>& list, ParticleTile& tile,
+                                         const Slot<T>& at, bool& strikes) const {
+    using Flat = glm::vec<2, T>;
+    const Vector<T> centre = at(tile.centre);
+    const auto along = [&](int k, float sign) CLATTER_LAMBDA {
+      return centre.x * T(axes_[0][k] * sign) + centre.y * T(axes_[1][k] * sign) + centre.z * T(axes_[2][k] * sign);
+    };
+    const Flat over(along(0, 1), along(2, 1));
+    const Flat point(clamped(over.x, T(low_.x), T(high_.x)), clamped(over.y, T(low_.z), T(high_.z)));
+    const T radius = at(tile.radius);
+    // Beyond the face's border, the sphere curves away from it.
+    const T depth = (radius + T(height_ * sign_) - along(1, sign_)) - glm::dot(over - point, over - point) / (radius + radius);
+    const T closed = T(-motion_.y * sign_) + point.y * T(turn_.x * sign_) - point.x * T(turn_.z * sign_);
+    if (rarely(any(T(pace.impact_step) < closed)) && any(may_strike(pace, depth - at(tile.rest_offset), closed)))
+      strikes = true;
+
+    ParticleTotals<T> totals;
+    const T push = push_back(pace, list, depth, closed, tile, at, totals);
+    Flat stretch(at(tile.stretch[u_]), at(tile.stretch[v_]));
+    const Flat slid(T(motion_.x) + point.y * T(turn_.y), T(motion_.z) - point.x * T(turn_.y));
+    const Flat drag = rub(stretch, slid, list(list.tile.friction) * push) * at(tile.area);
+    at.set(tile.stretch[u_], stretch.x);
+    at.set(tile.stretch[v_], stretch.y);
+    const T load = push * at(tile.area);
+    totals.force = {drag.x, load, drag.y};
+    totals.torque = {point.y * load, point.y * drag.x - point.x * drag.y, point.x * load};  // `finish` has the rest
+    return totals;
+  }
+
+  CLATTER_KERNEL void finish(const ParticleTotals<float>& totals, ListTile& packed, const Slot<float>& place) const {
+    const vec3& force = totals.force;
+    write(place, packed.force, {force.x, force.y * sign_, force.z});
+    write(place, packed.torque,
+          {height_ * force.z - totals.torque.x * sign_, totals.torque.y, totals.torque.z * sign_ - height_ * force.x});
+  }
+
+ private:
+  CLATTER_KERNEL vec3 read(const Slot<float>& place, const VectorColumn& column) const {
+    return {place(column[u_]), place(column[n_]), place(column[v_])};
+  }
+  CLATTER_KERNEL void write(const Slot<float>& place, VectorColumn& column, const vec3& value) const {
+    place.set(column[u_], value.x);
+    place.set(column[n_], value.y);
+    place.set(column[v_], value.z);
+  }
+
+  int n_, u_, v_;
+  float sign_, height_;
+  vec3 axes_[3]{}, low_{0}, high_{0}, motion_{0}, turn_{0};  // motion_: of the face's point under the origin
+};
+
+/// Any other list, against a box or, if `costly`, a mesh.
+template <bool costly>
+class CurvedField {
+ public:
+  CLATTER_KERNEL CurvedField(const State& s, const ListTile& packed, const Slot<float>& place)
+      : s_(s), mesh_(*place(packed.mesh)), fixed_tiles_(*place(packed.fixed_tiles)) {}
+
+  template <class T>
+  CLATTER_KERNEL ParticleTotals<T> press(const Pace& pace, const ListView<T>& list, ParticleTile& tile,
+                                         const Slot<T>& at, bool& strikes) const {
+    if constexpr (costly) {
+      if (stays_clear(list, tile, at)) return {.depth = at(tile.depth)};
+      return press_on(shape_in(s_, s_.models[mesh_], list.box()), pace, list, tile, at, strikes);
+    } else {
+      return press_on(list.box(), pace, list, tile, at, strikes);
+    }
+  }
+
+  CLATTER_KERNEL static void finish(const ParticleTotals<float>& totals, ListTile& packed, const Slot<float>& place) {
+    place.set(packed.force, totals.force);
+    place.set(packed.torque, totals.torque);
   }
 
  private:
   /// A costly field is not asked about a particle that cannot have reached it. Its depth is then only a bound.
-  template <class T>
-  CLATTER_KERNEL static bool is_far(const ListView<T>& list, ParticleTile& tile, const Slot<T>& at,
-                                    ParticleTotals<T>& totals) {
-    if constexpr (costly) {
-      if (at(tile.radius) < 0) return true;
-      const float bound = at(tile.depth) + list.travelled;
-      if (bound + list.step >= lesser(at(tile.rest_offset), 0.0F)) return false;
-      at.set(tile.depth, bound);
-      totals.depth = greater(totals.depth, bound);
-      return true;
-    } else {
-      return false;
-    }
+  CLATTER_KERNEL static bool stays_clear(const ListView<float>& list, ParticleTile& tile, const Slot<float>& at) {
+    if (at(tile.radius) < 0) return true;  // it only fills up the tile
+    const float bound = at(tile.depth) + list(list.tile.travelled);
+    if (bound + list(list.tile.step) >= lesser(at(tile.rest_offset), 0.0F)) return false;
+    at.set(tile.depth, bound);
+    return true;
   }
 
   template <class T, class Field>
-  CLATTER_KERNEL static ParticleTouch<T> look_up(const Pace& pace, const ListView<T>& list, const Field& field,
-                                                 ParticleTile& tile, const Slot<T>& at, bool sliders) {
+  CLATTER_KERNEL ParticleTotals<T> press_on(const Field& field, const Pace& pace, const ListView<T>& list,
+                                            ParticleTile& tile, const Slot<T>& at, bool& strikes) const {
+    const T zero(0.0F);
     const Vector<T> centre = list.to_field(at(tile.centre));
     const T radius = at(tile.radius);
-    const T look = greater(at(tile.depth), -at(tile.depth)) + T(4 * (list.slop + list.step));
-    ParticleTouch<T> touch = sliders ? touch_sliding(field, centre, list.to_field(at(tile.span)), radius, look)
-                                     : touch_fixed(field, centre, radius, look);
-    if (sliders) at.set(tile.slide, touch.slide);
-    keep_side(touch, radius, at(tile.depth), at(tile.normal),
-              [&] { return glm::dot(list.velocity_at(centre), at(tile.normal)) * T(-pace.h); });
-    return touch;
+    const T last_depth = at(tile.depth);
+    const T look = greater(last_depth, -last_depth) + (list(list.tile.slop) + list(list.tile.step)) * T(4.0F);
+    ParticleTouch<T> touch;
+    if (at.tile < fixed_tiles_) {
+      touch = touch_fixed(field, centre, radius, look);
+    } else {
+      touch = touch_sliding(field, centre, list.to_field(at(tile.span)), radius, look);
+      at.set(tile.slide, touch.slide);
+    }
+    keep_side(
+        touch, radius, last_depth, [&]() CLATTER_LAMBDA { return at(tile.normal); },
+        [&]() CLATTER_LAMBDA { return list.motion_at(centre); });
+
+    const Vector<T>& normal = touch.sample.normal;
+    const Vector<T> moved = list.motion_at(touch.sample.point);
+    const T opened = glm::dot(moved, normal);
+    if (any(may_strike(pace, touch.depth - at(tile.rest_offset), -opened))) strikes = true;
+    at.set(tile.normal, normal);
+    ParticleTotals<T> totals;
+    const T push = push_back(pace, list, touch.depth, -opened, tile, at, totals);
+    if (!any(zero < push)) {
+      at.set(tile.stretch, Vector<T>(zero));
+      return totals;
+    }
+    Vector<T> stretch = across(at(tile.stretch), normal);
+    const Vector<T> drag = rub(stretch, moved - normal * opened, list(list.tile.friction) * push);
+    at.set(tile.stretch, flushed(stretch, T(faint_length)));
+    totals.force = (normal * push + drag) * at(tile.area);
+    totals.torque = glm::cross(touch.sample.point, totals.force);
+    return totals;
+  }
+
+  const State& s_;
+  int mesh_, fixed_tiles_;
+};
+
+template <class Group, class Field>
+CLATTER_KERNEL void press_list(const Group& group, const Field& field, const State& s, const Pace& pace, int index) {
+  const Slot<float> place(index);
+  ListTile& packed = s.particles.packed[place.tile];
+  ParticleTile* const tiles = s.tiles() + *place(packed.first_tile);
+  const bool softens = place(packed.softening) != 1;
+  bool strikes = false;
+  group.sum(
+      *place(packed.tile_count),
+      [&]<class T>(const Slot<T>& at) CLATTER_LAMBDA {
+        const ListView<T> list{packed, place};
+        if (rarely(softens)) soften(list, tiles[at.tile], at);
+        return field.press(pace, list, tiles[at.tile], at, strikes);
+      },
+      [&](const ParticleTotals<float>& totals) CLATTER_LAMBDA {
+        field.finish(totals, packed, place);
+        place.set(packed.claim, totals.claim);
+        place.set(packed.depth, totals.depth);
+      });
+  if (strikes) queue_impact(s, 0, pace.patches + index);
+}
+
+struct FaceForces {
+  static constexpr bool in_lanes = true;
+
+  template <class Group>
+  CLATTER_KERNEL static void run(const Group& group, const State& s, const Pace& pace, int index) {
+    const Slot<float> place(index);
+    const ListTile& packed = s.particles.packed[place.tile];
+    if (place(packed.due) != 0) press_list(group, FlatField(packed, place), s, pace, index);
+  }
+};
+
+/// With `meshes`, it takes the lists whose field is a mesh, and otherwise the rest.
+template <bool meshes>
+struct FieldForces {
+  static constexpr bool in_lanes = !meshes;
+
+  template <class Group>
+  CLATTER_KERNEL static void run(const Group& group, const State& s, const Pace& pace, int index) {
+    const Slot<float> place(index);
+    const ListTile& packed = s.particles.packed[place.tile];
+    if (place(packed.due) != 0 && (*place(packed.mesh) != nobody) == meshes)
+      press_list(group, CurvedField<meshes>(s, packed, place), s, pace, index);
   }
 };
 

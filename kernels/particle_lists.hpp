@@ -133,13 +133,17 @@ CLATTER_CALLED void fill_list(const State& s, const SurfaceSearch& search, const
     listed.span = particle.span;
     listed.slide = touch.slide;
     listed.id = id;
+    if (list.flat != 0) {
+      listed.normal = list.normal;
+      listed.stretch = across(listed.stretch, list.normal);
+    }
     set_listed_particle(tiles, count++, listed);
     list.reach = greater(list.reach, norm(magnitude(listed.centre) + magnitude(listed.span)) + listed.radius);
     list.depth = greater(list.depth, listed.depth);
     normal += listed.normal * (listed.area / square(1 + greater(-listed.depth, 0.0F) / slop));
   });
   pad_list(tiles, count);
-  list.normal = normal / greater(norm(normal), 1e-18F);
+  if (list.flat == 0) list.normal = normal / greater(norm(normal), 1e-18F);
 }
 
 /// Makes both of the pair's lists again. Returns false, and leaves them as they were, when the pool is full.
@@ -162,6 +166,8 @@ CLATTER_CALLED bool make_lists(const State& s, const Pair& pair, float skin, Par
     survey = survey_of(search, selection, vec3(0));
   }
   ParticleList first = list_for(survey, lists[0], search.spacing());
+  first.flat = static_cast<int>(first.count > 0 && (flush || kind == ShapeKind::plane));
+  if (first.flat != 0) first.normal = flush ? faces.field : vec3(0, 1, 0);
 
   const bool corners = !flush && kind != ShapeKind::plane;
   const SurfaceSearch back = corners ? SurfaceSearch(s, pair.second, pair.first, skin) : search;
@@ -175,10 +181,7 @@ CLATTER_CALLED bool make_lists(const State& s, const Pair& pair, float skin, Par
   }
   if (first.count > 0) fill_list(s, search, selection, lists[0], pair.slop, first);
   if (second.count > 0) fill_list(s, back, back_selection, lists[1], pair.slop, second);
-  if (flush) {
-    first.flush_axis = faces.own / faces.most_tilt;
-    first.normal = faces.field;
-  }
+  if (flush) first.flush_axis = faces.own / faces.most_tilt;
   lists[0] = first;
   lists[1] = second;
   return true;

@@ -14,8 +14,8 @@ struct ListPlacement {
   Vector<T> axes[3], shift, turn, velocity, angular_velocity;
 
   CLATTER_KERNEL ListPlacement(const State& s, const ListTile& tile, const Slot<T>& at) {
-    const auto of_owner = [&](Row Motion::* part) { return at.vector(s.motions, part, tile.mover[0]); };
-    const auto of_field = [&](Row Motion::* part) { return at.vector(s.motions, part, tile.mover[1]); };
+    const auto of_owner = [&](Row Motion::* part) CLATTER_LAMBDA { return at.vector(s.motions, part, tile.mover[0]); };
+    const auto of_field = [&](Row Motion::* part) CLATTER_LAMBDA { return at.vector(s.motions, part, tile.mover[1]); };
     const Rotation<T> own_turn = at.rotation(s.motions, &Motion::turn, tile.mover[0]);
     const Rotation<T> field_turn = at.rotation(s.motions, &Motion::turn, tile.mover[1]);
     const Rotation<T> first_orientation(at(tile.field_orientation_w), at(tile.field_orientation));
@@ -72,8 +72,8 @@ struct PlaceLists {
     for (int k = 0; k < 3; ++k) at.set(tile.axes[k], now.axes[k]);
     at.set(tile.low, at(tile.first_low) - now.shift);
     at.set(tile.high, at(tile.first_high) - now.shift);
-    at.set(tile.velocity, now.velocity);
-    at.set(tile.angular_velocity, now.angular_velocity);
+    at.set(tile.motion, now.velocity * T(pace.h));
+    at.set(tile.angular_motion, now.angular_velocity * T(pace.h));
     for (int side = 0; side < 2; ++side) at.set(tile.arm[side], now.arm[side]);
     at.set(tile.orientation, Vector<T>(now.orientation.x, now.orientation.y, now.orientation.z));
     at.set(tile.orientation_w, now.orientation.w);

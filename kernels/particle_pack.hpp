@@ -30,7 +30,8 @@ CLATTER_KERNEL void write_list(const State& s, int number, int index, const Part
   }
   at.set(tile.first_tile, list.first_tile);
   at.set(tile.tile_count, tiles_for(list.count));
-  at.set(tile.slider_tile, list.fixed_count < list.count ? list.fixed_count / tile_width : nobody);
+  at.set(tile.fixed_tiles, list.fixed_count < list.count ? list.fixed_count / tile_width : tiles_for(list.count));
+  at.set(tile.face_axis, largest_axis(magnitude(list.normal)));
   at.set(tile.mesh, lanes.mesh);
   const quat& q = lanes.field_orientation;
   at.set(tile.field_orientation, vec3(q.x, q.y, q.z));

@@ -62,7 +62,8 @@ CLATTER_KERNEL float stiffness_of(const ParticleList& list, const ListedParticle
 struct ListTile {
   // Constant through a tick.
   IndexColumn mover[2], wrench[2];
-  IndexColumn first_tile, tile_count, slider_tile;  // slider_tile: the first of the list's that may hold a slider
+  IndexColumn first_tile, tile_count, fixed_tiles;  // fixed_tiles: how many of the list's hold no slider
+  IndexColumn face_axis;  // of a flat list's normal
   IndexColumn mesh;                                 // the field's body if that is a mesh, else nobody
   VectorColumn field_orientation;
   Column field_orientation_w;
@@ -76,7 +77,8 @@ struct ListTile {
   Column stiffness, area, friction, relaxation, slop;
 
   // How the list lies now.
-  VectorColumn axes[3], low, high, velocity, angular_velocity;  // of the origin, in the field's axes
+  VectorColumn axes[3], low, high;
+  VectorColumn motion, angular_motion;  // of the origin in one substep, in the field's axes
   VectorColumn arm[2], orientation;                             // as the first_ ones; the field's
   Column orientation_w;
   VectorColumn shift, turn;  // against the field, since the tick began

@@ -9,9 +9,11 @@
 #ifdef __CUDACC__
 #define CLATTER_KERNEL __device__ __forceinline__
 #define CLATTER_CALLED __device__ __noinline__ inline
+#define CLATTER_LAMBDA
 #else
 // Inlining is what keeps AVX2 code out of functions that the baseline path shares.
 #define CLATTER_KERNEL __attribute__((always_inline)) inline
+#define CLATTER_LAMBDA __attribute__((always_inline))
 // For large functions with several callers. The lane passes must not use one.
 #define CLATTER_CALLED __attribute__((noinline)) inline
 #endif
@@ -19,6 +21,9 @@
 namespace clatter::kernels {
 
 using Key = unsigned long long;  // the 64-bit type that CUDA's atomics take
+
+/// Keeps a seldom taken branch out of the way of the usual one.
+CLATTER_KERNEL bool rarely(bool condition) { return __builtin_expect(static_cast<long>(condition), 0) != 0; }
 
 // Atomics are on integers alone, and no result depends on the order in which they land.
 #ifdef __CUDACC__

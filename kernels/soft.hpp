@@ -65,7 +65,7 @@ CLATTER_KERNEL void match_cluster(const State& s, float h, int index) {
   for_members([&](int k) {
     const vec3 place = places[k] = (places[k] - mean) * axes;
     const vec3 strain = place - cluster.rest[k];
-    pulls[k] = (cluster.strain[k] - strain) * dashpot - strain * spring;
+    pulls[k] = (cluster.strain[k] - strain) * drag - strain * spring;
     cluster.strain[k] = strain;
     strain_squared += glm::dot(strain, strain);
     torque += glm::cross(place, pulls[k]);

@@ -34,6 +34,6 @@ using Stages = List<CountVoxels, FillVoxels, BeginTick, FindPairs, AdoptPairs, L
                     Unpack, Islands, CastRay, WriteInstances, WriteStates, CountParticles, WriteParticles, WriteGrains>;
 
 /// The passes that run over vector lanes.
-using LanePasses = List<Forces, Kick, Drift, KickAndDrift, PlaceLists, ListWrenches, ParticleForces<false>>;
+using LanePasses = List<Forces, Kick, Drift, KickAndDrift, PlaceLists, ListWrenches, FaceForces, FieldForces<false>>;
 
 }  // namespace clatter::kernels

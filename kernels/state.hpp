@@ -16,6 +16,7 @@ struct Pace {
   int substeps;         // in the frame
   int first, last;      // the tick starts at one substep and stops before the other at the latest
   int movers, patches, lists;  // how many take part. Contacts are numbered with the patches first
+  int flat_lists;  // which come first among the lists
 };
 
 /// Counts and flags. They stay on the device through a frame, and the host reads them once at its end.
@@ -341,8 +342,8 @@ enum class Cost : int { light, heavy };
 ///
 ///   for_each(count, [cost,] f)        f(i) for each i, in any order
 ///   for_lanes<Pass>(count, s, pace)   Pass::run<T>(s, pace, i) over whole tiles, with the back end's lane type
-///   for_lists<Pass>(s, pace)          Pass::run(group, s, pace, i) for each list of particles. The group is a
-///                                     warp, or a LaneGroup
+///   for_lists<Pass>(a, b, s, pace)    Pass::run(group, s, pace, i) for the lists of particles from a to before b.
+///                                     The group is a LaneGroup, or eight threads that do the same
 ///   once(f)                           f() on one thread
 ///   read(value)                       a value that steers the team. The very next phase must not change it,
 ///                                     because a slow thread may still be reading.
@@ -387,14 +388,16 @@ CLATTER_KERNEL bool uses_particles(const State& s, const Pair& pair) {
 }
 
 // One scan numbers the movers, their wrenches and the contacts. These are the three parts of its array.
-// The last has a slot for each pair's patches and then, in a world with particles, one for each pair's lists.
+// The last has a slot for each pair's patches. In a world with particles, two more runs of slots follow: for flat
+// lists, and for the others. So contacts of one kind are numbered together, and fill the lanes together.
 CLATTER_KERNEL int mover_part(const State& /*s*/, int body) { return body; }
 CLATTER_KERNEL int wrench_part(const State& s, int body) { return s.body_count + body; }
 CLATTER_KERNEL int contact_part(const State& s, int slot) { return 2 * s.body_count + slot; }
 CLATTER_KERNEL int contact_slot(const State& s, const Pair& pair, int index) {
-  return uses_particles(s, pair) ? s.control->pair_count + index : index;
+  if (!uses_particles(s, pair)) return index;
+  return (s.lists()[2 * index].flat != 0 ? 1 : 2) * s.control->pair_count + index;
 }
-constexpr int slot_count(const State& s, int pairs) { return s.particles.enabled != 0 ? 2 * pairs : pairs; }
+constexpr int slot_count(const State& s, int pairs) { return s.particles.enabled != 0 ? 3 * pairs : pairs; }
 constexpr int tally_length(const State& s, int pairs) { return 2 * s.body_count + slot_count(s, pairs) + 1; }
 
 CLATTER_KERNEL int mover_index(const State& s, int body) {

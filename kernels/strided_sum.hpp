@@ -1,13 +1,11 @@
-// A sum over a list's particles that has the same bits in a warp and in vector lanes of any width.
+// A sum over a list's particles that has the same bits in GPU threads and in vector lanes of any width.
 //
-// Particle i goes to partial sum i mod 32, in ascending order. Then sum k takes in sum k + 16, k + 8, ... k + 1.
+// Particle i goes to partial sum i mod 8, in ascending order. Then sum k takes in sum k + 4, k + 2 and k + 1.
 #pragma once
 
 #include "kernels/lanes.hpp"
 
 namespace clatter::kernels {
-
-inline constexpr int warp_width = 32;
 
 /// What a list's particles add up to.
 template <class T>
@@ -16,44 +14,44 @@ struct ParticleTotals {
   T claim{0.0F};
   T depth{-1e15F};  // the greatest
 
-  /// Each member becomes reduce(the member of this, that of `other`, how two of them combine).
-  template <class Reduce>
-  CLATTER_KERNEL void reduce_with(const ParticleTotals& other, const Reduce& reduce) {
-    const auto plus = [](T a, T b) { return a + b; };
-    for (int k = 0; k < 3; ++k) {
-      force[k] = reduce(force[k], other.force[k], plus);
-      torque[k] = reduce(torque[k], other.torque[k], plus);
-    }
-    claim = reduce(claim, other.claim, plus);
-    depth = reduce(depth, other.depth, [](T a, T b) { return greater(a, b); });
+  /// Each member is change(that of this, how two of them combine).
+  template <class Change>
+  CLATTER_KERNEL auto changed(const Change& change) const {
+    const auto sum = [&](const T& value) CLATTER_LAMBDA {
+      return change(value, [](const auto& a, const auto& b) CLATTER_LAMBDA { return a + b; });
+    };
+    using U = decltype(sum(claim));
+    return ParticleTotals<U>{{sum(force.x), sum(force.y), sum(force.z)},
+                             {sum(torque.x), sum(torque.y), sum(torque.z)},
+                             sum(claim),
+                             change(depth, [](const U& a, const U& b) CLATTER_LAMBDA { return greater(a, b); })};
+  }
+  CLATTER_KERNEL void add(const ParticleTotals& other) {
+    force += other.force;
+    torque += other.torque;
+    claim += other.claim;
+    depth = greater(depth, other.depth);
   }
 };
 
-/// One thread that stands in for a warp, with lanes of type T.
+/// One thread that takes a list with lanes of type T.
 template <class T>
 struct LaneGroup {
-  using Lane = T;
-
-  /// Calls visit(i, totals) for the lanes from each i below `count`, and then finish(the totals as floats) once.
+  /// Sums visit(a Slot) over the particles of `tiles` tiles, and calls finish(the totals) once.
   template <class Visit, class Finish>
-  CLATTER_KERNEL void sum(int count, const Visit& visit, const Finish& finish) const {
+  CLATTER_KERNEL void sum(int tiles, const Visit& visit, const Finish& finish) const {
     constexpr int width = Lanes<T>::width;
-    constexpr int part_count = warp_width / width;
+    constexpr int part_count = tile_width / width;
     ParticleTotals<T> parts[part_count];
-    for (int part = 0; part < part_count; ++part) {
-      for (int i = part * width; i < count; i += warp_width) visit(i, parts[part]);
+    for (int tile = 0; tile < tiles; ++tile) {
+      for (int part = 0; part < part_count; ++part) parts[part].add(visit(Slot<T>(tile * tile_width + part * width)));
     }
     for (int half = part_count / 2; half > 0; half /= 2) {
-      for (int part = 0; part < half; ++part)
-        parts[part].reduce_with(parts[part + half], [](T a, T b, const auto& combine) { return combine(a, b); });
+      for (int part = 0; part < half; ++part) parts[part].add(parts[part + half]);
     }
-    ParticleTotals<T>& all = parts[0];
-    all.reduce_with(all, [](T a, T /*same*/, const auto& combine) { return Lanes<T>::fold(a, combine); });
-    const auto first = [](const Vector<T>& v) {
-      return vec3(Lanes<T>::first(v.x), Lanes<T>::first(v.y), Lanes<T>::first(v.z));
-    };
-    finish(ParticleTotals<float>{first(all.force), first(all.torque), Lanes<T>::first(all.claim),
-                                 Lanes<T>::first(all.depth)});
+    const ParticleTotals<T> folded = parts[0].changed(
+        [](const T& value, const auto& combine) CLATTER_LAMBDA { return Lanes<T>::fold(value, combine); });
+    finish(folded.changed([](const T& value, const auto& /*combine*/) CLATTER_LAMBDA { return Lanes<T>::first(value); }));
   }
 };
 

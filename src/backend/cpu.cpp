@@ -55,14 +55,14 @@ class CpuTeam {
                    [&](int begin, int end) { lanes_(kernels::LanePasses::index_of<Pass>(), state, pace, begin, end); });
   }
   template <class Pass>
-  void for_lists(const kernels::State& state, const kernels::Pace& pace) {
+  void for_lists(int first, int last, const kernels::State& state, const kernels::Pace& pace) {
     if constexpr (Pass::in_lanes) {
       constexpr int grain = 64;
-      threads_.split(pace.lists, grain, Threads::Shares::fixed, [&](int begin, int end) {
-        lanes_(kernels::LanePasses::index_of<Pass>(), state, pace, begin, end);
+      threads_.split(last - first, grain, Threads::Shares::fixed, [&](int begin, int end) {
+        lanes_(kernels::LanePasses::index_of<Pass>(), state, pace, first + begin, first + end);
       });
     } else {
-      for_each(pace.lists, Cost::heavy, [&](int i) { Pass::run(kernels::LaneGroup<float>(), state, pace, i); });
+      for_each(last - first, Cost::heavy, [&](int i) { Pass::run(kernels::LaneGroup<float>(), state, pace, first + i); });
     }
   }
   template <class Visit>

@@ -8,19 +8,20 @@
 
 namespace clatter::backend {
 
-/// A warp, as the group that takes one list of particles.
-struct WarpGroup {
-  using Lane = float;
-
+/// The eight threads that take one list of particles, a tile at a time. So a warp takes four lists, and is nearly
+/// full even when they are short.
+struct ThreadGroup {
   template <class Visit, class Finish>
-  __device__ __forceinline__ void sum(int count, const Visit& visit, const Finish& finish) const {
-    const auto lane = static_cast<int>(threadIdx.x % kernels::warp_width);
+  __device__ __forceinline__ void sum(int tiles, const Visit& visit, const Finish& finish) const {
+    constexpr unsigned width = kernels::tile_width;
+    const unsigned lane = threadIdx.x % width;
+    const unsigned members = ((1U << width) - 1) << (threadIdx.x % warpSize - lane);
     kernels::ParticleTotals<float> totals;
-    for (int i = lane; i < count; i += kernels::warp_width) visit(i, totals);
-    for (int half = kernels::warp_width / 2; half > 0; half /= 2) {
-      totals.reduce_with(totals, [&](float own, float /*same*/, const auto& combine) {
-        return combine(own, __shfl_xor_sync(~0U, own, half));
-      });
+    for (int tile = 0; tile < tiles; ++tile)
+      totals.add(visit(kernels::Slot<float>(static_cast<int>(tile * width + lane))));
+    for (int half = width / 2; half > 0; half /= 2) {
+      totals = totals.changed(
+          [&](float own, const auto& combine) { return combine(own, __shfl_xor_sync(members, own, half)); });
     }
     if (lane == 0) finish(totals);
   }
@@ -50,9 +51,9 @@ struct CudaTeam {
              [&](int i) { Pass::template run<float>(state, pace, i); });
   }
   template <class Pass>
-  __device__ __forceinline__ void for_lists(const kernels::State& state, const kernels::Pace& pace) {
-    for_each(pace.lists * kernels::warp_width,
-             [&](int i) { Pass::run(WarpGroup(), state, pace, i / kernels::warp_width); });
+  __device__ __forceinline__ void for_lists(int first, int last, const kernels::State& state, const kernels::Pace& pace) {
+    for_each((last - first) * kernels::tile_width,
+             [&](int i) { Pass::run(ThreadGroup(), state, pace, first + i / kernels::tile_width); });
   }
   template <class Visit>
   __device__ __forceinline__ void once(const Visit& visit) {

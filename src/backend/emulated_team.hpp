@@ -36,8 +36,8 @@ class EmulatedTeam {
              [&](int i) { Pass::template run<float>(state, pace, i); });
   }
   template <class Pass>
-  void for_lists(const kernels::State& state, const kernels::Pace& pace) {
-    for_each(pace.lists, [&](int i) { Pass::run(kernels::LaneGroup<float>(), state, pace, i); });
+  void for_lists(int first, int last, const kernels::State& state, const kernels::Pace& pace) {
+    for_each(last - first, [&](int i) { Pass::run(kernels::LaneGroup<float>(), state, pace, first + i); });
   }
   template <class Visit>
   void once(const Visit& visit) {

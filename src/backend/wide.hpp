@@ -24,6 +24,14 @@ struct Wide {
   Batch value;
 
   Wide() = default;
+  // Were copies trivial, g++ would move a struct of batches through memory in halves, and stall on reading them whole.
+  // NOLINTBEGIN(modernize-use-equals-default, bugprone-unhandled-self-assignment)
+  CLATTER_KERNEL Wide(const Wide& other) : value(other.value) {}
+  CLATTER_KERNEL Wide& operator=(const Wide& other) {
+    value = other.value;
+    return *this;
+  }
+  // NOLINTEND(modernize-use-equals-default, bugprone-unhandled-self-assignment)
   CLATTER_KERNEL explicit Wide(Batch batch) : value(batch) {}
   CLATTER_KERNEL explicit Wide(float scalar) : value(scalar) {}
   CLATTER_KERNEL explicit Wide(int scalar) : value(static_cast<float>(scalar)) {}

@@ -81,7 +81,7 @@ int World::Engine::work(bool in_substeps) const {
   const int elements = std::max({state.body_count, control.pair_count, state.grains.count});
   if (!in_substeps) return elements;
   const int sums = state.by_particles != 0 ? state.body_count * particle_sums : 0;
-  return std::max({elements, sums, std::min(control.pace.lists, 1 << 24) * warp_width});
+  return std::max({elements, sums, std::min(control.pace.lists, 1 << 24) * tile_width});
 }
 
 bool World::Engine::is_small() const {
