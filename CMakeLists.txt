@@ -41,6 +41,7 @@ add_library(clatter_engine STATIC
   src/backend/threads.cpp
   src/io/checkpoint.cpp
   src/io/codec.cpp
+  src/io/deltas.cpp
   src/io/envelope.cpp
   src/io/input_file.cpp
   src/io/numbering.cpp
@@ -79,6 +80,7 @@ add_library(clatter_engine STATIC
   src/world/layout.cpp
   src/world/model.cpp
   src/world/parity.cpp
+  src/world/poses.cpp
   src/world/readout.cpp
   src/world/route.cpp
   src/world/saved.cpp

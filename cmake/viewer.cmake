@@ -13,6 +13,7 @@ add_library(clatter_game STATIC
   src/viewer/mouse.cpp
   src/viewer/pacer.cpp
   src/viewer/recording.cpp
+  src/viewer/recording_file.cpp
   src/viewer/replay.cpp
   src/viewer/report.cpp
   src/viewer/rules.cpp

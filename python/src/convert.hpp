@@ -15,17 +15,31 @@
 
 namespace clatter::io {
 
-CLATTER_FIELDS(BodyState, id, position, orientation, velocity, angular_velocity, contact_force, asleep);
-CLATTER_FIELDS(Contact, first, second, point, normal, depth, force);
-CLATTER_FIELDS(Impact, time, first, second, point, normal, impulse);
-CLATTER_FIELDS(Totals, translational, rotational, potential, momentum, angular_momentum);
-CLATTER_FIELDS(RayHit, body, distance, point, normal);
-CLATTER_FIELDS(Statistics, bodies, asleep, particles, patches, too_soft, max_penetration, stage_seconds, grains, memory,
-               contact_particles);
-CLATTER_FIELDS(Inspection, low, high, volume, centroid, principal_moments, spacing, particles, largest_gap, triangles,
-               parts, closed, holes, sheets, thickness);
-CLATTER_FIELDS(BackendInfo, backend, available, description);
-CLATTER_FIELDS(Divergence, frame, stage, body);
+CLATTER_FIELDS(BodyState, "BodyState", key("id", &T::id), key("position", &T::position),
+               key("orientation", &T::orientation), key("velocity", &T::velocity),
+               key("angular_velocity", &T::angular_velocity), key("contact_force", &T::contact_force),
+               key("asleep", &T::asleep));
+CLATTER_FIELDS(Contact, "Contact", key("first", &T::first), key("second", &T::second), key("point", &T::point),
+               key("normal", &T::normal), key("depth", &T::depth), key("force", &T::force));
+CLATTER_FIELDS(Impact, "Impact", key("time", &T::time), key("first", &T::first), key("second", &T::second),
+               key("point", &T::point), key("normal", &T::normal), key("impulse", &T::impulse));
+CLATTER_FIELDS(Totals, "Totals", key("translational", &T::translational), key("rotational", &T::rotational),
+               key("potential", &T::potential), key("momentum", &T::momentum),
+               key("angular_momentum", &T::angular_momentum));
+CLATTER_FIELDS(RayHit, "RayHit", key("body", &T::body), key("distance", &T::distance), key("point", &T::point),
+               key("normal", &T::normal));
+CLATTER_FIELDS(Statistics, "Statistics", key("bodies", &T::bodies), key("asleep", &T::asleep),
+               key("particles", &T::particles), key("patches", &T::patches), key("too_soft", &T::too_soft),
+               key("max_penetration", &T::max_penetration), key("stage_seconds", &T::stage_seconds),
+               key("grains", &T::grains), key("memory", &T::memory), key("contact_particles", &T::contact_particles));
+CLATTER_FIELDS(Inspection, "Inspection", key("low", &T::low), key("high", &T::high), key("volume", &T::volume),
+               key("centroid", &T::centroid), key("principal_moments", &T::principal_moments),
+               key("spacing", &T::spacing), key("particles", &T::particles), key("largest_gap", &T::largest_gap),
+               key("triangles", &T::triangles), key("parts", &T::parts), key("closed", &T::closed),
+               key("holes", &T::holes), key("sheets", &T::sheets), key("thickness", &T::thickness));
+CLATTER_FIELDS(BackendInfo, "BackendInfo", key("backend", &T::backend), key("available", &T::available),
+               key("description", &T::description));
+CLATTER_FIELDS(Divergence, "Divergence", key("frame", &T::frame), key("stage", &T::stage), key("body", &T::body));
 
 }  // namespace clatter::io
 
@@ -56,8 +70,8 @@ struct Take {
   void operator()(nb::handle from, const std::string& key, T& value) const {
     if constexpr (io::Described<T>) {
       if (!is<T>(from)) wrong_type(from, key, io::Fields<T>::type);
-      io::for_fields(value, [&](const std::string& name, auto& member) {
-        (*this)(nb::getattr(from, name.c_str()), key + "." + name, member);
+      io::for_fields(value, [&](const auto& field, auto& member) {
+        (*this)(nb::getattr(from, field.name), key + "." + field.name, member);
       });
     } else if constexpr (io::Worded<T>) {
       std::string word;
@@ -122,7 +136,7 @@ struct Give {
     if constexpr (io::Described<T>) {
       const Give inner{arrays && !std::is_same_v<T, Scene> && !std::is_same_v<T, BodyDef>};
       const nb::dict fields;
-      io::for_fields(value, [&](const std::string& name, const auto& member) { fields[name.c_str()] = inner(member); });
+      io::for_fields(value, [&](const auto& field, const auto& member) { fields[field.name] = inner(member); });
       return class_named(io::Fields<T>::type)(**fields);
     } else if constexpr (io::Worded<T>) {
       return nb::str(words_for(value).at(static_cast<std::size_t>(value)));

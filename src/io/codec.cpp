@@ -30,35 +30,45 @@ class DepthGauge final : public Document::json_sax_t {
   int depth_ = 0;
 };
 
-template <class T>
-Document bytes_of(const std::vector<T>& values) {
-  const auto* first = reinterpret_cast<const std::uint8_t*>(values.data());
-  return Document::binary(std::vector(first, first + values.size() * sizeof(T)));
-}
-
-template <class T>
-void read_bytes(const Document& from, std::vector<T>& values) {
-  const std::vector<std::uint8_t>& bytes = from.get_binary();
-  if (bytes.empty() || bytes.size() % sizeof(T) != 0) refuse("a mesh");
-  values.resize(bytes.size() / sizeof(T));
-  std::memcpy(values.data(), bytes.data(), bytes.size());
-}
-
-template <class Repaired, class Visit>
-void for_facts(Repaired& mesh, const Visit& visit) {
-  visit("low", mesh.extent.low);
-  visit("high", mesh.extent.high);
-  visit("triangles", mesh.triangles);
-  visit("parts", mesh.parts);
-  visit("holes", mesh.holes);
-  visit("sheets", mesh.sheets);
-  visit("open_parts", mesh.open_parts);
-  visit("closed", mesh.closed);
-}
+/// As it was repaired, since repairing it a second time need not give the same triangles.
+struct StoredMesh {
+  Bytes vertices, corners, roles;
+  Vec3 low{}, high{};
+  int triangles = 0, parts = 0, holes = 0, sheets = 0, open_parts = 0;
+  bool closed = true;
+};
 
 }  // namespace
 
+CLATTER_FIELDS(StoredMesh, "MeshData", key("vertices", &T::vertices), key("corners", &T::corners),
+               key("roles", &T::roles), key("low", &T::low), key("high", &T::high), key("triangles", &T::triangles),
+               key("parts", &T::parts), key("holes", &T::holes), key("sheets", &T::sheets),
+               key("open_parts", &T::open_parts), key("closed", &T::closed));
+static_assert(!completeness::takes<MeshData::Repaired>(std::make_index_sequence<12>()),
+              "store the new member of Repaired");
+
+template <>
+inline constexpr auto codes_for<shapes::Role> = by_enumerator<shapes::Role, std::uint8_t>({{shapes::Role::closed, 0},
+                                                                                           {shapes::Role::open, 1},
+                                                                                           {shapes::Role::cap, 2},
+                                                                                           {shapes::Role::buried, 3},
+                                                                                           {shapes::Role::sheet, 4}});
+
 void refuse(const std::string& what) { throw InputError(world::printable(what) + " is not valid"); }
+
+void refuse_missing(const char* type, const char* name) {
+  throw InputError(std::string(type) + " lacks the key " + world::quoted(name));
+}
+
+void refuse_unknown(const char* type, const std::string& name) {
+  throw UnknownKey("the key " + world::quoted(name) + " of " + type +
+                   " is not known; if a newer Clatter saved it, update Clatter");
+}
+
+void refuse_file(const char* format, const char* cause) {
+  throw InputError(std::string("the ") + format +
+                   " was not written by Clatter, or has been edited: " + world::printable(cause));
+}
 
 std::string packed(const Document& document) {
   std::string bytes;
@@ -72,31 +82,44 @@ Document unpacked(std::string_view bytes) {
   return Document::from_msgpack(bytes);
 }
 
-/// As it was repaired, since repairing it a second time need not give the same triangles.
 Document document_of(const MeshData& mesh) {
   const MeshData::Repaired* data = repaired_of(mesh);
   if (data == nullptr) throw InputError("the mesh is empty");
-  Document map{{"vertices", bytes_of(data->mesh.vertices)},
-               {"corners", bytes_of(data->mesh.corners)},
-               {"roles", bytes_of(data->roles)}};
-  for_facts(*data, [&](const char* name, const auto& fact) { map[name] = Encoder()(fact); });
-  return map;
+  return Encoder()(StoredMesh{.vertices = bytes_of(data->mesh.vertices),
+                              .corners = bytes_of(data->mesh.corners),
+                              .roles = bytes_of(data->roles),
+                              .low = data->extent.low,
+                              .high = data->extent.high,
+                              .triangles = data->triangles,
+                              .parts = data->parts,
+                              .holes = data->holes,
+                              .sheets = data->sheets,
+                              .open_parts = data->open_parts,
+                              .closed = data->closed});
 }
 
 MeshData mesh_of(const Document& document) {
+  StoredMesh stored;
+  Decoder()(document, stored);
   auto data = std::make_shared<MeshData::Repaired>();
-  read_bytes(document.at("vertices"), data->mesh.vertices);
-  read_bytes(document.at("corners"), data->mesh.corners);
-  read_bytes(document.at("roles"), data->roles);
-  for_facts(*data, [&](const char* name, auto& fact) { Decoder()(document.at(name), fact); });
+  data->mesh.vertices = values_in<Vec3>(stored.vertices, "a mesh");
+  data->mesh.corners = values_in<shapes::Corners>(stored.corners, "a mesh");
+  data->roles = values_in<shapes::Role>(stored.roles, "a mesh");
+  data->extent.low = stored.low;
+  data->extent.high = stored.high;
+  data->triangles = stored.triangles;
+  data->parts = stored.parts;
+  data->holes = stored.holes;
+  data->sheets = stored.sheets;
+  data->open_parts = stored.open_parts;
+  data->closed = stored.closed;
   const Vec3 margin(glm::length(data->extent.size()) * 1e-6);
   const auto placed = [&](int corner) {
     return corner >= 0 && corner < std::ssize(data->mesh.vertices) &&
            glm::all(glm::greaterThanEqual(data->mesh.vertices[corner], data->extent.low - margin)) &&
            glm::all(glm::lessThanEqual(data->mesh.vertices[corner], data->extent.high + margin));
   };
-  const auto known = [](shapes::Role role) { return role >= shapes::Role::closed && role <= shapes::Role::sheet; };
-  const bool sound = data->roles.size() == data->mesh.corners.size() && std::ranges::all_of(data->roles, known) &&
+  const bool sound = data->roles.size() == data->mesh.corners.size() && !data->roles.empty() &&
                      data->roles[0] != shapes::Role::cap && std::isfinite(margin.x) &&
                      std::ranges::all_of(data->mesh.corners,
                                          [&](const auto& corners) { return std::ranges::all_of(corners, placed); });

@@ -1,11 +1,11 @@
-// Described types to MessagePack and back, as maps by the names of their fields. A field that a file lacks keeps its
-// default, so adding one needs no new version of the format.
+// Described types to MessagePack and back, as maps by their keys. A map must have every key but those declared as
+// added later, and no other, so nothing is made up and nothing is lost in silence.
 #pragma once
 
-#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "clatter/errors.hpp"
+#include "io/columns.hpp"
 #include "io/fields.hpp"
 
 namespace clatter::io {
@@ -16,33 +16,35 @@ std::string packed(const Document& document);
 /// Throws InputError.
 Document unpacked(std::string_view bytes);
 
-/// Throws InputError, which says that `what` is wrong.
-[[noreturn]] void refuse(const std::string& what);
-
 Document document_of(const MeshData& mesh);
 MeshData mesh_of(const Document& document);
 
-/// Lists of these are stored as one array of bytes for each field.
-template <class T>
-inline constexpr bool in_columns = false;
+/// Apart from other faults, since a sound file of a later release may have one.
+class UnknownKey : public InputError {
+ public:
+  using InputError::InputError;
+};
 
-template <class T>
-concept Tuple = requires { T::length(); };  // GLM's vectors and quaternions
+[[noreturn]] void refuse_missing(const char* type, const char* name);
+[[noreturn]] void refuse_unknown(const char* type, const std::string& name);
+[[noreturn]] void refuse_file(const char* format, const char* cause);
 
-template <class T>
-bool holds_nan(const T& value) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return std::isnan(value);
-  } else if constexpr (Tuple<T>) {
-    return glm::any(glm::isnan(value));
-  } else if constexpr (std::is_array_v<T>) {
-    return std::ranges::any_of(value, &holds_nan<std::remove_extent_t<T>>);
-  } else if constexpr (Described<T>) {
-    return std::apply([](const auto&... members) { return (holds_nan(members) || ...); }, Fields<T>::of(value));
-  } else {
-    return false;
+/// Returns read(). Any fault that it finds becomes an InputError about the whole file, which is a `format`.
+template <class Read>
+auto reading(const char* format, const Read& read) {
+  try {
+    return read();
+  } catch (const UnknownKey&) {
+    throw;
+  } catch (const InputError& error) {
+    refuse_file(format, error.what());
+  } catch (const Document::exception& error) {
+    refuse_file(format, error.what());
   }
 }
+
+/// The key of the number of rows, beside the columns.
+inline constexpr const char* rows_key = "#";
 
 class Encoder {
  public:
@@ -53,14 +55,16 @@ class Encoder {
   Document operator()(const T& value) {
     if constexpr (Described<T>) {
       Document map = Document::object();
-      for_fields(value, [&](const std::string& name, const auto& member) { map[name] = (*this)(member); });
+      for_fields(value, [&](const auto& field, const auto& member) { map[field.name] = (*this)(member); });
       return map;
     } else if constexpr (Worded<T>) {
       return words_for(value).at(static_cast<std::size_t>(value));
     } else {
+      static_assert(!std::is_enum_v<std::remove_all_extents_t<T>>, "outside a column, an enum needs words_for");
       return value;
     }
   }
+  Document operator()(const Bytes& bytes) { return Document::binary(bytes); }
   Document operator()(const Vec3& v) { return {v.x, v.y, v.z}; }
   Document operator()(const Quat& q) { return {q.w, q.x, q.y, q.z}; }
   Document operator()(const MeshData& mesh) {
@@ -83,14 +87,10 @@ class Encoder {
     Document result = in_columns<T> ? Document::object() : Document::array();
     if constexpr (in_columns<T>) {
       const T sample{};
-      for_fields(sample, [&](const std::string& name, const auto& member) {
-        const std::ptrdiff_t offset = reinterpret_cast<const char*>(&member) - reinterpret_cast<const char*>(&sample);
-        std::vector<std::uint8_t> column(values.size() * sizeof member);
-        for (std::size_t i = 0; i < values.size(); ++i)
-          std::memcpy(&column[i * sizeof member], reinterpret_cast<const char*>(&values[i]) + offset, sizeof member);
-        result[name] = Document::binary(std::move(column));
+      for_fields(sample, [&](const auto& field, const auto& /*member*/) {
+        result[field.name] = Document::binary(bytes_of(values | std::views::transform(field.member)));
       });
-      result["#"] = values.size();
+      result[rows_key] = values.size();
     } else {
       for (const T& value : values) result.push_back((*this)(value));
     }
@@ -109,29 +109,42 @@ class Decoder {
   template <class T>
   void operator()(const Document& from, T& value) const {
     if constexpr (Described<T>) {
-      if (!from.is_object()) refuse(Fields<T>::type);
-      for_fields(value, [&](const std::string& name, auto& member) {
-        if (const auto found = from.find(name); found != from.end()) (*this)(*found, member);
+      check_keys<T>(from, false);
+      for_fields(value, [&](const auto& field, auto& member) {
+        from.contains(field.name) ? (*this)(from[field.name], member) : set_old(field, member);
       });
     } else if constexpr (Worded<T>) {
       const auto words = words_for(value);
       const auto found = std::ranges::find(words, from.get<std::string>());
-      if (found == words.end()) refuse("a setting");
+      if (found == words.end()) refuse("the setting " + from.get<std::string>());
       value = static_cast<T>(found - words.begin());
+    } else if constexpr (std::is_array_v<T>) {
+      check_length(from, std::size(value));
+      for (std::size_t i = 0; i < std::size(value); ++i) (*this)(from[i], value[i]);
     } else {
       if (std::is_integral_v<T> && from.is_number_float()) refuse("a count");
       from.get_to(value);
-      if (holds_nan(value)) refuse("a number");
+      if constexpr (std::is_floating_point_v<T>) {
+        if (std::isnan(value)) refuse("a number");
+      }
     }
   }
-  void operator()(const Document& from, Vec3& v) const { v = {from.at(0), from.at(1), from.at(2)}; }
-  void operator()(const Document& from, Quat& q) const { q = {from.at(0), from.at(1), from.at(2), from.at(3)}; }
+  void operator()(const Document& from, Bytes& bytes) const { bytes = from.get_binary(); }
+  void operator()(const Document& from, Vec3& v) const {
+    check_length(from, 3);
+    v = {from[0], from[1], from[2]};
+  }
+  void operator()(const Document& from, Quat& q) const {
+    check_length(from, 4);
+    std::tie(q.w, q.x, q.y, q.z) = from.get<std::tuple<double, double, double, double>>();
+  }
   void operator()(const Document& from, MeshData& mesh) const {
     if (!from.is_number_unsigned() || from >= meshes.size()) refuse("a mesh's number");
     mesh = meshes[from.get<std::size_t>()];
   }
   template <class T>
   void operator()(const Document& from, std::optional<T>& value) const {
+    value.reset();
     if (!from.is_null()) (*this)(from, value.emplace());
   }
   template <class... Kinds>
@@ -140,7 +153,7 @@ class Decoder {
       if (from.contains(Fields<T>::type)) (*this)(from[Fields<T>::type], value.template emplace<T>());
       return from.contains(Fields<T>::type);
     };
-    if (!(take(std::type_identity<Kinds>()) || ...)) refuse("a kind of shape or action");
+    if (from.size() != 1 || !(take(std::type_identity<Kinds>()) || ...)) refuse("a kind of shape or action");
   }
   template <class T>
   void operator()(const Document& from, std::vector<T>& values) const {
@@ -148,26 +161,66 @@ class Decoder {
       read_columns(from, values);
     } else {
       if (!from.is_array()) refuse("a list");
+      values.clear();
       for (const Document& element : from) (*this)(element, values.emplace_back());
     }
   }
 
  private:
+  static void check_length(const Document& from, std::size_t length) {
+    if (!from.is_array() || from.size() != length) refuse("a list of numbers");
+  }
+
+  template <class T>
+  static void check_keys(const Document& from, bool columns) {
+    if (!from.is_object()) refuse(Fields<T>::type);
+    for (const auto& item : from.items()) {
+      if (!has_key<T>(item.key()) && !(columns && item.key() == rows_key)) refuse_unknown(Fields<T>::type, item.key());
+    }
+  }
+
+  /// Gives a member whose key is missing the value that older files mean.
+  template <class Owner, class Member>
+  static void set_old(const Key<Owner, Member>& field, Member& /*member*/) {
+    refuse_missing(Fields<Owner>::type, field.name);
+  }
+  template <class Owner, class Member, class Old>
+  static void set_old(const LaterKey<Owner, Member, Old>& field, Member& member) {
+    if constexpr (std::is_array_v<Member>) {
+      for (auto& element : member) assign(element, field.old);
+    } else {
+      assign(member, field.old);
+    }
+  }
+  template <class T, class Old>
+  static void assign(T& value, const Old& old) {
+    if constexpr (std::is_same_v<Old, Blank>) {
+      value = T{};
+    } else {
+      value = old;
+    }
+  }
+
   template <class T>
   void read_columns(const Document& from, std::vector<T>& values) const {
+    check_keys<T>(from, true);
     std::size_t count = 0;
-    (*this)(from.at("#"), count);
-    const T sample{};
-    for_fields(sample, [&](const std::string& name, const auto& member) {
-      if (!from.contains(name)) return;
-      const std::vector<std::uint8_t>& column = from[name].get_binary();
-      if (column.size() % sizeof member != 0 || column.size() / sizeof member != count) refuse(name);
-      values.resize(count);
-      const std::ptrdiff_t offset = reinterpret_cast<const char*>(&member) - reinterpret_cast<const char*>(&sample);
-      for (std::size_t i = 0; i < count; ++i)
-        std::memcpy(reinterpret_cast<char*>(&values[i]) + offset, &column[i * sizeof member], sizeof member);
+    (*this)(from.at(rows_key), count);
+    // No room is made until a column has borne the count out.
+    const auto is_long_enough = [&](const Document& column) {
+      return column.is_binary() && column.get_binary().size() >= count;
+    };
+    if (std::none_of(from.begin(), from.end(), is_long_enough)) refuse(Fields<T>::type);
+    values.assign(count, T{});
+    T sample{};
+    for_fields(sample, [&](const auto& field, auto& member) {
+      if (from.contains(field.name)) {
+        read_bytes(from[field.name].get_binary(), values | std::views::transform(field.member), field.name);
+        return;
+      }
+      set_old(field, member);  // it refuses even a list with no rows
+      for (T& value : values) set_old(field, value.*field.member);
     });
-    if (values.size() != count || std::ranges::any_of(values, &holds_nan<T>)) refuse(Fields<T>::type);
   }
 };
 

@@ -19,7 +19,7 @@ inline constexpr Format checkpoint_format{
 inline constexpr Format recording_format{
     "\x89"
     "CLR\r\n\x1a\n",
-    "recording", 1};
+    "recording", 2};
 
 /// The signature, the version (4 bytes), the length (8), the contents, and FNV-1a of all that (8); little-endian.
 std::string sealed(const Format& format, std::string_view contents);

@@ -1,97 +1,116 @@
-// The names of the public types' fields. Checkpoints and the Python module both go by them, so none may change.
+// The keys and words of the public types. Checkpoints and the Python module both go by them, so no text in quotes may
+// change.
 #pragma once
 
-#include <tuple>
-
 #include "clatter/world.hpp"
+#include "io/described.hpp"
 
 namespace clatter::io {
 
-template <class T>
-struct Fields;
-
-template <class T>
-concept Described = requires { Fields<T>::listed; };
-
-/// The list binds every member in order, so one that is left out does not compile.
-#define CLATTER_FIELDS(Type, ...)                            \
-  template <>                                                \
-  struct Fields<Type> {                                      \
-    static constexpr const char* type = #Type;               \
-    static constexpr std::string_view listed = #__VA_ARGS__; \
-    static auto of(auto& value) {                            \
-      auto& [__VA_ARGS__] = value;                           \
-      return std::tie(__VA_ARGS__);                          \
-    }                                                        \
-  }
-
-/// Calls visit(name, member) for each.
-template <class T, class Visit>
-void for_fields(T& value, const Visit& visit) {
-  using Table = Fields<std::remove_const_t<T>>;
-  std::string_view rest = Table::listed;
-  const auto next = [&] {
-    const std::string_view name = rest.substr(0, rest.find(','));
-    rest.remove_prefix(std::min(name.size() + 2, rest.size()));
-    return std::string(name);
-  };
-  std::apply([&](auto&... members) { (visit(next(), members), ...); }, Table::of(value));
+constexpr auto words_for(ShapeMatching /*any*/) {
+  return by_enumerator<ShapeMatching, const char*>(
+      {{ShapeMatching::closed, "closed"}, {ShapeMatching::particles, "particles"}});
+}
+constexpr auto words_for(Integrator /*any*/) {
+  return by_enumerator<Integrator, const char*>({{Integrator::verlet, "verlet"},
+                                                 {Integrator::euler, "euler"},
+                                                 {Integrator::midpoint, "midpoint"},
+                                                 {Integrator::rk4, "rk4"}});
+}
+constexpr auto words_for(BroadPhase /*any*/) {
+  return by_enumerator<BroadPhase, const char*>({{BroadPhase::grid, "grid"},
+                                                 {BroadPhase::sweep_and_prune, "sweep_and_prune"},
+                                                 {BroadPhase::all_pairs, "all_pairs"}});
+}
+constexpr auto words_for(ContactModel /*any*/) {
+  return by_enumerator<ContactModel, const char*>(
+      {{ContactModel::automatic, "auto"}, {ContactModel::patches, "patches"}, {ContactModel::particles, "particles"}});
+}
+constexpr auto words_for(Collider /*any*/) {
+  return by_enumerator<Collider, const char*>({{Collider::shape, "shape"},
+                                               {Collider::three_spheres, "three_spheres"},
+                                               {Collider::bounding_sphere, "bounding_sphere"}});
+}
+constexpr auto words_for(Up /*any*/) {
+  return by_enumerator<Up, const char*>({{Up::y, "y"}, {Up::z, "z"}, {Up::x, "x"}});
+}
+constexpr auto words_for(Backend /*any*/) {
+  return by_enumerator<Backend, const char*>({{Backend::automatic, "auto"},
+                                              {Backend::cpu, "cpu"},
+                                              {Backend::cuda, "cuda"},
+                                              {Backend::emulated, "emulated"},
+                                              {Backend::baseline, "baseline"}});
 }
 
-constexpr auto words_for(ShapeMatching /*any*/) { return std::array{"closed", "particles"}; }
-constexpr auto words_for(Integrator /*any*/) { return std::array{"verlet", "euler", "midpoint", "rk4"}; }
-constexpr auto words_for(BroadPhase /*any*/) { return std::array{"grid", "sweep_and_prune", "all_pairs"}; }
-constexpr auto words_for(ContactModel /*any*/) { return std::array{"auto", "patches", "particles"}; }
-constexpr auto words_for(Collider /*any*/) { return std::array{"shape", "three_spheres", "bounding_sphere"}; }
-constexpr auto words_for(Up /*any*/) { return std::array{"y", "z", "x"}; }
-constexpr auto words_for(Backend /*any*/) { return std::array{"auto", "cpu", "cuda", "emulated", "baseline"}; }
-
+/// An enum that is stored as a word.
 template <class T>
 concept Worded = requires(T value) { words_for(value); };
 
-using Ball = Clump::Ball;
-
-CLATTER_FIELDS(Box, size);
-CLATTER_FIELDS(Sphere, radius);
-CLATTER_FIELDS(Torus, radius, tube_radius);
-CLATTER_FIELDS(Cylinder, radius, height);
-CLATTER_FIELDS(Capsule, radius, height);
-CLATTER_FIELDS(Ball, centre, radius);
-CLATTER_FIELDS(Clump, spheres);
-CLATTER_FIELDS(Mesh, data, scale, up, thickness);
-CLATTER_FIELDS(WorldDef, gravity, spacing, substeps, sleep, shape_matching, seed, duration, integrator, linear_damping,
-               angular_damping, broad_phase, contacts);
-CLATTER_FIELDS(ViewDef, yaw, pitch, distance, target, wait, cue);
-CLATTER_FIELDS(MaterialDef, name, density, friction, restitution, rolling_friction);
-CLATTER_FIELDS(PairDef, first, second, friction, restitution, rolling_friction);
-CLATTER_FIELDS(Waypoint, time, position, orientation);
-CLATTER_FIELDS(Path, waypoints, loop, smooth);
-CLATTER_FIELDS(BodyDef, name, shape, position, orientation, velocity, angular_velocity, material, is_static, mass,
-               inertia, collider, stiffness, yield_strain, linear_damping, angular_damping, colour, is_kinematic, path,
-               group, ignores);
-CLATTER_FIELDS(PlaneDef, name, point, normal, material, drawn_size, group);
-CLATTER_FIELDS(TowerDef, name, levels, block, gap, position, material, variation, collider, group);
-CLATTER_FIELDS(BinDef, name, position, size, closed, material);
-CLATTER_FIELDS(PocketDef, name, position, radius);
-CLATTER_FIELDS(TableDef, name, position, width, length, cushion_height, pocket_width, material, cushion_material);
-CLATTER_FIELDS(GrainsDef, name, material, grains);
-CLATTER_FIELDS(FillDef, name, count, min, max, kinds, speed, spin, grains);
-CLATTER_FIELDS(Pull, velocity, duration, max_force);
-CLATTER_FIELDS(Force, force, duration);
-CLATTER_FIELDS(Torque, torque, duration);
-CLATTER_FIELDS(Servo, velocity, angular_velocity, max_force, max_torque, duration);
-CLATTER_FIELDS(Grip, point, velocity, angular_velocity, max_force, max_torque, duration);
-CLATTER_FIELDS(EventDef, time, body, action);
-CLATTER_FIELDS(Scene, world, materials, pairs, planes, bodies, towers, events, bins, grains, fills, tables, pockets,
-               view, warnings);
-CLATTER_FIELDS(BodyId, index, generation);
-CLATTER_FIELDS(Pocketed, time, body, pocket);
-
-template <>
-struct Fields<Remove> {
-  static constexpr const char* type = "Remove";
-  static constexpr std::string_view listed{};
-  static std::tuple<> of(const Remove& /*value*/) { return {}; }
-};
+CLATTER_FIELDS(Box, "Box", key("size", &T::size));
+CLATTER_FIELDS(Sphere, "Sphere", key("radius", &T::radius));
+CLATTER_FIELDS(Torus, "Torus", key("radius", &T::radius), key("tube_radius", &T::tube_radius));
+CLATTER_FIELDS(Cylinder, "Cylinder", key("radius", &T::radius), key("height", &T::height));
+CLATTER_FIELDS(Capsule, "Capsule", key("radius", &T::radius), key("height", &T::height));
+CLATTER_FIELDS(Clump::Ball, "Ball", key("centre", &T::centre), key("radius", &T::radius));
+CLATTER_FIELDS(Clump, "Clump", key("spheres", &T::spheres));
+CLATTER_FIELDS(Mesh, "Mesh", key("data", &T::data), key("scale", &T::scale), key("up", &T::up),
+               key("thickness", &T::thickness));
+CLATTER_FIELDS(WorldDef, "WorldDef", key("gravity", &T::gravity), key("spacing", &T::spacing),
+               key("substeps", &T::substeps), key("sleep", &T::sleep), key("shape_matching", &T::shape_matching),
+               key("seed", &T::seed), key("duration", &T::duration), key("integrator", &T::integrator),
+               key("linear_damping", &T::linear_damping), key("angular_damping", &T::angular_damping),
+               key("broad_phase", &T::broad_phase), later("contacts", &T::contacts, ContactModel::patches));
+CLATTER_FIELDS(ViewDef, "ViewDef", key("yaw", &T::yaw), key("pitch", &T::pitch), key("distance", &T::distance),
+               key("target", &T::target), key("wait", &T::wait), key("cue", &T::cue));
+CLATTER_FIELDS(MaterialDef, "MaterialDef", key("name", &T::name), key("density", &T::density),
+               key("friction", &T::friction), key("restitution", &T::restitution),
+               key("rolling_friction", &T::rolling_friction));
+CLATTER_FIELDS(PairDef, "PairDef", key("first", &T::first), key("second", &T::second), key("friction", &T::friction),
+               key("restitution", &T::restitution), key("rolling_friction", &T::rolling_friction));
+CLATTER_FIELDS(Waypoint, "Waypoint", key("time", &T::time), key("position", &T::position),
+               key("orientation", &T::orientation));
+CLATTER_FIELDS(Path, "Path", key("waypoints", &T::waypoints), key("loop", &T::loop), key("smooth", &T::smooth));
+CLATTER_FIELDS(BodyDef, "BodyDef", key("name", &T::name), key("shape", &T::shape), key("position", &T::position),
+               key("orientation", &T::orientation), key("velocity", &T::velocity),
+               key("angular_velocity", &T::angular_velocity), key("material", &T::material),
+               key("is_static", &T::is_static), key("mass", &T::mass), key("inertia", &T::inertia),
+               key("collider", &T::collider), key("stiffness", &T::stiffness), key("yield_strain", &T::yield_strain),
+               key("linear_damping", &T::linear_damping), key("angular_damping", &T::angular_damping),
+               key("colour", &T::colour), key("is_kinematic", &T::is_kinematic), key("path", &T::path),
+               key("group", &T::group), key("ignores", &T::ignores));
+CLATTER_FIELDS(PlaneDef, "PlaneDef", key("name", &T::name), key("point", &T::point), key("normal", &T::normal),
+               key("material", &T::material), key("drawn_size", &T::drawn_size), key("group", &T::group));
+CLATTER_FIELDS(TowerDef, "TowerDef", key("name", &T::name), key("levels", &T::levels), key("block", &T::block),
+               key("gap", &T::gap), key("position", &T::position), key("material", &T::material),
+               key("variation", &T::variation), key("collider", &T::collider), key("group", &T::group));
+CLATTER_FIELDS(BinDef, "BinDef", key("name", &T::name), key("position", &T::position), key("size", &T::size),
+               key("closed", &T::closed), key("material", &T::material));
+CLATTER_FIELDS(PocketDef, "PocketDef", key("name", &T::name), key("position", &T::position), key("radius", &T::radius));
+CLATTER_FIELDS(TableDef, "TableDef", key("name", &T::name), key("position", &T::position), key("width", &T::width),
+               key("length", &T::length), key("cushion_height", &T::cushion_height),
+               key("pocket_width", &T::pocket_width), key("material", &T::material),
+               key("cushion_material", &T::cushion_material));
+CLATTER_FIELDS(GrainsDef, "GrainsDef", key("name", &T::name), key("material", &T::material), key("grains", &T::grains));
+CLATTER_FIELDS(FillDef, "FillDef", key("name", &T::name), key("count", &T::count), key("min", &T::min),
+               key("max", &T::max), key("kinds", &T::kinds), key("speed", &T::speed), key("spin", &T::spin),
+               key("grains", &T::grains));
+CLATTER_FIELDS(Pull, "Pull", key("velocity", &T::velocity), key("duration", &T::duration),
+               key("max_force", &T::max_force));
+CLATTER_FIELDS(Force, "Force", key("force", &T::force), key("duration", &T::duration));
+CLATTER_FIELDS(Torque, "Torque", key("torque", &T::torque), key("duration", &T::duration));
+CLATTER_FIELDS(Servo, "Servo", key("velocity", &T::velocity), key("angular_velocity", &T::angular_velocity),
+               key("max_force", &T::max_force), key("max_torque", &T::max_torque), key("duration", &T::duration));
+CLATTER_FIELDS(Grip, "Grip", key("point", &T::point), key("velocity", &T::velocity),
+               key("angular_velocity", &T::angular_velocity), key("max_force", &T::max_force),
+               key("max_torque", &T::max_torque), key("duration", &T::duration));
+CLATTER_FIELDS(Remove, "Remove", );
+CLATTER_FIELDS(EventDef, "EventDef", key("time", &T::time), key("body", &T::body), key("action", &T::action));
+CLATTER_FIELDS(Scene, "Scene", key("world", &T::world), key("materials", &T::materials), key("pairs", &T::pairs),
+               key("planes", &T::planes), key("bodies", &T::bodies), key("towers", &T::towers),
+               key("events", &T::events), key("bins", &T::bins), key("grains", &T::grains), key("fills", &T::fills),
+               key("tables", &T::tables), key("pockets", &T::pockets), key("view", &T::view),
+               key("warnings", &T::warnings));
+CLATTER_FIELDS(BodyId, "BodyId", key("index", &T::index), key("generation", &T::generation));
+CLATTER_FIELDS(Pocketed, "Pocketed", key("time", &T::time), key("body", &T::body), key("pocket", &T::pocket));
 
 }  // namespace clatter::io

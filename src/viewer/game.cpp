@@ -116,6 +116,7 @@ void Game::step() {
   const std::size_t pocketed = table_.world().pocketed().size();
   recording_.add(table_, rules_, hand_ ? hand_->body() : "", std::exchange(recorded_edits_, edits_) != edits_);
   table_.world().step();
+  recording_.add_poses(table_.world());
   empty_pockets(pocketed);
   if (!rules_) return;
   const int moves = rules_->moves();

@@ -47,8 +47,10 @@ class Game {
   void save_recording(const std::filesystem::path& file) const;
   [[nodiscard]] int recorded_steps() const { return recording_.steps(); }
   [[nodiscard]] std::optional<int> replayed_step() const {
-    return replay_ ? std::optional(replay_->step.value_or(0)) : std::nullopt;
+    if (!replay_) return {};
+    return replay_->head ? replay_->head->step : 0;
   }
+  [[nodiscard]] bool recording_is_approximate() const { return recording_.is_approximate(); }
 
   // --- The mouse ---
   void hover(const Camera& camera, const glm::dvec2& pixel);
@@ -102,7 +104,7 @@ class Game {
   struct Replay {
     Checkpoint live;
     bool was_paused;
-    std::optional<int> step;
+    std::optional<Recording::Playhead> head;
   };
   struct Dragging {
     Drag kind;

@@ -194,6 +194,8 @@ void draw_recording(Controls& controls) {
   ImGui::SameLine();
   if (ImGui::Button("Save recording", size)) controls.save(true);
   ImGui::EndDisabled();
+  if (report.approximate_recording)
+    wrapped("An older recording: the motion between its snapshots is approximate", amber);
 }
 
 /// Sets a key of every material, and takes it out of the pairs that would override it.

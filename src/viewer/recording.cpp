@@ -1,22 +1,12 @@
+// Recording and playing. The file is in recording_file.cpp.
 #include "viewer/recording.hpp"
 
-#include "io/codec.hpp"
-#include "io/envelope.hpp"
-#include "world/words.hpp"
+#include <algorithm>
 
-namespace clatter {
-namespace io {
-
-CLATTER_FIELDS(viewer::Input, body, what);
-CLATTER_FIELDS(viewer::Recording::Step, inputs, held);
-
-}  // namespace io
-namespace viewer {
+namespace clatter::viewer {
 namespace {
 
 constexpr int steps_between_takes = 60;
-/// A file has fewer, since each holds all the meshes.
-constexpr int steps_between_stored_takes = 300;
 constexpr std::size_t most_memory = std::size_t{1} << 30U;
 
 }  // namespace
@@ -27,8 +17,15 @@ void Recording::add(Table& table, const std::optional<Rules>& rules, const std::
     const std::size_t memory = table.world().statistics().memory / 4;
     takes_.push_back({steps(), edited, table.save(), table.time() - table.world().time(), rules, memory});
     for (memory_ += memory; memory_ > most_memory && takes_.size() > 1;) forget_oldest();
+    poses_ = {};  // a file may begin at any take
   }
-  steps_.push_back({table.take_inputs(), held});
+  steps_.push_back({table.take_inputs(), held, {}});
+}
+
+void Recording::add_poses(const World& world) {
+  steps_.back().poses = poses_.encode(world::poses_of(world));
+  takes_.back().memory += steps_.back().poses.capacity();
+  memory_ += steps_.back().poses.capacity();
 }
 
 void Recording::forget_oldest() {
@@ -44,59 +41,49 @@ bool Recording::is_edit(int step) const {
   return take != takes_.end() && take->first == step && take->edited;
 }
 
-void Recording::seek(Table& table, std::optional<Rules>& rules, std::optional<int> now, int target) const {
-  const Take& take = *std::prev(std::ranges::upper_bound(takes_, target, {}, &Take::first));
-  if (!now || *now < take.first || *now > target) {
-    if (const auto* saved = std::get_if<Table::Saved>(&take.table)) table.restore(*saved);
-    if (const auto* bytes = std::get_if<std::string>(&take.table))
-      table.restore(snapshot_from_bytes(*bytes), take.time_before);
-    rules = take.rules;
-    now = take.first;
-  }
-  for (int step = *now; step < target; ++step) {
-    for (const Input& input : steps_[step].inputs) {
-      if (step != take.first) input.apply(table.world());
-    }
-    table.world().step();
-    if (rules) rules->update(table, steps_[step].held);
-  }
+Recording::Playhead Recording::rewind(Table& table, std::optional<Rules>& rules, const Take& take) {
+  if (const auto* saved = std::get_if<Table::Saved>(&take.table)) table.restore(*saved);
+  if (const auto* bytes = std::get_if<std::string>(&take.table))
+    table.restore(snapshot_from_bytes(*bytes), take.time_before);
+  rules = take.rules;
+  return {take.first, {}, {}};
 }
 
-std::string Recording::bytes() const {
-  io::Document document{{"steps", io::Encoder()(std::vector(steps_.begin(), steps_.end()))}};
-  int last = -steps_between_stored_takes;
-  for (const Take& take : takes_) {
-    if (!take.edited && take.first - last < steps_between_stored_takes) continue;
-    last = take.first;
-    const auto* saved = std::get_if<Table::Saved>(&take.table);
-    const std::string checkpoint = saved != nullptr ? to_bytes(saved->snapshot) : std::get<std::string>(take.table);
-    document["takes"].push_back({{"first", take.first},
-                                 {"time_before", take.time_before},
-                                 {"checkpoint", io::Document::binary({checkpoint.begin(), checkpoint.end()})}});
+bool Recording::simulate(Table& table, std::optional<Rules>& rules, const Take& take, Playhead& head) const {
+  const Step& step = steps_[head.step];
+  const bool from_file = std::holds_alternative<std::string>(take.table);
+  for (const Input& input : step.inputs) {
+    // Under other physics the body may have gone into a pocket.
+    if (head.step != take.first && table.world().contains(input.body)) input.apply(table.world());
   }
-  return io::sealed(io::recording_format, io::packed(document));
-}
-
-Recording::Recording(std::string_view bytes) {
-  const io::Document document = io::unpacked(io::unsealed(io::recording_format, bytes));
   try {
-    const io::Decoder decode;
-    std::vector<Step> steps;
-    decode(document.at("steps"), steps);
-    steps_.assign(steps.begin(), steps.end());
-    for (const io::Document& stored : document.at("takes")) {
-      const std::vector<std::uint8_t>& checkpoint = stored.at("checkpoint").get_binary();
-      Take take{0, true, std::string(checkpoint.begin(), checkpoint.end()), 0, {}, 0};
-      decode(stored.at("first"), take.first);
-      decode(stored.at("time_before"), take.time_before);
-      if (takes_.empty() ? take.first != 0 : take.first <= takes_.back().first) io::refuse("the recording's order");
-      takes_.push_back(std::move(take));
-    }
-  } catch (const io::Document::exception& error) {
-    throw InputError("the recording was not written by Clatter, or has been edited: " + world::printable(error.what()));
+    table.world().step();
+  } catch (const SimulationError&) {
+    if (from_file) return false;
+    throw;
   }
-  if (takes_.empty()) io::refuse("an empty recording");
+  if (rules) rules->update(table, step.held);
+  if (!from_file || step.poses.empty()) return true;
+  const world::Poses reached = world::poses_of(table.world());
+  return reached == head.poses.decode(step.poses, reached.size());
 }
 
-}  // namespace viewer
-}  // namespace clatter
+Recording::Playhead Recording::seek(Table& table, std::optional<Rules>& rules, std::optional<Playhead> now,
+                                    int target) const {
+  const Take& take = *std::prev(std::ranges::upper_bound(takes_, target, {}, &Take::first));
+  Playhead head = now && now->step >= take.first && now->step <= target ? std::move(*now) : rewind(table, rules, take);
+  if (!head.puppet) {
+    while (head.step < target && simulate(table, rules, take, head)) ++head.step;
+    if (head.step == target) return head;
+    head = rewind(table, rules, take);
+  }
+  world::Puppet& puppet = head.puppet ? *head.puppet : head.puppet.emplace(table.world());
+  for (; head.step < target; ++head.step) {
+    const std::vector<std::uint8_t>& poses = steps_[head.step].poses;
+    poses.empty() ? puppet.wait() : puppet.step_to(head.poses.decode(poses, puppet.size()));
+  }
+  table.world().restore(puppet.snapshot());
+  return head;
+}
+
+}  // namespace clatter::viewer

@@ -1,15 +1,25 @@
-// A game as it was played: the player's inputs in each step, and a snapshot every second and after every edit.
-// Runs repeat exactly, so any moment can be had again by stepping from the snapshot before it.
+// A game as it was played: the player's inputs and the poses of each step, and a snapshot every second and after every
+// edit. Runs repeat exactly, so any moment can be had again, contacts and all, by stepping from the snapshot before it.
+// Where a file was made under other physics, the steps miss its poses, and the poses are shown instead.
 #pragma once
 
 #include <deque>
 
+#include "io/deltas.hpp"
 #include "viewer/rules.hpp"
+#include "world/poses.hpp"
 
 namespace clatter::viewer {
 
 class Recording {
  public:
+  /// How far a table has been played.
+  struct Playhead {
+    int step;
+    io::Deltas poses;
+    std::optional<world::Puppet> puppet;  // once the simulation has left the recorded poses, until the next take
+  };
+
   Recording() = default;
   /// Throws InputError.
   explicit Recording(std::string_view bytes);
@@ -17,16 +27,21 @@ class Recording {
 
   /// Call it just before each step, when the inputs have been given. `edited` says that anything else has happened.
   void add(Table& table, const std::optional<Rules>& rules, const std::string& held, bool edited);
+  /// Call it just after each step.
+  void add_poses(const World& world);
   /// Brings the table and the rules to where they were after `target` steps. `now` is where they are, if anywhere.
-  void seek(Table& table, std::optional<Rules>& rules, std::optional<int> now, int target) const;
+  Playhead seek(Table& table, std::optional<Rules>& rules, std::optional<Playhead> now, int target) const;
 
   [[nodiscard]] int steps() const { return static_cast<int>(steps_.size()); }
   /// Whether the bodies change at that moment other than by the step.
   [[nodiscard]] bool is_edit(int step) const;
+  /// Whether it came from a file that lacks poses, so that only its snapshots and inputs are sure to be as they were.
+  [[nodiscard]] bool is_approximate() const { return approximate_; }
 
   struct Step {
     std::vector<Input> inputs;
     std::string held;
+    std::vector<std::uint8_t> poses;  // at its end, as io::Deltas has them; empty if they are not known
   };
 
  private:
@@ -40,10 +55,15 @@ class Recording {
     std::size_t memory;
   };
   void forget_oldest();
+  static Playhead rewind(Table& table, std::optional<Rules>& rules, const Take& take);
+  /// Runs the step at the playhead, and returns whether it came out as it was recorded, as far as can be told.
+  bool simulate(Table& table, std::optional<Rules>& rules, const Take& take, Playhead& head) const;
 
   std::deque<Take> takes_;
   std::deque<Step> steps_;
+  io::Deltas poses_;
   std::size_t memory_ = 0;
+  bool approximate_ = false;
 };
 
 }  // namespace clatter::viewer

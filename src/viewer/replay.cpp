@@ -35,6 +35,9 @@ void Game::open_saved(const std::string& file) {
   start(scene);
   recording_ = std::move(recording);
   if (recording_.steps() > 0) toggle_replay();
+  if (recording_.is_approximate())
+    notice_ =
+        "This is an older recording: its snapshots and inputs are true, but the motion between them is approximate";
 }
 
 void Game::save_recording(const std::filesystem::path& file) const {
@@ -77,8 +80,7 @@ void Game::scrub(int step) {
 
 void Game::replay_to(int step) {
   if (!replay_) return;
-  recording_.seek(table_, rules_, std::exchange(replay_->step, {}), step);
-  replay_->step = step;
+  replay_->head = recording_.seek(table_, rules_, std::exchange(replay_->head, {}), step);
   if (step == recording_.steps()) paused_ = true;
   if (recording_.is_edit(step)) ++edits_;
 }

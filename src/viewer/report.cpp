@@ -24,6 +24,7 @@ Report report_on(const Game& game) {
   report.can_undo = game.can_undo();
   report.recorded_steps = game.recorded_steps();
   report.replayed_step = game.replayed_step();
+  report.approximate_recording = game.recording_is_approximate();
   report.enforced = game.enforced();
   report.substeps = world.substeps();
   report.backend = world.backend();

@@ -20,6 +20,7 @@ struct Report {
   bool has_rules = false, enforced = false, fallen = false, carrying = false;
   int moves = 0, levels = 0, substeps = 0, recorded_steps = 0;
   std::optional<int> replayed_step;
+  bool approximate_recording = false;
   Backend backend = Backend::cpu;
   WorldDef settings;
   MaterialDef material;  // the scene's first

@@ -120,10 +120,9 @@ void Model::take_back_lists(const Saved& saved) {
   }
   planes_ = saved.planes;
   for (const kernels::Action& action : saved.actions) {
-    insist(is_index(action.body, entries_.size()) && action.kind >= kernels::ActionKind::force &&
-               action.kind <= kernels::ActionKind::torque &&
-               (action.kind == kernels::ActionKind::remove || yields(action.body)),
-           "an event");
+    insist(
+        is_index(action.body, entries_.size()) && (action.kind == kernels::ActionKind::remove || yields(action.body)),
+        "an event");
   }
   actions_ = saved.actions;
 }

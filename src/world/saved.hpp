@@ -10,6 +10,7 @@ struct SavedBody {
   unsigned generation = 0;
   bool present = true;
   long long free_from = 0;  // the frame from which the place of a removed one may be used again
+  bool asleep = false;
 };
 
 struct SavedGrains {
@@ -59,6 +60,10 @@ struct Saved {
 Saved saved_from(const Snapshot::Contents& snapshot);
 /// Throws InputError unless every index in it is sound.
 Snapshot::Contents snapshot_from(const Saved& saved);
+
+/// For a world whose contacts are not known. The next step wakes the body to find them, since it could not otherwise
+/// tell when what it rests on goes.
+void sleep_until_next_step(Lasting& lasting, int body);
 
 /// Throws InputError, which says that `what` is wrong, unless it `holds`.
 void insist(bool holds, const char* what);

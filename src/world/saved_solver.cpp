@@ -58,6 +58,8 @@ void take_bodies(const SavedSolver& solver, const Model& model, Lasting& lasting
                kernels::norm(body.position) + kernels::norm(body.velocity) + kernels::norm(body.spin) <
                    2 * kernels::runaway,
            "a body's state");
+    // As sleep_until_next_step leaves it.
+    if (body.mode == kernels::Mode::asleep && solver.bodies[body.island].woken == solver.tick) lasting.control.woke = 1;
   }
   for (const kernels::Bounds& bounds : solver.bounds)
     insist(kernels::in_order(bounds.low, bounds.high) == 3 && kernels::norm(bounds.high - bounds.low) < 1e18,
@@ -170,6 +172,13 @@ void take_solver(const SavedSolver& solver, const Model& model, Lasting& lasting
 
 }  // namespace
 
+void sleep_until_next_step(Lasting& lasting, int body) {
+  lasting.bodies[body].mode = kernels::Mode::asleep;
+  lasting.bodies[body].island = body;
+  lasting.bodies[body].woken = lasting.control.tick;
+  lasting.control.woke = 1;
+}
+
 Saved saved_from(const Snapshot::Contents& snapshot) {
   const auto& [model, lasting, failure] = snapshot;
   if (!failure.empty()) throw SimulationError("a world that has failed cannot be saved: " + failure);
@@ -179,6 +188,7 @@ Saved saved_from(const Snapshot::Contents& snapshot) {
     auto* body = std::get_if<BodyDef>(&saved.bodies[i].definition);
     if (body == nullptr) continue;
     BodyState state = state_of(model, i, lasting.bodies[i]);
+    saved.bodies[i].asleep = state.asleep;
     // A run may go beyond what a definition may say.
     state.position = glm::clamp(state.position, -1e9, 1e9);
     state.velocity = glm::clamp(state.velocity, -1e6, 1e6);
@@ -204,6 +214,11 @@ Snapshot::Contents snapshot_from(const Saved& saved) {
   lasting.grains.groups = saved.grains.groups;
   lasting.grains.lists.resize(saved.grains.grains.size());
   if (saved.solver) take_solver(*saved.solver, model, lasting);
+  for (int i = 0; !saved.solver && std::cmp_less(i, saved.bodies.size()); ++i) {
+    if (!saved.bodies[i].asleep) continue;
+    insist(model.yields(i) && lasting.bodies[i].mode == kernels::Mode::awake, "a sleeping body");
+    sleep_until_next_step(lasting, i);
+  }
   return {std::move(model), std::move(lasting), {}};
 }
 

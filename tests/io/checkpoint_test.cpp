@@ -1,10 +1,9 @@
 // Checkpoints: the same bits after a resume, files of every version, and damage.
-#include <fstream>
-#include <iterator>
+#include <set>
 
-#include "io/codec.hpp"
-#include "io/envelope.hpp"
+#include "io/checkpoint_keys.hpp"
 #include "tests/meshes.hpp"
+#include "tests/stored.hpp"
 
 namespace clatter::test {
 namespace {
@@ -35,10 +34,10 @@ World resumed(const World& world, const RunOptions& options) {
   return copy;
 }
 
-std::string edited(const std::string& bytes, const std::function<void(io::Document&)>& edit) {
-  io::Document document = io::unpacked(io::unsealed(io::checkpoint_format, bytes));
-  edit(document);
-  return io::sealed(io::checkpoint_format, io::packed(document));
+World opened(const std::string& bytes) {
+  World world({}, one_cpu);
+  world.restore(snapshot_from_bytes(bytes));
+  return world;
 }
 
 std::string refusal_of(const std::string& bytes) {
@@ -136,13 +135,11 @@ TEST(Checkpoint, AFailedWorldLeavesTheLastGoodFile) {
 /// The file is `clatter run version-1.toml --save`, and is never made again. The values are those that it was saved
 /// with.
 TEST(Checkpoint, VersionOneOpensWholeWithItsSolverStateOrWithout) {
-  std::ifstream file(CLATTER_TEST_DATA "/version-1.clatter", std::ios::binary);
-  const std::string stored(std::istreambuf_iterator<char>(file), {});
-  for (const std::string& bytes : {stored, edited(stored, [](io::Document& all) { all["solver_revision"] = 0; })}) {
-    World world({}, one_cpu);
-    world.restore(snapshot_from_bytes(bytes));
+  const std::string stored = kept_bytes("version-1.clatter");
+  for (const std::string& bytes : {stored, of_another_solver(stored)}) {
+    World world = opened(bytes);
     const Scene scene = world.scene();
-    const Scene original = expanded(load_scene(CLATTER_TEST_DATA "/version-1.toml"));
+    const Scene original = expanded(load_scene(kept_path("version-1.toml"), {"world.contacts=patches"}));
     EXPECT_EQ(world.frame(), 30);
     EXPECT_EQ(io::Encoder()(scene.world), io::Encoder()(original.world));
     EXPECT_EQ(io::Encoder()(scene.view), io::Encoder()(original.view));
@@ -171,6 +168,133 @@ TEST(Checkpoint, VersionOneOpensWholeWithItsSolverStateOrWithout) {
     EXPECT_NEAR(state_of(world, "jelly").position.y, 0.015, 1e-3);
     for (const GrainsDef& group : world.grains()) EXPECT_NEAR(group.grains[0].position.y, 0.004, 5e-3);
   }
+}
+
+TEST(Checkpoint, AKeptOneInMidPullSpinsSleepsAndGoesOn) {
+  World unbroken(load_scene(kept_path("16d2e3c/spinning.toml"), {"world.contacts=patches"}), one_cpu);
+  run(unbroken, 1.5);
+  const std::string stored = kept_bytes("16d2e3c/spinning.clatter");
+  const std::string saved_again = to_bytes(opened(stored).snapshot());
+  const std::vector<KeptRow> rows = kept_rows("16d2e3c/spinning.csv");
+  ASSERT_EQ(rows.size(), 14U);
+  for (const std::string& bytes : {stored, of_another_solver(stored), of_another_solver(saved_again)}) {
+    World world = opened(bytes);
+    EXPECT_EQ(world.scene().world.contacts, ContactModel::patches);
+    for (const KeptRow& row : rows) expect_as_kept(world, row, 1e-7);
+    EXPECT_TRUE(state_of(world, "sleeper").asleep);
+    EXPECT_EQ(world.statistics().asleep, 1);
+
+    run(world, 0.5);
+    for (const char* name : {"tumbler", "ring", "paddle"}) {
+      EXPECT_TRUE(near(state_of(world, name).position, state_of(unbroken, name).position, 1e-3)) << name;
+      EXPECT_GT(std::abs(glm::dot(state_of(world, name).orientation, state_of(unbroken, name).orientation)), 0.9999)
+          << name;
+    }
+    EXPECT_NEAR(state_of(world, "top").angular_velocity.z, -5, 0.01);
+    EXPECT_NEAR(state_of(world, "block-1-1").position.z, 0.045, 2e-4);
+    run(world, 0.5);  // the pull ends at 1.6 s
+    EXPECT_NEAR(state_of(world, "block-1-1").position.z, 0.05, 1e-3);
+    EXPECT_TRUE(state_of(world, "sleeper").asleep);
+    EXPECT_TRUE(near(state_of(world, "sleeper").position, {-0.5, 0.02, 0}, 5e-5));
+  }
+}
+
+TEST(Checkpoint, TheContactsOfAKeptOneCarryTheTower) {
+  if (io::solver_revision != 1) GTEST_SKIP() << "the contacts of this file are no longer read";
+  const World world = opened(kept_bytes("16d2e3c/spinning.clatter"));
+  double carried = 0;
+  for (const Contact& contact : world.contacts()) {
+    if (world.name(contact.second) != "floor" || !world.name(contact.first).starts_with("block")) continue;
+    carried += contact.force.y;
+    EXPECT_NEAR(contact.point.y, 0, 1e-4);
+  }
+  EXPECT_NEAR(carried, 9 * block_mass * g, 0.1 * block_mass * g);
+}
+
+TEST(Checkpoint, ASleeperWhoseContactsAreLostStillFallsWhenTheFloorGoes) {
+  World world = opened(of_another_solver(kept_bytes("16d2e3c/spinning.clatter")));
+  world.remove(id_of(world, "floor"));
+  World copy = resumed(world, one_cpu);
+  run(world, 0.1);
+  run(copy, 0.1);
+  EXPECT_NEAR(state_of(world, "sleeper").velocity.y, -0.1 * g, 1e-3);
+  EXPECT_EQ(copy.hash(), world.hash());
+}
+
+TEST(Checkpoint, AKeptOneWithGrainsHasThemAsTheyWereAndGoesOn) {
+  World unbroken(load_scene(kept_path("16d2e3c/grains.toml")), one_cpu);
+  run(unbroken, 0.1 + step_seconds);
+  const std::string stored = kept_bytes("16d2e3c/grains.clatter");
+  const std::vector<KeptRow> rows = kept_rows("16d2e3c/grains.csv");
+  ASSERT_EQ(rows.size(), 20U);
+  for (const std::string& bytes : {stored, of_another_solver(stored)}) {
+    World world = opened(bytes);
+    const GrainsDef before = world.grains().at(0);
+    EXPECT_EQ(before.name, "sand");
+    ASSERT_EQ(before.grains.size(), rows.size());
+    world.step();
+    const std::vector<Grain> after = world.grains().at(0).grains;
+    const std::vector<Grain> expected = unbroken.grains().at(0).grains;
+    double moved = 0;
+    double missed = 0;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const Grain& grain = before.grains[i];
+      EXPECT_EQ(grain.radius, rows[i].numbers.at(1));
+      EXPECT_EQ(grain.position, rows[i].vector(2));
+      EXPECT_EQ(grain.velocity, rows[i].vector(5));
+      EXPECT_EQ(grain.angular_velocity, rows[i].vector(8));
+      moved += glm::distance(expected[i].position, grain.position);
+      missed += glm::distance(expected[i].position, after[i].position);
+    }
+    EXPECT_LT(missed, moved / 10);
+  }
+}
+
+/// The maps of a document, by JSON pointer. Of a list, only its first element is looked into.
+std::vector<io::Document::json_pointer> maps_in(const io::Document& document) {
+  std::vector<io::Document::json_pointer> maps;
+  for (std::vector<io::Document::json_pointer> ahead(1); !ahead.empty();) {
+    const io::Document::json_pointer place = ahead.back();
+    ahead.pop_back();
+    const io::Document& value = document.at(place);
+    if (value.is_array() && !value.empty()) ahead.push_back(place / 0);
+    if (!value.is_object()) continue;
+    maps.push_back(place);
+    for (const auto& item : value.items()) ahead.push_back(place / item.key());
+  }
+  return maps;
+}
+
+/// With the next test, this shows that every key of every kept checkpoint is read.
+TEST(Checkpoint, EveryKeptOneOpens) {
+  int count = 0;
+  for (const auto& file : std::filesystem::recursive_directory_iterator(CLATTER_TEST_DATA)) {
+    if (file.path().extension() != ".clatter") continue;
+    EXPECT_GT(load_checkpoint(file, one_cpu).frame(), 0) << file;
+    ++count;
+  }
+  EXPECT_GE(count, 3);
+}
+
+TEST(Checkpoint, AKeyThatIsNotReadOrIsMissingIsRefused) {
+  Scene scene = tower_scene(1);
+  scene.bodies = {{.shape = tetrahedron(0.05), .position = {1, 1, 0}}};
+  const std::string good = to_bytes(World(scene, one_cpu).snapshot());
+  const io::Document document = io::unpacked(io::unsealed(io::checkpoint_format, good));
+  std::set<std::string> optional;
+  for (const auto& place : maps_in(document)) {
+    const std::string refusal = refusal_of(edited(good, [&](io::Document& all) { all[place]["novel"] = 1; }));
+    EXPECT_TRUE(mentions(refusal, R"(the key "novel")") || mentions(refusal, "a kind of shape")) << place;
+    if (place.to_string().starts_with("/solver")) continue;  // it gains keys often
+    for (const auto& item : document[place].items()) {
+      if (mentions(refusal_of(edited(good, [&](io::Document& all) { all[place].erase(item.key()); })),
+                   "nothing was thrown"))
+        optional.insert((place / item.key()).to_string());
+    }
+  }
+  EXPECT_EQ(optional, (std::set<std::string>{"/bodies/0/asleep", "/release", "/world/contacts"}));
+  EXPECT_TRUE(mentions(refusal_of(edited(good, [](io::Document& all) { all["solver"]["bodies"].erase("spin"); })),
+                       R"(Body lacks the key "spin")"));
 }
 
 }  // namespace

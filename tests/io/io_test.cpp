@@ -2,12 +2,119 @@
 #include <sstream>
 
 #include "io/chart.hpp"
+#include "io/codec.hpp"
+#include "io/deltas.hpp"
 #include "io/recorder.hpp"
 #include "io/trajectory.hpp"
 #include "tests/support.hpp"
 
 namespace clatter::test {
 namespace {
+
+// Members and enumerators in another order than the stored one, and under other names.
+enum class Mood : int { sour, sweet };
+struct Inner {
+  float second, first;
+};
+struct Row {
+  Inner inner;
+  glm::quat turn;
+  Mood mood;
+  float added[2];
+};
+struct Sheet {
+  std::vector<Row> rows, more_rows;
+  int size = 5;
+};
+
+}  // namespace
+}  // namespace clatter::test
+
+namespace clatter::io {
+
+template <>
+inline constexpr auto codes_for<test::Mood> =
+    by_enumerator<test::Mood, std::uint8_t>({{test::Mood::sweet, 3}, {test::Mood::sour, 7}});
+CLATTER_FIELDS(test::Inner, "Inner", key("a", &T::first), key("b", &T::second));
+CLATTER_COLUMNS(test::Row, "Row", key("q", &T::turn), key("m", &T::mood), key("i", &T::inner),
+                later("added", &T::added, 0.5F), former("unused"));
+CLATTER_FIELDS(test::Sheet, "Sheet", key("rows", &T::rows), later("more", &T::more_rows, Blank()),
+               later("size", &T::size, 9));
+
+}  // namespace clatter::io
+
+namespace clatter::test {
+namespace {
+
+constexpr auto one_left_out = std::make_tuple(io::key("a", &Inner::first));
+constexpr auto one_twice = std::make_tuple(io::key("a", &Inner::first), io::key("b", &Inner::first));
+constexpr auto one_key = std::make_tuple(io::key("a", &Inner::first), io::key("a", &Inner::second));
+static_assert(!io::completeness::covers<Inner, one_left_out>());
+static_assert(!io::completeness::covers<Inner, one_twice>());
+static_assert(!io::completeness::covers<Inner, one_key>());
+
+io::Document floats(const std::vector<float>& values) {
+  io::Bytes bytes(values.size() * sizeof(float));
+  std::memcpy(bytes.data(), values.data(), bytes.size());
+  return io::Document::binary(bytes);
+}
+
+io::Document old_sheet() {
+  return {{"rows",
+           {{"#", 1},
+            {"q", floats({1, 2, 3, 4})},
+            {"m", io::Document::binary({3})},
+            {"i", floats({5, 6})},
+            {"unused", floats({0})}}}};
+}
+
+TEST(Codec, GoesByTheListOfKeysAndGivesLaterOnesTheirOldValues) {
+  Sheet sheet;
+  io::Decoder()(old_sheet(), sheet);
+  const Row row = sheet.rows.at(0);
+  EXPECT_EQ(row.turn, glm::quat(4, 1, 2, 3));
+  EXPECT_EQ(row.mood, Mood::sweet);
+  EXPECT_EQ(row.inner.first, 5);
+  EXPECT_EQ(row.inner.second, 6);
+  EXPECT_EQ(row.added[1], 0.5F);
+  EXPECT_TRUE(sheet.more_rows.empty());
+  EXPECT_EQ(sheet.size, 9);
+
+  io::Document expected = old_sheet()["rows"];
+  expected.erase("unused");
+  expected["added"] = floats({0.5, 0.5});
+  EXPECT_EQ(io::Encoder()(sheet.rows), expected);
+}
+
+TEST(Codec, RefusesAColumnThatIsUnsound) {
+  const auto refusal_with = [](const char* name, const io::Document& column) {
+    io::Document document = old_sheet();
+    document["rows"][name] = column;
+    Sheet sheet;
+    return message_of<InputError>([&] { io::Decoder()(document, sheet); });
+  };
+  EXPECT_EQ(refusal_with("m", io::Document::binary({1})), "m is not valid");
+  EXPECT_EQ(refusal_with("i", floats({5})), "i is not valid");
+  EXPECT_EQ(refusal_with("i", floats({5, NAN})), "i is not valid");
+  EXPECT_EQ(refusal_with("#", 1'000'000'000'000), "Row is not valid");
+}
+
+TEST(Deltas, GiveAnyRowsBackAndSteadyOnesCostThreeBytes) {
+  using Limits = std::numeric_limits<std::int64_t>;
+  const std::vector<io::Deltas::Row> rows{
+      {0, 7, -300}, {0, 9, -600}, {0, 11, -900}, {Limits::max(), Limits::min(), 0}, {0, 0, 1}};
+  io::Deltas decoder;
+  for (int series = 0; series < 2; ++series) {
+    io::Deltas encoder;
+    for (const io::Deltas::Row& row : rows) {
+      const io::Bytes bytes = encoder.encode(row);
+      EXPECT_EQ(decoder.decode(bytes, row.size()), row);
+      EXPECT_EQ(bytes == (io::Bytes{0, 0, 2}), row == rows[2]);
+    }
+  }
+  for (const io::Bytes& bad : std::vector<io::Bytes>{{}, {1, 0, 3}, {1, 0, 1}, {1, 0, 2, 2}, {0, 0, 2}, {1, 0x80}})
+    EXPECT_THROW(io::Deltas().decode(bad, 3), InputError);
+}
 
 TEST(Chart, KeepsTextAsTextAndLeavesOutWhatItCannotShow) {
   const std::string svg =
