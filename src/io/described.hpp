@@ -85,7 +85,8 @@ template <class Field>
 constexpr std::size_t initializers_of(const Field& field) {
   if constexpr (HasMember<Field>) {
     return []<class Owner, class Member>(Member Owner::* /*member*/) {
-      return sizeof(Member) / sizeof(std::remove_all_extents_t<Member>);
+      static_assert(std::rank_v<Member> <= 1);
+      return std::is_array_v<Member> ? std::extent_v<Member> : 1;
     }(field.member);
   } else {
     return 0;
