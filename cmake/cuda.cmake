@@ -31,7 +31,7 @@ set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 add_library(clatter_cuda OBJECT src/backend/cuda.cu src/backend/cuda_frames.cu src/backend/cuda_primitives.cu)
 set_target_properties(clatter_cuda PROPERTIES CUDA_STANDARD 20)
 target_link_libraries(clatter_cuda PRIVATE clatter_flags)
-set(ptx_folder ${PROJECT_BINARY_DIR}/ptx) # for scripts/check-instructions
+set(ptx_folder ${PROJECT_BINARY_DIR}/ptx) # for scripts/check-instructions and the simulator
 file(MAKE_DIRECTORY ${ptx_folder})
 target_compile_options(clatter_cuda PRIVATE
   -fmad=false -prec-div=true -prec-sqrt=true -ftz=false
@@ -40,8 +40,18 @@ target_compile_options(clatter_cuda PRIVATE
   -Werror=cross-execution-space-call
   $<$<BOOL:${CLATTER_WERROR}>:-Werror=all-warnings>
   -lineinfo --keep --keep-dir=${ptx_folder})
+# Counts are ints, so Thrust need not compile each kernel for 64-bit ones too.
+set_source_files_properties(src/backend/cuda_primitives.cu PROPERTIES COMPILE_DEFINITIONS THRUST_FORCE_32_BIT_OFFSET_TYPE)
 
 find_package(CUDAToolkit REQUIRED)
-target_sources(clatter_engine PRIVATE $<TARGET_OBJECTS:clatter_cuda>)
-target_link_libraries(clatter_engine PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS}) # so that the program starts with no driver
+
+# The runtime is static, so that the program starts with no driver. clatter_simulate puts the simulator in its place.
+add_library(clatter_cuda_runtime INTERFACE)
+target_link_libraries(clatter_cuda_runtime INTERFACE
+  $<IF:$<BOOL:$<TARGET_PROPERTY:CLATTER_SIMULATED>>,ptxsim,CUDA::cudart_static> ${CMAKE_DL_LIBS})
+
+add_library(clatter_cuda_host OBJECT src/backend/cuda_calls.cpp src/backend/cuda_probe.cpp)
+target_link_libraries(clatter_cuda_host PRIVATE clatter_flags clatter_cuda_runtime fmt::fmt)
+target_sources(clatter_engine PRIVATE $<TARGET_OBJECTS:clatter_cuda> $<TARGET_OBJECTS:clatter_cuda_host>)
+target_link_libraries(clatter_engine PRIVATE clatter_cuda_runtime)
 target_compile_definitions(clatter_engine PRIVATE CLATTER_HAS_CUDA)

@@ -63,7 +63,7 @@ target_compile_definitions(clatter_drawing PUBLIC CLATTER_HAS_DRAWING PRIVATE EG
 if(TARGET clatter_cuda)
   target_sources(clatter_game PRIVATE src/viewer/interop_cuda.cpp)
   target_include_directories(clatter_game SYSTEM PRIVATE ${gl_include})
-  target_link_libraries(clatter_game PRIVATE CUDA::cudart_static)
+  target_link_libraries(clatter_game PRIVATE clatter_cuda_runtime)
   target_compile_definitions(clatter_game PRIVATE CLATTER_HAS_INTEROP)
 endif()
 

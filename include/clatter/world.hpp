@@ -19,7 +19,7 @@ struct BodyId {
   int index = -1;
   unsigned generation = 0;
 
-  friend auto operator<=>(const BodyId&, const BodyId&) = default;
+  auto operator<=>(const BodyId&) const = default;  // as a friend, it makes nvcc 12.0 abort
 };
 
 struct BodyState {
@@ -88,7 +88,8 @@ struct Statistics {
 
 struct RunOptions {
   Backend backend = Backend::automatic;
-  int threads = 0;  ///< of the CPU, at most; 0 for all that are usable
+  int threads = 0;              ///< of the CPU, at most; 0 for all that are usable
+  int device = current_device;  ///< CUDA's number for the GPU; other back ends ignore it
 };
 
 /// A world's whole state, in memory. Copies are cheap.
@@ -144,6 +145,7 @@ class World {
   [[nodiscard]] double time() const;
   [[nodiscard]] int substeps() const;  ///< in the last step
   [[nodiscard]] Backend backend() const;
+  [[nodiscard]] std::optional<int> device() const;  ///< CUDA's number for the GPU that it runs on, if it does
 
   [[nodiscard]] std::optional<BodyId> find(std::string_view name) const;
   [[nodiscard]] bool contains(BodyId body) const;

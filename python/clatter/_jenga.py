@@ -68,11 +68,11 @@ class Game:
 
 
 class Games:
-    def __init__(self, count: int, levels: int, backend: Backend, threads: int) -> None:
+    def __init__(self, count: int, levels: int, backend: Backend, threads: int, device: int | None = None) -> None:
         if levels < 3:
             raise clatter.InputError(f"levels: {levels} is too few to play with; give at least 3")
         self._levels = levels
-        self._batch = clatter.Batch([clatter.Scene()] * count, backend=backend, threads=threads)
+        self._batch = clatter.Batch([clatter.Scene()] * count, backend=backend, threads=threads, device=device)
         self.games = [Game(self._batch[k], levels) for k in range(count)]
 
     def reset(self, index: int, random: np.random.Generator) -> None:

@@ -52,9 +52,9 @@ class JengaEnv(gymnasium.Env[_Poses, np.int64]):
     metadata = _METADATA
 
     def __init__(
-        self, levels: int = 18, render_mode: str | None = None, backend: Backend = "auto", threads: int = 0
+        self, levels: int = 18, render_mode: str | None = None, backend: Backend = "auto", threads: int = 0, device: int | None = None
     ) -> None:
-        self._games = Games(1, levels, backend, threads)
+        self._games = Games(1, levels, backend, threads, device)
         self.render_mode = _checked(render_mode)
         self.observation_space = _pose_space(levels)
         self.action_space = spaces.Discrete(3 * levels)
@@ -93,8 +93,9 @@ class JengaVectorEnv(VectorEnv[_Poses, NDArray[np.int64], NDArray[Any]]):
         backend: Backend = "auto",
         threads: int = 0,
         max_episode_steps: int | None = None,
+        device: int | None = None,
     ) -> None:
-        self._games = Games(num_envs, levels, backend, threads)
+        self._games = Games(num_envs, levels, backend, threads, device)
         self._randoms = np.random.default_rng().spawn(num_envs)
         self._over = np.zeros(num_envs, dtype=np.bool_)
         self._moves = np.zeros(num_envs)

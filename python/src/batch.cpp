@@ -64,7 +64,8 @@ nb::object device_states(const std::shared_ptr<Owner>& owner, std::span<World* c
   }
   return nb::ndarray<nb::array_api, float>(memory->rows.data(), shape.size(), shape.data(), keeper, nullptr,
                                            nb::dtype<float>(),
-                                           kind == Backend::cuda ? nb::device::cuda::value : nb::device::cpu::value, 0)
+                                           kind == Backend::cuda ? nb::device::cuda::value : nb::device::cpu::value,
+                                           memory->device->number().value_or(0))
       .cast();
 }
 
@@ -72,12 +73,12 @@ void bind_batch(nb::module_& module) {
   nb::class_<BatchHandle> type(module, "Batch", "Many independent worlds that step together.");
   type.def(
       "__init__",
-      [](BatchHandle* self, nb::handle given, nb::handle backend, int threads) {
+      [](BatchHandle* self, nb::handle given, nb::handle backend, int threads, nb::handle device) {
         const auto scenes = take<std::vector<Scene>>(given, "scenes");
-        const std::shared_ptr<Owner> owner = new_owner(backend, threads);
+        const std::shared_ptr<Owner> owner = new_owner(backend, threads, device);
         std::construct_at(self, owner, owner->with([&] { return &owner->batch.emplace(scenes, owner->options); }));
       },
-      "scenes"_a, nb::kw_only(), "backend"_a = "auto", "threads"_a = 0);
+      "scenes"_a, nb::kw_only(), "backend"_a = "auto", "threads"_a = 0, "device"_a = nb::none());
   type.def("__len__", [](const BatchHandle& self) { return self.batch->size(); });
   type.def("__getitem__", [](const BatchHandle& self, long long index) {
     return WorldHandle{self.owner, &(*self.batch)[self.place(index)]};

@@ -40,7 +40,9 @@ struct WorldHandle {
   World* world;
 };
 
-std::shared_ptr<Owner> new_owner(nb::handle backend, int threads);
+/// None is the current device.
+int take_device(nb::handle device);
+std::shared_ptr<Owner> new_owner(nb::handle backend, int threads, nb::handle device);
 
 /// The worlds' StateRows where they run, for DLPack. With `batch`, the array has a first axis of worlds.
 nb::object device_states(const std::shared_ptr<Owner>& owner, std::span<World* const> worlds, bool batch);

@@ -107,8 +107,11 @@ void bind(nb::module_& module) {
   module.attr("__version__") = std::string(version());
   module.attr("STEP_SECONDS") = step_seconds;
   module.def(
-      "backend_info", [](nb::handle kind) { return Give()(backend_info(take<Backend>(kind, "backend"))); },
-      "backend"_a = "auto");
+      "backend_info",
+      [](nb::handle kind, nb::handle device) {
+        return Give()(backend_info(take<Backend>(kind, "backend"), take_device(device)));
+      },
+      "backend"_a = "auto", nb::kw_only(), "device"_a = nb::none());
   nb::class_<Snapshot>(module, "Snapshot", "A world's whole state.")
       .def("__getstate__", [](const Snapshot& self) { return bytes_of(to_bytes(self)); })
       .def("__setstate__", [](Snapshot& self, const nb::bytes& state) {

@@ -14,17 +14,19 @@ namespace {
 using nb::literals::operator""_a;
 
 #ifdef CLATTER_HAS_DRAWING
-/// One context serves the process, since compiling the shaders takes far longer than a picture.
+/// One serves all the worlds of a device, since compiling the shaders takes far longer than a picture.
 struct Studio {
-  std::mutex lock;
   std::optional<viewer::OffscreenContext> context;
   std::map<viewer::Quality, viewer::Renderer> renderers;
 };
 
 std::vector<unsigned char> draw(const World& world, const viewer::Look& look) {
-  static Studio& studio = *new Studio;  // never destroyed: at exit the driver may be gone already
-  const std::scoped_lock held(studio.lock);
-  const viewer::OffscreenContext::Turn turn(studio.context ? *studio.context : studio.context.emplace());
+  static std::mutex lock;
+  // Never destroyed: at exit the driver may be gone already.
+  static auto& studios = *new std::map<std::optional<int>, Studio>;
+  const std::scoped_lock held(lock);
+  Studio& studio = studios[world.device()];
+  const viewer::OffscreenContext::Turn turn(studio.context ? *studio.context : studio.context.emplace(world.device()));
   viewer::Renderer& renderer = studio.renderers.try_emplace(look.quality, look.quality).first->second;
   const Scene scene = world.scene();
   const viewer::Extent extent = viewer::extent_of(scene);

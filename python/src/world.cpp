@@ -57,26 +57,27 @@ void define(nb::class_<WorldHandle>& type, const char* name, Work work, const Na
 }
 
 template <class Open>
-WorldHandle opened(nb::handle backend, int threads, const Open& open) {
-  const std::shared_ptr<Owner> owner = new_owner(backend, threads);
+WorldHandle opened(nb::handle backend, int threads, nb::handle device, const Open& open) {
+  const std::shared_ptr<Owner> owner = new_owner(backend, threads, device);
   return {owner, owner->with([&] { return &owner->world.emplace(open(owner->options)); })};
 }
 
 void bind_making(nb::class_<WorldHandle>& type) {
   type.def(
       "__init__",
-      [](WorldHandle* self, nb::handle given, nb::handle backend, int threads) {
+      [](WorldHandle* self, nb::handle given, nb::handle backend, int threads, nb::handle device) {
         const Scene scene = given.is_none() ? Scene{} : take<Scene>(given, "scene");
-        std::construct_at(self,
-                          opened(backend, threads, [&](const RunOptions& options) { return World(scene, options); }));
+        std::construct_at(
+            self, opened(backend, threads, device, [&](const RunOptions& options) { return World(scene, options); }));
       },
-      "scene"_a = nb::none(), nb::kw_only(), "backend"_a = "auto", "threads"_a = 0);
+      "scene"_a = nb::none(), nb::kw_only(), "backend"_a = "auto", "threads"_a = 0, "device"_a = nb::none());
   type.def_static(
       "load",
-      [](const std::filesystem::path& file, nb::handle backend, int threads) {
-        return opened(backend, threads, [&](const RunOptions& options) { return load_checkpoint(file, options); });
+      [](const std::filesystem::path& file, nb::handle backend, int threads, nb::handle device) {
+        return opened(backend, threads, device,
+                      [&](const RunOptions& options) { return load_checkpoint(file, options); });
       },
-      "file"_a, nb::kw_only(), "backend"_a = "auto", "threads"_a = 0);
+      "file"_a, nb::kw_only(), "backend"_a = "auto", "threads"_a = 0, "device"_a = nb::none());
   define<std::filesystem::path>(type, "save", &save_checkpoint, "file"_a);
   define<>(type, "snapshot", &World::snapshot);
   type.def(
@@ -93,7 +94,7 @@ void bind_making(nb::class_<WorldHandle>& type) {
   type.def("__setstate__", [](WorldHandle& self, const nb::tuple& state) {
     const auto kept = nb::cast<nb::bytes>(state[0]);
     const std::string_view bytes(kept.c_str(), kept.size());
-    std::construct_at(&self, opened(state[1], nb::cast<int>(state[2]), [&](const RunOptions& options) {
+    std::construct_at(&self, opened(state[1], nb::cast<int>(state[2]), nb::none(), [&](const RunOptions& options) {
       World world({}, options);
       world.restore(snapshot_from_bytes(bytes));
       return world;
@@ -154,6 +155,7 @@ void bind_reading(nb::class_<WorldHandle>& type) {
   property("time", &World::time);
   property("substeps", &World::substeps);
   property("backend", &World::backend);
+  property("device", &World::device);
   define<std::string>(type, "find", &World::find, "name"_a);
   define<std::optional<BodyId>>(
       type, "contains", [](World& world, std::optional<BodyId> body) { return body && world.contains(*body); },
@@ -193,9 +195,15 @@ void bind_reading(nb::class_<WorldHandle>& type) {
 
 }  // namespace
 
-std::shared_ptr<Owner> new_owner(nb::handle backend, int threads) {
+int take_device(nb::handle device) {
+  const auto number = take<std::optional<int>>(device, "device");
+  if (number && *number < 0) throw InputError("device: give a GPU's number, from 0, or None for the current one");
+  return number.value_or(current_device);
+}
+
+std::shared_ptr<Owner> new_owner(nb::handle backend, int threads, nb::handle device) {
   auto owner = std::make_shared<Owner>();
-  owner->options = {take<Backend>(backend, "backend"), threads};
+  owner->options = {take<Backend>(backend, "backend"), threads, take_device(device)};
   return owner;
 }
 

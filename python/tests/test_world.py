@@ -202,6 +202,16 @@ def test_a_batch_is_its_worlds():
     assert last.hash() == alone.hash()
 
 
+def test_a_named_gpu_is_used_or_refused():
+    assert clatter.World(backend="cpu", device=99).device is None
+    assert clatter.World().device == (0 if clatter.backend_info("cuda").available else None)
+    assert not clatter.backend_info(device=99).available
+    with pytest.raises(clatter.DeviceError, match="Choose another device"):
+        clatter.Batch([tower(1)], device=99)
+    with pytest.raises(clatter.InputError, match="device"):
+        clatter.World(device=-1)
+
+
 @pytest.mark.parametrize("backend", ["cpu", "emulated", "cuda"])
 def test_device_states_go_through_dlpack_and_outlive_their_batch(backend):
     if not clatter.backend_info(backend).available:

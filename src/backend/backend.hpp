@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -30,6 +31,8 @@ class Device {
   virtual ~Device() = default;
 
   [[nodiscard]] virtual Backend kind() const = 0;
+  /// CUDA's number for it, if it is a GPU.
+  [[nodiscard]] virtual std::optional<int> number() const { return std::nullopt; }
   /// True when the host cannot see results without waiting, so that it should queue a whole frame ahead.
   [[nodiscard]] virtual bool queues() const = 0;
 
@@ -71,14 +74,14 @@ class Device {
 };
 
 /// `threads` is 0 for the back end's own choice.
-std::unique_ptr<Device> open(Backend kind, int threads);
+std::unique_ptr<Device> open(Backend kind, int threads, int device = current_device);
 
 std::unique_ptr<Device> open_cpu(int threads, bool baseline);
 std::unique_ptr<Device> open_emulated(int threads);
-std::unique_ptr<Device> open_cuda();
+std::unique_ptr<Device> open_cuda(int device);
 
 std::string describe_cpu(bool baseline);
-BackendInfo probe_cuda();
+BackendInfo probe_cuda(int device);
 
 /// The launch shape that CUDA uses and `emulated` copies. A small world is one block, whose barrier is cheap.
 inline constexpr int block_threads = 256;

@@ -11,8 +11,6 @@
 namespace clatter::backend {
 namespace {
 
-constexpr int device_number = 0;  // CUDA_VISIBLE_DEVICES chooses among several
-
 /// Without the 1, ptxas makes room for a second block on each processor, and spills in the substep loop.
 template <class Stage>
 __global__ void __launch_bounds__(block_threads, 1) run_stage(const __grid_constant__ kernels::State state) {
@@ -36,51 +34,62 @@ struct DestroyEvent {
 };
 using Event = std::unique_ptr<CUevent_st, DestroyEvent>;
 
-int attribute(cudaDeviceAttr which) {
+int attribute(cudaDeviceAttr which, int device) {
   int value = 0;
-  check(cudaDeviceGetAttribute(&value, which, device_number), "asking about the device");
+  check(cudaDeviceGetAttribute(&value, which, device), "asking about the device");
   return value;
 }
 
-/// The current device belongs to the calling thread, and the program around us may have changed it.
-void select_device() { check(cudaSetDevice(device_number), "selecting the device"); }
-
+/// The current device belongs to the calling thread and to the program around us, so each call borrows it.
 class CudaDevice final : public Device {
  public:
-  CudaDevice() {
-    select_device();
-    cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
-    stream_.reset(stream);
-    const bool cooperative = attribute(cudaDevAttrCooperativeLaunch) != 0;
-    const int processors = attribute(cudaDevAttrMultiProcessorCount);
+  explicit CudaDevice(int number) : number_(number) {
+    const OnDevice on(number_);
+    const bool cooperative = attribute(cudaDevAttrCooperativeLaunch, number_) != 0;
+    const int processors = attribute(cudaDevAttrMultiProcessorCount, number_);
     for (const auto entry : entries) {
       int blocks = 0;
       check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, entry(), block_threads, 0), "sizing a launch");
       resident_blocks_.push_back(cooperative && blocks > 0 ? blocks * processors : 1);
     }
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+    stream_.reset(stream);
+  }
+  ~CudaDevice() override {
+    const OnDevice on(number_, std::nothrow);
+    scratch_ = {};
+    events_.clear();
+    stream_.reset();
   }
 
   [[nodiscard]] Backend kind() const override { return Backend::cuda; }
+  [[nodiscard]] std::optional<int> number() const override { return number_; }
   [[nodiscard]] bool queues() const override { return true; }
 
   void* allocate(std::size_t bytes) override {
-    select_device();
+    const OnDevice on(number_);
     void* memory = nullptr;
     check(cudaMalloc(&memory, bytes), "allocating memory");
     return memory;
   }
-  void release(void* memory) noexcept override { CudaFree()(memory); }
+  void release(void* memory) noexcept override {
+    const OnDevice on(number_, std::nothrow);
+    CudaFree()(memory);
+  }
 
   /// The source is pageable memory, which CUDA stages before it returns, so the caller may reuse it at once.
   void upload(void* target, const void* source, std::size_t bytes) override {
+    const OnDevice on(number_);
     transfer(target, source, bytes, cudaMemcpyHostToDevice);
   }
   void copy(void* target, const void* source, std::size_t bytes) override {
+    const OnDevice on(number_);
     transfer(target, source, bytes, cudaMemcpyDeviceToDevice);
     wait();  // the source is about to be freed
   }
   void download(void* target, const void* source, std::size_t bytes) override {
+    const OnDevice on(number_);
     transfer(target, source, bytes, cudaMemcpyDeviceToHost);
     wait();
   }
@@ -90,6 +99,7 @@ class CudaDevice final : public Device {
     std::array<void*, 1> arguments{&argument};
     const void* kernel = entries.at(stage)();
     const int blocks = blocks_for(work, resident_blocks_.at(stage));
+    const OnDevice on(number_);
     mark(label);
     check(blocks == 1 ? cudaLaunchKernel(kernel, dim3(1), dim3(block_threads), arguments.data(), 0, stream_.get())
                       : cudaLaunchCooperativeKernel(kernel, dim3(blocks), dim3(block_threads), arguments.data(), 0,
@@ -98,16 +108,19 @@ class CudaDevice final : public Device {
   }
   void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count,
                      std::size_t loop_bytes) override {
+    const OnDevice on(number_);
     mark("frame");
     run_frames(states, mailboxes, count, loop_bytes, stream_.get());
   }
   void sort(const char* label, kernels::Key* keys, kernels::Key* sorted, Extent extent) override {
+    const OnDevice on(number_);
     mark(label);
-    primitives_.sort(keys, sorted, extent, stream_.get());
+    sort_keys(keys, sorted, extent, scratch_, stream_.get());
   }
   void scan(const char* label, int* values, int* sums, Extent extent) override {
+    const OnDevice on(number_);
     mark(label);
-    primitives_.scan(values, sums, extent, stream_.get());
+    scan_values(values, sums, extent, scratch_, stream_.get());
   }
 
  private:
@@ -118,7 +131,6 @@ class CudaDevice final : public Device {
 
   /// From here on the stream's time goes to `label`, or to nothing if that is null.
   void mark(const char* label) {
-    select_device();
     const char* const before = labels_.empty() ? nullptr : labels_.back();
     if (label == before) return;
     if (before != nullptr) nvtxRangeEnd(range_);  // for profilers
@@ -143,43 +155,25 @@ class CudaDevice final : public Device {
     labels_.clear();
   }
 
+  int number_;
   std::unique_ptr<CUstream_st, DestroyStream> stream_;
   std::vector<int> resident_blocks_;  // by stage
   std::vector<Event> events_;
   std::vector<const char*> labels_;  // one for each event recorded since the last wait
   nvtxRangeId_t range_ = 0;
-  CudaPrimitives primitives_;
+  ScratchCache scratch_;
 };
 
 }  // namespace
 
-BackendInfo probe_cuda() {
-  const auto refuse = [](const std::string& reason, cudaError_t result) {
-    static_cast<void>(cudaGetLastError());
-    return BackendInfo{Backend::cuda, false, reason + " (" + cudaGetErrorName(result) + ")"};
-  };
-  int driver = 0;  // stays zero when there is none
-  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
-    return {Backend::cuda, false, "no NVIDIA driver is installed"};
-  int count = 0;
-  cudaError_t result = cudaGetDeviceCount(&count);
-  if (result != cudaSuccess) return refuse(cudaGetErrorString(result), result);
-  if (count == 0) return {Backend::cuda, false, "there is no CUDA device"};
-
-  cudaDeviceProp properties{};
-  result = cudaGetDeviceProperties(&properties, device_number);
-  if (result == cudaSuccess) result = cudaSetDevice(device_number);
-  if (result != cudaSuccess) return refuse(cudaGetErrorString(result), result);
-  const std::string name = std::string(&properties.name[0]) + ", compute capability " +
-                           std::to_string(properties.major) + "." + std::to_string(properties.minor);
+cudaError_t load_kernels() {
   cudaFuncAttributes attributes{};
-  result = cudaFuncGetAttributes(&attributes, entries[0]());
-  if (result != cudaSuccess)
-    return refuse("this build's kernels do not load on the " + name + "; build it again on this machine", result);
-  constexpr unsigned mebibyte_bits = 20;
-  return {Backend::cuda, true, name + ", " + std::to_string(properties.totalGlobalMem >> mebibyte_bits) + " MiB"};
+  return cudaFuncGetAttributes(&attributes, entries[0]());
 }
 
-std::unique_ptr<Device> open_cuda() { return std::make_unique<CudaDevice>(); }
+std::unique_ptr<Device> open_cuda(int device) {
+  if (device == current_device) check(cudaGetDevice(&device), "asking for the current device");
+  return std::make_unique<CudaDevice>(device);
+}
 
 }  // namespace clatter::backend

@@ -1,57 +1,77 @@
-// Sort and scan. CUB takes long to compile, so it has this file to itself.
+// Sort and scan. Thrust takes long to compile, so it has this file to itself.
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/scan.h>
+#include <thrust/sort.h>
+#include <thrust/system/cuda/execution_policy.h>
+#include <thrust/system_error.h>
+#include <thrust/tabulate.h>
+
 #include <algorithm>
-#include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_scan.cuh>
 
 #include "backend/cuda_support.cuh"
 
 namespace clatter::backend {
 namespace {
 
+/// An array as far as its count, and a neutral value beyond. The count is on the device, and to fetch it would be a
+/// wait, so the algorithms run over the whole capacity.
 template <class T>
-__global__ void fill_beyond(T* values, Extent extent, T value) {
-  const auto i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  if (i >= *extent.count && i < extent.capacity) values[i] = value;
-}
+struct Padded {
+  const T* values;
+  const int* count;
+  T neutral;
 
-template <class T>
-void pad(T* values, Extent extent, T value, cudaStream_t stream) {
-  fill_beyond<<<(extent.capacity + block_threads - 1) / block_threads, block_threads, 0, stream>>>(values, extent,
-                                                                                                   value);
-  check(cudaGetLastError(), "padding an array");
+  __host__ __device__ T operator()(int i) const { return i < *count ? values[i] : neutral; }
+};
+
+/// Gives `work` the policy that neither waits nor allocates, and turns Thrust's errors into ours.
+template <class Work>
+void with_thrust(const char* doing, ScratchCache& scratch, cudaStream_t stream, const Work& work) {
+  try {
+    work(thrust::cuda::par_nosync(scratch).on(stream));
+  } catch (const thrust::system_error& error) {
+    check(static_cast<cudaError_t>(error.code().value()), doing);
+    throw;
+  }
 }
 
 }  // namespace
 
-void* CudaPrimitives::scratch(std::size_t bytes) {
-  bytes = std::max<std::size_t>(bytes, 1);  // to CUB, a null pointer asks for the size
-  if (bytes > scratch_bytes_) {
+char* ScratchCache::allocate(std::size_t bytes) {
+  const auto spare = std::find_if(blocks_.begin(), blocks_.end(), [](const Block& block) { return !block.lent; });
+  Block& block = spare != blocks_.end() ? *spare : blocks_.emplace_back();
+  if (bytes > block.bytes) {
+    block = {};  // first, so that the old and the new need not both fit
     void* memory = nullptr;
     check(cudaMalloc(&memory, bytes), "allocating scratch memory");
-    scratch_.reset(memory);
-    scratch_bytes_ = bytes;
+    block.memory.reset(memory);
+    block.bytes = bytes;
   }
-  return scratch_.get();
+  block.lent = true;
+  return static_cast<char*>(block.memory.get());
 }
 
-void CudaPrimitives::sort(kernels::Key* keys, kernels::Key* sorted, Extent extent, cudaStream_t stream) {
-  if (extent.capacity == 0) return;
-  pad(keys, extent, ~kernels::Key{0}, stream);
-  constexpr int key_bits = 64;
-  std::size_t bytes = 0;
-  check(cub::DeviceRadixSort::SortKeys(nullptr, bytes, keys, sorted, extent.capacity, 0, key_bits, stream),
-        "sizing a sort");
-  void* memory = scratch(bytes);
-  check(cub::DeviceRadixSort::SortKeys(memory, bytes, keys, sorted, extent.capacity, 0, key_bits, stream), "sorting");
+void ScratchCache::deallocate(const char* memory, std::size_t /*bytes*/) noexcept {
+  for (Block& block : blocks_) block.lent = block.lent && block.memory.get() != memory;
 }
 
-void CudaPrimitives::scan(int* values, int* sums, Extent extent, cudaStream_t stream) {
+void sort_keys(const kernels::Key* keys, kernels::Key* sorted, Extent extent, ScratchCache& scratch,
+               cudaStream_t stream) {
   if (extent.capacity == 0) return;
-  pad(values, extent, 0, stream);
-  std::size_t bytes = 0;
-  check(cub::DeviceScan::ExclusiveSum(nullptr, bytes, values, sums, extent.capacity, stream), "sizing a scan");
-  void* memory = scratch(bytes);
-  check(cub::DeviceScan::ExclusiveSum(memory, bytes, values, sums, extent.capacity, stream), "scanning");
+  with_thrust("sorting", scratch, stream, [&](const auto& policy) {
+    thrust::tabulate(policy, sorted, sorted + extent.capacity,
+                     Padded<kernels::Key>{keys, extent.count, ~kernels::Key{0}});
+    thrust::sort(policy, sorted, sorted + extent.capacity);
+  });
+}
+
+void scan_values(const int* values, int* sums, Extent extent, ScratchCache& scratch, cudaStream_t stream) {
+  if (extent.capacity == 0) return;
+  const auto padded =
+      thrust::make_transform_iterator(thrust::counting_iterator<int>(0), Padded<int>{values, extent.count, 0});
+  with_thrust("scanning", scratch, stream,
+              [&](const auto& policy) { thrust::exclusive_scan(policy, padded, padded + extent.capacity, sums, 0); });
 }
 
 }  // namespace clatter::backend

@@ -1,22 +1,15 @@
-// What the two CUDA files share.
+// What the CUDA back end's files share. All of it works on the current device.
 #pragma once
 
 #include <cuda_runtime.h>
 
 #include <memory>
-#include <string>
+#include <vector>
 
 #include "backend/backend.hpp"
-#include "clatter/errors.hpp"
+#include "backend/cuda_calls.hpp"
 
 namespace clatter::backend {
-
-inline void check(cudaError_t result, const char* doing) {
-  if (result == cudaSuccess) return;
-  static_cast<void>(cudaGetLastError());  // or the next launch would report it again
-  throw DeviceError(std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(result) +
-                    ". The cpu back end gives the same results.");
-}
 
 /// cudaFree waits for the device, so work in flight never loses its memory. Its error has nowhere to go here,
 /// and a lasting one shows at the next call.
@@ -24,22 +17,35 @@ struct CudaFree {
   void operator()(void* memory) const noexcept { static_cast<void>(cudaFree(memory)); }
 };
 
-/// Device::launch_frames, on the current device.
+/// Fails if the driver can neither run nor compile this build's kernels.
+cudaError_t load_kernels();
+
+/// Device::launch_frames.
 void run_frames(const kernels::State* states, kernels::Control* mailboxes, int count, std::size_t loop_bytes,
                 cudaStream_t stream);
 
-/// CUB's sort and scan, with scratch memory that is kept from call to call.
-/// They run at capacity, since the count is on the device; what lies beyond it is filled with neutral values first.
-class CudaPrimitives {
+/// The allocator of Thrust's temporary memory. Thrust's own calls cudaMalloc and cudaFree in every algorithm, and
+/// so waits for the device. This one keeps its blocks. One stream uses them in order, so a block can be lent again
+/// while the kernels that had it are still queued.
+class ScratchCache {
  public:
-  void sort(kernels::Key* keys, kernels::Key* sorted, Extent extent, cudaStream_t stream);
-  void scan(int* values, int* sums, Extent extent, cudaStream_t stream);
+  using value_type = char;
+
+  char* allocate(std::size_t bytes);
+  void deallocate(const char* memory, std::size_t bytes) noexcept;
 
  private:
-  void* scratch(std::size_t bytes);
-
-  std::unique_ptr<void, CudaFree> scratch_;
-  std::size_t scratch_bytes_ = 0;
+  struct Block {
+    std::unique_ptr<void, CudaFree> memory;
+    std::size_t bytes = 0;
+    bool lent = false;
+  };
+  std::vector<Block> blocks_;
 };
+
+// Device::sort and Device::scan, queued on the stream with no wait.
+void sort_keys(const kernels::Key* keys, kernels::Key* sorted, Extent extent, ScratchCache& scratch,
+               cudaStream_t stream);
+void scan_values(const int* values, int* sums, Extent extent, ScratchCache& scratch, cudaStream_t stream);
 
 }  // namespace clatter::backend

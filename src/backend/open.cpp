@@ -3,24 +3,37 @@
 #include "clatter/errors.hpp"
 
 namespace clatter {
+namespace {
+
+void check_number(int device) {
+  if (device < current_device)
+    throw InputError("device: " + std::to_string(device) + " is negative; CUDA numbers its devices from 0");
+}
+
+}  // namespace
+
 namespace backend {
 
 #ifndef CLATTER_HAS_CUDA
-BackendInfo probe_cuda() { return {Backend::cuda, false, "this build was made without the CUDA Toolkit"}; }
+BackendInfo probe_cuda(int /*device*/) {
+  return {Backend::cuda, false, "this build was made without the CUDA Toolkit"};
+}
 #endif
 
-std::unique_ptr<Device> open(Backend kind, int threads) {
+std::unique_ptr<Device> open(Backend kind, int threads, int device) {
   if (threads < 0)
     throw InputError("threads: " + std::to_string(threads) + " is negative; give 0 for all that are usable");
+  check_number(device);
   if (kind == Backend::emulated) return open_emulated(threads);
   if (kind == Backend::cpu || kind == Backend::baseline) return open_cpu(threads, kind == Backend::baseline);
-  const BackendInfo cuda = backend_info(Backend::cuda);
+  const BackendInfo chosen = backend_info(kind, device);
+  if (chosen.backend == Backend::cpu) return open_cpu(threads, false);
 #ifdef CLATTER_HAS_CUDA
-  if (cuda.available) return open_cuda();
+  if (chosen.available) return open_cuda(device);
 #endif
-  if (kind == Backend::cuda)
-    throw DeviceError("CUDA cannot be used: " + cuda.description + ". Choose the cpu or the auto back end.");
-  return open_cpu(threads, false);
+  throw DeviceError("CUDA cannot be used: " + chosen.description +
+                    (device == current_device ? ". Choose the cpu or the auto back end."
+                                              : ". Choose another device, or the cpu back end."));
 }
 
 }  // namespace backend
@@ -41,12 +54,15 @@ std::string_view name_of(Backend kind) {
   return "unknown";
 }
 
-BackendInfo backend_info(Backend kind) {
+BackendInfo backend_info(Backend kind, int device) {
+  check_number(device);
   if (kind == Backend::emulated) return {kind, true, "the GPU's code path on the CPU, for checking"};
   if (kind == Backend::cpu || kind == Backend::baseline)
     return {kind, true, backend::describe_cpu(kind == Backend::baseline)};
-  static const BackendInfo cuda = backend::probe_cuda();
-  return cuda.available || kind == Backend::cuda ? cuda : BackendInfo{Backend::cpu, true, backend::describe_cpu(false)};
+  BackendInfo cuda = backend::probe_cuda(device);
+  // Whoever names a GPU wants that one, so `automatic` does not fall back then.
+  if (cuda.available || kind == Backend::cuda || device != current_device) return cuda;
+  return {Backend::cpu, true, backend::describe_cpu(false)};
 }
 
 std::string_view version() { return CLATTER_VERSION; }

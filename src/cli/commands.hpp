@@ -14,11 +14,13 @@ struct SceneArguments {
   std::optional<std::string> mesh;
   std::optional<double> seconds;
   int threads = 0;
+  int device = current_device;
   bool json = false;
 
   /// Refuses a scene with nothing in it to simulate.
   /// `more` are further overrides, after which warnings are not repeated.
   [[nodiscard]] Scene load(const std::vector<std::string>& more = {}) const;
+  [[nodiscard]] RunOptions options(Backend backend) const { return {backend, threads, device}; }
 };
 
 struct RunArguments : SceneArguments {
@@ -94,6 +96,6 @@ Status run_worlds(const RunArguments& arguments);
 Status sweep(const SweepArguments& arguments);
 Status advise(const AdviseArguments& arguments);
 Status parity(const ParityArguments& arguments);
-Status info(bool json);
+Status info(bool json, int device);
 
 }  // namespace clatter::cli

@@ -8,12 +8,12 @@
 
 namespace clatter::cli {
 
-Status info(bool json) {
-  const std::string_view chosen = name_of(backend_info(Backend::automatic).backend);
+Status info(bool json, int device) {
+  const std::string_view chosen = name_of(backend_info(Backend::automatic, device).backend);
   nlohmann::ordered_json summary{{"version", version()}, {"auto", chosen}, {"scenes", built_in_scenes()}};
   std::string text = fmt::format("Clatter {}\n\nback ends (auto takes {}):\n", version(), chosen);
   for (const Backend kind : {Backend::cuda, Backend::cpu, Backend::baseline, Backend::emulated}) {
-    const BackendInfo backend = backend_info(kind);
+    const BackendInfo backend = backend_info(kind, device);
     summary["backends"][std::string(name_of(kind))] = {{"available", backend.available},
                                                        {"description", backend.description}};
     text += fmt::format("  {:<10}{}{}\n", name_of(kind), backend.available ? "" : "off: ", backend.description);

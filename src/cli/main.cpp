@@ -180,6 +180,7 @@ Status dispatch(int count, char** words) {
   RunArguments run_arguments;
   ParityArguments parity_arguments;
   bool info_as_json = false;
+  int info_device = current_device;
   ViewArguments view_arguments;
   RenderArguments render_arguments;
   const CLI::App* view_command = add_view(app, view_arguments);
@@ -194,6 +195,7 @@ Status dispatch(int count, char** words) {
   const CLI::App* inspect_command = add_inspect(app, inspect_arguments);
   CLI::App* info_command = app.add_subcommand("info", "Show the version, the back ends and the devices");
   add_json(*info_command, info_as_json);
+  add_device(*info_command, info_device);
   app.footer(
       "Start with: clatter view, or clatter run jenga-pull\nExit status: 0 done; 1 the run failed; 2 bad arguments or "
       "input.");
@@ -215,7 +217,7 @@ Status dispatch(int count, char** words) {
   if (advise_command->parsed()) return advise(advise_arguments);
   if (parity_command->parsed()) return parity(parity_arguments);
   if (inspect_command->parsed()) return inspect(inspect_arguments);
-  if (info_command->parsed()) return info(info_as_json);
+  if (info_command->parsed()) return info(info_as_json, info_device);
   std::cerr << app.help();
   return bad_input;
 }

@@ -21,6 +21,7 @@ void add_scene_options(CLI::App& command, SceneArguments& arguments) {
   command.add_option("--threads", arguments.threads, "CPU threads, at most (default: all that are usable)")
       ->check(within(1, 4096))
       ->type_name("N");
+  add_device(command, arguments.device);
   command.add_option("--set", arguments.overrides, "Override a scene key, such as tower.0.levels=30; repeatable")
       ->allow_extra_args(false)
       ->type_name("KEY=VALUE");
@@ -51,6 +52,12 @@ void add_backend(CLI::App& command, Backend& backend) {
           "--backend", [&](const std::string& name) { backend = backend_named("--backend", name); },
           "auto, cpu or cuda; for checking, emulated or baseline (default: auto)")
       ->type_name("NAME");
+}
+
+void add_device(CLI::App& command, int& device) {
+  command.add_option("--device", device, "The GPU, as CUDA numbers them (default: 0)")
+      ->check(within(0, 4096))
+      ->type_name("N");
 }
 
 void add_path(CLI::App& command, const char* name, std::optional<std::string>& path, const char* help,

@@ -51,6 +51,7 @@ void add_scene_options(CLI::App& command, SceneArguments& arguments);
 void add_seconds(CLI::App& command, SceneArguments& arguments);
 void add_json(CLI::App& command, bool& json);
 void add_backend(CLI::App& command, Backend& backend);
+void add_device(CLI::App& command, int& device);
 void add_look(CLI::App& command, viewer::Look& look);
 
 }  // namespace clatter::cli

@@ -11,9 +11,9 @@
 namespace clatter::cli {
 namespace {
 
-std::vector<Backend> default_backends() {
-  const BackendInfo cuda = backend_info(Backend::cuda);
-  if (cuda.available) return {Backend::cpu, Backend::cuda};
+std::vector<Backend> default_backends(int device) {
+  const BackendInfo cuda = backend_info(Backend::cuda, device);
+  if (cuda.available || device != current_device) return {Backend::cpu, Backend::cuda};
   std::cerr << "clatter: comparing with the emulated back end and not a GPU, since " << cuda.description << '\n';
   return {Backend::cpu, Backend::emulated};
 }
@@ -31,9 +31,10 @@ std::optional<Divergence> compare(World& one, World& other, long long frames, bo
 
 Status parity(const ParityArguments& arguments) {
   const Scene scene = arguments.load();
-  const std::vector<Backend> backends = arguments.backends.empty() ? default_backends() : arguments.backends;
-  World one(scene, {backends.at(0), arguments.threads});
-  World other(scene, {backends.at(1), arguments.threads});
+  const std::vector<Backend> backends =
+      arguments.backends.empty() ? default_backends(arguments.device) : arguments.backends;
+  World one(scene, arguments.options(backends.at(0)));
+  World other(scene, arguments.options(backends.at(1)));
   const long long frames = std::llround(arguments.seconds.value_or(scene.world.duration) / step_seconds);
   const std::optional<Divergence> divergence = compare(one, other, frames, arguments.every_stage);
 

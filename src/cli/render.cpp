@@ -12,10 +12,10 @@
 namespace clatter::cli {
 
 Status render(const RenderArguments& arguments, const Scene& scene) {
-  viewer::Table table(scene, {arguments.backend, arguments.threads});
+  viewer::Table table(scene, arguments.options(arguments.backend));
   const viewer::Look& look = arguments.look;
   const std::unique_ptr<io::Film> film = io::open_film(arguments.out, look.size.x, look.size.y, arguments.fps);
-  const viewer::OffscreenContext context;
+  const viewer::OffscreenContext context(table.world().device());
   viewer::Renderer renderer(look.quality);
   announce_backend(arguments.backend, table.world());
 

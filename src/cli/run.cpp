@@ -61,7 +61,9 @@ void print_json(const World& world, const Statistics& statistics, const Outcome&
 }
 
 void print_table(const World& world, const Statistics& statistics, const Outcome& outcome) {
-  print_row("back end", fmt::format("{} ({})", name_of(world.backend()), backend_info(world.backend()).description));
+  print_row("back end",
+            fmt::format("{} ({})", name_of(world.backend()),
+                        backend_info(world.backend(), world.device().value_or(current_device)).description));
   print_row("simulated", fmt::format("{:.4g} s, {} frames", world.time(), outcome.frames));
   print_row("bodies", fmt::format("{}, {} asleep", statistics.bodies, statistics.asleep));
   if (statistics.grains > 0) print_row("grains", fmt::format("{}", statistics.grains));
@@ -85,7 +87,7 @@ void print_table(const World& world, const Statistics& statistics, const Outcome
 
 Status run(const RunArguments& arguments) {
   Outputs::check(arguments);
-  const RunOptions options{arguments.backend, arguments.threads};
+  const RunOptions options = arguments.options(arguments.backend);
   const std::optional<Scene> scene = arguments.resume ? std::nullopt : std::optional(arguments.load());
   World world = scene ? World(*scene, options) : load_checkpoint(arguments.resume.value_or(""), options);
   announce_backend(arguments.backend, world);

@@ -62,7 +62,8 @@ class Sweeper {
     if (sweep_.variations.empty()) sweep_.variations.push_back(resolutions_for(scene));
     std::vector<Backend> backends = arguments.backends;
     if (backends.empty()) backends = {Backend::cpu};
-    if (arguments.backends.empty() && backend_info(Backend::cuda).available) backends.push_back(Backend::cuda);
+    if (arguments.backends.empty() && backend_info(Backend::automatic, arguments.device).backend == Backend::cuda)
+      backends.push_back(Backend::cuda);
     planned_ = plan(sweep_.variations, backends);
   }
 
@@ -108,7 +109,7 @@ class Sweeper {
   }
 
   SweepRow run_once(SweepRow row, const Scene& scene, Progress& progress) {
-    World world(scene, {row.backend, arguments_.threads});
+    World world(scene, arguments_.options(row.backend));
     const Snapshot start = world.snapshot();
     for (int step = 0; step < std::min<long long>(warm_up_steps, steps_); ++step) world.step();
     world.restore(start);

@@ -40,7 +40,7 @@ Status view(const ViewArguments& arguments) {
   const bool saved = viewer::Game::is_saved_game(arguments.scene);
   if (saved && (arguments.mesh || !arguments.overrides.empty()))
     throw InputError("--set and --mesh change a scene, and this is a saved game; leave them out");
-  viewer::Game game(arguments.scene, saved ? Scene{} : arguments.load(), {arguments.backend, arguments.threads});
+  viewer::Game game(arguments.scene, saved ? Scene{} : arguments.load(), arguments.options(arguments.backend));
   if (saved) game.load(arguments.scene);
   if (arguments.paused) game.set_paused(true);
   announce_backend(arguments.backend, game.table().world());

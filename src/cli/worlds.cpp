@@ -76,7 +76,7 @@ void print_summary(Batch& batch, bool json, long long frames, double step_second
 Status run_worlds(const RunArguments& arguments) {
   if (arguments.out) check_extension("--out", *arguments.out, ".csv");
   const Scene scene = arguments.load();
-  Batch batch(scenes_of(arguments, scene), {arguments.backend, arguments.threads});
+  Batch batch(scenes_of(arguments, scene), arguments.options(arguments.backend));
   announce_backend(arguments.backend, batch[0]);
   std::optional<io::TrajectoryWriter> writer;
   if (arguments.out) writer.emplace(*arguments.out, true);
@@ -110,7 +110,7 @@ Status advise(const AdviseArguments& arguments) {
   if (scene.towers.empty())
     throw InputError(world::printable(arguments.scene) +
                      ": the scene has no tower; add a [[tower]], or use jenga-game");
-  const RunOptions options{arguments.backend, arguments.threads};
+  const RunOptions options = arguments.options(arguments.backend);
   viewer::Table table(scene, options);
   announce_backend(arguments.backend, table.world());
   viewer::Rules rules(scene.towers[0], scene.world.seed);

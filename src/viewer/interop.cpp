@@ -7,7 +7,9 @@
 namespace clatter::viewer {
 
 #ifndef CLATTER_HAS_INTEROP
-std::unique_ptr<Interop> open_cuda_interop() { throw DeviceError("this build was made without the CUDA Toolkit"); }
+std::unique_ptr<Interop> open_cuda_interop(int /*device*/) {
+  throw DeviceError("this build was made without the CUDA Toolkit");
+}
 #endif
 
 void SharedBuffer::withdraw() {

@@ -25,8 +25,9 @@ class Interop {
   virtual void unmap(void* resource) = 0;
 };
 
-/// Needs a current OpenGL context. Throws DeviceError, with the reason, where sharing cannot work.
-std::unique_ptr<Interop> open_cuda_interop();
+/// For worlds on that GPU. Needs a current OpenGL context. Throws DeviceError, with the reason, where sharing cannot
+/// work.
+std::unique_ptr<Interop> open_cuda_interop(int device);
 
 /// Whether buffers are shared, and why not if they are not. After one refusal it does not try again.
 struct Sharing {

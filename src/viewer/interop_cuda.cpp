@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <array>
 
+#include "backend/cuda_calls.hpp"
 #include "clatter/errors.hpp"
 #include "viewer/interop.hpp"
 
 namespace clatter::viewer {
 namespace {
 
-constexpr int engine_device = 0;
+using backend::OnDevice;
 
 void check(cudaError_t result, const char* call) {
   if (result == cudaSuccess) return;
@@ -21,18 +22,23 @@ void check(cudaError_t result, const char* call) {
 
 class CudaInterop final : public Interop {
  public:
+  explicit CudaInterop(int device) : device_(device) {}
+
   void* enrol(unsigned buffer) override {
+    const OnDevice on(device_);
     cudaGraphicsResource_t resource = nullptr;
     check(cudaGraphicsGLRegisterBuffer(&resource, buffer, cudaGraphicsRegisterFlagsWriteDiscard), "sharing a buffer");
     return resource;
   }
 
   void withdraw(void* resource) noexcept override {
+    const OnDevice on(device_, std::nothrow);
     if (cudaGraphicsUnregisterResource(static_cast<cudaGraphicsResource_t>(resource)) != cudaSuccess)
       static_cast<void>(cudaGetLastError());
   }
 
   std::span<std::byte> map(void* resource) override {
+    const OnDevice on(device_);
     auto* handle = static_cast<cudaGraphicsResource_t>(resource);
     check(cudaGraphicsMapResources(1, &handle, nullptr), "mapping a buffer");
     void* memory = nullptr;
@@ -46,22 +52,27 @@ class CudaInterop final : public Interop {
   }
 
   void unmap(void* resource) override {
+    const OnDevice on(device_);
     auto* handle = static_cast<cudaGraphicsResource_t>(resource);
     check(cudaGraphicsUnmapResources(1, &handle, nullptr), "unmapping a buffer");
   }
+
+ private:
+  int device_;
 };
 
 }  // namespace
 
-std::unique_ptr<Interop> open_cuda_interop() {
+std::unique_ptr<Interop> open_cuda_interop(int device) {
+  const OnDevice on(device);
   std::array<int, 16> devices{};
   unsigned count = 0;
   check(cudaGLGetDevices(&count, devices.data(), devices.size(), cudaGLDeviceListAll), "finding the GPU that draws");
-  if (std::ranges::count(std::span(devices).first(std::min<std::size_t>(count, devices.size())), engine_device) == 0) {
-    throw DeviceError("another GPU draws the picture; choose it with CUDA_VISIBLE_DEVICES");
+  if (std::ranges::count(std::span(devices).first(std::min<std::size_t>(count, devices.size())), device) == 0) {
+    throw DeviceError("the world is on device " + std::to_string(device) + " and device " + std::to_string(devices[0]) +
+                      " draws the picture; choose that one with --device");
   }
-  check(cudaSetDevice(engine_device), "selecting the GPU");
-  return std::make_unique<CudaInterop>();
+  return std::make_unique<CudaInterop>(device);
 }
 
 }  // namespace clatter::viewer

@@ -14,25 +14,45 @@
 namespace clatter::viewer {
 namespace {
 
-/// Every device's display, NVIDIA's first since only there can buffers be shared with CUDA, and then Mesa's own.
-std::vector<EGLDisplay> displays() {
+/// Asking for CUDA's numbers may start CUDA, so it is done only when they matter.
+std::vector<EglDevice> egl_devices(bool numbered) {
   const auto list = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
-  const auto ask = reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
-  std::array<EGLDeviceEXT, 32> devices{};
+  const auto text = reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
+  const auto value = reinterpret_cast<PFNEGLQUERYDEVICEATTRIBEXTPROC>(eglGetProcAddress("eglQueryDeviceAttribEXT"));
+  std::array<EGLDeviceEXT, 32> handles{};
   EGLint count = 0;
-  if (list == nullptr || ask == nullptr || list(devices.size(), devices.data(), &count) == EGL_FALSE) count = 0;
-  const std::span<EGLDeviceEXT> found = std::span(devices).first(count);
-  std::ranges::stable_partition(found, [&](EGLDeviceEXT device) {
-    const char* extensions = ask != nullptr ? ask(device, EGL_EXTENSIONS) : nullptr;
-    return extensions != nullptr && std::string_view(extensions).find("EGL_NV_device_cuda") != std::string_view::npos;
-  });
+  if (list == nullptr || text == nullptr || value == nullptr ||
+      list(handles.size(), handles.data(), &count) == EGL_FALSE)
+    return {};
+  std::vector<EglDevice> devices;
+  for (EGLDeviceEXT handle : std::span(handles).first(count)) {
+    const char* extensions = text(handle, EGL_EXTENSIONS);
+    const bool nvidia =
+        extensions != nullptr && std::string_view(extensions).find("EGL_NV_device_cuda") != std::string_view::npos;
+    EGLAttrib number = 0;
+    const bool known = numbered && nvidia && value(handle, EGL_CUDA_DEVICE_NV, &number) == EGL_TRUE;
+    devices.push_back({handle, nvidia, known ? std::optional(static_cast<int>(number)) : std::nullopt});
+  }
+  return devices;
+}
+
+/// Every device's display, and then Mesa's own.
+std::vector<EGLDisplay> displays(std::optional<int> cuda_device) {
   std::vector<EGLDisplay> result;
-  for (EGLDeviceEXT device : found) result.push_back(eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr));
+  for (const EglDevice& device : best_first(egl_devices(cuda_device.has_value()), cuda_device))
+    result.push_back(eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device.handle, nullptr));
   result.push_back(eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr));
   return result;
 }
 
 }  // namespace
+
+std::vector<EglDevice> best_first(std::vector<EglDevice> devices, std::optional<int> cuda_device) {
+  std::ranges::stable_partition(devices, &EglDevice::nvidia);
+  std::ranges::stable_partition(devices,
+                                [&](const EglDevice& one) { return cuda_device && one.cuda_number == cuda_device; });
+  return devices;
+}
 
 bool OffscreenContext::open(void* display) {
   if (display == EGL_NO_DISPLAY || eglInitialize(display, nullptr, nullptr) == EGL_FALSE) return false;
@@ -54,8 +74,8 @@ bool OffscreenContext::open(void* display) {
   return false;
 }
 
-OffscreenContext::OffscreenContext() {
-  if (!std::ranges::any_of(displays(), [&](EGLDisplay display) { return open(display); })) {
+OffscreenContext::OffscreenContext(std::optional<int> cuda_device) {
+  if (!std::ranges::any_of(displays(cuda_device), [&](EGLDisplay display) { return open(display); })) {
     throw DeviceError(
         "no EGL driver here gives OpenGL 4.5; update the graphics driver, or install Mesa (libegl-mesa0 and "
         "libgl1-mesa-dri)");

@@ -1,12 +1,25 @@
 // An OpenGL context with no display, through EGL.
 #pragma once
 
+#include <optional>
+#include <vector>
+
 namespace clatter::viewer {
+
+/// EGL numbers its devices in an order of its own, which CUDA_VISIBLE_DEVICES does not change.
+struct EglDevice {
+  void* handle;
+  bool nvidia;
+  std::optional<int> cuda_number;
+};
+/// In the order to try them: the world's own GPU, since only there can buffers be shared, then NVIDIA's others.
+std::vector<EglDevice> best_first(std::vector<EglDevice> devices, std::optional<int> cuda_device);
 
 /// It is current while it lives. Throws DeviceError, with the remedy, when no driver gives OpenGL 4.5.
 class OffscreenContext {
  public:
-  OffscreenContext();
+  /// `cuda_device` is the World::device of what it will draw.
+  explicit OffscreenContext(std::optional<int> cuda_device = {});
   OffscreenContext(const OffscreenContext&) = delete;
   OffscreenContext(OffscreenContext&&) = delete;
   OffscreenContext& operator=(const OffscreenContext&) = delete;

@@ -55,10 +55,11 @@ std::string Renderer::transport() const {
 }
 
 void Renderer::capture(const World& world, bool has_balls, const Extent& extent, View view, bool stepped) {
-  on_gpu_ = world.backend() == Backend::cuda;
-  if (on_gpu_ && !sharing_.interop && sharing_.refusal.empty()) {
+  const std::optional<int> device = world.device();
+  on_gpu_ = device.has_value();
+  if (device && !sharing_.interop && sharing_.refusal.empty()) {
     try {
-      sharing_.interop = open_cuda_interop();
+      sharing_.interop = open_cuda_interop(*device);
     } catch (const DeviceError& error) {
       sharing_.refusal = error.what();
     }

@@ -50,7 +50,7 @@ struct Batch::Shared {
 Batch::Batch(std::span<const Scene> scenes, const RunOptions& options) {
   if (scenes.size() > limits::worlds)
     throw InputError(fmt::format("{} worlds are over the limit of {}; use fewer", scenes.size(), limits::worlds));
-  shared_ = std::make_unique<Shared>(backend::open(options.backend, options.threads));
+  shared_ = std::make_unique<Shared>(backend::open(options.backend, options.threads, options.device));
   worlds_.reserve(scenes.size());
   for (const Scene& scene : scenes) {
     try {

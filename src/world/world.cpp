@@ -27,7 +27,7 @@ const Snapshot::Contents& contents_of(const Snapshot& snapshot) {
 }
 
 World::World(const Scene& scene, const RunOptions& options)
-    : engine_(std::make_unique<Engine>(scene, backend::open(options.backend, options.threads))) {}
+    : engine_(std::make_unique<Engine>(scene, backend::open(options.backend, options.threads, options.device))) {}
 World::World(std::unique_ptr<Engine> engine) : engine_(std::move(engine)) {}
 World::World(World&& other) noexcept = default;
 World& World::operator=(World&& other) noexcept = default;
@@ -101,6 +101,7 @@ long long World::frame() const { return engine_->model.frame(); }
 double World::time() const { return static_cast<double>(frame()) / kernels::frame_rate; }
 int World::substeps() const { return engine_->storage.host_control.ladder.substeps; }
 Backend World::backend() const { return engine_->device->kind(); }
+std::optional<int> World::device() const { return engine_->device->number(); }
 std::optional<BodyId> World::find(std::string_view name) const { return engine_->model.find(name); }
 
 bool World::contains(BodyId body) const {

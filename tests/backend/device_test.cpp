@@ -92,6 +92,12 @@ TEST(Emulated, CatchesAWriteToAValueThatSteersTheTeam) {
   EXPECT_THROW(team.once([&] { flag = 1; }), Error);
 }
 
+TEST(Backends, OnlyCudaTakesNoticeOfTheDevice) {
+  EXPECT_EQ(World({}, {Backend::cpu, 1, 99}).device(), std::nullopt);
+  EXPECT_TRUE(mentions(message_of<DeviceError>([] { const World world({}, {.device = 99}); }), "another device"));
+  EXPECT_TRUE(mentions(message_of<InputError>([] { const World world({}, {.device = -2}); }), "device: -2"));
+}
+
 TEST(Backends, AutoTakesTheGpuIfAndOnlyIfThereIsOne) {
   const BackendInfo cuda = backend_info(Backend::cuda);
   EXPECT_EQ(World().backend(), cuda.available ? Backend::cuda : Backend::cpu);

@@ -53,7 +53,8 @@ TEST_F(Program, RunWritesTheTrajectoryAndASummary) {
   EXPECT_EQ(summary["frames"], 5);
   EXPECT_EQ(summary["bodies"], 6);
   EXPECT_EQ(summary["particles"], 6 * (15 * 3 * 5 + 4 * (16 + 4 + 6)));
-  EXPECT_GT(summary["stage_seconds"]["substeps"], 0);
+  const char* stage = summary["backend"] == "cuda" ? "frame" : "substeps";  // on a GPU, a small world is one launch
+  EXPECT_GT(summary["stage_seconds"].value(stage, 0.0), 0);
   EXPECT_LT(summary["max_penetration"], 1e-4);
   EXPECT_EQ(std::ranges::count(folder.read("a b.CSV"), '\n'), 1 + 6 * 6);
   EXPECT_EQ(std::ranges::count(outcome.err, '\n'), summary["backend"] == "cpu" ? 1 : 0) << outcome.err;
@@ -73,6 +74,7 @@ TEST_F(Program, BadArgumentsExitWithTwoAndLoseNothing) {
       {{"jenga", "--seconds=-1"}, "--seconds"},
       {{"jenga", "--fps", "0"}, "--fps"},
       {{"jenga", "--threads", "0"}, "--threads"},
+      {{"jenga", "--device=-1"}, "--device"},
       {{"jenga", "--backend", "cudo"}, "\"cuda\""},
       {{"jenga", "--fast"}, "--fast"},
       {{}, "SCENE"}};
@@ -135,6 +137,17 @@ TEST_F(Program, ParityComparesTheCpuWithTheGpuPath) {
   EXPECT_EQ(summary["frames"], 3);
   EXPECT_EQ(summary["backends"][1], backend_info(Backend::cuda).available ? "cuda" : "emulated");
   EXPECT_EQ(call({"parity", "jenga", "--backends", "cpu"}).status, 2);
+}
+
+TEST_F(Program, AGpuThatIsNotThereIsAnErrorAndNotAFallBack) {
+  const std::string reason = backend_info(Backend::cuda, 99).description;
+  for (const char* command : {"run", "parity", "sweep"}) {
+    const Outcome outcome = call({command, "jenga", "--seconds", "0.02", "--device", "99"});
+    EXPECT_EQ(outcome.status, 1) << command;
+    EXPECT_TRUE(mentions(outcome.err, reason)) << command;
+  }
+  EXPECT_TRUE(mentions(call({"info", "--device", "99"}).out, "off: " + reason));
+  EXPECT_EQ(call({"run", "jenga", "--seconds", "0", "--device", "99", "--backend", "cpu"}).status, 0);
 }
 
 TEST_F(Program, InfoSaysWhyCudaIsOff) {

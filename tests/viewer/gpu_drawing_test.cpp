@@ -9,7 +9,7 @@ namespace {
 using GpuDrawing = OnBackend;
 
 TEST_P(GpuDrawing, GivesThePictureThatTheCpuGives) {
-  const viewer::OffscreenContext context;
+  const viewer::OffscreenContext context(World({}, {GetParam()}).device());
   for (const viewer::View view : {viewer::View::load, viewer::View::particles}) {
     std::vector<io::Picture> pictures;
     for (const Backend backend : {Backend::cpu, GetParam()}) {
@@ -26,6 +26,22 @@ TEST_P(GpuDrawing, GivesThePictureThatTheCpuGives) {
     }
     EXPECT_TRUE(pictures[0].rgb == pictures[1].rgb);
   }
+}
+
+TEST(EglDevices, TheWorldsOwnGpuComesFirstAndSoftwareLast) {
+  std::string names = "mabc";  // Mesa's, and then three of NVIDIA's, of which CUDA does not see the first
+  const auto order_for = [&](std::optional<int> cuda_device) {
+    const std::vector<viewer::EglDevice> devices{
+        {names.data(), false, {}}, {&names[1], true, {}}, {&names[2], true, 1}, {&names[3], true, 0}};
+    std::string order;
+    for (const viewer::EglDevice& device : viewer::best_first(devices, cuda_device))
+      order += *static_cast<char*>(device.handle);
+    return order;
+  };
+  EXPECT_EQ(order_for(0), "cabm");
+  EXPECT_EQ(order_for(1), "bacm");
+  EXPECT_EQ(order_for(2), "abcm");
+  EXPECT_EQ(order_for({}), "abcm");
 }
 
 INSTANTIATE_TEST_SUITE_P(Backends, GpuDrawing, testing::Values(Backend::emulated, Backend::cuda), backend_name);
