@@ -7,6 +7,7 @@ option(CLATTER_PROGRAM "Build the program, and the library that is installed wit
 option(CLATTER_PYTHON "Build the Python module" OFF)
 option(CLATTER_FUZZ "Build the libFuzzer targets; it needs clang" OFF)
 option(CLATTER_TESTS "Build the tests" OFF)
+option(CLATTER_SIMULATE_ALL "Run even the slow CUDA tests on the simulated GPU" OFF)
 option(CLATTER_BENCH "Build the benchmark" OFF)
 option(CLATTER_WERROR "Treat warnings as errors" OFF)
 set(CLATTER_SANITIZE "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined or thread")
@@ -122,6 +123,7 @@ endif()
 if(CLATTER_CUDA)
   include(cmake/cuda.cmake)
 endif()
+include(cmake/simulator.cmake)
 
 # Apart from the engine, which may not call the C library's logarithms.
 add_library(clatter_charts STATIC EXCLUDE_FROM_ALL src/io/chart.cpp)

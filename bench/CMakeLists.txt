@@ -36,6 +36,7 @@ if(mujoco_FOUND)
   target_link_options(clatter-bench PRIVATE LINKER:--allow-shlib-undefined) # it brings its own, newer libstdc++
   target_compile_definitions(clatter-bench PRIVATE CLATTER_HAS_MUJOCO)
 endif()
+clatter_simulate(clatter-bench)
 
 add_executable(clatter-validate validation/main.cpp validation/theory.cpp validation/tosses.cpp)
 target_link_libraries(clatter-validate PRIVATE clatter_charts clatter_engine clatter_flags fmt::fmt)

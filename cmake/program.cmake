@@ -23,3 +23,4 @@ add_executable(clatter
   src/export/vtk.cpp)
 target_link_libraries(clatter PRIVATE clatter_charts clatter_game $<TARGET_NAME_IF_EXISTS:clatter_drawing> $<TARGET_NAME_IF_EXISTS:clatter_window>
                       CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+clatter_simulate(clatter)

@@ -53,8 +53,15 @@ endif()
 foreach(target clatter_test_support clatter-tests clatter-cli-tests)
   target_compile_options(${target} PRIVATE -O0) # the time goes into the engine, and this halves the build
 endforeach()
-gtest_discover_tests(clatter-tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES LABELS engine TIMEOUT 600)
-gtest_discover_tests(clatter-cli-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+set(discovery NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+gtest_discover_tests(clatter-tests TEST_FILTER "-*/cuda" ${discovery} LABELS engine)
+gtest_discover_tests(clatter-cli-tests TEST_FILTER "-*/cuda" ${discovery})
+foreach(target clatter-tests clatter-cli-tests)
+  gtest_discover_tests(${target} TEST_FILTER "*/cuda" ${discovery} LABELS gpu)
+endforeach()
+if(TARGET ptxsim)
+  include(simulated.cmake)
+endif()
 
 # The manual's C++ programs. python/tests/test_manual.py runs its other examples.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/api.md)

@@ -17,6 +17,12 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return pointers;
 }
 
+/// The simulated tests have the simulated program beside them.
+std::string program_path() {
+  const std::filesystem::path beside = std::filesystem::canonical("/proc/self/exe").replace_filename("clatter");
+  return std::filesystem::is_regular_file(beside) ? beside.string() : CLATTER_PROGRAM;
+}
+
 }  // namespace
 
 pid_t Program::spawn(std::vector<std::string> words, const std::string& out, const std::string& err) {
@@ -42,7 +48,7 @@ pid_t Program::spawn(std::vector<std::string> words, const std::string& out, con
 }
 
 pid_t Program::start(std::vector<std::string> words, const std::string& terminal) {
-  words.insert(words.begin(), CLATTER_PROGRAM);
+  words.insert(words.begin(), program_path());
   return spawn(words, logs_.path("out"), terminal.empty() ? logs_.path("err") : terminal);
 }
 
