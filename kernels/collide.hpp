@@ -127,7 +127,8 @@ CLATTER_KERNEL void refresh_pair(const State& s, int index) {
   const bool awake = first == Mode::awake || second == Mode::awake;
   if (!awake && pair.built_margin >= 0) return;  // a new pair may be a static body added beside a sleeper
   const float margin = s.working[pair.first].allowance + s.working[pair.second].allowance;
-  if (!(uses_particles(s, pair) ? update_lists(s, pair, &s.lists()[2 * index], margin) : update_patches(s, pair, margin)))
+  if (!(uses_particles(s, pair) ? update_lists(s, pair, &s.lists()[2 * index], margin)
+                                : update_patches(s, pair, margin)))
     return;
   pair.refreshed = s.control->tick;
   if (pair.active == 0) return;
@@ -176,7 +177,7 @@ struct UpdateContacts {
         tally_pair(s, i);
       });
       if (team.read(control.pool_used) > s.pool_capacity ||
- team.read(control.particles.used) > s.particles.tile_capacity) {
+          team.read(control.particles.used) > s.particles.tile_capacity) {
         team.once([&] { control.halted = 1; });  // the host grows the pool, and the tick starts again
         return;
       }

@@ -19,7 +19,9 @@ CLATTER_KERNEL void add_pressure(const State& s, const ContactSummary& contact, 
 }
 
 /// The pairs that a body is in, unless it has been added since the last step.
-CLATTER_KERNEL Span drawn_span(const State& s, int body) { return body < s.drawing.placed ? s.spans[body] : Span{0, 0}; }
+CLATTER_KERNEL Span drawn_span(const State& s, int body) {
+  return body < s.drawing.placed ? s.spans[body] : Span{0, 0};
+}
 
 CLATTER_KERNEL Instance instance_of(const State& s, int index) {
   const Body& body = s.bodies[index];
@@ -42,7 +44,8 @@ CLATTER_KERNEL Instance instance_of(const State& s, int index) {
   instance.cell_corner = vec3(dvec3(cell.index) * cell_size_at(s, cell.level) - s.drawing.origin);
   const Span span = drawn_span(s, index);
   for (int i = span.first; i < span.last; ++i)
-    for_contacts_of_pair(s, s.ends[i] / 2, [&](const ContactSummary& contact) { add_pressure(s, contact, index, instance); });
+    for_contacts_of_pair(s, s.ends[i] / 2,
+                         [&](const ContactSummary& contact) { add_pressure(s, contact, index, instance); });
   return instance;
 }
 
@@ -118,7 +121,11 @@ CLATTER_KERNEL Particle surface_particle_at(const State& s, int body, int id) {
   const float gravity = norm(s.gravity) > 0 ? norm(s.gravity) : 9.81F;
   const float share = force * static_cast<float>(surface.fixed_count) / (particle.area * model.mass * gravity);
   // Those on edges are too small to see.
-  return {position, greater(particle.radius, surface.spacing / 3), body, Particle::colliding, {bits_of(force), bits_of(share)}};
+  return {position,
+          greater(particle.radius, surface.spacing / 3),
+          body,
+          Particle::colliding,
+          {bits_of(force), bits_of(share)}};
 }
 
 CLATTER_KERNEL Particle particle_at(const State& s, int index) {

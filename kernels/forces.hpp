@@ -1,5 +1,5 @@
-// The patches' force pass: springs and dashpots at a patch's particles, and friction springs that slip at the Coulomb limit.
-// Forces are worked out as lengths, and multiplied by the patch's stiffness at the end.
+// The patches' force pass: springs and dashpots at a patch's particles, and friction springs that slip at the Coulomb
+// limit. Forces are worked out as lengths, and multiplied by the patch's stiffness at the end.
 #pragma once
 
 #include "kernels/springs.hpp"

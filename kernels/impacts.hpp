@@ -163,8 +163,7 @@ CLATTER_KERNEL void resolve_impact(const State& s, const Pace& pace, int substep
   const float change = greater(-glm::dot(velocity, impact.normal), 0.0F) * (1 + contact.restitution);
   const float mass = 1 / (own.at(own.tile.inverse_mass) + field.at(field.tile.inverse_mass));  // keeps the solve near 1
   const vec3 impulse =
-      impulse_for((own.response() + field.response()) * mass, velocity, impact.normal, change, contact.friction) *
-      mass;
+      impulse_for((own.response() + field.response()) * mass, velocity, impact.normal, change, contact.friction) * mass;
   if (s.log_capacity > 0)
     log_impact(s, pace, substep, index, impact, own.mover.shift + own.mover.velocity * impact.time, impulse);
   own.receive(s, impulse, impact.time);
@@ -222,7 +221,8 @@ CLATTER_KERNEL void resolve_impacts(Team& team, const State& s, const Pace& pace
     const int* contacts = s.queues[queue];
     const int count = team.read(s.control->queued[queue]);
     if (count == 0) return;
-    team.for_each(count, Cost::heavy, [&](int i) { bid_for_impact<kind>(s, pace, substep, contacts[i], s.impacts[i]); });
+    team.for_each(count, Cost::heavy,
+                  [&](int i) { bid_for_impact<kind>(s, pace, substep, contacts[i], s.impacts[i]); });
     if (round < impact_rounds) {
       team.for_each(count, Cost::heavy,
                     [&](int i) { settle_bid(s, pace, substep, contacts[i], s.impacts[i], 1 - queue); });

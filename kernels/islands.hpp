@@ -63,7 +63,8 @@ struct Islands {
       });
     };
     const auto for_contacts = [&](auto visit) {
-      team.for_each(team.read(s.control->pace.patches) + team.read(s.control->pace.lists), [&](int i) { visit(s.summaries[i]); });
+      team.for_each(team.read(s.control->pace.patches) + team.read(s.control->pace.lists),
+                    [&](int i) { visit(s.summaries[i]); });
     };
     for_awake([&](int body) { count_quiet_frames(s, body); });
     if (team.read(s.control->drowsy) == 0) return;

@@ -21,8 +21,8 @@ CLATTER_KERNEL Pace pace_of(const State& s) {
           .last = clamped(next_action, control.substep + 1, substeps),
           .movers = 1 + s.offsets[mover_part(s, s.body_count)],
           .patches = patches,
- .lists = contact_index(s, slot_count(s, control.pair_count)) - patches,
- .flat_lists = s.particles.enabled != 0 ? contact_index(s, 2 * control.pair_count) - patches : 0};
+          .lists = contact_index(s, slot_count(s, control.pair_count)) - patches,
+          .flat_lists = s.particles.enabled != 0 ? contact_index(s, 2 * control.pair_count) - patches : 0};
 }
 
 CLATTER_KERNEL void write_mover(const State& s, int index, const Body& body, const BodyModel& model,
@@ -118,8 +118,8 @@ struct Pack {
       if (s.yields(body))
         s.working[body].mobility = mobility_of(s, body) * (1 + lesser(grain_load_of(s, body), 1.0F) / 2);
     });
-    if (s.fixed_substeps == 0 && team.read(control.substep) == 0) 
- choose_substeps(team, s, contact_index(s, slot_count(s, pair_count)));
+    if (s.fixed_substeps == 0 && team.read(control.substep) == 0)
+      choose_substeps(team, s, contact_index(s, slot_count(s, pair_count)));
     team.once([&] {
       control.pace = pace_of(s);
       control.scan_count = 0;

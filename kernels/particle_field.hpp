@@ -143,13 +143,15 @@ CLATTER_CALLED ParticleTouch<float> touch_one_sliding(Field field, vec3 centre, 
 template <class Field>
 CLATTER_KERNEL ParticleTouch<float> touch_of(const Field& field, const vec3& centre, const vec3& span, float radius,
                                              float look) {
-  return span == vec3(0) ? touch_fixed(field, centre, radius, look) : touch_one_sliding(field, centre, span, radius, look);
+  return span == vec3(0) ? touch_fixed(field, centre, radius, look)
+                         : touch_one_sliding(field, centre, span, radius, look);
 }
 
 /// A particle whose centre has been pressed into the field keeps the side that it came from, so it is not pushed out
 /// through another face, or on through a thin wall. The last two give its last normal, and its motion since.
 template <class T, class Normal, class Moved>
-CLATTER_KERNEL void keep_side(ParticleTouch<T>& touch, T radius, T last_depth, const Normal& normal_before, const Moved& moved) {
+CLATTER_KERNEL void keep_side(ParticleTouch<T>& touch, T radius, T last_depth, const Normal& normal_before,
+                              const Moved& moved) {
   const T zero(0.0F);
   const auto inside = touch.sample.distance < zero;
   const auto buried = inside || (radius < last_depth && zero < radius);

@@ -94,7 +94,8 @@ class FlatField {
     const Flat point(clamped(over.x, T(low_.x), T(high_.x)), clamped(over.y, T(low_.z), T(high_.z)));
     const T radius = at(tile.radius);
     // Beyond the face's border, the sphere curves away from it.
-    const T depth = (radius + T(height_ * sign_) - along(1, sign_)) - glm::dot(over - point, over - point) / (radius + radius);
+    const T depth =
+        (radius + T(height_ * sign_) - along(1, sign_)) - glm::dot(over - point, over - point) / (radius + radius);
     const T closed = T(-motion_.y * sign_) + point.y * T(turn_.x * sign_) - point.x * T(turn_.z * sign_);
     if (rarely(any(T(pace.impact_step) < closed)) && any(may_strike(pace, depth - at(tile.rest_offset), closed)))
       strikes = true;

@@ -52,7 +52,8 @@ CLATTER_KERNEL bool strikes(const Pace& pace, const ParticlePath<Field>& path, f
     place.time = greater(-place.overlap, 0.0F) / place.speed;
     return true;
   }
-  return path.reach(further, deep, slop / 16, frame_time) && path.reach(place, 0, slop / 16, pace.h) && fast();
+  if (!path.reach(further, deep, slop / 16, frame_time) || !path.reach(place, 0, slop / 16, pace.h)) return false;
+  return fast() && further.speed > place.speed / 4;  // or it has cleared the edge, and merely sinks behind it
 }
 
 /// The particles that will touch in this substep act as one, at their mean, weighted by their area and by how deep

@@ -65,7 +65,8 @@ struct PlaceLists {
     // The tick ends with this substep if the next would use up the skin, or if flush faces have tilted.
     const T used = norm(now.shift * at(tile.relevant)) + norm(now.turn) * T(2.0F) * at(tile.sweep);
     const Vector<T> flush = at(tile.flush_axis);
-    const Vector<T> tilt = across(now.axes[0] * flush.x + now.axes[1] * flush.y + now.axes[2] * flush.z, at(tile.normal));
+    const Vector<T> tilt =
+        across(now.axes[0] * flush.x + now.axes[1] * flush.y + now.axes[2] * flush.z, at(tile.normal));
     if (any(at(tile.skin) < used + (sliding + turning * at(tile.sweep)) * T(2.0F) || T(1.0F) < glm::dot(tilt, tilt)))
       atomic_store(s.control->spent, 1);
 

@@ -71,7 +71,7 @@ struct ParticleList {
   float reach;             // of the centres from the origin
   float area;              // of them all
   vec3 normal;             // the mean of the nearest ones', in the field's axes
-  vec3 flush_axis;         // of two boxes that lie flush: the owner's face normal over the tilt that ends that. Else zero
+  vec3 flush_axis;  // of two boxes that lie flush: the owner's face normal over the tilt that ends that. Else zero
 
   float stiffness;  // of the whole list (N/m)
   float claimed;    // the area that shares it: the most that has lately been claimed

@@ -63,7 +63,7 @@ struct ListTile {
   // Constant through a tick.
   IndexColumn mover[2], wrench[2];
   IndexColumn first_tile, tile_count, fixed_tiles;  // fixed_tiles: how many of the list's hold no slider
-  IndexColumn face_axis;  // of a flat list's normal
+  IndexColumn face_axis;                            // of a flat list's normal
   IndexColumn mesh;                                 // the field's body if that is a mesh, else nobody
   VectorColumn field_orientation;
   Column field_orientation_w;
@@ -79,7 +79,7 @@ struct ListTile {
   // How the list lies now.
   VectorColumn axes[3], low, high;
   VectorColumn motion, angular_motion;  // of the origin in one substep, in the field's axes
-  VectorColumn arm[2], orientation;                             // as the first_ ones; the field's
+  VectorColumn arm[2], orientation;     // as the first_ ones; the field's
   Column orientation_w;
   VectorColumn shift, turn;  // against the field, since the tick began
   Column travelled;          // by any of its particles, since they last looked at the field

@@ -147,7 +147,6 @@ struct Pair {
 struct Patch {
   int first, second;  // as in the pair
   int active;         // 1 when it is near enough to take part in this tick
-  int carried;        // the body that rests on the other here, or nobody
   int askew;          // 0 when its bodies are square to each other, as in a tower
   float weight;       // its claim on each body's stiffness (kg)
   float friction, restitution, rolling_friction;

@@ -30,8 +30,9 @@ struct List {
 };
 
 using Stages = List<CountVoxels, FillVoxels, BeginTick, FindPairs, AdoptPairs, LinkPairs, PlaceGrains, ListGrains,
-                    UpdateContacts, Pack, Substeps<Loop::plain>, Substeps<Loop::with_particles>, Substeps<Loop::with_grains>, Substeps<Loop::general>,
-                    Unpack, Islands, CastRay, WriteInstances, WriteStates, CountParticles, WriteParticles, WriteGrains>;
+                    UpdateContacts, Pack, Substeps<Loop::plain>, Substeps<Loop::with_particles>,
+                    Substeps<Loop::with_grains>, Substeps<Loop::general>, Unpack, Islands, CastRay, WriteInstances,
+                    WriteStates, CountParticles, WriteParticles, WriteGrains>;
 
 /// The passes that run over vector lanes.
 using LanePasses = List<Forces, Kick, Drift, KickAndDrift, PlaceLists, ListWrenches, FaceForces, FieldForces<false>>;

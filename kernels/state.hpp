@@ -11,12 +11,12 @@ namespace clatter::kernels {
 
 /// What a substep needs to know. It is constant through a tick.
 struct Pace {
-  float h;              // seconds
-  float impact_step;    // closing by more than this in a substep is an impact
-  int substeps;         // in the frame
-  int first, last;      // the tick starts at one substep and stops before the other at the latest
+  float h;                     // seconds
+  float impact_step;           // closing by more than this in a substep is an impact
+  int substeps;                // in the frame
+  int first, last;             // the tick starts at one substep and stops before the other at the latest
   int movers, patches, lists;  // how many take part. Contacts are numbered with the patches first
-  int flat_lists;  // which come first among the lists
+  int flat_lists;              // which come first among the lists
 };
 
 /// Counts and flags. They stay on the device through a frame, and the host reads them once at its end.
@@ -24,11 +24,11 @@ struct Control {
   Ladder ladder;
   unsigned tick;  // counts up from 1
   int pair_count;
-  int pair_side;  // which of the two buffers of pairs, and of patches, is current
-  int pool_used;  // above the capacity when the host has to grow the pool of patches
+  int pair_side;     // which of the two buffers of pairs, and of patches, is current
+  int pool_used;     // above the capacity when the host has to grow the pool of patches
   int pool_refused;  // see take_places
-  int rebuild;    // 1 when the list of pairs is out of date
-  int removal;    // 1 when a body has gone and its neighbours have not been told
+  int rebuild;       // 1 when the list of pairs is out of date
+  int removal;       // 1 when a body has gone and its neighbours have not been told
 
   int substep;      // within the frame
   int halted;       // 1 when the rest of the queued ticks must do nothing
@@ -378,13 +378,20 @@ CLATTER_KERNEL Sample sample_of(const Body& body, const BodyModel& model) {
 /// How far the surface moves per radian, as far as collision can tell: a ball's spin changes nothing.
 CLATTER_KERNEL float sweep_of(const BodyModel& model) { return model.kind == ShapeKind::sphere ? 0.0F : model.radius; }
 
-CLATTER_KERNEL int owner_of(const ContactSummary& contact) { return contact.flipped != 0 ? contact.second : contact.first; }
-CLATTER_KERNEL int field_of(const ContactSummary& contact) { return contact.flipped != 0 ? contact.first : contact.second; }
+CLATTER_KERNEL int owner_of(const ContactSummary& contact) {
+  return contact.flipped != 0 ? contact.second : contact.first;
+}
+CLATTER_KERNEL int field_of(const ContactSummary& contact) {
+  return contact.flipped != 0 ? contact.first : contact.second;
+}
 
 /// Round shapes have no surface particles: their patches are exact, and particles would make them bumpy.
+CLATTER_KERNEL bool uses_particles(const BodyModel* models, const Pair& pair) {
+  return models[pair.first].surface != nobody &&
+         (models[pair.second].surface != nobody || models[pair.second].kind == ShapeKind::plane);
+}
 CLATTER_KERNEL bool uses_particles(const State& s, const Pair& pair) {
-  return s.particles.enabled != 0 && s.models[pair.first].surface != nobody &&
-         (s.models[pair.second].surface != nobody || s.models[pair.second].kind == ShapeKind::plane);
+  return s.particles.enabled != 0 && uses_particles(s.models, pair);
 }
 
 // One scan numbers the movers, their wrenches and the contacts. These are the three parts of its array.

@@ -49,9 +49,10 @@ struct LaneGroup {
     for (int half = part_count / 2; half > 0; half /= 2) {
       for (int part = 0; part < half; ++part) parts[part].add(parts[part + half]);
     }
-    const ParticleTotals<T> folded = parts[0].changed(
-        [](const T& value, const auto& combine) CLATTER_LAMBDA { return Lanes<T>::fold(value, combine); });
-    finish(folded.changed([](const T& value, const auto& /*combine*/) CLATTER_LAMBDA { return Lanes<T>::first(value); }));
+    const ParticleTotals<T> folded = parts[0].changed([](const T& value, const auto& combine)
+                                                          CLATTER_LAMBDA { return Lanes<T>::fold(value, combine); });
+    finish(
+        folded.changed([](const T& value, const auto& /*combine*/) CLATTER_LAMBDA { return Lanes<T>::first(value); }));
   }
 };
 

@@ -62,7 +62,8 @@ class CpuTeam {
         lanes_(kernels::LanePasses::index_of<Pass>(), state, pace, first + begin, first + end);
       });
     } else {
-      for_each(last - first, Cost::heavy, [&](int i) { Pass::run(kernels::LaneGroup<float>(), state, pace, first + i); });
+      for_each(last - first, Cost::heavy,
+               [&](int i) { Pass::run(kernels::LaneGroup<float>(), state, pace, first + i); });
     }
   }
   template <class Visit>

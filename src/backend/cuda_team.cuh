@@ -51,7 +51,8 @@ struct CudaTeam {
              [&](int i) { Pass::template run<float>(state, pace, i); });
   }
   template <class Pass>
-  __device__ __forceinline__ void for_lists(int first, int last, const kernels::State& state, const kernels::Pace& pace) {
+  __device__ __forceinline__ void for_lists(int first, int last, const kernels::State& state,
+                                            const kernels::Pace& pace) {
     for_each((last - first) * kernels::tile_width,
              [&](int i) { Pass::run(ThreadGroup(), state, pace, first + i / kernels::tile_width); });
   }

@@ -65,13 +65,24 @@ CLATTER_COLUMNS(kernels::Pair, "Pair", key("key", &T::key), key("first", &T::fir
                 key("clearance", &T::clearance), key("refreshed", &T::refreshed), key("patch_count", &T::patch_count),
                 key("first_patch", &T::first_patch), key("room", &T::room), key("unused", &T::unused));
 CLATTER_COLUMNS(kernels::Patch, "Patch", key("first", &T::first), key("second", &T::second), key("active", &T::active),
-                key("carried", &T::carried), key("askew", &T::askew), key("weight", &T::weight),
-                key("friction", &T::friction), key("restitution", &T::restitution),
-                key("rolling_friction", &T::rolling_friction), key("slop", &T::slop), key("count", &T::count),
-                key("flipped", &T::flipped), key("feature", &T::feature), key("curved", &T::curved),
-                key("normal", &T::normal), key("edge", &T::edge), key("bend", &T::bend), key("lift", &T::lift),
-                key("radius", &T::radius), key("points", &T::points), key("stiffness", &T::stiffness),
-                key("stretch", &T::stretch), key("twist", &T::twist), key("roll", &T::roll));
+                former("carried"), key("askew", &T::askew), key("weight", &T::weight), key("friction", &T::friction),
+                key("restitution", &T::restitution), key("rolling_friction", &T::rolling_friction),
+                key("slop", &T::slop), key("count", &T::count), key("flipped", &T::flipped),
+                key("feature", &T::feature), key("curved", &T::curved), key("normal", &T::normal),
+                key("edge", &T::edge), key("bend", &T::bend), key("lift", &T::lift), key("radius", &T::radius),
+                key("points", &T::points), key("stiffness", &T::stiffness), key("stretch", &T::stretch),
+                key("twist", &T::twist), key("roll", &T::roll));
+CLATTER_COLUMNS(kernels::ParticleList, "ParticleList", key("count", &T::count), key("fixed_count", &T::fixed_count),
+                key("first_tile", &T::first_tile), key("active", &T::active), key("askew", &T::askew),
+                key("flat", &T::flat), key("origin", &T::origin), key("squares", &T::squares),
+                key("products", &T::products), key("reach", &T::reach), key("area", &T::area),
+                key("normal", &T::normal), key("flush_axis", &T::flush_axis), key("stiffness", &T::stiffness),
+                key("claimed", &T::claimed), key("depth", &T::depth), key("compression", &T::compression),
+                key("load", &T::load), key("loaded", &T::loaded));
+CLATTER_COLUMNS(kernels::ListedParticle, "ListedParticle", key("centre", &T::centre), key("radius", &T::radius),
+                key("area", &T::area), key("claim", &T::claim), key("depth", &T::depth),
+                key("rest_offset", &T::rest_offset), key("normal", &T::normal), key("stretch", &T::stretch),
+                key("span", &T::span), key("slide", &T::slide), key("id", &T::id));
 CLATTER_COLUMNS(kernels::Track, "Track", key("body", &T::body), key("first", &T::first), key("count", &T::count),
                 key("loop", &T::loop), key("smooth", &T::smooth), key("top_speed", &T::top_speed),
                 key("centre", &T::centre), key("axes", &T::axes));
@@ -92,7 +103,8 @@ CLATTER_FIELDS(world::SavedSolver, "SavedSolver", key("ladder", &T::ladder), key
                key("rebuild", &T::rebuild), key("removal", &T::removal), key("stale", &T::stale),
                key("bodies", &T::bodies), key("bounds", &T::bounds), key("pairs", &T::pairs),
                key("patches", &T::patches), key("tracks", &T::tracks), key("waypoints", &T::waypoints),
-               key("lists", &T::lists), key("touches", &T::touches), key("walls", &T::walls));
+               key("lists", &T::lists), key("touches", &T::touches), key("walls", &T::walls),
+               later("particle_lists", &T::particle_lists, Blank()), later("particles", &T::particles, Blank()));
 CLATTER_FIELDS(world::Saved, "Saved", key("world", &T::world), key("view", &T::view), key("materials", &T::materials),
                key("pairs", &T::pairs), key("pockets", &T::pockets), key("bodies", &T::bodies),
                key("planes", &T::planes), key("free", &T::free), key("actions", &T::actions),

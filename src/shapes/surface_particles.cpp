@@ -48,7 +48,8 @@ SurfaceParticles clustered(const Layers& layers, const Vec3& half, double spacin
   std::vector<std::pair<int, const SurfaceParticle*>> by_cell;
   for (int layer = 0; layer < kernels::layer_count; ++layer) {
     for (const SurfaceParticle& particle : layers.at(layer)) {
-      const glm::ivec3 cell = glm::clamp((Vec3(particle.anchor) / half + 1.0) * Vec3(cells) / 2.0, Vec3(0), Vec3(cells - 1));
+      const glm::ivec3 cell =
+          glm::clamp((Vec3(particle.anchor) / half + 1.0) * Vec3(cells) / 2.0, Vec3(0), Vec3(cells - 1));
       by_cell.emplace_back(((layer * cells.z + cell.z) * cells.y + cell.y) * cells.x + cell.x, &particle);
     }
   }
@@ -67,7 +68,8 @@ SurfaceParticles clustered(const Layers& layers, const Vec3& half, double spacin
     box.include(particle->anchor);  // so that the box can be stretched as the anchors are
     kernels::SurfaceCluster& cluster = surface.clusters.back();
     cluster = {(box.low + box.high) / 2.0, box.size() / 2.0, cluster.first, cluster.count + 1};
-    record.reach = std::max(record.reach, particle->radius * (1 + glm::length(particle->outward)) + glm::length(particle->span));
+    record.reach =
+        std::max(record.reach, particle->radius * (1 + glm::length(particle->outward)) + glm::length(particle->span));
   }
   return surface;
 }
@@ -89,7 +91,8 @@ class BoxLattice {
     for (int axis = 0; axis < 3; ++axis) {
       const bool along_edge = faces - static_cast<int>(particle.outward[axis] != 0) == 2;
       if (along_edge && point[axis] < cells_[axis])
-        layers[kernels::slider_layer].push_back(slider_between(particle, at(point + glm::ivec3(kernels::unit_axis(axis)))));
+        layers[kernels::slider_layer].push_back(
+            slider_between(particle, at(point + glm::ivec3(kernels::unit_axis(axis)))));
     }
   }
 
@@ -125,7 +128,8 @@ void cover_strut(const Solid& solid, const kernels::Strut& strut, double radius,
   const auto at = [&](float share, double area) {
     const Vec3 anchor = glm::mix(strut.ends[0], strut.ends[1], share);
     const Vec3 outward = glm::mix(strut.outward[0], strut.outward[1], share);
-    return strut.radius > 0 ? particle_at(anchor, outward, strut.radius, area) : fitted(solid, anchor, outward, radius, area);
+    return strut.radius > 0 ? particle_at(anchor, outward, strut.radius, area)
+                            : fitted(solid, anchor, outward, radius, area);
   };
   if (strut.kind == kernels::Strut::line) {
     layers[kernels::corner_layer].push_back(at(0, 0.25));
@@ -167,7 +171,8 @@ SurfaceParticles cover_mesh(const Solid& solid) {
     const kernels::Nearest near = kernels::nearest_on(solid.form(), centre, static_cast<float>(spacing));
     if (near.distance > -radius) continue;
     const Vec3 outward(near.normal);
-    layers[kernels::face_layer].push_back(particle_at(centre - outward * Vec3(near.distance), outward, -near.distance, 1));
+    layers[kernels::face_layer].push_back(
+        particle_at(centre - outward * Vec3(near.distance), outward, -near.distance, 1));
   }
   return clustered(layers, solid.geometry.half, spacing);
 }

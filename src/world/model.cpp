@@ -203,7 +203,8 @@ Model::Prepared Model::prepare(const BodyDef& body) {
   set_out(body, prepared);
   prepared.model.voxelization = voxels_.add(collider, request);
   if (settings_.contacts == ContactModel::particles && !soft)
-    prepared.model.surface = surface_plan_.add(measure(collider), voxels_.solids()[prepared.model.voxelization], request);
+    prepared.model.surface =
+        surface_plan_.add(measure(collider), voxels_.solids()[prepared.model.voxelization], request);
   return prepared;
 }
 

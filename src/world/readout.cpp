@@ -129,7 +129,8 @@ Statistics read_statistics(const Model& model, const Storage& storage) {
     if (const int group = model.entries()[i].group; group >= 0) {
       statistics.particles += model.grains().groups()[group].count;
     } else {
-      statistics.particles += model.particles_of(static_cast<int>(i), shape) + (body.kind == kernels::ShapeKind::sphere ? 1 : 0);
+      statistics.particles +=
+          model.particles_of(static_cast<int>(i), shape) + (body.kind == kernels::ShapeKind::sphere ? 1 : 0);
     }
   }
   for (const kernels::Patch& patch : read_patches(model, storage)) {
@@ -230,6 +231,7 @@ std::vector<Digest> digest_bodies(const Storage& storage) {
   const LastingLists particles = storage.particles.read();
   for (std::size_t i = 0; i < particles.lists.size(); ++i) {
     kernels::ParticleList list = particles.lists[i];
+    if (list.count == 0) continue;
     Digest& digest = digests[pairs[i / 2].first];
     for (int k = 0; k < list.count; ++k) digest.add(kernels::listed_particle(&particles.tiles[list.first_tile], k));
     list.first_tile = 0;

@@ -37,6 +37,8 @@ struct SavedSolver {
   std::vector<kernels::GrainLists> lists;
   std::vector<kernels::Touch> touches;  // grain by grain, as are the walls
   std::vector<kernels::Wall> walls;
+  std::vector<kernels::ParticleList> particle_lists;  // two for each pair that uses particles
+  std::vector<kernels::ListedParticle> particles;     // list by list
 };
 
 struct Saved {

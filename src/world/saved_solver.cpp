@@ -28,6 +28,13 @@ SavedSolver solver_of(const Model& model, const Lasting& lasting) {
     append(solver.patches, lasting.pool, pair.first_patch, pair.patch_count);
     solver.pairs.emplace_back(pair).first_patch = 0;
   }
+  for (std::size_t i = 0; i < lasting.particles.lists.size(); ++i) {
+    if (!kernels::uses_particles(model.bodies().data(), lasting.pairs[i / 2])) continue;
+    kernels::ParticleList& list = solver.particle_lists.emplace_back(lasting.particles.lists[i]);
+    const int first = std::exchange(list.first_tile, 0);
+    for (int k = 0; k < list.count; ++k)
+      solver.particles.push_back(kernels::listed_particle(&lasting.particles.tiles[first], k));
+  }
   for (std::size_t i = 0; i < model.bodies().size(); ++i) {
     if (model.bodies()[i].track == kernels::nobody || !model.entries()[i].present) continue;
     const Route& route = model.routes()[model.bodies()[i].track];
@@ -113,6 +120,31 @@ void take_pairs(const SavedSolver& solver, const kernels::State& state, Lasting&
   lasting.control.pool_used = static_cast<int>(lasting.pool.size());
 }
 
+void take_particle_lists(const SavedSolver& solver, const Model& model, Lasting& lasting) {
+  std::span<const kernels::ParticleList> lists = solver.particle_lists;
+  std::span<const kernels::ListedParticle> particles = solver.particles;
+  std::vector<kernels::ParticleTile>& tiles = lasting.particles.tiles;
+  if (!model.surface_plan().surfaces().empty()) lasting.particles.lists.resize(2 * lasting.pairs.size());
+  for (std::size_t i = 0; i < lasting.particles.lists.size(); ++i) {
+    const kernels::Pair& pair = lasting.pairs[i / 2];
+    if (!kernels::uses_particles(model.bodies().data(), pair)) continue;
+    insist(!lists.empty() && pair.patch_count == 0, "a list of particles");
+    kernels::ParticleList& list = lasting.particles.lists[i] = lists.front();
+    lists = lists.subspan(1);
+    insist(is_index(list.count, particles.size() + 1) && is_index(list.fixed_count, list.count + 1) &&
+               (list.count == 0 || (list.claimed > 0 && list.area > 0)),
+           "a list of particles");
+    if (list.count == 0) continue;
+    list.first_tile = static_cast<int>(tiles.size());
+    tiles.resize(tiles.size() + kernels::tiles_for(list.count));
+    for (int k = 0; k < list.count; ++k) kernels::set_listed_particle(&tiles[list.first_tile], k, particles[k]);
+    kernels::pad_list(&tiles[list.first_tile], list.count);
+    particles = particles.subspan(list.count);
+  }
+  insist(lists.empty() && particles.empty(), "the lists of particles");
+  lasting.control.particles.used = lasting.control.particles.kept = static_cast<int>(tiles.size());
+}
+
 /// Grains look for their walls in it.
 void lay_grid(const Model& model, kernels::State state, Lasting& lasting) {
   state.search = static_cast<kernels::Search>(model.settings().broad_phase);
@@ -166,6 +198,7 @@ void take_solver(const SavedSolver& solver, const Model& model, Lasting& lasting
   state.bodies = lasting.bodies.data();
   state.body_count = static_cast<int>(lasting.bodies.size());
   take_pairs(solver, state, lasting);
+  take_particle_lists(solver, model, lasting);
   if (!solver.rebuild) lay_grid(model, state, lasting);
   take_grain_lists(solver, lasting);
 }

@@ -230,7 +230,7 @@ Lasting Storage::read() const {
           residents.read(in_grid),
           buckets.read(in_grid > 0 ? state.bucket_count : 0),
           grains.read(),
- particles.read()};
+          particles.read()};
 }
 
 void Storage::write(const Model& model, const Lasting& lasting) {

@@ -87,8 +87,8 @@ struct Storage {
 
   Buffer<kernels::Working> working{device};
   Buffer<kernels::Cell> cells{device};
-  Buffer<int> live_ends{device}, buckets{device}, tally{device}, offsets{device}, active{device}, wrench_contact{device},
-      queues{device};
+  Buffer<int> live_ends{device}, buckets{device}, tally{device}, offsets{device}, active{device},
+      wrench_contact{device}, queues{device};
   Buffer<kernels::Key> keys{device}, sorted{device}, residents{device};
   Buffer<kernels::ContactSummary> summaries{device};
   Buffer<kernels::Motion> motions{device};
