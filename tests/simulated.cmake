@@ -13,15 +13,19 @@ if(CLATTER_SIMULATE_ALL)
   set(engine_cases "*/cuda")
   set(program_cases "-Window*:*GpuDrawing*")
 else()
-  # Each of these takes more than about five seconds.
   string(JOIN ":" slow_cases
-    *Parity.Through* *Parity.InAWorldOf* *Parity.AtTheStart*)
+    *Parity.AtTheStartOfEveryBuiltInScene*
+    *Parity.ThroughACollapse*
+    *Parity.WithEachIntegrator*)
   set(engine_cases "*/cuda-${slow_cases}")
   string(JOIN ":" program_cases
+    Program.AFailedRun*
     Program.AGpuThatIsNotThere*
     Program.InfoSays*
     Program.ParityCompares*
-    Program.RunWrites*)
+    Program.RunWrites*
+    Render.DrawsWoodOnBaize
+    Sweeping.AWorldOfABatch*)
 endif()
 
 set(simulated TEST_PREFIX Simulated. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES LABELS simulated TIMEOUT 3600)

@@ -52,7 +52,12 @@ class JengaEnv(gymnasium.Env[_Poses, np.int64]):
     metadata = _METADATA
 
     def __init__(
-        self, levels: int = 18, render_mode: str | None = None, backend: Backend = "auto", threads: int = 0, device: int | None = None
+        self,
+        levels: int = 18,
+        render_mode: str | None = None,
+        backend: Backend = "auto",
+        threads: int = 0,
+        device: int | None = None,
     ) -> None:
         self._games = Games(1, levels, backend, threads, device)
         self.render_mode = _checked(render_mode)

@@ -29,7 +29,7 @@ def run(command):
 def run_line(line):
     """Lines that build or install are what CI itself does, so here they need only name a script that is there."""
     words = line.split()
-    if words[0].startswith("scripts/"):
+    if words[0].startswith(("scripts/", "tests/")):
         assert os.access(ROOT / words[0], os.X_OK)
     elif words[0] not in ("cmake", "cpack", "pip", "sudo"):
         run(["bash", "-c", line.removeprefix("build/")])

@@ -39,7 +39,7 @@ void with_thrust(const char* doing, ScratchCache& scratch, cudaStream_t stream, 
 }  // namespace
 
 char* ScratchCache::allocate(std::size_t bytes) {
-  const auto spare = std::find_if(blocks_.begin(), blocks_.end(), [](const Block& block) { return !block.lent; });
+  const auto spare = std::ranges::find(blocks_, false, &Block::lent);
   Block& block = spare != blocks_.end() ? *spare : blocks_.emplace_back();
   if (bytes > block.bytes) {
     block = {};  // first, so that the old and the new need not both fit

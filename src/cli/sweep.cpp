@@ -64,6 +64,8 @@ class Sweeper {
     if (backends.empty()) backends = {Backend::cpu};
     if (arguments.backends.empty() && backend_info(Backend::automatic, arguments.device).backend == Backend::cuda)
       backends.push_back(Backend::cuda);
+    if (arguments.device != current_device && std::ranges::count(backends, Backend::cuda) > 0)
+      static_cast<void>(World({}, arguments.options(Backend::cuda)));  // a wrong GPU is a fault in the command
     planned_ = plan(sweep_.variations, backends);
   }
 

@@ -94,10 +94,11 @@ bool warps_wait() {
 
 __global__ void pass_round(int* values, int rounds) {
   const auto grid = cooperative_groups::this_grid();
+  const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
   for (int round = 0; round < rounds; ++round) {
-    const int next = values[(grid.thread_rank() + 100) % grid.size()];
+    const int next = values[(thread + 100) % (gridDim.x * blockDim.x)];
     grid.sync();
-    values[grid.thread_rank()] = next;
+    values[thread] = next;
     grid.sync();
   }
 }
@@ -105,9 +106,9 @@ __global__ void pass_round(int* values, int rounds) {
 bool grid_waits() {
   std::vector<int> values(4 * 96);
   std::iota(values.begin(), values.end(), 0);
-  int* memory = upload(values);
+  const int* memory = upload(values);
   int rounds = 3;
-  void* arguments[] = {&memory, &rounds};
+  void* arguments[] = {static_cast<void*>(&memory), &rounds};
   cudaLaunchCooperativeKernel(pass_round, dim3(4), dim3(96), arguments);
   std::ranges::rotate(values, values.begin() + 300);
   return holds(memory, values);

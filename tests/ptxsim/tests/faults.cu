@@ -15,7 +15,7 @@ __global__ void store(int* values, int index) { values[index] = 1; }
 __global__ void load(int* values) { values[0] = values[1]; }
 
 __global__ void store_shared(int* values, int index) {
-  extern __shared__ int shared[];
+  extern __shared__ int shared[];  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables): shared memory
   shared[index] = 1;
   __syncthreads();
   values[0] = shared[0];
@@ -36,7 +36,7 @@ __global__ void some_wait_for_grid(int waiting) {
   if (blockIdx.x < waiting) cooperative_groups::this_grid().sync();
 }
 
-__global__ void spin(volatile int* flag) {
+__global__ void spin(const volatile int* flag) {
   while (*flag != 1) continue;
 }
 
