@@ -101,11 +101,12 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, 
   configurations().pop_back();
   return cudaSuccess;
 }
-cudaError_t __cudaGetKernel(cudaKernel_t* handle, const void* stub) {
-  *handle = static_cast<cudaKernel_t>(const_cast<void*>(stub));
+// A kernel's handle is its stub. CUDA 12.0 has no cudaKernel_t to call it by.
+cudaError_t __cudaGetKernel(const void** handle, const void* stub) {
+  *handle = stub;
   return cudaSuccess;
 }
-cudaError_t __cudaLaunchKernel(cudaKernel_t stub, dim3 grid, dim3 block, void** arguments, size_t shared,
+cudaError_t __cudaLaunchKernel(const void* stub, dim3 grid, dim3 block, void** arguments, size_t shared,
                                cudaStream_t stream) {
   return launch(stub, {grid, block, shared, false}, arguments, stream);
 }
