@@ -19,12 +19,8 @@ struct alignas(32) IndexColumn {
 struct VectorColumn {
   Column x, y, z;
 
-  CLATTER_KERNEL Column& operator[](int axis) {
-    return axis == 0 ? x : (axis == 1 ? y : z);
-  }  // NOLINT(readability-avoid-nested-conditional-operator)
-  CLATTER_KERNEL const Column& operator[](int axis) const {
-    return axis == 0 ? x : (axis == 1 ? y : z);
-  }  // NOLINT(readability-avoid-nested-conditional-operator)
+  CLATTER_KERNEL Column& operator[](int axis) { return reinterpret_cast<Column*>(this)[axis]; }
+  CLATTER_KERNEL const Column& operator[](int axis) const { return reinterpret_cast<const Column*>(this)[axis]; }
 };
 
 /// Four floats that are fetched by index in one load.

@@ -83,8 +83,13 @@ class FlatField {
   }
 
   template <class T>
-  CLATTER_KERNEL ParticleTotals<T> press(const Pace& pace, const ListView<T>& list, ParticleTile& tile,
-                                         const Slot<T>& at, bool& strikes) const {
+  struct Touch {
+    glm::vec<2, T> point;
+    T depth;
+  };
+
+  template <class T>
+  CLATTER_KERNEL Touch<T> look_up(const ListView<T>& /*list*/, const ParticleTile& tile, const Slot<T>& at) const {
     using Flat = glm::vec<2, T>;
     const Vector<T> centre = at(tile.centre);
     const auto along = [&](int k, float sign) CLATTER_LAMBDA {
@@ -94,8 +99,15 @@ class FlatField {
     const Flat point(clamped(over.x, T(low_.x), T(high_.x)), clamped(over.y, T(low_.z), T(high_.z)));
     const T radius = at(tile.radius);
     // Beyond the face's border, the sphere curves away from it.
-    const T depth =
-        (radius + T(height_ * sign_) - along(1, sign_)) - glm::dot(over - point, over - point) / (radius + radius);
+    const T drop = glm::dot(over - point, over - point) * (T(0.5F) / radius);
+    return {point, (radius + T(height_ * sign_) - along(1, sign_)) - drop};
+  }
+
+  template <class T>
+  CLATTER_KERNEL ParticleTotals<T> press(const Pace& pace, const ListView<T>& list, const Touch<T>& touch,
+                                         ParticleTile& tile, const Slot<T>& at, bool& strikes) const {
+    using Flat = glm::vec<2, T>;
+    const auto& [point, depth] = touch;
     const T closed = T(-motion_.y * sign_) + point.y * T(turn_.x * sign_) - point.x * T(turn_.z * sign_);
     if (rarely(any(T(pace.impact_step) < closed)) && any(may_strike(pace, depth - at(tile.rest_offset), closed)))
       strikes = true;
@@ -143,50 +155,22 @@ class CurvedField {
       : s_(s), mesh_(*place(packed.mesh)), fixed_tiles_(*place(packed.fixed_tiles)) {}
 
   template <class T>
-  CLATTER_KERNEL ParticleTotals<T> press(const Pace& pace, const ListView<T>& list, ParticleTile& tile,
-                                         const Slot<T>& at, bool& strikes) const {
+  CLATTER_KERNEL ParticleTouch<T> look_up(const ListView<T>& list, ParticleTile& tile, const Slot<T>& at) const {
     if constexpr (costly) {
-      if (stays_clear(list, tile, at)) return {.depth = at(tile.depth)};
-      return press_on(shape_in(s_, s_.models[mesh_], list.box()), pace, list, tile, at, strikes);
+      // It is not asked about a particle that cannot have reached it. That one's depth is then only a bound.
+      const float bound = at(tile.radius) < 0 ? at(tile.depth) : at(tile.depth) + list(list.tile.travelled);
+      if (bound + list(list.tile.step) < lesser(at(tile.rest_offset), 0.0F))
+        return {{runaway, vec3(0), vec3(0)}, bound, at(tile.slide)};
+      return look_in(shape_in(s_, s_.models[mesh_], list.box()), list, tile, at);
     } else {
-      return press_on(list.box(), pace, list, tile, at, strikes);
+      return look_in(list.box(), list, tile, at);
     }
   }
 
-  CLATTER_KERNEL static void finish(const ParticleTotals<float>& totals, ListTile& packed, const Slot<float>& place) {
-    place.set(packed.force, totals.force);
-    place.set(packed.torque, totals.torque);
-  }
-
- private:
-  /// A costly field is not asked about a particle that cannot have reached it. Its depth is then only a bound.
-  CLATTER_KERNEL static bool stays_clear(const ListView<float>& list, ParticleTile& tile, const Slot<float>& at) {
-    if (at(tile.radius) < 0) return true;  // it only fills up the tile
-    const float bound = at(tile.depth) + list(list.tile.travelled);
-    if (bound + list(list.tile.step) >= lesser(at(tile.rest_offset), 0.0F)) return false;
-    at.set(tile.depth, bound);
-    return true;
-  }
-
-  template <class T, class Field>
-  CLATTER_KERNEL ParticleTotals<T> press_on(const Field& field, const Pace& pace, const ListView<T>& list,
-                                            ParticleTile& tile, const Slot<T>& at, bool& strikes) const {
+  template <class T>
+  CLATTER_KERNEL static ParticleTotals<T> press(const Pace& pace, const ListView<T>& list, const ParticleTouch<T>& touch,
+                                                ParticleTile& tile, const Slot<T>& at, bool& strikes) {
     const T zero(0.0F);
-    const Vector<T> centre = list.to_field(at(tile.centre));
-    const T radius = at(tile.radius);
-    const T last_depth = at(tile.depth);
-    const T look = greater(last_depth, -last_depth) + (list(list.tile.slop) + list(list.tile.step)) * T(4.0F);
-    ParticleTouch<T> touch;
-    if (at.tile < fixed_tiles_) {
-      touch = touch_fixed(field, centre, radius, look);
-    } else {
-      touch = touch_sliding(field, centre, list.to_field(at(tile.span)), radius, look);
-      at.set(tile.slide, touch.slide);
-    }
-    keep_side(
-        touch, radius, last_depth, [&]() CLATTER_LAMBDA { return at(tile.normal); },
-        [&]() CLATTER_LAMBDA { return list.motion_at(centre); });
-
     const Vector<T>& normal = touch.sample.normal;
     const Vector<T> moved = list.motion_at(touch.sample.point);
     const T opened = glm::dot(moved, normal);
@@ -206,6 +190,32 @@ class CurvedField {
     return totals;
   }
 
+  CLATTER_KERNEL static void finish(const ParticleTotals<float>& totals, ListTile& packed, const Slot<float>& place) {
+    place.set(packed.force, totals.force);
+    place.set(packed.torque, totals.torque);
+  }
+
+ private:
+  template <class T, class Field>
+  CLATTER_KERNEL ParticleTouch<T> look_in(const Field& field, const ListView<T>& list, ParticleTile& tile,
+                                          const Slot<T>& at) const {
+    const Vector<T> centre = list.to_field(at(tile.centre));
+    const T radius = at(tile.radius);
+    const T last_depth = at(tile.depth);
+    const T look = greater(last_depth, -last_depth) + (list(list.tile.slop) + list(list.tile.step)) * T(4.0F);
+    ParticleTouch<T> touch;
+    if (at.tile < fixed_tiles_) {
+      touch = touch_fixed(field, centre, radius, look);
+    } else {
+      touch = touch_sliding(field, centre, list.to_field(at(tile.span)), radius, look);
+      at.set(tile.slide, touch.slide);
+    }
+    keep_side(
+        touch, radius, last_depth, [&]() CLATTER_LAMBDA { return at(tile.normal); },
+        [&]() CLATTER_LAMBDA { return list.motion_at(centre); });
+    return touch;
+  }
+
   const State& s_;
   int mesh_, fixed_tiles_;
 };
@@ -220,9 +230,12 @@ CLATTER_KERNEL void press_list(const Group& group, const Field& field, const Sta
   group.sum(
       *place(packed.tile_count),
       [&]<class T>(const Slot<T>& at) CLATTER_LAMBDA {
+        return field.look_up(ListView<T>{packed, place}, tiles[at.tile], at);
+      },
+      [&]<class T>(const Slot<T>& at, const auto& touch) CLATTER_LAMBDA {
         const ListView<T> list{packed, place};
         if (rarely(softens)) soften(list, tiles[at.tile], at);
-        return field.press(pace, list, tiles[at.tile], at, strikes);
+        return field.press(pace, list, touch, tiles[at.tile], at, strikes);
       },
       [&](const ParticleTotals<float>& totals) CLATTER_LAMBDA {
         field.finish(totals, packed, place);

@@ -37,14 +37,19 @@ struct ParticleTotals {
 /// One thread that takes a list with lanes of type T.
 template <class T>
 struct LaneGroup {
-  /// Sums visit(a Slot) over the particles of `tiles` tiles, and calls finish(the totals) once.
-  template <class Visit, class Finish>
-  CLATTER_KERNEL void sum(int tiles, const Visit& visit, const Finish& finish) const {
+  /// Sums visit(at, prepare(at)) over the Slots of `tiles` tiles, and calls finish(the totals) once.
+  /// Each is a long chain of dependent steps, so the next Slot is prepared before this one is visited.
+  template <class Prepare, class Visit, class Finish>
+  CLATTER_KERNEL void sum(int tiles, const Prepare& prepare, const Visit& visit, const Finish& finish) const {
     constexpr int width = Lanes<T>::width;
     constexpr int part_count = tile_width / width;
     ParticleTotals<T> parts[part_count];
-    for (int tile = 0; tile < tiles; ++tile) {
-      for (int part = 0; part < part_count; ++part) parts[part].add(visit(Slot<T>(tile * tile_width + part * width)));
+    const int count = tiles * tile_width;
+    auto next = prepare(Slot<T>(0));
+    for (int i = 0; i < count; i += width) {
+      const auto prepared = next;
+      if (i + width < count) next = prepare(Slot<T>(i + width));
+      parts[part_count == 1 ? 0 : i / width % part_count].add(visit(Slot<T>(i), prepared));
     }
     for (int half = part_count / 2; half > 0; half /= 2) {
       for (int part = 0; part < half; ++part) parts[part].add(parts[part + half]);

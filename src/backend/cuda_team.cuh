@@ -11,14 +11,16 @@ namespace clatter::backend {
 /// The eight threads that take one list of particles, a tile at a time. So a warp takes four lists, and is nearly
 /// full even when they are short.
 struct ThreadGroup {
-  template <class Visit, class Finish>
-  __device__ __forceinline__ void sum(int tiles, const Visit& visit, const Finish& finish) const {
+  template <class Prepare, class Visit, class Finish>
+  __device__ __forceinline__ void sum(int tiles, const Prepare& prepare, const Visit& visit, const Finish& finish) const {
     constexpr unsigned width = kernels::tile_width;
     const unsigned lane = threadIdx.x % width;
     const unsigned members = ((1U << width) - 1) << (threadIdx.x % warpSize - lane);
     kernels::ParticleTotals<float> totals;
-    for (int tile = 0; tile < tiles; ++tile)
-      totals.add(visit(kernels::Slot<float>(static_cast<int>(tile * width + lane))));
+    for (int tile = 0; tile < tiles; ++tile) {
+      const kernels::Slot<float> at(static_cast<int>(tile * width + lane));
+      totals.add(visit(at, prepare(at)));
+    }
     for (int half = width / 2; half > 0; half /= 2) {
       totals = totals.changed(
           [&](float own, const auto& combine) { return combine(own, __shfl_xor_sync(members, own, half)); });
