@@ -1,5 +1,5 @@
-// clatter-bench [PART...], where a part is tower, heaps, scaling, gpu or gpu-rehearsal. By default it runs the first
-// three, and gpu if there is one.
+// clatter-bench [PART...], where a part is tower, particles, heaps, scaling, gpu or gpu-rehearsal. By default it runs the first
+// four, and gpu if there is one.
 #include <iostream>
 
 #include "bench/work.hpp"
@@ -7,19 +7,20 @@
 int main(int count, char** words) {
   namespace bench = clatter::bench;
   const std::map<std::string, std::function<void()>> known{{"tower", &bench::compare_towers},
-                                                           {"heaps", &bench::compare_heaps},
+                                                           {"particles", &bench::measure_particles},
+{"heaps", &bench::compare_heaps},
                                                            {"scaling", &bench::measure_scaling},
                                                            {"gpu", [] { bench::measure_gpu(false); }},
                                                            {"gpu-rehearsal", [] { bench::measure_gpu(true); }}};
   try {
     const clatter::BackendInfo cuda = clatter::backend_info(clatter::Backend::cuda);
     std::vector<std::string> parts(words + 1, words + count);
-    if (parts.empty()) parts = {"tower", "heaps", "scaling"};
+    if (parts.empty()) parts = {"tower", "particles", "heaps", "scaling"};
     if (count == 1 && cuda.available) parts.emplace_back("gpu");
     std::cout << "CPU: " << clatter::backend_info(clatter::Backend::cpu).description << "\nGPU: " << cuda.description
               << '\n';
     for (const std::string& part : parts) {
-      if (!known.contains(part)) throw clatter::InputError("name tower, heaps, scaling, gpu or gpu-rehearsal");
+      if (!known.contains(part)) throw clatter::InputError("name tower, particles, heaps, scaling, gpu or gpu-rehearsal");
       std::cout << '\n';
       known.at(part)();
     }

@@ -14,7 +14,7 @@ namespace {
 
 class ClatterRunner final : public Runner {
  public:
-  explicit ClatterRunner(const Work& work) : world_(work.scene, {Backend::cpu, 1}), start_(world_.states()) {}
+  explicit ClatterRunner(const Scene& scene) : world_(scene, {Backend::cpu, 1}), start_(world_.states()) {}
 
   void step() override { world_.step(); }
 
@@ -30,6 +30,13 @@ class ClatterRunner final : public Runner {
   std::vector<BodyState> start_;
 };
 
+std::unique_ptr<Runner> start_clatter(const Work& work, ContactModel contacts) {
+  if (contacts == ContactModel::particles && work.kind == Kind::rings) return nullptr;  // they have no surface particles
+  Scene scene = work.scene;
+  scene.world.contacts = contacts;
+  return std::make_unique<ClatterRunner>(scene);
+}
+
 struct Entrant {
   const char* name;
   std::function<std::unique_ptr<Runner>(const Work&)> start;
@@ -40,7 +47,8 @@ struct Entrant {
 
 std::vector<Entrant> entrants() {
   std::vector<Entrant> all;
-  all.push_back({"Clatter", [](const Work& work) { return std::make_unique<ClatterRunner>(work); }});
+  all.push_back({"patches", [](const Work& work) { return start_clatter(work, ContactModel::patches); }});
+  all.push_back({"particles", [](const Work& work) { return start_clatter(work, ContactModel::particles); }});
 #ifdef CLATTER_HAS_JOLT
   all.push_back({"Jolt", &start_jolt});
 #endif
@@ -92,7 +100,7 @@ void compare(const Work& work, int repeats) {
 }
 
 void print_heading(const char* error) {
-  std::cout << fmt::format("{:<14}{:<10}{:>10}{:>12}{:>13}\n", "work", "engine", "ms per s", "x Clatter", error);
+  std::cout << fmt::format("{:<14}{:<10}{:>10}{:>12}{:>13}\n", "work", "engine", "ms per s", "x patches", error);
 }
 
 }  // namespace

@@ -63,9 +63,29 @@ void measure_bodies() {
 }
 
 void measure_resolution() {
-  World fine(tower_work("", "jenga-collapse", 0, {"world.spacing=0.001"}).scene, one_thread);
-  World coarse(tower_work("", "jenga-collapse", 0, {"world.spacing=0.005"}).scene, one_thread);
-  print("time of a collapse at 1 mm over 5 mm", fmt::format("{:.2f}", ratio_of(fine, coarse, 3)));
+  for (const char* scene : {"jenga-pull", "jenga-collapse"}) {
+    World fine(tower_work("", scene, 0, {"world.spacing=0.002"}).scene, one_thread);
+    World coarse(tower_work("", scene, 0, {"world.spacing=0.005"}).scene, one_thread);
+    constexpr double at_rest = 0.4;  // before the scenes' events
+    ratio_of(fine, coarse, at_rest);
+    const double loaded = static_cast<double>(fine.statistics().contact_particles) /
+                          static_cast<double>(coarse.statistics().contact_particles);
+    print(fmt::format("{} at 2 mm over 5 mm", scene),
+          fmt::format("{:.1f} in time, {:.1f} in loaded particles", ratio_of(fine, coarse, 2), loaded));
+  }
+}
+
+/// Each step's time is the least of a few runs, since a busy machine makes any one of them late.
+void measure_collapse() {
+  Scene scene = tower_work("", "jenga-game", 0).scene;
+  scene.events = load_scene("jenga-collapse").events;
+  std::vector<double> times(std::lround(3 / step_seconds), std::numeric_limits<double>::infinity());
+  for (int repeat = 0; repeat < 3; ++repeat) {
+    World world(scene, one_thread);
+    for (double& time : times) time = std::min(time, time_steps(world, 1));
+  }
+  print("a step of the game's tower as it falls",
+        fmt::format("{:.1f} ms at most, {:.1f} in the median", std::ranges::max(times) * 1e3, median(times) * 1e3));
 }
 
 void measure_sleep() {
@@ -128,8 +148,12 @@ void measure_grains(const RunOptions& options, int count, long frames) {
 void measure_scaling() {
   measure_threads();
   measure_bodies();
-  measure_resolution();
   measure_sleep();
+}
+
+void measure_particles() {
+  measure_resolution();
+  measure_collapse();
 }
 
 /// A rehearsal takes the same path with little work, on the emulated back end.

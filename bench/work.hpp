@@ -64,6 +64,7 @@ std::unique_ptr<Runner> start_mujoco(const Work& work);
 void compare_towers();
 void compare_heaps();
 void measure_scaling();
+void measure_particles();
 void measure_gpu(bool rehearsal);
 
 double median(std::vector<double> values);

@@ -41,21 +41,21 @@ CLATTER_KERNEL T push_back(const Pace& pace, const ListView<T>& list, T depth, T
   const T zero(0.0F);
   const T offset = at(tile.rest_offset);
   const T compression = greater(depth - offset, zero);
-  totals.depth = depth - lesser(offset, zero);
+  totals.depth = depth;
   totals.claim = select(zero < compression, at(tile.claim), zero);
   at.set(tile.depth, depth);
-  at.set(tile.rest_offset,
-         select(zero < totals.depth, relaxed_offset(pace, depth, offset, list(list.tile.relaxation)), zero));
+  at.set(tile.rest_offset, relaxed_offset(pace, depth, offset, list(list.tile.relaxation)));
   return spring_force(compression, closed);
 }
 
-/// Stretches a friction spring by `slid`, and lets it slip at `limit`. Returns its force, with its dashpot's.
+/// Stretches a friction spring by `slid`, which is the sliding times `particle_shear`, and lets it slip at `limit`.
+/// Returns its force, with its dashpot's.
 /// V has two or three components.
 template <class T, class V>
 CLATTER_KERNEL V rub(V& stretch, const V& slid, T limit) {
   const T zero(0.0F);
-  stretch -= slid * T(particle_shear);
-  const V drag = stretch - slid * T(particle_shear * dashpot);
+  stretch -= slid;
+  const V drag = stretch - slid * T(dashpot);
   const T drag_squared = glm::dot(drag, drag);
   T scale = select(zero < limit, T(1.0F), zero);
   const auto slips = zero < limit && square(limit) < drag_squared;
@@ -115,7 +115,8 @@ class FlatField {
     ParticleTotals<T> totals;
     const T push = push_back(pace, list, depth, closed, tile, at, totals);
     Flat stretch(at(tile.stretch[u_]), at(tile.stretch[v_]));
-    const Flat slid(T(motion_.x) + point.y * T(turn_.y), T(motion_.z) - point.x * T(turn_.y));
+    const T twist(turn_.y * particle_shear);
+    const Flat slid(T(motion_.x * particle_shear) + point.y * twist, T(motion_.z * particle_shear) - point.x * twist);
     const Flat drag = rub(stretch, slid, list(list.tile.friction) * push) * at(tile.area);
     at.set(tile.stretch[u_], stretch.x);
     at.set(tile.stretch[v_], stretch.y);
@@ -183,7 +184,7 @@ class CurvedField {
       return totals;
     }
     Vector<T> stretch = across(at(tile.stretch), normal);
-    const Vector<T> drag = rub(stretch, moved - normal * opened, list(list.tile.friction) * push);
+    const Vector<T> drag = rub(stretch, (moved - normal * opened) * T(particle_shear), list(list.tile.friction) * push);
     at.set(tile.stretch, flushed(stretch, T(faint_length)));
     totals.force = (normal * push + drag) * at(tile.area);
     totals.torque = glm::cross(touch.sample.point, totals.force);

@@ -54,13 +54,14 @@ struct PlaceLists {
     const ListPlacement<T> now(s, tile, at);
 
     // A list whose particles are all further from the field than they can have come need not look at it.
+    // No rest offset lies more than the slop outside.
     const T sliding = norm(now.velocity * at(tile.relevant)) * T(pace.h);
     const T turning = norm(now.angular_velocity) * T(pace.h);
     const T travelled = at(tile.travelled) + now.travel(tile, at);
     const T step = (sliding + turning * at(tile.reach)) * T(1.5F) + T(pace.impact_step);
     at.set(tile.travelled, travelled);
     at.set(tile.step, step);
-    at.set(tile.due, select(T(0.0F) < at(tile.depth) + travelled + step, T(1.0F), T(0.0F)));
+    at.set(tile.due, select(-at(tile.slop) < at(tile.depth) + travelled + step, T(1.0F), T(0.0F)));
 
     // The tick ends with this substep if the next would use up the skin, or if flush faces have tilted.
     const T used = norm(now.shift * at(tile.relevant)) + norm(now.turn) * T(2.0F) * at(tile.sweep);

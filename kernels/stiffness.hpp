@@ -11,37 +11,40 @@
 
 namespace clatter::kernels {
 
+/// (y, z, x) and (z, x, y).
+CLATTER_KERNEL vec3 next_axes(const vec3& v) { return {v.y, v.z, v.x}; }
+CLATTER_KERNEL vec3 last_axes(const vec3& v) { return {v.z, v.x, v.y}; }
+
 /// An upper bound on L. K is the inertia matrix of the weighted points; Gershgorin's discs bound its eigenvalues.
 CLATTER_KERNEL float mobility_of(const State& s, int body) {
   const BodyModel& model = s.models[body];
-  float total = 0;
-  vec3 first_moment(0);
-  vec3 squares(0);
-  vec3 products(0);  // yz, zx, xy
+  // K's diagonal; for each axis, how turning about the other two is coupled; and how sliding along it is coupled with
+  // turning about the last axis and about the next.
+  vec3 sliding(0);
+  vec3 turning(0);
+  vec3 skew(0);
+  vec3 with_last(0);
+  vec3 with_next(0);
   for_contacts_of(s, body, [&](int /*number*/, const ContactSummary& contact, bool second) {
-    const float weight = contact.weight / model.mass;
     const ArmMoments& arms = contact.arms[second ? 1 : 0];
-    total += weight * contact.points;
-    first_moment += arms.sum * weight;
-    squares += arms.squares * weight;
-    products += arms.products * weight;
+    const vec3 weight = arms.stiffness * (contact.weight / model.mass);
+    sliding += weight * contact.points;
+    turning += next_axes(weight) * last_axes(arms.squares) + last_axes(weight) * next_axes(arms.squares);
+    skew += weight * arms.products;
+    with_last += weight * next_axes(arms.sum);
+    with_next += weight * last_axes(arms.sum);
   });
   const vec3 gyration_squared = model.inertia * (model.moment / model.mass);
-  if (model.kind == ShapeKind::sphere) return total * (1 + square(model.half.x) / smallest(gyration_squared));
+  if (model.kind == ShapeKind::sphere) return sliding.x * (1 + square(model.half.x) / smallest(gyration_squared));
 
   const vec3 scale(1 / root(gyration_squared.x), 1 / root(gyration_squared.y), 1 / root(gyration_squared.z));
-  const vec3 offset = magnitude(first_moment);
-  const vec3 skew = magnitude(products);
-  float bound = 0;
-  for (int k = 0; k < 3; ++k) {
-    const int u = (k + 1) % 3;
-    const int v = (k + 2) % 3;
-    const float sliding = total + offset[u] * scale[v] + offset[v] * scale[u];
-    const float turning = scale[k] * ((squares[u] + squares[v]) * scale[k] + skew[u] * scale[v] + skew[v] * scale[u] +
-                                      offset[u] + offset[v]);
-    bound = greater(bound, greater(sliding, turning));
-  }
-  return bound;
+  skew = magnitude(skew);
+  with_last = magnitude(with_last);
+  with_next = magnitude(with_next);
+  sliding += with_last * last_axes(scale) + with_next * next_axes(scale);
+  turning = scale * (turning * scale + next_axes(skew) * last_axes(scale) + last_axes(skew) * next_axes(scale) +
+                     next_axes(with_last) + last_axes(with_next));
+  return greater(largest(sliding), largest(turning));
 }
 
 /// k h^2 of one point of the contact (kg).

@@ -72,9 +72,13 @@ CLATTER_KERNEL ContactSummary summary_of(const State& s, const Pair& pair, const
   const mat3 axes = glm::mat3_cast(back * quat(owner.orientation));
   const mat3 spread(list.squares.x, list.products.z, list.products.y, list.products.z, list.squares.y, list.products.x,
                     list.products.y, list.products.x, list.squares.z);
-  const ArmMoments own = moments_of(list.origin, spread, summary.points);
-  const ArmMoments other = moments_of(rotate(back, vec3(owner.position - field.position)) + axes * list.origin,
+  ArmMoments own = moments_of(list.origin, spread, summary.points);
+  ArmMoments other = moments_of(rotate(back, vec3(owner.position - field.position)) + axes * list.origin,
                                       axes * spread * glm::transpose(axes), summary.points);
+  if (list.flush_axis != vec3(0)) {  // the normal is then an axis of each
+    own.stiffness = particle_shear + magnitude(list.flush_axis) * ((1 - particle_shear) / norm(list.flush_axis));
+    other.stiffness = particle_shear + magnitude(list.normal) * (1 - particle_shear);
+  }
   summary.arms[0] = flipped ? other : own;
   summary.arms[1] = flipped ? own : other;
   summary.normal = rotate(quat(field.orientation), flipped ? -list.normal : list.normal);
