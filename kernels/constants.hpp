@@ -38,8 +38,9 @@ inline constexpr float skin_headroom = 1.5F;
 inline constexpr float claim_time = 0.25F;
 /// Stiffness along the surface over that along the normal.
 inline constexpr float particle_shear = 0.5F;
-/// In a heap a list may sink by this many slops, which leaves the smallest particles' centres outside.
-inline constexpr float most_particle_leeway = 3;
+/// In a heap a list may sink by this many slops, which is the most that a corner's particle has for a radius.
+/// So may a list's deepest particle anywhere: under even pressure a corner sinks several times as far as the mean.
+inline constexpr float most_particle_leeway = 4;
 
 // --- Springs ---
 

@@ -99,7 +99,7 @@ CLATTER_KERNEL float need_for_load(const State& s, int index) {
 
 /// Pushes, wedges and hanging loads are not weight on a support, so the springs themselves are watched too.
 CLATTER_KERNEL float need_for_pressure(const State& s, const ContactSummary& contact, int substeps) {
-  const float slop = slop_share * s.models[contact.first].size * leeway_of(s, contact);
+  const float slop = slop_share * s.models[contact.first].size * greater(leeway_of(s, contact), contact.peak_leeway);
   return static_cast<float>(substeps) *
          root(clamped(contact.depth, 0.0F, contact.compression / lasting_stiffness) / slop);
 }

@@ -18,23 +18,41 @@ CLATTER_KERNEL FieldSample<T> select(Mask condition, const FieldSample<T>& yes, 
           select(condition, yes.point, no.point)};
 }
 
+/// The derivative of half the squared distance along `span`, which is linear near an edge.
+template <class T>
+CLATTER_KERNEL T slope_of(const FieldSample<T>& sample, const Vector<T>& span) {
+  return glm::dot(sample.normal, span) * greater(sample.distance, -sample.distance);
+}
+
 /// A box, or a plane, which is a box with all but one of its faces far away.
 template <class T>
 struct BoxField {
+  static constexpr float least_square = 1e-30F;  // a point that is nearer than its root counts as inside
   Vector<T> low, high;
 
   CLATTER_KERNEL FieldSample<T> at(const Vector<T>& point, T /*limit*/) const {
-    const Vector<T> nearest(clamped(point.x, low.x, high.x), clamped(point.y, low.y, high.y),
-                            clamped(point.z, low.z, high.z));
+    const Vector<T> nearest = nearest_to(point);
     const Vector<T> out = point - nearest;
     const T squared = glm::dot(out, out);
-    const T least(1e-30F);
+    const T least(least_square);
     const T distance = root(squared);
     // The division does not wait for the root.
     FieldSample<T> sample{distance, out * (distance * (T(1.0F) / greater(squared, least))), nearest};
     const auto within = squared < least;
     if (rarely(any(within))) sample = select(within, from_inside(point), sample);
     return sample;
+  }
+
+  /// The distance times the normal's part along `span`. It takes no root.
+  CLATTER_KERNEL T slope_at(const Vector<T>& point, const Vector<T>& span, T /*limit*/) const {
+    const Vector<T> out = point - nearest_to(point);
+    const auto within = glm::dot(out, out) < T(least_square);
+    if (rarely(any(within))) return select(within, slope_of(from_inside(point), span), glm::dot(out, span));
+    return glm::dot(out, span);
+  }
+
+  CLATTER_KERNEL Vector<T> nearest_to(const Vector<T>& point) const {
+    return {clamped(point.x, low.x, high.x), clamped(point.y, low.y, high.y), clamped(point.z, low.z, high.z)};
   }
 
   CLATTER_KERNEL FieldSample<T> from_inside(const Vector<T>& point) const {
@@ -58,6 +76,9 @@ struct ShapeField {
   CLATTER_CALLED FieldSample<float> at(const vec3& point, float limit) const {
     const Nearest near = nearest_on(form, point - centre, limit);
     return {near.distance, near.normal, point - near.normal * greater(near.distance, 0.0F)};
+  }
+  CLATTER_KERNEL float slope_at(const vec3& point, const vec3& span, float limit) const {
+    return slope_of(at(point, limit), span);
   }
 };
 
@@ -102,19 +123,15 @@ CLATTER_KERNEL ParticleTouch<T> touch_sliding(const Field& field, const Vector<T
   T slide = select(at_end, T(1.0F), T(-1.0F));
   const T shared = select(zero < length_squared, greater(radius - nearest.distance, zero), zero);
 
-  // The derivative of half the squared distance, which is linear near an edge.
-  const auto slope_of = [&](const FieldSample<T>& sample) CLATTER_LAMBDA {
-    return glm::dot(sample.normal, span) * greater(sample.distance, -sample.distance);
-  };
-  T low_slope = slope_of(start);
-  T high_slope = slope_of(end);
+  T low_slope = slope_of(start, span);
+  T high_slope = slope_of(end, span);
   const auto dips = low_slope < zero && zero < high_slope;
   if (any(dips)) {
     T low(-1.0F);
     T high(1.0F);
     for (int i = 0; i < halvings; ++i) {
       const T middle = (low + high) * T(0.5F);
-      const T slope = slope_of(field.at(centre + span * middle, limit));
+      const T slope = field.slope_at(centre + span * middle, span, limit);
       const auto falls = slope < zero;
       low = select(falls, middle, low);
       low_slope = select(falls, slope, low_slope);

@@ -155,30 +155,39 @@ class CurvedField {
   CLATTER_KERNEL CurvedField(const State& s, const ListTile& packed, const Slot<float>& place)
       : s_(s), mesh_(*place(packed.mesh)), fixed_tiles_(*place(packed.fixed_tiles)) {}
 
+  /// Most of a long list is far from the field, so there is little here to overlap. `press` does it all.
   template <class T>
-  CLATTER_KERNEL ParticleTouch<T> look_up(const ListView<T>& list, ParticleTile& tile, const Slot<T>& at) const {
-    if constexpr (costly) {
-      // It is not asked about a particle that cannot have reached it. That one's depth is then only a bound.
-      const float bound = at(tile.radius) < 0 ? at(tile.depth) : at(tile.depth) + list(list.tile.travelled);
-      if (bound + list(list.tile.step) < lesser(at(tile.rest_offset), 0.0F))
-        return {{runaway, vec3(0), vec3(0)}, bound, at(tile.slide)};
-      return look_in(shape_in(s_, s_.models[mesh_], list.box()), list, tile, at);
-    } else {
-      return look_in(list.box(), list, tile, at);
-    }
+  CLATTER_KERNEL static int look_up(const ListView<T>& /*list*/, ParticleTile& /*tile*/, const Slot<T>& /*at*/) {
+    return 0;
   }
 
+  /// The field is not asked about a particle that cannot have reached it. That one's depth is then only a bound.
   template <class T>
-  CLATTER_KERNEL static ParticleTotals<T> press(const Pace& pace, const ListView<T>& list, const ParticleTouch<T>& touch,
-                                                ParticleTile& tile, const Slot<T>& at, bool& strikes) {
+  CLATTER_KERNEL ParticleTotals<T> press(const Pace& pace, const ListView<T>& list, int /*nothing*/, ParticleTile& tile,
+                                         const Slot<T>& at, bool& strikes) const {
     const T zero(0.0F);
+    const T bound = select(zero < at(tile.radius), at(tile.depth) + list(list.tile.travelled), at(tile.depth));
+    const auto near = -list(list.tile.slop) < bound + list(list.tile.step) || at(tile.rest_offset) < zero;
+    ParticleTotals<T> totals;
+    if (!any(near)) {
+      at.set(tile.depth, totals.depth = bound);
+      return totals;
+    }
+    const ParticleTouch<T> touch = [&]() CLATTER_LAMBDA {
+      if constexpr (costly) {
+        return look_in(shape_in(s_, s_.models[mesh_], list.box()), list, tile, at);
+      } else {
+        return look_in(list.box(), list, tile, at);
+      }
+    }();
+    const T depth = select(near, touch.depth, bound);
     const Vector<T>& normal = touch.sample.normal;
     const Vector<T> moved = list.motion_at(touch.sample.point);
     const T opened = glm::dot(moved, normal);
-    if (any(may_strike(pace, touch.depth - at(tile.rest_offset), -opened))) strikes = true;
-    at.set(tile.normal, normal);
-    ParticleTotals<T> totals;
-    const T push = push_back(pace, list, touch.depth, -opened, tile, at, totals);
+    if (any(near && may_strike(pace, depth - at(tile.rest_offset), -opened))) strikes = true;
+    at.set(tile.normal, select(near, normal, at(tile.normal)));
+    at.set(tile.slide, select(near, touch.slide, at(tile.slide)));
+    const T push = push_back(pace, list, depth, -opened, tile, at, totals);
     if (!any(zero < push)) {
       at.set(tile.stretch, Vector<T>(zero));
       return totals;
@@ -198,7 +207,7 @@ class CurvedField {
 
  private:
   template <class T, class Field>
-  CLATTER_KERNEL ParticleTouch<T> look_in(const Field& field, const ListView<T>& list, ParticleTile& tile,
+  CLATTER_KERNEL ParticleTouch<T> look_in(const Field& field, const ListView<T>& list, const ParticleTile& tile,
                                           const Slot<T>& at) const {
     const Vector<T> centre = list.to_field(at(tile.centre));
     const T radius = at(tile.radius);
@@ -209,7 +218,6 @@ class CurvedField {
       touch = touch_fixed(field, centre, radius, look);
     } else {
       touch = touch_sliding(field, centre, list.to_field(at(tile.span)), radius, look);
-      at.set(tile.slide, touch.slide);
     }
     keep_side(
         touch, radius, last_depth, [&]() CLATTER_LAMBDA { return at(tile.normal); },

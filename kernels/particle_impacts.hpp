@@ -67,6 +67,7 @@ CLATTER_KERNEL Approach approach_in(const State& s, const Pace& pace, const List
   const float step = (norm(now.velocity) + norm(now.angular_velocity) * at(tile.reach)) * pace.h;
   if (step <= pace.impact_step) return {};
   const float reach = at(tile.travelled) + now.travel(tile, at) + step;
+  if (at(tile.depth) + reach < -slop) return {};
   const ParticleTile* tiles = s.tiles() + *at(tile.first_tile);
   Approach sum;
   float total = 0;

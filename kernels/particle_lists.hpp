@@ -71,6 +71,7 @@ CLATTER_KERNEL void start_springs(const SurfaceSearch& search, const SurfacePart
                                   const ParticleTouch<float>& touch, bool may_escape, ListedParticle& listed) {
   listed.depth = touch.depth;
   listed.normal = touch.sample.normal;
+  listed.slide = touch.slide;
   const vec3 outward = search.axes() * particle.outward;
   if (touch.sample.distance < 0 && glm::dot(outward, listed.normal) > -0.1F) {
     const FieldSample<float> escape = search.box().at(vec3(0), 0);
@@ -104,11 +105,12 @@ CLATTER_KERNEL ParticleList list_for(const Survey& survey, const ParticleList& o
   return list;
 }
 
-/// 1 + d^T C^-1 d, for a particle at `arm` from the mean of a list with covariance C. No rigid motion stretches its
-/// spring by more than the square root of this times the list's root mean square.
-CLATTER_KERNEL float leverage_of(const ParticleList& list, const vec3& arm) {
+/// C^-1, for a list with covariance C. A particle at d from the mean has the leverage 1 + d^T C^-1 d: no rigid motion
+/// stretches its spring by more than the root of that times the list's root mean square.
+CLATTER_KERNEL mat3 inverse_spread_of(const ParticleList& list) {
   const float unit = 1 / largest(list.squares);  // keeps the determinant within range
-  return 1 + greater(glm::dot(arm, solve_symmetric(list.squares * unit, list.products * unit, arm)) * unit, 0.0F);
+  const auto column = [&](int k) { return solve_symmetric(list.squares * unit, list.products * unit, unit_axis(k)) * unit; };
+  return {column(0), column(1), column(2)};
 }
 
 CLATTER_CALLED void fill_list(const State& s, const SurfaceSearch& search, const Selection& selection,
@@ -116,6 +118,7 @@ CLATTER_CALLED void fill_list(const State& s, const SurfaceSearch& search, const
   const ParticleTile* old_tiles = s.tiles() + old.first_tile;
   ParticleTile* tiles = s.tiles() + list.first_tile;
   const auto old_id = [&](int i) { return *Slot<float>(i)(old_tiles[Slot<float>(i).tile].id); };
+  const mat3 inverse_spread = inverse_spread_of(list);
   int before = 0;
   int count = 0;
   vec3 normal(0);
@@ -125,24 +128,27 @@ CLATTER_CALLED void fill_list(const State& s, const SurfaceSearch& search, const
     if (before < old.count && old_id(before) == id) listed = listed_particle(old_tiles, before);
     if (listed.area == 0 || listed.depth <= lesser(listed.rest_offset, 0.0F) - slop) {
       listed.area = particle.area;
-      start_springs(search, particle, touch, selection.layers > face_layer, listed);
+      const bool slides = particle.span != vec3(0) && touch.depth > -slop;
+      start_springs(search, particle, slides ? search.touch_along_span(particle) : touch, selection.layers > face_layer, listed);
     }
     listed.centre = centre_of(particle) - list.origin;
     listed.radius = particle.radius;
-    listed.claim = listed.area * leverage_of(list, particle.anchor - list.origin);
+    const vec3 arm = particle.anchor - list.origin;
+    listed.claim = listed.area * (1 + greater(glm::dot(arm, inverse_spread * arm), 0.0F));
     listed.span = particle.span;
-    listed.slide = touch.slide;
     listed.id = id;
     if (list.flat != 0) {
       listed.normal = list.normal;
       listed.stretch = across(listed.stretch, list.normal);
     }
     set_listed_particle(tiles, count++, listed);
-    list.reach = greater(list.reach, norm(magnitude(listed.centre) + magnitude(listed.span)) + listed.radius);
+    const vec3 reach = magnitude(listed.centre) + magnitude(listed.span) + listed.radius;
+    list.reach = greater(list.reach, glm::dot(reach, reach));
     list.depth = greater(list.depth, listed.depth);
     normal += listed.normal * (listed.area / square(1 + greater(-listed.depth, 0.0F) / slop));
   });
   pad_list(tiles, count);
+  list.reach = root(list.reach);
   if (list.flat == 0) list.normal = normal / greater(norm(normal), 1e-18F);
 }
 

@@ -92,6 +92,7 @@ struct ContactSummary {
   float points = 0;           // how many equal springs it counts as
   float weight = 0;           // each one's claim on each body's stiffness (kg)
   float most_leeway = 1;
+  float peak_leeway = 1;  // the least that its deepest point gets
   float friction = 0, restitution = 0;
   float depth = 0, compression = 0;  // the greatest
   float load = 0;                    // the force of its springs (N)

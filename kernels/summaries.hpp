@@ -59,6 +59,7 @@ CLATTER_KERNEL ContactSummary summary_of(const State& s, const Pair& pair, const
                          .points = static_cast<float>(lesser(list.count, patch_points)),
                          .weight = weight_of(s, pair, list.depth),
                          .most_leeway = most_particle_leeway,
+ .peak_leeway = most_particle_leeway,
                          .friction = surface.friction,
                          .restitution = surface.restitution,
                          .depth = list.depth,
