@@ -28,7 +28,7 @@ struct ParticlePath {
   /// Returns false if it turns away first, or is later than `latest`.
   CLATTER_KERNEL bool reach(Place& place, float target, float tolerance, float latest) const {
     constexpr int most_steps = 6;
-    for (int step = 0; step < most_steps && place.overlap < target - tolerance; ++step) {
+    for (int step = 0; step < most_steps && target - tolerance > place.overlap; ++step) {
       if (place.speed * (latest - place.time) <= target - place.overlap) return false;
       place = at(place.time + (target - place.overlap) / place.speed);
     }
