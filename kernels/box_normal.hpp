@@ -79,9 +79,9 @@ CLATTER_KERNEL BoxNormal choose_box_normal(const Encounter& encounter, const vec
   Axis axes[separating_axes];
   const int kept = encounter.loaded ? last_feature : -1;
   float widest = measure_axes<0, 1, 2, 3, 4, 5>(encounter.pose, first_half, second_half, kept, -runaway, &axes[0]);
-  if (widest <= encounter.margin)
-    widest =
-        measure_axes<6, 7, 8, 9, 10, 11, 12, 13, 14>(encounter.pose, first_half, second_half, kept, widest, &axes[0]);
+  if (widest > encounter.margin) return {false, axes[0], widest};
+  widest =
+      measure_axes<6, 7, 8, 9, 10, 11, 12, 13, 14>(encounter.pose, first_half, second_half, kept, widest, &axes[0]);
   if (widest > encounter.margin) return {false, axes[0], widest};
 
   const float closed = lesser(widest, 0.0F) - encounter.slop;

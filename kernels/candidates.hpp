@@ -17,7 +17,9 @@ struct Candidate {
 /// Takes any number of contacts. When they do not fit it thins them out evenly, and the deeper ones stay.
 class Candidates {
  public:
-  CLATTER_KERNEL explicit Candidates(const Encounter& encounter) : encounter_(encounter), apart_(encounter.slop) {}
+  /// `items` has room for most_contacts.
+  CLATTER_KERNEL Candidates(const Encounter& encounter, Candidate* items)
+      : encounter_(encounter), items_(items), apart_(encounter.slop) {}
 
   CLATTER_CALLED void add(const Candidate& candidate) {
     while (!merge(candidate, count_)) {
@@ -95,10 +97,10 @@ class Candidates {
   }
 
   const Encounter& encounter_;
+  Candidate* items_;
   float apart_;
   float least_cosine_ = 0.99F;
   int count_ = 0;
-  Candidate items_[most_contacts];
 };
 
 }  // namespace clatter::kernels

@@ -118,7 +118,7 @@ struct BeginTick {
 };
 
 /// Decides which of the pair's contacts take part in this tick, and wakes a sleeper that one touches.
-CLATTER_KERNEL void refresh_pair(const State& s, int index) {
+CLATTER_KERNEL void refresh_pair(const State& s, int index, PatchWorkspace& workspace) {
   Pair& pair = s.pairs()[index];
   if (pair.refreshed == s.control->tick) return;
   pair.active = 0;
@@ -128,7 +128,7 @@ CLATTER_KERNEL void refresh_pair(const State& s, int index) {
   if (!awake && pair.built_margin >= 0) return;  // a new pair may be a static body added beside a sleeper
   const float margin = s.working[pair.first].allowance + s.working[pair.second].allowance;
   if (!(uses_particles(s, pair) ? update_lists(s, pair, &s.lists()[2 * index], margin)
-                                : update_patches(s, pair, margin)))
+                                : update_patches(s, pair, margin, workspace)))
     return;
   pair.refreshed = s.control->tick;
   if (pair.active == 0) return;
@@ -165,6 +165,7 @@ CLATTER_KERNEL void tally_body(const State& s, int body) {
 
 struct UpdateContacts {
   static constexpr const char* label = "contacts";
+  using Workspace = PatchWorkspace;
   template <class Team>
   CLATTER_KERNEL static void run(Team& team, const State& s) {
     Control& control = *s.control;
@@ -172,8 +173,8 @@ struct UpdateContacts {
     const int count = team.read(control.pair_count);
     if (s.particles.enabled != 0) compact_lists(team, s);
     for (bool again = true; again; again = wake_islands(team, s)) {
-      team.for_each(count, Cost::heavy, [&](int i) {
-        refresh_pair(s, i);
+      team.template for_each_with<Workspace>(count, [&](int i, Workspace& workspace) {
+        refresh_pair(s, i, workspace);
         tally_pair(s, i);
       });
       if (team.read(control.pool_used) > s.pool_capacity ||

@@ -50,12 +50,12 @@ struct Contact {
 inline constexpr int most_contacts = 32;
 
 struct Contacts {
+  Contact* items;  // room for most_contacts
   int count = 0;
   int flipped = 0, feature = 0, curved = 0;  // as in Patch
   float clearance = 0;
   float radius = 0;
   vec3 normal{0}, edge{0}, bend{0}, lift{0};
-  Contact items[most_contacts];
 
   CLATTER_KERNEL void add(const Contact& contact) { items[count++] = contact; }
 };

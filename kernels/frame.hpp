@@ -77,6 +77,7 @@ class TeamRunner {
 
 struct Frame {
   static constexpr const char* label = "frame";
+  using Workspace = UpdateContacts::Workspace;  // the only one that a rigid world has
 
   /// `mailbox` is the world's place in an array that the host copies in one piece each way.
   template <class Team>

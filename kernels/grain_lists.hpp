@@ -99,11 +99,16 @@ CLATTER_KERNEL void list_touches(const State& s, int index, GrainLists& lists) {
   for (int i = 0; count <= usual && i < count; ++i) add(others[i]);
 }
 
+struct WallWorkspace {
+  Wall walls[most_walls];
+};
+
 /// A slow grain keeps the walls of static bodies for several ticks, since a mesh's are costly to find.
 class WallSearch {
  public:
-  CLATTER_KERNEL WallSearch(const State& s, int index)
+  CLATTER_KERNEL WallSearch(const State& s, int index, WallWorkspace& workspace)
       : s_(s),
+        walls_(&workspace.walls[0]),
         grain_(s.grains.all[index]),
         old_(grain_side(s, true).walls + grain_side(s, true).lists[index].first_wall),
         old_count_(grain_side(s, true).lists[index].walls),
@@ -190,13 +195,13 @@ class WallSearch {
   }
 
   const State& s_;
+  Wall* walls_;
   Grain grain_;
   const Wall* old_;
   int old_count_;
   float margin_;
   bool keeps_static_ = false;
   int count_ = 0;
-  Wall walls_[most_walls];
 };
 
 /// Wakes the bodies beside a grain. Their stability bound has to cover it too.
@@ -244,11 +249,11 @@ CLATTER_KERNEL void make_lists(Team& team, const State& s) {
     const int last = i < g.count ? high_of(s.sorted[i]) : g.bucket_count;
     for (int bucket = i == 0 ? 0 : high_of(s.sorted[i - 1]) + 1; bucket <= last; ++bucket) g.buckets[bucket] = i;
   });
-  team.for_each(g.count, Cost::heavy, [&](int i) {
+  team.template for_each_with<WallWorkspace>(g.count, [&](int i, WallWorkspace& workspace) {
     GrainLists lists{0, 0, 0, 0, grain_side(s, true).lists[i].covered};
     if (!is_gone(s, i) && atomic_load(control.grains.touches_found) <= g.touch_limit) {
       list_touches(s, i, lists);
-      WallSearch(s, i).run(lists);
+      WallSearch(s, i, workspace).run(lists);
     }
     grain_side(s, false).lists[i] = lists;
   });
@@ -267,6 +272,7 @@ CLATTER_KERNEL void make_lists(Team& team, const State& s) {
 
 struct ListGrains {
   static constexpr const char* label = "grains";
+  using Workspace = WallWorkspace;
   template <class Team>
   CLATTER_KERNEL static void run(Team& team, const State& s) {
     if (team.read(s.control->halted) != 0) return;

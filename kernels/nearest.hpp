@@ -121,7 +121,8 @@ CLATTER_KERNEL Nearest nearest_on_facet(const Facet& facet, const vec3& point, f
   return height < 0 ? Nearest{-near.distance, -near.normal} : near;
 }
 
-inline constexpr int deepest_tree = 40;  // trees are split in halves
+/// Trees are split in halves, so this covers any count that an int holds.
+inline constexpr int deepest_tree = 32;
 
 /// Calls visit(item) for the items of each leaf within `reach` of the point, nearer boxes first.
 /// `visit` may lower `reach`.
@@ -131,27 +132,28 @@ CLATTER_KERNEL void search_tree(const Node* nodes, const vec3& point, const floa
     const vec3 out = positive_part(nodes[index].low - point) + positive_part(point - nodes[index].high);
     return glm::dot(out, out);
   };
+  // A box that has been put off is measured again, which halves the stack. Most are out of reach from the start.
   int stack[deepest_tree];
-  float distances[deepest_tree];
   stack[0] = 0;
-  distances[0] = apart(0);
   for (int top = 1; top-- > 0;) {
-    if (distances[top] > square(reach)) continue;
-    const Node& node = nodes[stack[top]];
-    for (int i = 0; i < node.count; ++i) visit(node.first + i);
-    if (node.count > 0) continue;
-    const float left = apart(node.first);
-    const float right = apart(node.first + 1);
-    stack[top] = node.first + static_cast<int>(left < right);
-    distances[top++] = greater(left, right);
-    stack[top] = node.first + static_cast<int>(left >= right);
-    distances[top++] = lesser(left, right);
+    int index = stack[top];
+    for (float distance = apart(index); !(distance > square(reach));) {
+      const Node& node = nodes[index];
+      for (int i = 0; i < node.count; ++i) visit(node.first + i);
+      if (node.count > 0) break;
+      const float left = apart(node.first);
+      const float right = apart(node.first + 1);
+      stack[top] = node.first + static_cast<int>(left < right);
+      top += static_cast<int>(!(greater(left, right) > square(reach)));
+      index = node.first + static_cast<int>(left >= right);
+      distance = lesser(left, right);
+    }
   }
 }
 
 /// Where facets share the nearest edge or corner, the one that faces the point most squarely tells inside from out.
 /// With an `accuracy` below 1 it is much quicker, and the true distance may be that share of the one found.
-CLATTER_CALLED Nearest nearest_on_mesh(const Form& form, const vec3& point, float limit, const Planes& known,
+CLATTER_CALLED Nearest nearest_on_mesh(const Form& form, vec3 point, float limit, const Planes* known,
                                        float accuracy = 1) {
   constexpr float tie = 1e-3F;
   Nearest best{limit, vec3(0)};
@@ -165,7 +167,7 @@ CLATTER_CALLED Nearest nearest_on_mesh(const Form& form, const vec3& point, floa
     const float score =
         (facet.rounding > 0 ? greater(near.distance, 0.0F) : magnitude(near.distance)) * (1 + tie * (1 - squareness));
     // Once the point is known to be outside, a facet that it lies behind is the far side of a wall.
-    if (score > reach || (known.count > 0 && (near.distance < 0 || known.hide(near)))) return;
+    if (score > reach || (known != nullptr && (near.distance < 0 || known->hide(near)))) return;
     if (score == reach && near.distance >= best.distance) return;
     reach = score * accuracy;
     best = near;
@@ -173,24 +175,25 @@ CLATTER_CALLED Nearest nearest_on_mesh(const Form& form, const vec3& point, floa
   return best;
 }
 
-CLATTER_CALLED Nearest nearest_on_clump(const Form& form, const vec3& point, float limit, const Planes& known) {
+CLATTER_CALLED Nearest nearest_on_clump(const Form& form, vec3 point, float limit, const Planes* known) {
   Nearest best{limit, vec3(0)};
   float reach = limit;
   search_tree(form.strut_nodes, point, reach, [&](int i) {
     const Nearest near = around(point - form.struts[i].ends[0], form.struts[i].radius);
-    if (near.distance >= best.distance || known.hide(near)) return;
+    if (near.distance >= best.distance || (known != nullptr && known->hide(near))) return;
     reach = greater(near.distance, 0.0F);
     best = near;
   });
   return best;
 }
 
-/// The nearest point that the `known` planes do not hide. Only a mesh or a clump gives up at `limit`.
-CLATTER_KERNEL Nearest nearest_on(const Form& form, const vec3& point, float limit, const Planes& known) {
+/// The nearest point that the `known` planes do not hide; it is null if there are none. Only a mesh or a clump gives
+/// up at `limit`.
+CLATTER_KERNEL Nearest nearest_on(const Form& form, const vec3& point, float limit, const Planes* known = nullptr) {
   const vec3& half = form.half;
   switch (form.kind) {
     case ShapeKind::torus:
-      return nearest_on_torus(point, half, known.count);
+      return nearest_on_torus(point, half, known != nullptr ? known->count : 0);
     case ShapeKind::plane:
       return {point.y, {0, 1, 0}};
     case ShapeKind::box:
@@ -208,17 +211,12 @@ CLATTER_KERNEL Nearest nearest_on(const Form& form, const vec3& point, float lim
   }
 }
 
-CLATTER_KERNEL Nearest nearest_on(const Form& form, const vec3& point, float limit) {
-  Planes none;  // NOLINT(misc-const-correctness): its items are left unset
-  return nearest_on(form, point, limit, none);
-}
-
 /// Adds the planes within `limit` of the point that `planes` still lacks, up to `most` in all.
-CLATTER_CALLED void gather_planes(const Form& form, const vec3& point, float limit, int most, Planes& planes) {
+CLATTER_CALLED void gather_planes(const Form& form, vec3 point, float limit, int most, Planes& planes) {
   if (form.kind == ShapeKind::torus) most = lesser(most, 3);
   if (!is_concave(form.kind)) most = 1;
   while (planes.count < most) {
-    const Nearest near = nearest_on(form, point, limit, planes);
+    const Nearest near = nearest_on(form, point, limit, planes.count > 0 ? &planes : nullptr);
     if (near.distance >= limit || planes.hide(near)) return;
     planes.items[planes.count++] = near;
   }

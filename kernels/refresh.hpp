@@ -9,9 +9,19 @@
 
 namespace clatter::kernels {
 
-CLATTER_KERNEL Patch blank_patch(const State& s, const Pair& pair) {
+/// The arrays that rebuilding one pair's patches takes. They are too large for a GPU thread's stack.
+struct PatchWorkspace {
+  Contact contacts[most_contacts];
+  Patch blank;
+  Patch patches[most_patches];
+  Candidate candidates[most_contacts];
+  StrutStacks stacks;
+};
+
+CLATTER_KERNEL const Patch& blank_patch(const State& s, const Pair& pair, PatchWorkspace& workspace) {
   const Surface surface = surface_between(s, s.models[pair.first].material, s.models[pair.second].material);
-  Patch patch{};
+  Patch& patch = workspace.blank;
+  patch = {};
   patch.first = pair.first;
   patch.second = pair.second;
   patch.friction = surface.friction;
@@ -52,12 +62,12 @@ CLATTER_KERNEL bool store_patches(const State& s, Pair& pair, const Patch* patch
 }
 
 /// Boxes, balls and planes meet in one patch at most, which has a closed form.
-CLATTER_KERNEL bool rebuild_convex(const State& s, Pair& pair, const Encounter& encounter) {
+CLATTER_CALLED bool rebuild_convex(const State& s, Pair& pair, const Encounter& encounter, PatchWorkspace& workspace) {
   const BodyModel& first = s.models[pair.first];
   const BodyModel& second = s.models[pair.second];
   const Patch* old = s.pool() + pair.first_patch;
   const int last_feature = pair.patch_count > 0 ? old->feature : -1;
-  Contacts contacts;
+  Contacts contacts{&workspace.contacts[0]};
   if (first.kind == ShapeKind::sphere) {
     touch_ball(first, second, encounter, last_feature, contacts);
   } else if (second.kind == ShapeKind::plane) {
@@ -65,9 +75,9 @@ CLATTER_KERNEL bool rebuild_convex(const State& s, Pair& pair, const Encounter& 
   } else {
     touch_boxes(s, first, second, encounter, last_feature, contacts);
   }
-  Patch patch;
+  Patch& patch = workspace.patches[0];
   if (contacts.count > 0 && pair.patch_count > 0) follow_patch(s, contacts, *old, patch);
-  if (contacts.count > 0 && pair.patch_count == 0) follow_patch(s, contacts, blank_patch(s, pair), patch);
+  if (contacts.count > 0 && pair.patch_count == 0) follow_patch(s, contacts, blank_patch(s, pair, workspace), patch);
   if (!store_patches(s, pair, &patch, lesser(contacts.count, 1))) return false;
   pair.clearance = contacts.clearance;
   return true;
@@ -94,24 +104,24 @@ CLATTER_KERNEL int forerunner_of(const Contacts& contacts, const Patch* old, int
   return best;
 }
 
-CLATTER_CALLED bool rebuild_any(const State& s, Pair& pair, const Encounter& encounter) {
+CLATTER_CALLED bool rebuild_any(const State& s, Pair& pair, const Encounter& encounter, PatchWorkspace& workspace) {
   const BodyModel& first = s.models[pair.first];
   const BodyModel& second = s.models[pair.second];
-  Candidates found(encounter);
-  const float clearance = touch_shapes(s, first, second, encounter, found);
+  Candidates found(encounter, &workspace.candidates[0]);
+  const float clearance = touch_shapes(s, first, second, encounter, found, workspace.stacks);
 
   constexpr float spot_share = 0.15F;
   const float radius = second.kind == ShapeKind::plane ? first.radius : lesser(first.radius, second.radius);
   const Patch* old = s.pool() + pair.first_patch;
-  Patch patches[most_patches];
-  Contacts contacts;
+  Patch* const patches = &workspace.patches[0];
+  Contacts contacts{&workspace.contacts[0]};
   int count = 0;
   for (unsigned taken = 0;
        count < most_patches && found.take_patch(spot_share * radius, first.kind == ShapeKind::sphere, contacts);
        ++count) {
     const int before = forerunner_of(contacts, old, pair.patch_count, taken, encounter.pose, radius);
     if (before < 0) {
-      follow_patch(s, contacts, blank_patch(s, pair), patches[count]);
+      follow_patch(s, contacts, blank_patch(s, pair, workspace), patches[count]);
     } else {
       follow_patch(s, contacts, old[before], patches[count]);
       taken |= 1U << static_cast<unsigned>(before);
@@ -123,7 +133,7 @@ CLATTER_CALLED bool rebuild_any(const State& s, Pair& pair, const Encounter& enc
 }
 
 /// Rebuilds the patches unless they, or the knowledge that there are none, still cover `margin`.
-CLATTER_KERNEL bool cover_margin(const State& s, Pair& pair, float margin) {
+CLATTER_KERNEL bool cover_margin(const State& s, Pair& pair, float margin, PatchWorkspace& workspace) {
   const BodyModel& first_model = s.models[pair.first];
   const BodyModel& second_model = s.models[pair.second];
   const PairMotion motion(s, pair);
@@ -159,14 +169,15 @@ CLATTER_KERNEL bool cover_margin(const State& s, Pair& pair, float margin) {
                             .margin = headroom * margin + loose_slop,
                             .slop = slop,
                             .loaded = loaded};
-  if (!(convex ? rebuild_convex(s, pair, encounter) : rebuild_any(s, pair, encounter))) return false;
+  if (!(convex ? rebuild_convex(s, pair, encounter, workspace) : rebuild_any(s, pair, encounter, workspace)))
+    return false;
   motion.remember(pair, encounter.margin);
   return true;
 }
 
 /// Returns false when the pool is full. `margin` is how far the two may come against each other in this tick.
-CLATTER_KERNEL bool update_patches(const State& s, Pair& pair, float margin) {
-  if (!cover_margin(s, pair, margin)) return false;
+CLATTER_CALLED bool update_patches(const State& s, Pair& pair, float margin, PatchWorkspace& workspace) {
+  if (!cover_margin(s, pair, margin, workspace)) return false;
   for (int i = 0; i < pair.patch_count; ++i) {
     Patch& patch = s.pool()[pair.first_patch + i];
     const float depth = depth_of(patch);

@@ -21,6 +21,11 @@ CLATTER_KERNEL Strut box_edge(const vec3& half, int edge) {
           edge < 4 ? Strut::line : Strut::edge};
 }
 
+/// The nodes that are still to be visited in a tree of struts, and in the search of one branch of it.
+struct StrutStacks {
+  int tree[deepest_tree], branch[deepest_tree];
+};
+
 /// One direction of the search. It works in the field's frame.
 class ParticleSearch {
  public:
@@ -43,14 +48,14 @@ class ParticleSearch {
   }
 
   /// Returns how far apart the two are at least, as far as these particles can tell.
-  CLATTER_CALLED float run() {
+  CLATTER_KERNEL float run(StrutStacks& stacks) {
     if (own_.kind == ShapeKind::sphere) touch_particle(pose_.position, own_.half.x, vec3(0));
     if (own_.kind == ShapeKind::box) {
       for (int edge = 0; edge < box_edges; ++edge) walk(box_edge(own_.half, edge));
     }
     if (own_.kind <= ShapeKind::plane) return clearance_;
 
-    int stack[deepest_tree];
+    int* const stack = &stacks.tree[0];
     stack[0] = 0;
     for (int top = 1; top-- > 0;) {
       const Node& node = own_.strut_nodes[stack[top]];
@@ -60,7 +65,7 @@ class ParticleSearch {
       // Of a cluster that is small beside its distance, only the foremost particle can touch in this tick.
       if (own_.kind == ShapeKind::mesh && near.found() && near.distance > 2.5F * radius) {
         clearance_ = lesser(clearance_, near.distance - radius);
-        walk(own_.struts[foremost(stack[top], -(near.normal * pose_.axes))]);
+        walk(own_.struts[foremost(stack[top], -(near.normal * pose_.axes), &stacks.branch[0])]);
         continue;
       }
       for (int i = 0; i < node.count; ++i) walk(own_.struts[node.first + i]);
@@ -98,7 +103,7 @@ class ParticleSearch {
     if (field_.kind != ShapeKind::plane) near = {box_distance(centre, field_.half), vec3(0)};
     if (near.distance - radius <= encounter_.margin && radius < field_radius_) {
       const float limit = radius + 1.5F * encounter_.margin;
-      near = field_.kind == ShapeKind::mesh ? nearest_on_mesh(field_, centre, limit, Planes(), accuracy)
+      near = field_.kind == ShapeKind::mesh ? nearest_on_mesh(field_, centre, limit, nullptr, accuracy)
                                             : nearest_on(field_, centre, limit);
       if (field_.kind == ShapeKind::mesh && near.found()) near.distance *= accuracy;
     }
@@ -107,8 +112,7 @@ class ParticleSearch {
   }
 
   /// The strut under a node that reaches furthest in a direction of the owner's frame.
-  CLATTER_KERNEL int foremost(int root_node, const vec3& direction) const {
-    int stack[deepest_tree];
+  CLATTER_KERNEL int foremost(int root_node, const vec3& direction, int* stack) const {
     stack[0] = root_node;
     int best = 0;
     float furthest = -runaway;
@@ -149,7 +153,7 @@ class ParticleSearch {
   }
 
   /// A fast particle is looked at where it will first touch, or pass: the planes here might block a free path.
-  CLATTER_CALLED void touch_particle(const vec3& centre, float radius, const vec3& outward) {
+  CLATTER_CALLED void touch_particle(vec3 centre, float radius, vec3 outward) {
     constexpr int most_steps = 6;
     const float limit = radius + encounter_.margin;
     Nearest near = nearest_on(field_, centre, limit);
@@ -304,14 +308,20 @@ class ParticleSearch {
   float clearance_ = runaway;
 };
 
+/// Called, so that the two directions use the same stack.
+CLATTER_CALLED float search_one_way(const State& s, const BodyModel& owner, const BodyModel& other,
+                                    const Encounter& encounter, bool flipped, Candidates& found, StrutStacks& stacks) {
+  return ParticleSearch(s, owner, other, encounter, flipped, found).run(stacks);
+}
+
 /// Returns how far apart the two are at least.
 CLATTER_KERNEL float touch_shapes(const State& s, const BodyModel& first, const BodyModel& second,
-                                  const Encounter& encounter, Candidates& found) {
+                                  const Encounter& encounter, Candidates& found, StrutStacks& stacks) {
   const float apart = field_distance(second, encounter.pose.position) - first.radius;
   if (apart > encounter.margin) return apart;
-  const float clearance = ParticleSearch(s, first, second, encounter, false, found).run();
+  const float clearance = search_one_way(s, first, second, encounter, false, found, stacks);
   if (is_round(first.kind) || second.kind == ShapeKind::plane) return clearance;
-  return lesser(clearance, ParticleSearch(s, second, first, encounter, true, found).run());
+  return lesser(clearance, search_one_way(s, second, first, encounter, true, found, stacks));
 }
 
 }  // namespace clatter::kernels

@@ -34,6 +34,17 @@ using Stages = List<CountVoxels, FillVoxels, BeginTick, FindPairs, AdoptPairs, L
                     Substeps<Loop::with_grains>, Substeps<Loop::general>, Unpack, Islands, CastRay, WriteInstances,
                     WriteStates, CountParticles, WriteParticles, WriteGrains>;
 
+/// A stage whose threads need more room than a GPU's stack should hold names a `Workspace`, and loops with
+/// team.for_each_with<Workspace>(count, f). That calls f(i, workspace), and a workspace may hold anything at first.
+template <class Stage>
+constexpr std::size_t workspace_bytes() {
+  if constexpr (requires { typename Stage::Workspace; }) {
+    return sizeof(typename Stage::Workspace);
+  } else {
+    return 0;
+  }
+}
+
 /// The passes that run over vector lanes.
 using LanePasses = List<Forces, Kick, Drift, KickAndDrift, PlaceLists, ListWrenches, FaceForces, FieldForces<false>>;
 

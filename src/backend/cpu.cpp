@@ -48,6 +48,13 @@ class CpuTeam {
   void for_each(int count, const Visit& visit) {
     for_each(count, Cost::light, visit);
   }
+  template <class Workspace, class Visit>
+  void for_each_with(int count, const Visit& visit) {
+    for_each(count, Cost::heavy, [&](int i) {
+      Workspace workspace;
+      visit(i, workspace);
+    });
+  }
   template <class Pass>
   void for_lanes(int count, const kernels::State& state, const kernels::Pace& pace) {
     constexpr int grain = 24;

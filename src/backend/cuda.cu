@@ -2,6 +2,8 @@
 // grid, whose threads are all resident and can therefore wait for each other between phases.
 #include <nvtx3/nvToolsExt.h>
 
+#include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "backend/cuda_support.cuh"
@@ -13,8 +15,9 @@ namespace {
 
 /// Without the 1, ptxas makes room for a second block on each processor, and spills in the substep loop.
 template <class Stage>
-__global__ void __launch_bounds__(block_threads, 1) run_stage(const __grid_constant__ kernels::State state) {
-  CudaTeam<true> team;
+__global__ void __launch_bounds__(block_threads, 1)
+    run_stage(const __grid_constant__ kernels::State state, void* workspaces) {
+  CudaTeam<true> team{workspaces};
   Stage::run(team, state);
 }
 
@@ -24,7 +27,13 @@ struct Entry {
   static constexpr auto value = &address;
 };
 
+template <class Stage>
+struct WorkspaceBytes {
+  static constexpr std::size_t value = kernels::workspace_bytes<Stage>();
+};
+
 constexpr auto entries = kernels::Stages::table<Entry>();
+constexpr auto workspace_bytes = kernels::Stages::table<WorkspaceBytes>();
 
 struct DestroyStream {
   void operator()(cudaStream_t stream) const noexcept { static_cast<void>(cudaStreamDestroy(stream)); }
@@ -38,6 +47,12 @@ int attribute(cudaDeviceAttr which, int device) {
   int value = 0;
   check(cudaDeviceGetAttribute(&value, which, device), "asking about the device");
   return value;
+}
+
+void* allocate_workspace(std::size_t bytes) {
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes), "allocating the threads' workspaces");
+  return memory;
 }
 
 /// The current device belongs to the calling thread and to the program around us, so each call borrows it.
@@ -59,6 +74,7 @@ class CudaDevice final : public Device {
   ~CudaDevice() override {
     const OnDevice on(number_, std::nothrow);
     scratch_ = {};
+    workspaces_ = {};
     events_.clear();
     stream_.reset();
   }
@@ -95,11 +111,12 @@ class CudaDevice final : public Device {
   }
 
   void launch(const char* label, int stage, const kernels::State& state, int work) override {
-    kernels::State argument = state;
-    std::array<void*, 1> arguments{&argument};
     const void* kernel = entries.at(stage)();
     const int blocks = blocks_for(work, resident_blocks_.at(stage));
     const OnDevice on(number_);
+    kernels::State argument = state;
+    void* workspaces = workspaces_.reserve(workspace_bytes.at(stage), blocks, resident_blocks_.at(stage));
+    std::array<void*, 2> arguments{&argument, static_cast<void*>(&workspaces)};
     mark(label);
     check(blocks == 1 ? cudaLaunchKernel(kernel, dim3(1), dim3(block_threads), arguments.data(), 0, stream_.get())
                       : cudaLaunchCooperativeKernel(kernel, dim3(blocks), dim3(block_threads), arguments.data(), 0,
@@ -110,7 +127,7 @@ class CudaDevice final : public Device {
                      std::size_t loop_bytes) override {
     const OnDevice on(number_);
     mark("frame");
-    run_frames(states, mailboxes, count, loop_bytes, stream_.get());
+    run_frames(states, mailboxes, count, loop_bytes, workspaces_, stream_.get());
   }
   void sort(const char* label, kernels::Key* keys, kernels::Key* sorted, Extent extent) override {
     const OnDevice on(number_);
@@ -162,9 +179,27 @@ class CudaDevice final : public Device {
   std::vector<const char*> labels_;  // one for each event recorded since the last wait
   nvtxRangeId_t range_ = 0;
   ScratchCache scratch_;
+  Workspaces workspaces_;
 };
 
 }  // namespace
+
+void* Workspaces::reserve(std::size_t thread_bytes, int blocks, int most) {
+  const std::size_t block_bytes = thread_bytes * block_threads;
+  if (block_bytes * blocks <= bytes_) return memory_.get();
+  const std::size_t bytes = block_bytes * std::min<std::size_t>(std::bit_ceil(static_cast<unsigned>(blocks)), most);
+  memory_.reset();  // first, so that the old and the new need not both fit
+  bytes_ = 0;
+  memory_.reset(allocate_workspace(bytes));
+  bytes_ = bytes;
+  return memory_.get();
+}
+
+int* Workspaces::zeroed_counter(cudaStream_t stream) {
+  if (!counter_) counter_.reset(allocate_workspace(sizeof(int)));
+  check(cudaMemsetAsync(counter_.get(), 0, sizeof(int), stream), "clearing a counter");
+  return static_cast<int*>(counter_.get());
+}
 
 cudaError_t load_kernels() {
   cudaFuncAttributes attributes{};

@@ -1,4 +1,6 @@
-// Small worlds on the GPU: each is one block, and its whole frame is one launch.
+// Small worlds on the GPU: each has a block to itself for its whole frame, and a batch is one launch.
+#include <algorithm>
+
 #include "backend/cuda_support.cuh"
 #include "backend/cuda_team.cuh"
 #include "kernels/frame.hpp"
@@ -17,48 +19,75 @@ struct BlockTeam : CudaTeam<false> {
   __device__ __noinline__ void sort(const kernels::Key* keys, kernels::Key* sorted, int count) {
     kernels::sort_by_network(*this, keys, sorted, count);
   }
-  __device__ __forceinline__ void scan(const int* values, int* sums, int count) {
+  __device__ __noinline__ void scan(const int* values, int* sums, int count) {
     kernels::scan_by_chunks(*this, values, sums, count);
+  }
+  /// A word for each thread. One thread that copied it all would spill a kilobyte of registers.
+  __device__ __forceinline__ void copy(kernels::State& target, const kernels::State& source) {
+    using Word = kernels::Key;
+    static_assert(alignof(kernels::State) == sizeof(Word));
+    for_each(static_cast<int>(sizeof(kernels::State) / sizeof(Word)),
+             [&](int i) { reinterpret_cast<Word*>(&target)[i] = reinterpret_cast<const Word*>(&source)[i]; });
   }
 };
 
+/// The arrays of the substep loop go to shared memory, if they fit.
+__device__ __forceinline__ void use_shared(kernels::State& state, char* start, std::size_t room) {
+  const kernels::LoopBytes bytes(state);
+  if (bytes.total() > room) return;
+  state.movers = reinterpret_cast<kernels::MoverTile*>(start);
+  state.motions = reinterpret_cast<kernels::Motion*>(start + bytes.movers);
+  state.patches = reinterpret_cast<kernels::PatchTile*>(start + bytes.movers + bytes.motions);
+  state.wrenches = reinterpret_cast<kernels::Wrench*>(start + bytes.movers + bytes.motions + bytes.patches);
+}
+
+/// Each block starts with the world of its own number. If there are more, it takes the next as it finishes one, and
+/// `taken` counts those; otherwise that is null.
 __global__ void __launch_bounds__(block_threads, 1)
-    run_world(const kernels::State* states, kernels::Control* mailboxes, std::size_t shared_bytes) {
+    run_worlds(const kernels::State* states, kernels::Control* mailboxes, int count, int* taken, void* workspaces,
+               std::size_t shared_bytes) {
   // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables, bugprone-dynamic-static-initializers): shared
   // memory
   extern __shared__ kernels::Wrench shared[];
   __shared__ kernels::State state;
+  __shared__ int world;
   // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables, bugprone-dynamic-static-initializers)
-  BlockTeam team;
-  team.once([&] {
-    state = states[blockIdx.x];
-    const kernels::LoopBytes bytes(state);
-    if (bytes.total() > shared_bytes) return;
-    char* const start = reinterpret_cast<char*>(&shared[0]);
-    state.movers = reinterpret_cast<kernels::MoverTile*>(start);
-    state.motions = reinterpret_cast<kernels::Motion*>(start + bytes.movers);
-    state.patches = reinterpret_cast<kernels::PatchTile*>(start + bytes.movers + bytes.motions);
-    state.wrenches = reinterpret_cast<kernels::Wrench*>(start + bytes.movers + bytes.motions + bytes.patches);
-  });
-  kernels::Frame::run(team, state, mailboxes[blockIdx.x]);
+  BlockTeam team{{workspaces}};
+  team.once([&] { world = static_cast<int>(blockIdx.x); });
+  while (team.read(world) < count) {
+    team.copy(state, states[world]);
+    team.once([&] { use_shared(state, reinterpret_cast<char*>(&shared[0]), shared_bytes); });
+    kernels::Frame::run(team, state, mailboxes[world]);
+    team.once([&] { world = taken != nullptr ? static_cast<int>(gridDim.x) + kernels::atomic_add(*taken, 1) : count; });
+  }
 }
 
 }  // namespace
 
 void run_frames(const kernels::State* states, kernels::Control* mailboxes, int count, std::size_t loop_bytes,
-                cudaStream_t stream) {
+                Workspaces& workspaces, cudaStream_t stream) {
   // Beyond 48 KiB a kernel has to ask, and what it declares itself counts against the device's limit.
   int device = 0;
   int limit = 0;
   cudaFuncAttributes attributes{};
   check(cudaGetDevice(&device), "asking for the device");
   check(cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device), "asking about the device");
-  check(cudaFuncGetAttributes(&attributes, run_world), "asking about a kernel");
+  check(cudaFuncGetAttributes(&attributes, run_worlds), "asking about a kernel");
   const std::size_t room = limit - attributes.sharedSizeBytes;
-  check(cudaFuncSetAttribute(run_world, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(room)),
+  check(cudaFuncSetAttribute(run_worlds, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(room)),
         "asking for shared memory");
   const std::size_t bytes = loop_bytes <= room ? loop_bytes : 0;
-  run_world<<<count, block_threads, bytes, stream>>>(states, mailboxes, bytes);
+
+  // No more blocks than can be resident, since each has workspaces.
+  int processors = 0;
+  int resident = 0;
+  check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device), "asking about the device");
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, run_worlds, block_threads, bytes), "sizing a launch");
+  const int most = std::max(resident * processors, 1);
+  const int blocks = std::min(count, most);
+  void* const memory = workspaces.reserve(kernels::workspace_bytes<kernels::Frame>(), blocks, most);
+  int* const taken = count > blocks ? workspaces.zeroed_counter(stream) : nullptr;
+  run_worlds<<<blocks, block_threads, bytes, stream>>>(states, mailboxes, count, taken, memory, bytes);
   check(cudaGetLastError(), "launching a kernel");
 }
 

@@ -20,10 +20,6 @@ struct CudaFree {
 /// Fails if the driver can neither run nor compile this build's kernels.
 cudaError_t load_kernels();
 
-/// Device::launch_frames.
-void run_frames(const kernels::State* states, kernels::Control* mailboxes, int count, std::size_t loop_bytes,
-                cudaStream_t stream);
-
 /// The allocator of Thrust's temporary memory. Thrust's own calls cudaMalloc and cudaFree in every algorithm, and
 /// so waits for the device. This one keeps its blocks. One stream uses them in order, so a block can be lent again
 /// while the kernels that had it are still queued.
@@ -42,6 +38,24 @@ class ScratchCache {
   };
   std::vector<Block> blocks_;
 };
+
+/// What launches work in, one after another on one stream. If the threads' workspaces were on their stacks, CUDA would
+/// reserve one for every thread that the card can hold.
+class Workspaces {
+ public:
+  /// Room for `blocks` blocks. It grows by doubling, up to the `most` that can be resident.
+  void* reserve(std::size_t thread_bytes, int blocks, int most);
+  /// A counter on the device, which the stream sets to zero.
+  int* zeroed_counter(cudaStream_t stream);
+
+ private:
+  std::unique_ptr<void, CudaFree> memory_, counter_;
+  std::size_t bytes_ = 0;
+};
+
+/// Device::launch_frames.
+void run_frames(const kernels::State* states, kernels::Control* mailboxes, int count, std::size_t loop_bytes,
+                Workspaces& workspaces, cudaStream_t stream);
 
 // Device::sort and Device::scan, queued on the stream with no wait.
 void sort_keys(const kernels::Key* keys, kernels::Key* sorted, Extent extent, ScratchCache& scratch,

@@ -30,6 +30,8 @@ struct ThreadGroup {
 /// The whole grid, or each block by itself.
 template <bool whole_grid>
 struct CudaTeam {
+  void* workspaces;  // one for each thread of the launch
+
   template <class Visit>
   __device__ __forceinline__ void for_each(int count, const Visit& visit) {
     const auto threads = static_cast<int>((whole_grid ? gridDim.x : 1) * blockDim.x);
@@ -44,6 +46,11 @@ struct CudaTeam {
   template <class Visit>
   __device__ __forceinline__ void for_each(int count, kernels::Cost /*cost*/, const Visit& visit) {
     for_each(count, visit);
+  }
+  template <class Workspace, class Visit>
+  __device__ __forceinline__ void for_each_with(int count, const Visit& visit) {
+    for_each(count,
+             [&](int i) { visit(i, static_cast<Workspace*>(workspaces)[blockIdx.x * blockDim.x + threadIdx.x]); });
   }
   template <class Pass>
   __device__ __forceinline__ void for_lanes(int count, const kernels::State& state, const kernels::Pace& pace) {

@@ -38,9 +38,6 @@ void EmulatedTeam::run_phase(int count, const std::function<void(int)>& visit) {
 
 namespace {
 
-/// As a float it is not a number, and as an index it is far out of range.
-constexpr unsigned poison = 0xffc5c5c5U;
-
 template <class Stage>
 struct Entry {
   static void run(EmulatedTeam& team, const kernels::State& state) { team.run_stage<Stage>(state); }

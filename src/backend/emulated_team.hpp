@@ -1,6 +1,8 @@
 // A GPU's grid of threads, played on the host so as to expose what a GPU would get wrong.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstring>
 #include <functional>
 #include <random>
@@ -10,6 +12,9 @@
 #include "kernels/frame.hpp"
 
 namespace clatter::backend {
+
+/// As a float it is not a number, and as an index it is far out of range.
+inline constexpr unsigned poison = 0xffc5c5c5U;
 
 /// Threads take strided elements with scalar lanes, as on the GPU, and run in a new order in every phase.
 class EmulatedTeam {
@@ -29,6 +34,15 @@ class EmulatedTeam {
   template <class Visit>
   void for_each(int count, kernels::Cost /*cost*/, const Visit& visit) {
     for_each(count, visit);
+  }
+  template <class Workspace, class Visit>
+  void for_each_with(int count, const Visit& visit) {
+    for_each(count, [&](int i) {
+      std::array<unsigned, sizeof(Workspace) / sizeof(unsigned)> words;
+      words.fill(poison);
+      auto workspace = std::bit_cast<Workspace>(words);
+      visit(i, workspace);
+    });
   }
   template <class Pass>
   void for_lanes(int count, const kernels::State& state, const kernels::Pace& pace) {

@@ -82,6 +82,21 @@ TEST_F(Cuda, ASteadyFrameWaitsOnceAndAllocatesNothing) {
   }
 }
 
+/// A T4 holds 40 blocks of the frame's kernel.
+TEST_F(Cuda, BlocksTakeFurtherWorldsOfALargeBatch) {
+  std::vector<Scene> scenes(43, tower_scene(1));
+  scenes.back() = tower_scene(2);
+  Batch gpu(scenes, {.device = 1});
+  Batch cpu(scenes, {Backend::cpu});
+  for (int frame = 0; frame < 3; ++frame) {
+    const ptxsim::Counts before = ptxsim::counts();
+    gpu.step();
+    cpu.step();
+    EXPECT_TRUE(frame < 2 || ptxsim::counts().allocations == before.allocations);
+  }
+  for (std::size_t i = 0; i < scenes.size(); ++i) EXPECT_EQ(gpu[i].hash(), cpu[i].hash()) << "world " << i;
+}
+
 TEST_F(Cuda, ByDefaultAWorldTakesTheCallersDeviceAndTouchesNoOther) {
   ASSERT_EQ(cudaSetDevice(1), cudaSuccess);
   ptxsim::context().devices_used.clear();
