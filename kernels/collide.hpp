@@ -171,7 +171,10 @@ struct UpdateContacts {
     Control& control = *s.control;
     if (team.read(control.halted) != 0) return;
     const int count = team.read(control.pair_count);
-    if (s.particles.enabled != 0) compact_lists(team, s);
+    if (s.particles.enabled != 0) {
+      compact_lists(team, s);
+      team.once([] {});  // it may only have read how many tiles are used, which the next phase changes
+    }
     for (bool again = true; again; again = wake_islands(team, s)) {
       team.template for_each_with<Workspace>(count, [&](int i, Workspace& workspace) {
         refresh_pair(s, i, workspace);
