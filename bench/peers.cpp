@@ -31,7 +31,8 @@ class ClatterRunner final : public Runner {
 };
 
 std::unique_ptr<Runner> start_clatter(const Work& work, ContactModel contacts) {
-  if (contacts == ContactModel::particles && work.kind == Kind::rings) return nullptr;  // they have no surface particles
+  if (contacts == ContactModel::particles && work.kind == Kind::rings)
+    return nullptr;  // they have no surface particles
   Scene scene = work.scene;
   scene.world.contacts = contacts;
   return std::make_unique<ClatterRunner>(scene);

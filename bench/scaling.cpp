@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <iostream>
+#include <numeric>
 
 #include "backend/stopwatch.hpp"
 #include "bench/work.hpp"
@@ -84,8 +85,13 @@ void measure_collapse() {
     World world(scene, one_thread);
     for (double& time : times) time = std::min(time, time_steps(world, 1));
   }
+  constexpr std::ptrdiff_t window = 15;
+  double slowest = 0;
+  for (auto first = times.begin(); first + window <= times.end(); ++first)
+    slowest = std::max(slowest, std::accumulate(first, first + window, 0.0) / window);
   print("a step of the game's tower as it falls",
-        fmt::format("{:.1f} ms at most, {:.1f} in the median", std::ranges::max(times) * 1e3, median(times) * 1e3));
+        fmt::format("median {:.1f} ms, over the slowest quarter second {:.1f}, slowest {:.1f}", median(times) * 1e3,
+                    slowest * 1e3, std::ranges::max(times) * 1e3));
 }
 
 void measure_sleep() {

@@ -2,6 +2,7 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(clatter
+  src/cli/closed_forms.cpp
   src/cli/commands.cpp
   src/cli/info.cpp
   src/cli/inspect.cpp

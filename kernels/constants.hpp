@@ -41,6 +41,9 @@ inline constexpr float particle_shear = 0.5F;
 /// In a heap a list may sink by this many slops, which is the most that a corner's particle has for a radius.
 /// So may a list's deepest particle anywhere: under even pressure a corner sinks several times as far as the mean.
 inline constexpr float most_particle_leeway = 4;
+/// But no more than this share of the thinner body's wall, down to a limit that keeps a foil affordable.
+inline constexpr float wall_share = 0.125F;
+inline constexpr float least_particle_leeway = 0.25F;
 
 // --- Springs ---
 

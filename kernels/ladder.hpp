@@ -44,7 +44,7 @@ CLATTER_KERNEL bool is_askew(const State& s, const ContactSummary& contact) {
 CLATTER_KERNEL bool is_heap(const Ladder& ladder) { return ladder.leeway > 2; }
 
 CLATTER_KERNEL float leeway_of(const State& s, const ContactSummary& contact) {
-  return contact.askew != 0 ? lesser(s.control->ladder.leeway, contact.most_leeway) : 1.0F;
+  return lesser(contact.askew != 0 ? s.control->ladder.leeway : 1.0F, contact.most_leeway);
 }
 
 CLATTER_KERNEL float support_from(const State& s, const ContactSummary& contact) {

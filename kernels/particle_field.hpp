@@ -165,19 +165,22 @@ CLATTER_KERNEL ParticleTouch<float> touch_of(const Field& field, const vec3& cen
 }
 
 /// A particle whose centre has been pressed into the field keeps the side that it came from, so it is not pushed out
-/// through another face, or on through a thin wall. The last two give its last normal, and its motion since.
+/// through another face, or on through a thin wall. `step` bounds its motion since it last looked; the last two give
+/// the normal that it saw then, and that motion.
 template <class T, class Normal, class Moved>
-CLATTER_KERNEL void keep_side(ParticleTouch<T>& touch, T radius, T last_depth, const Normal& normal_before,
+CLATTER_KERNEL void keep_side(ParticleTouch<T>& touch, T radius, T last_depth, T step, const Normal& normal_before,
                               const Moved& moved) {
-  const T zero(0.0F);
-  const auto inside = touch.sample.distance < zero;
-  const auto buried = inside || (radius < last_depth && zero < radius);
-  if (!rarely(any(buried))) return;
+  const auto inside = touch.sample.distance < T(0.0F);
+  if (!rarely(any(inside || (radius < last_depth + step && T(0.0F) < radius)))) return;
   const Vector<T> last_normal = normal_before();
+  const T depth = last_depth - glm::dot(moved(), last_normal);
   const T cosine = glm::dot(touch.sample.normal, last_normal);
-  const auto known = T(0.5F) < glm::dot(last_normal, last_normal);
-  const auto kept = buried && known && cosine < select(inside, T(0.7F), T(-0.5F));
-  touch.depth = select(kept, last_depth - glm::dot(moved(), last_normal), touch.depth);
+  const auto known = T(0.5F) < glm::dot(last_normal, last_normal) && T(0.0F) < radius;
+  const auto at_another_face = inside && cosine < T(0.7F);
+  const auto came_through = radius < last_depth && cosine < T(-0.5F);
+  const auto jumped_through = radius < lesser(depth, last_depth + step) && cosine < T(-0.98F);
+  const auto kept = known && (at_another_face || came_through || jumped_through);
+  touch.depth = select(kept, depth, touch.depth);
   touch.sample.normal = select(kept, last_normal, touch.sample.normal);
 }
 

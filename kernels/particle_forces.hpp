@@ -220,7 +220,7 @@ class CurvedField {
       touch = touch_sliding(field, centre, list.to_field(at(tile.span)), radius, look);
     }
     keep_side(
-        touch, radius, last_depth, [&]() CLATTER_LAMBDA { return at(tile.normal); },
+        touch, radius, last_depth, list(list.tile.step), [&]() CLATTER_LAMBDA { return at(tile.normal); },
         [&]() CLATTER_LAMBDA { return list.motion_at(centre); });
     return touch;
   }
@@ -238,9 +238,8 @@ CLATTER_KERNEL void press_list(const Group& group, const Field& field, const Sta
   bool strikes = false;
   group.sum(
       *place(packed.tile_count),
-      [&]<class T>(const Slot<T>& at) CLATTER_LAMBDA {
-        return field.look_up(ListView<T>{packed, place}, tiles[at.tile], at);
-      },
+      [&]<class T>(const Slot<T>& at)
+          CLATTER_LAMBDA { return field.look_up(ListView<T>{packed, place}, tiles[at.tile], at); },
       [&]<class T>(const Slot<T>& at, const auto& touch) CLATTER_LAMBDA {
         const ListView<T> list{packed, place};
         if (rarely(softens)) soften(list, tiles[at.tile], at);

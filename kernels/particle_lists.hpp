@@ -8,7 +8,7 @@ namespace clatter::kernels {
 /// What a first pass over a list's particles finds out.
 struct Survey {
   int count = 0, fixed_count = 0;
-  float area = 0;
+  float area = 0, area_over_face = 0;
   vec3 base{0};  // the first anchor; sums are taken from it, so that they lose no digits
   vec3 sum{0}, squares{0}, products{0};
   vec3 low{runaway}, high{-runaway};  // of the anchors that lie squarely over the field's face
@@ -19,6 +19,7 @@ struct Survey {
     const vec3 arm = particle.anchor - base;
     const vec3 weighted = arm * particle.area;
     area += particle.area;
+    if (over_face) area_over_face += particle.area;
     sum += weighted;
     squares += weighted * arm;
     products += mixed_products(weighted, arm);
@@ -100,6 +101,7 @@ CLATTER_KERNEL ParticleList list_for(const Survey& survey, const ParticleList& o
   list.squares = positive_part(survey.squares / survey.area - mean * mean) + square(spacing / 8);
   list.products = survey.products / survey.area - mixed_products(mean, mean);
   list.area = survey.area;
+  list.points = static_cast<float>(lesser(survey.count, patch_points));
   list.claimed = old.claimed < old.area ? lesser(old.claimed, list.area) : list.area;
   list.stiffness = old.count > 0 ? old.stiffness * (list.claimed / old.claimed) : 0.0F;
   return list;
@@ -109,7 +111,9 @@ CLATTER_KERNEL ParticleList list_for(const Survey& survey, const ParticleList& o
 /// stretches its spring by more than the root of that times the list's root mean square.
 CLATTER_KERNEL mat3 inverse_spread_of(const ParticleList& list) {
   const float unit = 1 / largest(list.squares);  // keeps the determinant within range
-  const auto column = [&](int k) { return solve_symmetric(list.squares * unit, list.products * unit, unit_axis(k)) * unit; };
+  const auto column = [&](int k) {
+    return solve_symmetric(list.squares * unit, list.products * unit, unit_axis(k)) * unit;
+  };
   return {column(0), column(1), column(2)};
 }
 
@@ -129,7 +133,8 @@ CLATTER_CALLED void fill_list(const State& s, const SurfaceSearch& search, const
     if (listed.area == 0 || listed.depth <= lesser(listed.rest_offset, 0.0F) - slop) {
       listed.area = particle.area;
       const bool slides = particle.span != vec3(0) && touch.depth > -slop;
-      start_springs(search, particle, slides ? search.touch_along_span(particle) : touch, selection.layers > face_layer, listed);
+      start_springs(search, particle, slides ? search.touch_along_span(particle) : touch, selection.layers > face_layer,
+                    listed);
     }
     listed.centre = centre_of(particle) - list.origin;
     listed.radius = particle.radius;
@@ -173,6 +178,8 @@ CLATTER_CALLED bool make_lists(const State& s, const Pair& pair, float skin, Par
   }
   ParticleList first = list_for(survey, lists[0], search.spacing());
   first.flat = static_cast<int>(first.count > 0 && (flush || kind == ShapeKind::plane));
+  // Those beyond the face's border share its stiffness but carry nothing. Without this, the load would avoid the pair.
+  if (flush) first.points *= lesser(survey.area / survey.area_over_face, 1.5F);
   if (first.flat != 0) first.normal = flush ? faces.field : vec3(0, 1, 0);
 
   const bool corners = !flush && kind != ShapeKind::plane;

@@ -16,8 +16,9 @@ struct SurfaceParticle {
   vec3 anchor;
   float radius;
   vec3 outward;
-  float area;  // its share of the surface, in cells of the lattice
-  vec3 span;   // a slider moves along its edge by up to this much each way; zero for the others
+  float points;  // of a patch, that it is as stiff as
+  float area;    // its share of the surface, in cells of the lattice
+  vec3 span;     // a slider moves along its edge by up to this much each way; zero for the others
 };
 
 /// A surface keeps its particles in this order.
@@ -40,6 +41,7 @@ struct ParticleSurface {
   vec3 half;  // that it was made for
   ivec3 cells;
   float spacing;
+  float wall;   // the shape's thickness
   float reach;  // no particle extends further from its anchor
   int first_particle, fixed_count;
   int first_cluster;

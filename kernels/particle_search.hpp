@@ -104,7 +104,8 @@ class SurfaceSearch {
   CLATTER_KERNEL void search(const SurfaceCluster& cluster, const Selection& selection, const Visit& visit) const {
     const vec3 middle = axes_ * (cluster.centre * scale_);
     if (beyond_box(middle, spread() * (cluster.half * scale_), skin_)) return;
-    if (const float reach = norm(cluster.half * scale_) + skin_; is_mesh() && look(middle, reach).distance > reach) return;
+    if (const float reach = norm(cluster.half * scale_) + skin_; is_mesh() && look(middle, reach).distance > reach)
+      return;
     const bool any_face = selection.face == vec3(0);
     for (int id = cluster.first; id < cluster.first + cluster.count; ++id) {
       const SurfaceParticle particle = particle_of(s_, surface_, scale_, id);

@@ -82,7 +82,7 @@ struct Motion {
 /// Sums over a contact's points, from a body's centre and in its axes.
 struct ArmMoments {
   vec3 sum{0}, squares{0}, products{0};  // products: yz, zx, xy
-  vec3 stiffness{1};  // of the points along each axis, at most, over that along the normal
+  vec3 stiffness{1};                     // of the points along each axis, at most, over that along the normal
 };
 
 /// A patch or a list of particles: where two bodies touch, or soon may, along one normal.

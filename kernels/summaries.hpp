@@ -50,16 +50,26 @@ CLATTER_KERNEL ArmMoments moments_of(const vec3& mean, const mat3& spread, float
           (vec3(spread[1][2], spread[2][0], spread[0][1]) + mixed_products(mean, mean)) * points};
 }
 
+/// How many slops a list may sink by. Thin walls get less, since their particles are small.
+CLATTER_KERNEL float particle_leeway(const State& s, const Pair& pair) {
+  float wall = s.particles.surfaces[s.models[pair.first].surface].wall;
+  if (const int other = s.models[pair.second].surface; other != nobody)
+    wall = lesser(wall, s.particles.surfaces[other].wall);
+  return clamped(wall_share * wall / (slop_share * s.models[pair.first].size), least_particle_leeway,
+                 most_particle_leeway);
+}
+
 /// A list counts as a patch whose points are spread as its particles are. The second of a pair's lists is `flipped`.
 CLATTER_KERNEL ContactSummary summary_of(const State& s, const Pair& pair, const ParticleList& list, bool flipped) {
   const Surface surface = surface_between(s, s.models[pair.first].material, s.models[pair.second].material);
+  const float leeway = particle_leeway(s, pair);
   ContactSummary summary{.first = pair.first,
                          .second = pair.second,
                          .flipped = static_cast<int>(flipped),
-                         .points = static_cast<float>(lesser(list.count, patch_points)),
+                         .points = list.points,
                          .weight = weight_of(s, pair, list.depth),
-                         .most_leeway = most_particle_leeway,
- .peak_leeway = most_particle_leeway,
+                         .most_leeway = leeway,
+                         .peak_leeway = leeway,
                          .friction = surface.friction,
                          .restitution = surface.restitution,
                          .depth = list.depth,
@@ -75,7 +85,7 @@ CLATTER_KERNEL ContactSummary summary_of(const State& s, const Pair& pair, const
                     list.products.y, list.products.x, list.squares.z);
   ArmMoments own = moments_of(list.origin, spread, summary.points);
   ArmMoments other = moments_of(rotate(back, vec3(owner.position - field.position)) + axes * list.origin,
-                                      axes * spread * glm::transpose(axes), summary.points);
+                                axes * spread * glm::transpose(axes), summary.points);
   if (list.flush_axis != vec3(0)) {  // the normal is then an axis of each
     own.stiffness = particle_shear + magnitude(list.flush_axis) * ((1 - particle_shear) / norm(list.flush_axis));
     other.stiffness = particle_shear + magnitude(list.normal) * (1 - particle_shear);

@@ -18,6 +18,7 @@ struct Particle {
   uvec2 rotation;
 };
 const int BOX = 0, SPHERE = 1, PLANE = 2, NONE = 3, SURFACE = 4;
+const int COLLIDING = 2;  // a Particle's on_edge; its rotation then holds its force and its load
 const int OPAQUE = 0, SHADOW = 1, GLASS = 2;
 const int SOLID = 0, PARTICLES = 1, GRID = 2, CONTACTS = 3, COLLISIONS = 4, LOAD = 5;
 
@@ -50,6 +51,12 @@ float hash(vec3 p) {
 vec3 wood_tone(int body) {
   float shade = hash(vec3(body, 1, 0));
   return mix(vec3(0.78, 0.52, 0.26), vec3(0.58, 0.31, 0.12), shade * shade);
+}
+
+// From a loose block to one that carries 30 times its weight. The panel's legend has the same stops.
+vec3 load_colour(float load) {
+  float level = clamp(log(1 + load) / log(31.0), 0, 1);
+  return level < 0.5 ? mix(vec3(0.02, 0.22, 0.85), vec3(0.80, 0.72, 0.50), level * 2) : mix(vec3(0.80, 0.72, 0.50), vec3(0.75, 0.05, 0.02), level * 2 - 1);
 }
 
 // Light in, sRGB out, with highlights rolled off.

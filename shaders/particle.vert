@@ -5,12 +5,16 @@ layout(location = 2) uniform int pass;
 
 out vec2 place;
 flat out vec4 sphere;
+flat out float load;
 flat out int body, on_edge, number;
 
 void main() {
   const vec2 corners[6] = {{-1, -1}, {1, -1}, {1, 1}, {-1, -1}, {1, 1}, {-1, 1}};
   Particle it = particles[gl_VertexID / 6];
   place = corners[gl_VertexID % 6];
+  load = it.on_edge == COLLIDING ? uintBitsToFloat(it.rotation.y) : 0;
+  // The loaded ones lie between bodies, and are seen through the others.
+  if (it.on_edge == COLLIDING) it.radius *= load > 0 ? 1.15 : 0.4;
   sphere = vec4(it.position, it.radius);
   body = it.body;
   on_edge = it.on_edge;

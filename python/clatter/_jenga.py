@@ -16,7 +16,7 @@ _SETTLING_STEPS = 15
 
 
 def _scene(levels: int, seed: int) -> clatter.Scene:
-    scene = clatter.load_scene("jenga-game", [f"tower.0.levels={levels}"])
+    scene = clatter.load_scene("jenga-game", [f"tower.0.levels={levels}", "world.contacts=patches"])
     scene.world.seed = seed
     return scene
 

@@ -12,7 +12,8 @@ namespace clatter::backend {
 /// full even when they are short.
 struct ThreadGroup {
   template <class Prepare, class Visit, class Finish>
-  __device__ __forceinline__ void sum(int tiles, const Prepare& prepare, const Visit& visit, const Finish& finish) const {
+  __device__ __forceinline__ void sum(int tiles, const Prepare& prepare, const Visit& visit,
+                                      const Finish& finish) const {
     constexpr unsigned width = kernels::tile_width;
     const unsigned lane = threadIdx.x % width;
     const unsigned members = ((1U << width) - 1) << (threadIdx.x % warpSize - lane);

@@ -5,6 +5,7 @@
 #include <iostream>
 #include <ranges>
 
+#include "cli/closed_forms.hpp"
 #include "cli/sweep_report.hpp"
 #include "cli/terminal.hpp"
 #include "io/output_file.hpp"
@@ -26,8 +27,8 @@ double size_in(const Scene& scene) {
 
 Variation resolutions_for(const Scene& scene) {
   std::string text = "world.spacing=";
-  for (const double cells : {1.0, 2.0, 3.0, 6.0}) text += fmt::format("{:.3g},", size_in(scene) / cells);
-  return Variation(text + fmt::format("{:.3g}", size_in(scene) / 15));
+  for (const double cells : {1.0, 1.5, 2.0, 3.0, 5.0}) text += fmt::format("{:.3g},", size_in(scene) / cells);
+  return Variation(text + fmt::format("{:.3g}", size_in(scene) / 7.5));
 }
 
 std::vector<SweepRow> plan(const std::vector<Variation>& variations, const std::vector<Backend>& backends) {
@@ -116,13 +117,16 @@ class Sweeper {
     for (int step = 0; step < std::min<long long>(warm_up_steps, steps_); ++step) world.step();
     world.restore(start);
     const Statistics warm = world.statistics();
+    PullGauge pull(scene, world);
     for (long long step = 0; step < steps_; ++step) {
       const backend::Stopwatch watch;
       world.step();
       row.step_seconds += watch.seconds();
       row.substeps = std::max(row.substeps, world.substeps());
+      pull.watch(world);
       progress.show(++done_);
     }
+    row.pull_error = pull.error();
     row.seconds = world.time();
     row.statistics = world.statistics();
     for (const auto& [stage, seconds] : warm.stage_seconds) row.statistics.stage_seconds[stage] -= seconds;
@@ -138,6 +142,7 @@ class Sweeper {
     for (int repeat = 0; repeat < arguments_.repeats; ++repeat) runs.push_back(run_once(row, scene, progress));
     std::ranges::sort(runs, {}, &SweepRow::step_seconds);
     row = runs[runs.size() / 2];
+    row.twist_error = twist_error(scene, arguments_.options(row.backend));
   }
 
   /// The finest run has the most particles, and then the most substeps. It is run once more with everything that moves

@@ -27,6 +27,8 @@ std::optional<double> number_in(const std::string& text) {
   return read.ec == std::errc() && read.ptr == end && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
+std::string field_of(const std::optional<double>& value) { return value ? fmt::format("{}", *value) : ""; }
+
 io::Axis axis_for(const Variation& variation) {
   std::vector<double> numbers;
   for (const std::string& value : variation.values) {
@@ -57,7 +59,12 @@ std::string Sweep::table() const {
     }
   };
   add_setting([&](std::size_t i) { return variations[i].key; });
-  text += "back end  particles  contacts  substeps   ms per s  x real time  memory MB  error mm  most time in\n";
+  text +=
+      "back end  particles  contacts  substeps   ms per s  x real time  memory MB  error mm  pull %  twist %  most "
+      "time in\n";
+  const auto percent = [](const std::optional<double>& share) {
+    return share ? fmt::format("{:+.2f}", 100 * *share) : "-";
+  };
   for (const SweepRow& row : rows) {
     add_setting([&](std::size_t i) { return row.values[i]; });
     text += fmt::format("{:<8}", name_of(row.backend));
@@ -66,10 +73,11 @@ std::string Sweep::table() const {
       continue;
     }
     const char* const busiest = std::ranges::max(stages, {}, [&](const char* stage) { return cost_of(row, stage); });
-    text += fmt::format(
-        "{:>11}{:>10}{:>10}{:>11.1f}{:>13.3g}{:>11.2f}{:>10}  {}, {:.0f}%\n", row.statistics.particles, row.contacts,
-        row.substeps, cost_of(row), row.seconds / row.step_seconds, static_cast<double>(row.statistics.memory) / 1e6,
-        row.error ? fmt::format("{:.4f}", *row.error * 1e3) : "-", busiest, 100 * cost_of(row, busiest) / cost_of(row));
+    text += fmt::format("{:>11}{:>10}{:>10}{:>11.1f}{:>13.3g}{:>11.2f}{:>10}{:>8}{:>9}  {}, {:.0f}%\n",
+                        row.statistics.particles, row.contacts, row.substeps, cost_of(row),
+                        row.seconds / row.step_seconds, static_cast<double>(row.statistics.memory) / 1e6,
+                        row.error ? fmt::format("{:.4f}", *row.error * 1e3) : "-", percent(row.pull_error),
+                        percent(row.twist_error), busiest, 100 * cost_of(row, busiest) / cost_of(row));
   }
   return chaotic
              ? text +
@@ -81,20 +89,21 @@ std::string Sweep::csv() const {
   std::string text;
   for (const Variation& variation : variations) text += io::csv_field(variation.key) + ",";
   text += fmt::format(
-      "backend,particles,contacts,substeps,seconds,step_seconds,real_time_factor,memory,error,{}_seconds,failure\n",
+      "backend,particles,contacts,substeps,seconds,step_seconds,real_time_factor,memory,error,{}_seconds,failure,"
+      "contact_particles,pull_error,twist_error\n",
       fmt::join(stages, "_seconds,"));
   for (const SweepRow& row : rows) {
     for (const std::string& value : row.values) text += (number_in(value) ? value : io::csv_field(value)) + ",";
     text += name_of(row.backend);
     if (!row.failure.empty()) {
-      text += std::string(9 + stages.size(), ',') + io::csv_field(row.failure) + "\n";
+      text += std::string(9 + stages.size(), ',') + io::csv_field(row.failure) + ",,,\n";
       continue;
     }
     text += fmt::format(",{},{},{},{},{},{},{},{}", row.statistics.particles, row.contacts, row.substeps, row.seconds,
-                        row.step_seconds, row.seconds / row.step_seconds, row.statistics.memory,
-                        row.error ? fmt::format("{}", row.error.value_or(0)) : "");
+                        row.step_seconds, row.seconds / row.step_seconds, row.statistics.memory, field_of(row.error));
     for (const char* stage : stages) text += fmt::format(",{}", cost_of(row, stage) * row.seconds / 1e3);
-    text += ",\n";
+    text += fmt::format(",,{},{},{}\n", row.statistics.contact_particles, field_of(row.pull_error),
+                        field_of(row.twist_error));
   }
   return text;
 }
@@ -104,6 +113,9 @@ std::string Sweep::svg() const {
   const io::Axis across = axis_for(variations[0]);
   io::Chart cost{"Cost", across, {"ms per simulated second", true}};
   io::Chart by_stage{"By stage, for the first line", across, {"ms per simulated second"}};
+  io::Chart particles{"Particles, for the first line", across, {"at the end", true}};
+  io::Chart memory{"Memory", across, {"MB"}};
+  io::Chart error{"Error against closed forms, for the first line", across, {"%"}};
   for (const SweepRow& row : rows) {
     if (!row.failure.empty()) continue;
     std::string name(name_of(row.backend));
@@ -112,11 +124,19 @@ std::string Sweep::svg() const {
         static_cast<double>(std::ranges::find(variations[0].values, row.values[0]) - variations[0].values.begin());
     const double x = across.categories.empty() ? number_in(row.values[0]).value_or(0) : place;
     add_point(cost, name, x, cost_of(row));
+    add_point(memory, name, x, static_cast<double>(row.statistics.memory) / 1e6);
+    if (name != cost.series[0].name) continue;
     for (const char* stage : stages) {
-      if (name == cost.series[0].name && cost_of(row, stage) > 0) add_point(by_stage, stage, x, cost_of(row, stage));
+      if (cost_of(row, stage) > 0) add_point(by_stage, stage, x, cost_of(row, stage));
     }
+    add_point(particles, "all", x, static_cast<double>(row.statistics.particles));
+    add_point(particles, "loaded", x, static_cast<double>(row.statistics.contact_particles));
+    if (row.pull_error) add_point(error, "force of the pull", x, 100 * *row.pull_error);
+    if (row.twist_error) add_point(error, "friction against twist", x, 100 * *row.twist_error);
   }
-  return io::svg_of({cost, by_stage});
+  std::vector<io::Chart> charts{particles, cost, by_stage, memory};
+  if (!error.series.empty()) charts.push_back(error);
+  return io::svg_of(charts);
 }
 
 }  // namespace clatter::cli

@@ -15,6 +15,7 @@ struct SweepRow {
   double seconds = 0, step_seconds = 0;
   std::map<std::string, Vec3> ends{};  // where the bodies are
   std::optional<double> error{};
+  std::optional<double> pull_error{}, twist_error{};  // against closed forms, as shares of them
 };
 
 struct Sweep {

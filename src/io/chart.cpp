@@ -129,17 +129,20 @@ std::string drawn(Chart chart) {
 
 std::string svg_of(const std::vector<Chart>& charts) {
   std::string body;
-  std::size_t rows = 0;
-  double offset = 0;
-  for (const Chart& chart : charts) {
-    body += fmt::format("<g transform=\"translate({})\">\n{}</g>\n", offset, drawn(chart));
-    rows = std::max(rows, chart.series.size());
-    offset += width;
+  constexpr std::size_t most_in_row = 3;
+  const std::size_t in_row = charts.size() == 4 ? 2 : std::clamp<std::size_t>(charts.size(), 1, most_in_row);
+  double row_top = 0;
+  double height = 0;
+  for (std::size_t i = 0; i < charts.size(); ++i) {
+    if (i % in_row == 0) row_top = height;
+    body += fmt::format("<g transform=\"translate({} {})\">\n{}</g>\n", width * static_cast<double>(i % in_row),
+                        row_top, drawn(charts[i]));
+    height = std::max(height, row_top + legend + legend_row * static_cast<double>(charts[i].series.size()));
   }
   return fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" font-family="sans-serif" font-size="12" fill="#222">)"
       "\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n{}</svg>\n",
-      offset, legend + legend_row * static_cast<double>(rows), body);
+      width * static_cast<double>(in_row), height, body);
 }
 
 }  // namespace clatter::io

@@ -24,7 +24,7 @@ struct Chart {
   std::vector<Series> series{};
 };
 
-/// Side by side. Points that an axis cannot show are left out.
+/// Side by side, in rows of up to three. Points that an axis cannot show are left out.
 std::string svg_of(const std::vector<Chart>& charts);
 
 }  // namespace clatter::io

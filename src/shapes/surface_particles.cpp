@@ -36,11 +36,12 @@ glm::ivec3 grid_for(const Vec3& half, double spacing, std::size_t count) {
   }
 }
 
-SurfaceParticles clustered(const Layers& layers, const Vec3& half, double spacing) {
+SurfaceParticles clustered(const Layers& layers, const Vec3& half, double spacing, double wall) {
   SurfaceParticles surface;
   kernels::ParticleSurface& record = surface.record;
   record.half = half;
   record.spacing = static_cast<float>(spacing);
+  record.wall = static_cast<float>(wall);
   record.fixed_count = static_cast<int>(layers[kernels::corner_layer].size() + layers[kernels::face_layer].size());
   record.cells = grid_for(half, spacing, record.fixed_count);
   const glm::ivec3 cells = record.cells;
@@ -157,7 +158,7 @@ SurfaceParticles cover_box(const Geometry& box, const glm::ivec3& cells) {
       for (int x = 0; x <= cells.x; x += on_face ? 1 : cells.x) lattice.add({x, y, z}, layers);
     }
   }
-  return clustered(layers, box.half, lattice.spacing());
+  return clustered(layers, box.half, lattice.spacing(), box.thickness);
 }
 
 SurfaceParticles cover_mesh(const Solid& solid) {
@@ -174,7 +175,7 @@ SurfaceParticles cover_mesh(const Solid& solid) {
     layers[kernels::face_layer].push_back(
         particle_at(centre - outward * Vec3(near.distance), outward, -near.distance, 1));
   }
-  return clustered(layers, solid.geometry.half, spacing);
+  return clustered(layers, solid.geometry.half, spacing, solid.wall);
 }
 
 }  // namespace clatter::shapes

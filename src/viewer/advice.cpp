@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "world/saved.hpp"
+
 namespace clatter::viewer {
 
 namespace {
@@ -15,6 +17,15 @@ void compare(const World& world, std::optional<BodyId> pulled, const std::map<Bo
     advice.moved = std::max(advice.moved, glm::distance(state.position, places.at(state.id)));
     advice.fell = advice.fell || places.at(state.id).y - state.position.y > height / 2;
   }
+}
+
+/// The trials only rank the blocks, and patches run them several times as fast.
+Snapshot on_patches(const Snapshot& snapshot) {
+  if (contents_of(snapshot).model.settings().contacts != ContactModel::particles) return snapshot;
+  world::Saved saved = world::saved_from(contents_of(snapshot));
+  saved.world.contacts = ContactModel::patches;
+  saved.solver.reset();
+  return Snapshot(std::make_shared<const Snapshot::Contents>(world::snapshot_from(saved)));
 }
 
 }  // namespace
@@ -39,7 +50,8 @@ std::vector<Advice> advise(const Question& question, const RunOptions& options,
   const double speed = 1.1 * question.block_size.x / (pulling * step_seconds);
   // One more world is left alone. The others are held against it, since a tower may be swaying already.
   Batch batch(std::vector<Scene>(question.legal.size() + 1), options);
-  for (std::size_t i = 0; i < batch.size(); ++i) batch[i].restore(question.snapshot);
+  const Snapshot start = on_patches(question.snapshot);
+  for (std::size_t i = 0; i < batch.size(); ++i) batch[i].restore(start);
   const World& untouched = batch[question.legal.size()];
   std::vector<Advice> ranking;
   ranking.reserve(question.legal.size());

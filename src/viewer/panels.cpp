@@ -93,10 +93,10 @@ void draw_score(const Controls& controls) {
   ImGui::End();
 }
 
-/// The stops are those of load_colour in shaders/body.frag.
-void draw_load_legend() {
+/// The stops are those of load_colour in shaders/common.glsl.
+void draw_load_legend(const char* title) {
   begin_overlay("legend", {1, 1});
-  text("Load from above, in its own weights");
+  text(title);
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const float half = ImGui::GetItemRectSize().x / 2;
   constexpr std::array<ImU32, 3> stops{IM_COL32(50, 140, 225, 255), IM_COL32(220, 210, 190, 255),
@@ -340,7 +340,9 @@ void Panels::draw_notice() const {
 void Panels::draw(Controls& controls, const std::string& graphics) {
   if (controls.panel) draw_panel(controls, graphics);
   draw_score(controls);
-  if (controls.view == View::load) draw_load_legend();
+  if (controls.view == View::load) draw_load_legend("Load from above, in its own weights");
+  if (controls.view == View::particles && report.settings.contacts == ContactModel::particles)
+    draw_load_legend("Force, in weights of the body over a face");
   draw_notice();
   if (controls.help) draw_help();
 }
