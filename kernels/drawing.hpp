@@ -114,12 +114,15 @@ CLATTER_KERNEL float force_on(const State& s, int body, int id) {
 CLATTER_KERNEL Particle surface_particle_at(const State& s, int body, int id) {
   const BodyModel& model = s.models[body];
   const ParticleSurface& surface = s.particles.surfaces[model.surface];
-  const SurfaceParticle particle = particle_of(s, surface, model.half / surface.half, id);
+  const vec3 scale = model.half / surface.half;
+  const SurfaceParticle particle = particle_of(s, surface, scale, id);
   const vec3 position =
       vec3(s.bodies[body].position - s.drawing.origin) + rotate(quat(s.bodies[body].orientation), centre_of(particle));
   const float force = force_on(s, body, id);
   const float gravity = norm(s.gravity) > 0 ? norm(s.gravity) : 9.81F;
-  const float share = force * static_cast<float>(surface.fixed_count) / (particle.area * model.mass * gravity);
+  const float face = 4 * model.half.x * model.half.y * model.half.z /
+                     (smallest(model.half) * square(surface.spacing * largest(scale)));
+  const float share = force > 0 ? force * face / (particle.area * model.mass * gravity) : 0.0F;
   // Those on edges are too small to see.
   return {position,
           greater(particle.radius, surface.spacing / 3),

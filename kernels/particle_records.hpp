@@ -16,9 +16,8 @@ struct SurfaceParticle {
   vec3 anchor;
   float radius;
   vec3 outward;
-  float points;  // of a patch, that it is as stiff as
-  float area;    // its share of the surface, in cells of the lattice
-  vec3 span;     // a slider moves along its edge by up to this much each way; zero for the others
+  float area;  // its share of the surface, in cells of the lattice
+  vec3 span;   // a slider moves along its edge by up to this much each way; zero for the others
 };
 
 /// A surface keeps its particles in this order.
@@ -71,6 +70,7 @@ struct ParticleList {
   vec3 origin;             // the mean of the anchors by area, in the owner's frame
   vec3 squares, products;  // their covariance: xx, yy, zz and yz, zx, xy
   float reach;             // of the centres from the origin
+  float points;            // of a patch, that it is as stiff as
   float area;              // of them all
   vec3 normal;             // the mean of the nearest ones', in the field's axes
   vec3 flush_axis;  // of two boxes that lie flush: the owner's face normal over the tilt that ends that. Else zero

@@ -15,7 +15,7 @@ void main() {
 
   vec3 colour = 0.36 + 0.30 * cos(6.2832 * (0.381966 * body + vec3(0, 0.33, 0.67)));
   if (on_edge != 0) colour = vec3(0.9);
-  if (on_edge == COLLIDING) colour = load > 0 ? load_colour(load / 2) : vec3(0.25);
+  if (on_edge == COLLIDING) colour = load > 0 ? load_colour(load) : vec3(0.25);
   if (body < -1) colour = (body % 2 == 0 ? vec3(0.85, 0.58, 0.22) : vec3(0.20, 0.42, 0.70)) * (0.6 + 0.5 * hash(vec3(number, 6, 0)));
   // The shadows are those of the true shapes, which the particles lie inside.
   float sun = body == -1 || load > 0 ? 1 : sunlight(sphere.xyz + to_light * sphere.w * 3.5, to_light, 1.8);

@@ -19,6 +19,7 @@ add_executable(clatter-tests
   physics/grains_test.cpp
   physics/impacts_test.cpp
   physics/motion_test.cpp
+  physics/particles_test.cpp
   physics/robotics_test.cpp
   physics/shapes_test.cpp
   physics/stacks_test.cpp

@@ -28,7 +28,7 @@ struct Particle {
 
   glm::vec3 position;
   float radius;
-  int body;  ///< BodyId::index; for a grain, `loose` less the number of its group
+  int body;     ///< BodyId::index; for a grain, `loose` less the number of its group
   int on_edge;  ///< 0 or 1; or `colliding` for each surface particle of a body that collides by them
   /// Of a soft body around this grain: x, y, z, w as GLSL's packSnorm2x16 has them.
   /// A colliding particle has the bits of the two floats below here.
@@ -36,7 +36,7 @@ struct Particle {
 
   /// What its normal springs carry, in newtons.
   [[nodiscard]] float force() const { return on_edge == colliding ? std::bit_cast<float>(rotation[0]) : 0; }
-  /// The same over what it would carry if all its body's particles shared that body's weight.
+  /// The same over what it would carry if its body lay alone on the largest face of the box around it.
   [[nodiscard]] float load() const { return on_edge == colliding ? std::bit_cast<float>(rotation[1]) : 0; }
 };
 

@@ -22,9 +22,9 @@ enum class BroadPhase : int { grid, sweep_and_prune, all_pairs };
 
 /// How bodies that touch press on each other.
 enum class ContactModel : int {
-  automatic,  ///< pair by pair: patches where they are exact, and particles otherwise
+  automatic,  ///< Clatter's choice, which is patches
   patches,    ///< a few points for each pair
-  particles,  ///< every surface particle has its own force
+  particles,  ///< every surface particle of a box or a mesh has its own force
 };
 
 struct WorldDef {

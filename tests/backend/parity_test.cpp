@@ -76,6 +76,27 @@ TEST_P(Parity, WithEveryShapeAndGrainsAndASoftBody) {
   EXPECT_TRUE(agree(cpu, restored, 6, false));
 }
 
+TEST_P(Parity, StageByStageOnParticles) {
+  Scene scene = oddments();
+  scene.world.contacts = ContactModel::particles;
+  scene.towers = {{.levels = 2, .position = {0.07, 0, 0}, .material = "m"}};
+  scene.planes.resize(1);
+  World cpu(scene, one_cpu);
+  World other(scene, {GetParam()});
+  engine_of(cpu).storage.particles.reserve_tiles(10'000);  // so that only one of them starts ticks again
+  EXPECT_TRUE(agree(cpu, other, 10, true));
+  EXPECT_TRUE(agree(cpu, other, 10, false));
+  EXPECT_GT(other.statistics().contact_particles, 200);
+}
+
+TEST_P(Parity, OnParticlesWithMeshesAndGrains) {
+  Scene scene = medley(1);
+  scene.world.contacts = ContactModel::particles;
+  scene.bodies.push_back(shaped("cup", cup(0.02, 0.03, 0.002), {0, 0.5, 0}));
+  scene.bodies.push_back(moving(turned(box("die", {0.003, 0.52, 0}, Vec3(0.015)), {1, 2, 3}, 40), {0, -0.3, 0}));
+  EXPECT_TRUE(holds(scene, 6, true));
+}
+
 TEST_P(Parity, ThroughTheBreakTheCradleAndTheToss) {
   for (const char* name : {"billiards", "cradle", "toss"}) EXPECT_TRUE(holds(load_scene(name), 30)) << name;
 }
@@ -184,7 +205,9 @@ TEST(Threads, InTheEmulatedBackEndChangeNoBit) {
   Scene resting = tower_scene(2);
   resting.world = {.spacing = 0.02, .substeps = 16, .shape_matching = ShapeMatching::particles};
   resting.events = {{0.8, "block-0-0", Remove{}}};
-  for (const auto& [scene, frames] : {std::pair(colliding, 14), {resting, 50}}) {
+  Scene on_particles = colliding;
+  on_particles.world.contacts = ContactModel::particles;
+  for (const auto& [scene, frames] : {std::pair(colliding, 14), {resting, 50}, {on_particles, 10}}) {
     World one(scene, one_cpu);
     World several(scene, {Backend::emulated, 2});
     EXPECT_TRUE(agree(one, several, frames, false));

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <csignal>
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <thread>
 
 #include "tests/cli/program.hpp"
@@ -28,9 +29,32 @@ TEST_F(Sweeping, GivesARowForEachSettingAndSaysWhichFailed) {
 }
 
 TEST_F(Sweeping, VariesTheSpacingByDefaultAndGivesNoErrorForChaos) {
-  const Outcome outcome = call({"sweep", "jenga-collapse", "--seconds", "1.4", "--repeats", "1", "--backends", "cpu"});
+  const Outcome outcome = call({"sweep", "jenga-collapse", "--seconds", "1.4", "--repeats", "1", "--backends", "cpu",
+                                "--set", "world.contacts=patches"});
   EXPECT_TRUE(mentions(outcome.out, "chaotic"));
-  EXPECT_TRUE(mentions(folder.read("sweep.csv"), "\n0.001,cpu,"));
+  EXPECT_TRUE(mentions(folder.read("sweep.csv"), "\n0.002,cpu,"));
+}
+
+TEST_F(Sweeping, HoldsAPullAgainstItsClosedForms) {
+  const Outcome outcome = call({"sweep", "jenga-pull", "--seconds", "0.8", "--set", "tower.0.levels=9", "--vary",
+                                "world.spacing=0.015,0.003", "--repeats", "1", "--backends", "cpu"});
+  ASSERT_EQ(outcome.status, 0);
+  std::istringstream table(folder.read("sweep.csv"));
+  std::vector<std::array<double, 3>> rows;  // loaded particles, and the two errors
+  std::string line;
+  std::getline(table, line);
+  EXPECT_TRUE(line.ends_with(",failure,contact_particles,pull_error,twist_error"));
+  while (std::getline(table, line)) {
+    std::ranges::replace(line = line.substr(line.rfind(",,")), ',', ' ');
+    std::array<double, 3>& row = rows.emplace_back();
+    std::istringstream(line) >> row[0] >> row[1] >> row[2];
+  }
+  ASSERT_EQ(rows.size(), 2);
+  EXPECT_GT(rows[1][0], 8 * rows[0][0]);
+  EXPECT_NEAR(rows[1][1], 0, 0.05);
+  EXPECT_LT(std::abs(rows[1][2]), std::abs(rows[0][2]) / 4);
+  for (const char* series : {"loaded", "Memory", "force of the pull", "friction against twist"})
+    EXPECT_TRUE(mentions(folder.read("sweep.svg"), series));
 }
 
 TEST_F(Sweeping, FinishedRowsSurviveCtrlC) {

@@ -9,8 +9,9 @@ namespace clatter::test {
 namespace {
 
 /// Every kind of thing that a checkpoint holds.
-World eventful(const RunOptions& options) {
+World eventful(const RunOptions& options, ContactModel contacts) {
   Scene scene = medley(4);
+  scene.world.contacts = contacts;
   scene.world.sleep = true;
   BodyDef paddle = box("paddle", {0, 0.01, 0}, {0.01, 0.02, 0.1});
   paddle.is_kinematic = true;
@@ -46,9 +47,9 @@ std::string refusal_of(const std::string& bytes) {
 
 using Resuming = OnBackend;
 
-TEST_P(Resuming, AfterEveryStepAndEditEqualsAnUnbrokenRun) {
-  World unbroken = eventful(one_cpu);
-  World broken = eventful({GetParam()});
+void expect_unbroken(Backend backend, ContactModel contacts) {
+  World unbroken = eventful(one_cpu, contacts);
+  World broken = eventful({backend}, contacts);
   for (int frame = 0; frame < 16; ++frame) {
     for (World* world : {&unbroken, &broken}) {
       if (frame == 3) world->remove(world->states()[0].id);
@@ -57,7 +58,7 @@ TEST_P(Resuming, AfterEveryStepAndEditEqualsAnUnbrokenRun) {
         if (body.stiffness < 1) world->remove(id_of(*world, body.name));
       }
     }
-    broken = resumed(broken, {GetParam()});
+    broken = resumed(broken, {backend});
     ASSERT_EQ(broken.hash(), unbroken.hash()) << frame;
     unbroken.step();
     broken.step();
@@ -67,6 +68,9 @@ TEST_P(Resuming, AfterEveryStepAndEditEqualsAnUnbrokenRun) {
   EXPECT_EQ(broken.states().back().id, unbroken.states().back().id);
   EXPECT_EQ(broken.name(broken.add(ball("", Vec3(9)))), unbroken.name(unbroken.add(ball("", Vec3(9)))));
 }
+
+TEST_P(Resuming, AfterEveryStepAndEditEqualsAnUnbrokenRun) { expect_unbroken(GetParam(), ContactModel::patches); }
+TEST_P(Resuming, OnParticlesToo) { expect_unbroken(GetParam(), ContactModel::particles); }
 
 INSTANTIATE_TEST_SUITE_P(Backends, Resuming, testing::Values(Backend::cpu, Backend::emulated, Backend::cuda),
                          backend_name);

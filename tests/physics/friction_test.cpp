@@ -104,14 +104,42 @@ TEST(Friction, ABallRollsOverSeamsWithoutHopping) {
   EXPECT_NEAR(state_of(world, "a").velocity.x, 1, 0.002);
 }
 
-TEST(Friction, ASpinningBlockIsStoppedAtItsCorners) {
+/// The share by which a body that spins flat on a floor brakes faster than it would under even pressure.
+double twist_error(const Shape& shape, double height, double mean_radius, const WorldDef& settings) {
   Scene scene = on_floor(0.2);
-  scene.bodies = {moving(box("a", on_the_floor), Vec3(0), {0, 60, 0})};
+  scene.world = settings;
+  scene.bodies = {
+      {.name = "a", .shape = shape, .position = {0, height / 2, 0}, .angular_velocity = {0, 60, 0}, .material = "m"}};
   World world(scene, one_cpu);
   run(world, 0.2);
-  const double diagonal = std::hypot(block_size.x, block_size.z);
-  EXPECT_NEAR(state_of(world, "a").angular_velocity.y, 60 - 0.2 * (0.2 * g * diagonal / 2) / (diagonal * diagonal / 12),
-              0.1);
+  const BodyId id = id_of(world, "a");
+  const double braking = 0.2 * world.mass(id) * g * mean_radius / world.inertia(id).y;
+  return (60 - world.state(id).angular_velocity.y) / (0.2 * braking) - 1;
+}
+
+double mean_radius_of(const Vec3& size) {
+  constexpr int steps = 200;
+  double sum = 0;
+  for (int i = 0; i < steps; ++i) {
+    for (int k = 0; k < steps; ++k) sum += std::hypot((i + 0.5) * size.x, (k + 0.5) * size.z) / (2 * steps);
+  }
+  return sum / (steps * steps);
+}
+
+TEST(Friction, APatchResistsTwistAsEvenPressureDoes) {
+  const WorldDef patches{.contacts = ContactModel::patches};
+  for (const Vec3& size : {block_size, Vec3(0.05, 0.01, 0.05), Vec3(0.1, 0.005, 0.01)})
+    EXPECT_NEAR(twist_error(Box{size}, size.y, mean_radius_of(size), patches), 0, 0.01) << size.x;
+  EXPECT_NEAR(twist_error(Cylinder{0.03, 0.01}, 0.01, 0.02, patches), 0, 0.03);
+}
+
+TEST(Friction, ParticlesResistTwistAsEvenPressureDoesWhenTheyAreFineEnough) {
+  const auto error_at = [](double spacing) {
+    return std::abs(twist_error(Box{block_size}, block_size.y, mean_radius_of(block_size),
+                                {.spacing = spacing, .contacts = ContactModel::particles}));
+  };
+  EXPECT_LT(error_at(0.005), 0.01);
+  EXPECT_GT(error_at(0.015), 4 * error_at(0.005));
 }
 
 TEST(Rolling, SlidingTurnsIntoRollingAtFiveSevenths) {
