@@ -124,6 +124,13 @@ CLATTER_KERNEL Nearest nearest_on_facet(const Facet& facet, const vec3& point, f
 /// Trees are split in halves, so this covers any count that an int holds.
 inline constexpr int deepest_tree = 32;
 
+/// A GPU thread measures a box again when it comes back to it, which halves its stack.
+#ifdef __CUDACC__
+inline constexpr bool keeps_distances = false;
+#else
+inline constexpr bool keeps_distances = true;
+#endif
+
 /// Calls visit(item) for the items of each leaf within `reach` of the point, nearer boxes first.
 /// `visit` may lower `reach`.
 template <class Visit>
@@ -132,18 +139,20 @@ CLATTER_KERNEL void search_tree(const Node* nodes, const vec3& point, const floa
     const vec3 out = positive_part(nodes[index].low - point) + positive_part(point - nodes[index].high);
     return glm::dot(out, out);
   };
-  // A box that has been put off is measured again, which halves the stack. Most are out of reach from the start.
   int stack[deepest_tree];
+  float distances[deepest_tree];
   stack[0] = 0;
+  distances[0] = apart(0);
   for (int top = 1; top-- > 0;) {
     int index = stack[top];
-    for (float distance = apart(index); !(distance > square(reach));) {
+    for (float distance = keeps_distances ? distances[top] : apart(index); !(distance > square(reach));) {
       const Node& node = nodes[index];
       for (int i = 0; i < node.count; ++i) visit(node.first + i);
       if (node.count > 0) break;
       const float left = apart(node.first);
       const float right = apart(node.first + 1);
       stack[top] = node.first + static_cast<int>(left < right);
+      if constexpr (keeps_distances) distances[top] = greater(left, right);
       top += static_cast<int>(!(greater(left, right) > square(reach)));
       index = node.first + static_cast<int>(left >= right);
       distance = lesser(left, right);
