@@ -153,7 +153,8 @@ CLATTER_KERNEL ParticleTouch<T> touch_sliding(const Field& field, const Vector<T
 }
 
 template <class Field>
-CLATTER_CALLED ParticleTouch<float> touch_one_sliding(Field field, vec3 centre, vec3 span, float radius, float look) {
+CLATTER_CALLED ParticleTouch<float> touch_one_sliding(const Field& field, vec3 centre, vec3 span, float radius,
+                                                      float look) {
   return touch_sliding(field, centre, span, radius, look);
 }
 

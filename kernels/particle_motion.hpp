@@ -68,8 +68,8 @@ struct PlaceLists {
     const Vector<T> flush = at(tile.flush_axis);
     const Vector<T> tilt =
         across(now.axes[0] * flush.x + now.axes[1] * flush.y + now.axes[2] * flush.z, at(tile.normal));
-    if (any(at(tile.skin) < used + (sliding + turning * at(tile.sweep)) * T(2.0F) || T(1.0F) < glm::dot(tilt, tilt)))
-      atomic_store(s.control->spent, 1);
+    const auto runs_out = at(tile.skin) < used + (sliding + turning * at(tile.sweep)) * T(2.0F);
+    at.set(tile.expiring, select(runs_out || T(1.0F) < glm::dot(tilt, tilt), T(1.0F), T(0.0F)));
 
     for (int k = 0; k < 3; ++k) at.set(tile.axes[k], now.axes[k]);
     at.set(tile.low, at(tile.first_low) - now.shift);
@@ -96,6 +96,8 @@ struct ListWrenches {
     const T claimed = greater(lesser(at(tile.claim), at(tile.area)), faded);
     at.set(tile.claimed, claimed);
     at.set(tile.softening, T(1.0F));
+    // Not in the pass above, during which a slow thread may still be reading it.
+    if (any(T(0.0F) < at(tile.expiring))) atomic_store(s.control->spent, 1);
     at.set(tile.travelled, select(T(0.0F) < at(tile.due), T(0.0F), at(tile.travelled)));
 
     const Rotation<T> orientation(at(tile.orientation_w), at(tile.orientation));

@@ -85,6 +85,7 @@ struct ListTile {
   Column travelled;          // by any of its particles, since they last looked at the field
   Column step;               // what they may travel in this substep
   Column due;                // 1 when they have to look again
+  Column expiring;           // 1 when the list has to be made again after this substep
   Column softening;          // last tick's stiffness over this one's, until the springs have been told
 
   // What its particles found. Forces are lengths times areas.

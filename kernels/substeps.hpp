@@ -25,7 +25,6 @@ CLATTER_KERNEL void move_one_by_one(Team& team, const State& s, const Pace& pace
 
 template <Loop kind, class Team>
 CLATTER_KERNEL void press_particles(Team& team, const State& s, const Pace& pace) {
-  team.once([] {});  // the next pass may set `spent`, which a slow thread may still be reading
   team.template for_lanes<PlaceLists>(pace.lists, s, pace);
   if (pace.flat_lists > 0) team.template for_lists<FaceForces>(0, pace.flat_lists, s, pace);
   if (pace.lists > pace.flat_lists) team.template for_lists<FieldForces<false>>(pace.flat_lists, pace.lists, s, pace);

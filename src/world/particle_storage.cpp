@@ -51,7 +51,9 @@ std::vector<kernels::ParticleTile> ParticleStorage::read_tiles() const {
 }
 
 void ParticleStorage::write(const LastingLists& lasting) {
-  lists_.at(control_.pair_side).write(lasting.lists);
+  // A model can have a surface that its device never needed.
+  const std::vector<kernels::ParticleList> none(has_lists_ && lasting.lists.empty() ? 2 * control_.pair_count : 0);
+  lists_.at(control_.pair_side).write(none.empty() ? lasting.lists : none);
   pools_.at(control_.particles.side).write(lasting.tiles);
 }
 
