@@ -13,6 +13,7 @@ template <class T>
 struct ListView {
   const ListTile& tile;
   Slot<float> at;
+  float nearness;  // 1 over the gap from which a particle's claim begins
 
   CLATTER_KERNEL T operator()(const Column& column) const { return T(at(column)); }
   CLATTER_KERNEL Vector<T> operator()(const VectorColumn& v) const { return {T(at(v.x)), T(at(v.y)), T(at(v.z))}; }
@@ -42,7 +43,8 @@ CLATTER_KERNEL T push_back(const Pace& pace, const ListView<T>& list, T depth, T
   const T offset = at(tile.rest_offset);
   const T compression = greater(depth - offset, zero);
   totals.depth = depth;
-  totals.claim = select(zero < compression, at(tile.claim), zero);
+  // A claim that began abruptly would soften the list, which may part the two again, and so on for ever.
+  totals.claim = at(tile.claim) * clamped(T(1.0F) + (depth - offset) * T(list.nearness), zero, T(1.0F));
   at.set(tile.depth, depth);
   at.set(tile.rest_offset, relaxed_offset(pace, depth, offset, list(list.tile.relaxation)));
   return spring_force(compression, closed);
@@ -235,13 +237,14 @@ CLATTER_KERNEL void press_list(const Group& group, const Field& field, const Sta
   ListTile& packed = s.particles.packed[place.tile];
   ParticleTile* const tiles = s.tiles() + *place(packed.first_tile);
   const bool softens = place(packed.softening) != 1;
+  const float nearness = 4 / place(packed.slop);
   bool strikes = false;
   group.sum(
       *place(packed.tile_count),
       [&]<class T>(const Slot<T>& at)
-          CLATTER_LAMBDA { return field.look_up(ListView<T>{packed, place}, tiles[at.tile], at); },
+          CLATTER_LAMBDA { return field.look_up(ListView<T>{packed, place, nearness}, tiles[at.tile], at); },
       [&]<class T>(const Slot<T>& at, const auto& touch) CLATTER_LAMBDA {
-        const ListView<T> list{packed, place};
+        const ListView<T> list{packed, place, nearness};
         if (rarely(softens)) soften(list, tiles[at.tile], at);
         return field.press(pace, list, touch, tiles[at.tile], at, strikes);
       },

@@ -100,7 +100,10 @@ CLATTER_KERNEL ParticleList list_for(const Survey& survey, const ParticleList& o
   // The last term stands for each particle's own size, and keeps the leverage finite where they lie in a line.
   list.squares = positive_part(survey.squares / survey.area - mean * mean) + square(spacing / 8);
   list.products = survey.products / survey.area - mixed_products(mean, mean);
-  list.area = survey.area;
+  // A flush list's particles beyond the face's border carry nothing. If they shared its stiffness, the load would avoid
+  // the pair. Should they come over the face, the stability bound has room for this many.
+  constexpr float most_excess = 1.2F;
+  list.area = survey.area_over_face > 0 ? greater(survey.area_over_face, survey.area / most_excess) : survey.area;
   list.points = static_cast<float>(lesser(survey.count, patch_points));
   list.claimed = old.claimed < old.area ? lesser(old.claimed, list.area) : list.area;
   list.stiffness = old.count > 0 ? old.stiffness * (list.claimed / old.claimed) : 0.0F;
@@ -178,8 +181,6 @@ CLATTER_CALLED bool make_lists(const State& s, const Pair& pair, float skin, Par
   }
   ParticleList first = list_for(survey, lists[0], search.spacing());
   first.flat = static_cast<int>(first.count > 0 && (flush || kind == ShapeKind::plane));
-  // Those beyond the face's border share its stiffness but carry nothing. Without this, the load would avoid the pair.
-  if (flush) first.points *= lesser(survey.area / survey.area_over_face, 1.5F);
   if (first.flat != 0) first.normal = flush ? faces.field : vec3(0, 1, 0);
 
   const bool corners = !flush && kind != ShapeKind::plane;

@@ -32,7 +32,7 @@ struct RelativePose {
 /// Which of a surface's particles a list may take.
 struct Selection {
   int layers = 0;  // from the first
-  vec3 face{0};    // of a box: only those on the face with this normal. Zero for any
+  vec3 face{0};    // of a box: only those on the face with this normal that can come over the other's. Zero for any
 };
 
 /// It works in the field's axes, from the owner's centre.
@@ -114,6 +114,7 @@ class SurfaceSearch {
       const vec3 span = id < surface_.fixed_count ? vec3(0) : axes_ * particle.span;
       if (beyond_box(centre, magnitude(span), skin_ + particle.radius)) continue;
       const FieldSample<float> sample = look(centre, particle.radius + skin_ + norm(span));
+      if (!any_face && norm(across(centre - sample.point, axes_ * selection.face)) > skin_) continue;
       // Along a span, a convex field lies above its tangent.
       const float nearer = is_mesh() ? norm(span) : magnitude(glm::dot(sample.normal, span));
       if (const float depth = particle.radius - sample.distance + nearer; depth > -skin_)

@@ -14,7 +14,7 @@ void main() {
   place = corners[gl_VertexID % 6];
   load = it.on_edge == COLLIDING ? uintBitsToFloat(it.rotation.y) : 0;
   // The loaded ones lie between bodies, and are seen through the others.
-  if (it.on_edge == COLLIDING) it.radius *= load > 0 ? 1.15 : 0.4;
+  if (it.on_edge == COLLIDING) it.radius *= load > 0 ? 1.15 : 0.55;
   sphere = vec4(it.position, it.radius);
   body = it.body;
   on_edge = it.on_edge;

@@ -341,7 +341,7 @@ void Panels::draw(Controls& controls, const std::string& graphics) {
   if (controls.panel) draw_panel(controls, graphics);
   draw_score(controls);
   if (controls.view == View::load) draw_load_legend("Load from above, in its own weights");
-  if (controls.view == View::particles && report.settings.contacts == ContactModel::particles)
+  if (controls.view == View::particles && controls.report.settings.contacts == ContactModel::particles)
     draw_load_legend("Force, in weights of the body over a face");
   draw_notice();
   if (controls.help) draw_help();
