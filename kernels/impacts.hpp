@@ -31,17 +31,20 @@ CLATTER_KERNEL Key bid_for(float share_of_substep, float speed, int contact) {
 }
 
 template <Loop kind>
-CLATTER_KERNEL Approach approach_of(const State& s, const Pace& pace, int contact) {
+CLATTER_KERNEL Approach approach_of(const State& s, const Pace& pace, int contact, float from) {
   if constexpr (has_particles(kind)) {
-    if (contact >= pace.patches) return list_approach<kind == Loop::general>(s, pace, contact - pace.patches);
+    if (contact >= pace.patches) return list_approach<kind == Loop::general>(s, pace, contact - pace.patches, from);
   }
   return patch_approach(s, pace, contact);
 }
 
-CLATTER_KERNEL Impact impact_of(const State& s, const Pace& pace, int substep, int contact, const Approach& approach) {
+template <Loop kind>
+CLATTER_KERNEL Impact find_impact(const State& s, const Pace& pace, int substep, int contact) {
   const int own = s.summaries[contact].mover[0];
   const int field = s.summaries[contact].mover[1];
-  const float time = greater(approach.time, greater(struck_at(s, own, substep), struck_at(s, field, substep)));
+  const float from = greater(struck_at(s, own, substep), struck_at(s, field, substep));
+  const Approach approach = approach_of<kind>(s, pace, contact, from);
+  const float time = greater(approach.time, from);
   if (!(approach.speed > 0) || time >= pace.h) return {};
   const vec3 velocity = vector_of(s.motions[own].velocity) - vector_of(s.motions[field].velocity);
   return {bid_for(time / pace.h, approach.speed, contact),
@@ -190,7 +193,7 @@ CLATTER_KERNEL void for_movers_of(const State& s, int contact, Visit visit) {
 template <Loop kind>
 CLATTER_KERNEL void bid_for_impact(const State& s, const Pace& pace, int substep, int contact, Impact& impact) {
   s.summaries[contact].queued = 0;
-  impact = impact_of(s, pace, substep, contact, approach_of<kind>(s, pace, contact));
+  impact = find_impact<kind>(s, pace, substep, contact);
   if (impact.bid != 0) for_movers_of(s, contact, [&](int mover) { atomic_max(s.strikes[mover].bid, impact.bid); });
 }
 

@@ -65,6 +65,22 @@ CLATTER_KERNEL float own_strain(const State& s, int body, float load) {
   return support > 0 ? load / (support * s.models[body].size) : 0.0F;
 }
 
+/// Under even pressure a column is a third as stiff against rocking as on its corners, and buckles when
+/// sag x height / 3 reaches 1.3 times the variance of its footprint. So the sag of a slender stack on particles counts
+/// for more, by the factor that keeps this at 0.55. `above` is the strain over the body: beside its `own`, that tells
+/// how many bodies high the stack is, where the load alone could be one heavy body's.
+CLATTER_KERNEL float slenderness_of(const State& s, int body, float load, float own, float above) {
+  const BodyModel& model = s.models[body];
+  if (model.surface == nobody || s.working[body].jumbled != 0 || !(own > 0 && above > 0)) return 1;
+  constexpr float most_index = 0.55F;
+  const vec3 up = magnitude(rotate(reversed(quat(s.bodies[body].orientation)), s.gravity / norm(s.gravity)));
+  const float variance =
+      square(greater(smallest(model.half + unit_axis(largest_axis(up)) * runaway), model.size / 4)) / 3;
+  const float per_body = sag_share / most_index * model.size * glm::dot(up, model.half) / variance;
+  const float by_load = per_body * load / (model.mass * norm(s.gravity));
+  return greater(lesser(by_load, root(3 * per_body * above / own)), 1.0F);
+}
+
 /// Passes loads one body further down. It starts from last frame's, so a standing stack needs one pass.
 CLATTER_KERNEL void pass_load_down(const State& s, int body) {
   float load = s.models[body].mass * norm(s.gravity);
@@ -75,7 +91,8 @@ CLATTER_KERNEL void pass_load_down(const State& s, int body) {
     load += s.bodies[upper].load * (support_from(s, contact) / s.working[upper].support);
     strain = greater(strain, s.bodies[upper].strain);
   });
-  strain += own_strain(s, body, load);
+  const float own = own_strain(s, body, load);
+  strain += own * slenderness_of(s, body, load, own, strain);
   s.working[body].load = load;
   s.working[body].strain = strain;
 }

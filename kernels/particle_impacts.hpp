@@ -18,10 +18,12 @@ struct ParticlePath {
   struct Place {
     float time, overlap, speed;
     FieldSample<float> sample;
+    float slide;
   };
   CLATTER_KERNEL Place at(float time) const {
-    const FieldSample<float> sample = touch_of(field, centre + velocity * time, span, radius, look).sample;
-    return {time, radius - sample.distance - offset, -glm::dot(sample.normal, velocity), sample};
+    const ParticleTouch<float> touch = touch_of(field, centre + velocity * time, span, radius, look);
+    const FieldSample<float>& sample = touch.sample;
+    return {time, radius - sample.distance - offset, -glm::dot(sample.normal, velocity), sample, touch.slide};
   }
 
   /// Goes on by Newton's method to where the overlap is `target`. On a convex field no step can pass that place.
@@ -43,13 +45,13 @@ CLATTER_KERNEL bool strikes(const Pace& pace, const ParticlePath<Field>& path, f
                             typename ParticlePath<Field>::Place& place) {
   const float compression = greater(place.overlap, 0.0F);
   const auto fast = [&] { return place.speed * pace.h > impact_step(pace, compression); };
-  if (!fast() || lesser(place.overlap, 0.0F) + place.speed * pace.h <= 0) return false;
+  if (!fast() || lesser(place.overlap, 0.0F) + place.speed * (pace.h - place.time) <= 0) return false;
 
   // Most touches are with a face, along which the first look holds.
   const float deep = compression + slop;
-  auto further = path.at((deep - place.overlap) / place.speed);
+  auto further = path.at(place.time + (deep - place.overlap) / place.speed);
   if (further.overlap > deep - slop / 16) {
-    place.time = greater(-place.overlap, 0.0F) / place.speed;
+    place.time += greater(-place.overlap, 0.0F) / place.speed;
     return true;
   }
   if (!path.reach(further, deep, slop / 16, frame_time) || !path.reach(place, 0, slop / 16, pace.h)) return false;
@@ -60,7 +62,7 @@ CLATTER_KERNEL bool strikes(const Pace& pace, const ParticlePath<Field>& path, f
 /// they would go. Where their normals differ, those of the earliest go first, and the others wait for the next round.
 template <class Field>
 CLATTER_KERNEL Approach approach_in(const State& s, const Pace& pace, const ListTile& tile, const Slot<float>& at,
-                                    const ListPlacement<float>& now, const Field& field) {
+                                    const ListPlacement<float>& now, const Field& field, float from) {
   constexpr float similar = 0.9F;  // cosine
   const mat3 axes(now.axes[0], now.axes[1], now.axes[2]);
   const float slop = at(tile.slop);
@@ -85,13 +87,15 @@ CLATTER_KERNEL Approach approach_in(const State& s, const Pace& pace, const List
     if ((buried || lane(particles.depth) > -slop) && last_speed * pace.h <= pace.impact_step / 2) continue;
 
     const ParticlePath<Field> path{field, centre, span, velocity, radius, offset, 2 * (reach + slop)};
-    auto place = path.at(0);
+    auto place = path.at(from);
     if (buried) {  // the field may know another side by now
-      place = {0, lane(particles.depth) - offset, last_speed, {0, lane(particles.normal), centre}};
+      place = {
+          from, lane(particles.depth) - offset, last_speed, {0, lane(particles.normal), centre}, lane(particles.slide)};
       if (last_speed * pace.h <= impact_step(pace, greater(place.overlap, 0.0F))) continue;
     } else if (!strikes(pace, path, slop, place)) {
       continue;
     }
+    if (magnitude(place.slide) == 1) continue;  // a fixed particle is there, and would count twice
 
     if (total > 0 && glm::dot(place.sample.normal, sum.normal) < similar * norm(sum.normal)) {
       if (place.time >= sum.time) continue;
@@ -103,7 +107,7 @@ CLATTER_KERNEL Approach approach_in(const State& s, const Pace& pace, const List
     total += weight;
     sum.speed += place.speed * weight;
     sum.normal += place.sample.normal * weight;
-    const vec3 touching = centre + span * lane(particles.slide) - place.sample.normal * radius;
+    const vec3 touching = centre + span * place.slide - place.sample.normal * radius;
     sum.arm += touching * weight;
   }
   if (!(total > 0)) return {};
@@ -111,18 +115,20 @@ CLATTER_KERNEL Approach approach_in(const State& s, const Pace& pace, const List
           now.arm[0] + rotate(now.orientation, sum.arm / total), now.arm[1] - now.arm[0]};
 }
 
+/// Nothing counts before `from`, when one of the two was last struck. That moved it back along its new path, perhaps
+/// into the other.
 template <bool meshes>
-CLATTER_KERNEL Approach list_approach(const State& s, const Pace& pace, int index) {
+CLATTER_KERNEL Approach list_approach(const State& s, const Pace& pace, int index, float from) {
   const Slot<float> at(index);
   const ListTile& tile = s.particles.packed[at.tile];
-  if (*at(tile.tile_count) == 0) return {};
+  if (*at(tile.tile_count) == 0 || from >= pace.h) return {};
   const ListPlacement<float> now(s, tile, at);
   const BoxField<float> box{at(tile.first_low) - now.shift, at(tile.first_high) - now.shift};
   if constexpr (meshes) {
     if (const int mesh = *at(tile.mesh); mesh != nobody)
-      return approach_in(s, pace, tile, at, now, shape_in(s, s.models[mesh], box));
+      return approach_in(s, pace, tile, at, now, shape_in(s, s.models[mesh], box), from);
   }
-  return approach_in(s, pace, tile, at, now, box);
+  return approach_in(s, pace, tile, at, now, box, from);
 }
 
 }  // namespace clatter::kernels

@@ -133,7 +133,7 @@ CLATTER_CALLED void fill_list(const State& s, const SurfaceSearch& search, const
     while (before < old.count && old_id(before) < id) ++before;
     ListedParticle listed{};
     if (before < old.count && old_id(before) == id) listed = listed_particle(old_tiles, before);
-    if (listed.area == 0 || listed.depth <= lesser(listed.rest_offset, 0.0F) - slop) {
+    if (listed.area == 0) {
       listed.area = particle.area;
       const bool slides = particle.span != vec3(0) && touch.depth > -slop;
       start_springs(search, particle, slides ? search.touch_along_span(particle) : touch, selection.layers > face_layer,

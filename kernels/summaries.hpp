@@ -50,6 +50,14 @@ CLATTER_KERNEL ArmMoments moments_of(const vec3& mean, const mat3& spread, float
           (vec3(spread[1][2], spread[2][0], spread[0][1]) + mixed_products(mean, mean)) * points};
 }
 
+/// Listed particles may be a skin away from the field, but they press on its surface. About the axis of a thin rod,
+/// their own arms would be many times too long.
+CLATTER_KERNEL ArmMoments within_box(const ArmMoments& arms, const vec3& half, float points) {
+  const auto share = [&](int k) { return scale_within(half[k], arms.squares[k] / points); };
+  const vec3 scale(share(0), share(1), share(2));
+  return {arms.sum * scale, arms.squares * scale * scale, arms.products * mixed_products(scale, scale)};
+}
+
 /// How many slops a list may sink by. Thin walls get less, since their particles are small.
 CLATTER_KERNEL float particle_leeway(const State& s, const Pair& pair) {
   float wall = s.particles.surfaces[s.models[pair.first].surface].wall;
@@ -57,6 +65,16 @@ CLATTER_KERNEL float particle_leeway(const State& s, const Pair& pair) {
     wall = lesser(wall, s.particles.surfaces[other].wall);
   return clamped(wall_share * wall / (slop_share * s.models[pair.first].size), least_particle_leeway,
                  most_particle_leeway);
+}
+
+/// A tower that stands on edges must be stiff, or it sways and falls. One that is falling need not be.
+/// The leeway was chosen by trial: with 1, a long game takes twice the substeps and lasts no longer.
+inline constexpr float still_leeway = 1.5F;
+
+CLATTER_KERNEL bool is_still(const State& s, const Pair& pair) {
+  constexpr float sizes_per_second = 2;
+  return greater(s.working[pair.first].speed, s.working[pair.second].speed) <
+         sizes_per_second * s.models[pair.first].size;
 }
 
 /// A list counts as a patch whose points are spread as its particles are. The second of a pair's lists is `flipped`.
@@ -86,6 +104,8 @@ CLATTER_KERNEL ContactSummary summary_of(const State& s, const Pair& pair, const
   ArmMoments own = moments_of(list.origin, spread, summary.points);
   ArmMoments other = moments_of(rotate(back, vec3(owner.position - field.position)) + axes * list.origin,
                                 axes * spread * glm::transpose(axes), summary.points);
+  if (const BodyModel& model = s.models[field_of(summary)]; model.kind != ShapeKind::plane)
+    other = within_box(other, model.half, summary.points);
   if (list.flush_axis != vec3(0)) {  // the normal is then an axis of each
     own.stiffness = particle_shear + magnitude(list.flush_axis) * ((1 - particle_shear) / norm(list.flush_axis));
     other.stiffness = particle_shear + magnitude(list.normal) * (1 - particle_shear);
@@ -119,7 +139,8 @@ CLATTER_KERNEL void summarise_pair(const State& s, int index) {
   for (int i = 2 * index; uses_particles(s, pair) && i < 2 * index + 2; ++i) {
     if (s.lists()[i].active == 0) continue;
     s.active[number] = i;
-    s.summaries[number++] = summary_of(s, pair, s.lists()[i], i % 2 == 1);
+    ContactSummary& summary = s.summaries[number++] = summary_of(s, pair, s.lists()[i], i % 2 == 1);
+    if (is_still(s, pair)) summary.peak_leeway = lesser(summary.peak_leeway, still_leeway);
   }
 }
 

@@ -56,7 +56,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
             assert page.name == "api.md"
             assert "// prints: " in text
         else:
-            assert language == "csv" or (language, page.name) == ("cmake", "install.md")
+            assert language in ("csv", "text") or (language, page.name) == ("cmake", "install.md")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

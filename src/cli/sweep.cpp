@@ -127,6 +127,7 @@ class Sweeper {
       progress.show(++done_);
     }
     row.pull_error = pull.error();
+    row.on_particles = scene.world.contacts == ContactModel::particles;
     row.seconds = world.time();
     row.statistics = world.statistics();
     for (const auto& [stage, seconds] : warm.stage_seconds) row.statistics.stage_seconds[stage] -= seconds;
@@ -145,11 +146,12 @@ class Sweeper {
     row.twist_error = twist_error(scene, arguments_.options(row.backend));
   }
 
-  /// The finest run has the most particles, and then the most substeps. It is run once more with everything that moves
-  /// pushed by a millionth, to see whether its end means anything.
+  /// The finest run collides by particles if any does, and has the most of them, and then the most substeps. It is run
+  /// once more with everything that moves pushed by a millionth, to see whether its end means anything.
   void find_errors(Progress& progress) {
-    const SweepRow finest = std::ranges::max(
-        sweep_.rows, {}, [](const SweepRow& row) { return std::pair(row.statistics.particles, row.substeps); });
+    const SweepRow finest = std::ranges::max(sweep_.rows, {}, [](const SweepRow& row) {
+      return std::tuple(row.on_particles, row.statistics.particles, row.substeps);
+    });
     if (finest.ends.empty()) return;
     Scene scene = expanded(scene_for(finest));
     const double size = size_in(scene);

@@ -11,6 +11,7 @@ struct SweepRow {
   std::string failure{};
   Statistics statistics{};  // at the end of the median run, with its own times only
   std::size_t contacts = 0;
+  bool on_particles = false;
   int substeps = 0;
   double seconds = 0, step_seconds = 0;
   std::map<std::string, Vec3> ends{};  // where the bodies are

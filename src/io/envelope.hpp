@@ -15,7 +15,7 @@ struct Format {
 inline constexpr Format checkpoint_format{
     "\x89"
     "CLT\r\n\x1a\n",
-    "checkpoint", 1};
+    "checkpoint", 2};
 inline constexpr Format recording_format{
     "\x89"
     "CLR\r\n\x1a\n",

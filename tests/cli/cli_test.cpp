@@ -52,7 +52,7 @@ TEST_F(Program, RunWritesTheTrajectoryAndASummary) {
   const auto summary = nlohmann::json::parse(outcome.out);
   EXPECT_EQ(summary["frames"], 5);
   EXPECT_EQ(summary["bodies"], 6);
-  EXPECT_EQ(summary["particles"], 6 * (15 * 3 * 5 + 4 * (16 + 4 + 6)));
+  EXPECT_EQ(summary["particles"], 6 * (16 * 4 * 6 - 14 * 2 * 4));
   const char* stage = summary["backend"] == "cuda" ? "frame" : "substeps";  // on a GPU, a small world is one launch
   EXPECT_GT(summary["stage_seconds"].value(stage, 0.0), 0);
   EXPECT_LT(summary["max_penetration"], 1e-4);

@@ -51,7 +51,7 @@ TEST_F(Sweeping, HoldsAPullAgainstItsClosedForms) {
   }
   ASSERT_EQ(rows.size(), 2);
   EXPECT_GT(rows[1][0], 8 * rows[0][0]);
-  EXPECT_NEAR(rows[1][1], 0, 0.05);
+  EXPECT_NEAR(rows[1][1], 0, 0.1);  // the load is shared in thirds only roughly, as docs/validation.md says
   EXPECT_LT(std::abs(rows[1][2]), std::abs(rows[0][2]) / 4);
   for (const char* series : {"loaded", "Memory", "force of the pull", "friction against twist"})
     EXPECT_TRUE(mentions(folder.read("sweep.svg"), series));

@@ -118,7 +118,7 @@ TEST(Checkpoint, DamageIsRefusedWithTheReason) {
   EXPECT_TRUE(mentions(refusal_of(std::string(good).erase(4, 1)), "as text"));
   EXPECT_TRUE(mentions(refusal_of("[world]"), "not a checkpoint"));
   EXPECT_TRUE(
-      mentions(refusal_of(io::sealed({io::checkpoint_format.signature, "", 2}, "")), "version 2, which is newer"));
+      mentions(refusal_of(io::sealed({io::checkpoint_format.signature, "", 3}, "")), "version 3, which is newer"));
   EXPECT_TRUE(mentions(refusal_of(io::sealed(io::checkpoint_format, std::string(1'000'000, '\x91'))), "MessagePack"));
   EXPECT_TRUE(
       mentions(refusal_of(edited(good, [](io::Document& all) { all["planes"] = {77}; })), "a plane is not valid"));
@@ -134,6 +134,21 @@ TEST(Checkpoint, AFailedWorldLeavesTheLastGoodFile) {
   EXPECT_THROW(save_checkpoint(world, folder.path("a")), SimulationError);
   EXPECT_EQ(load_checkpoint(folder.path("a"), one_cpu).frame(), 0);
   EXPECT_EQ(folder.files(), 1);
+}
+
+/// The file is `clatter run jenga-pull --seconds 0.6 --set tower.0.levels=8 --set world.spacing=0.0125 --save`, and is
+/// never made again.
+TEST(Checkpoint, VersionTwoGoesOnWithItsPullOnParticles) {
+  World world({}, one_cpu);
+  world.restore(snapshot_from_bytes(kept_bytes("version-2.clatter")));
+  EXPECT_EQ(world.scene().world.contacts, ContactModel::particles);
+  EXPECT_EQ(world.frame(), 36);
+  const std::vector<BodyState> stored = world.states();
+  EXPECT_NEAR(state_of(world, "block-6-1").position.x, 0.005, 1e-4);
+  run(world, 0.2);
+  EXPECT_NEAR(state_of(world, "block-6-1").position.x, 0.015, 1e-4);
+  EXPECT_TRUE(near(world.state(stored[0].id).position, stored[0].position, 1e-4));
+  EXPECT_GT(world.statistics().contact_particles, 300);
 }
 
 /// The file is `clatter run version-1.toml --save`, and is never made again. The values are those that it was saved

@@ -62,7 +62,8 @@ void expect_clean_pull(int level, int slot, double friction) {
   run(world, 1.4);
   world.remove(block);
   run(world, 0.6);
-  EXPECT_LT(furthest(world, before), 0.0005);
+  // A side block turns the tower above it, against friction at the lever of even pressure.
+  EXPECT_LT(furthest(world, before), slot == 1 ? 0.0005 : 0.003);
 }
 
 TEST(Tower, GivesUpACentreBlock) { expect_clean_pull(3, 1, 0.4); }

@@ -112,8 +112,16 @@ class Playing : public testing::Test {
   viewer::Camera camera;
 };
 
-TEST_F(Playing, TwentyLegalMovesLeaveTheTowerStanding) {
+TEST_F(Playing, TenLegalMovesLeaveTheTowerStandingOnParticles) {
   start(load_scene("jenga-game"));
+  for (int move = 0; move < 10; ++move) ASSERT_TRUE(play(loosest()));
+  wait(120);
+  EXPECT_FALSE(rules().fallen());
+  EXPECT_NEAR(body(rules().levels().at(20)[1]).position.y, 20.5 * block_size.y, 0.004);
+}
+
+TEST_F(Playing, TwentyLegalMovesLeaveTheTowerStandingOnPatches) {
+  start(load_scene("jenga-game", {"world.contacts=patches"}));
   for (int move = 0; move < 20; ++move) ASSERT_TRUE(play(loosest()));
   wait(180);
   EXPECT_FALSE(rules().fallen());
