@@ -122,7 +122,9 @@ CLATTER_KERNEL float need_for_pressure(const State& s, const ContactSummary& con
 }
 
 /// Goes up at once. Going down waits for the start of a frame, since margins have been set for this count.
-CLATTER_KERNEL void climb(Ladder& ladder, float need) {
+/// With `eager`, a count that is far too high starts down with the next frame. On particles, a tower that topples
+/// asks for many substeps while it stands on an edge, and could not fall in real time with them.
+CLATTER_KERNEL void climb(Ladder& ladder, float need, bool eager) {
   need = greater(need, lesser(ladder.pressed[0], ladder.pressed[1]));
   if (ladder.exceeded < too_soft_frames) ladder.exceeded = need > most_substeps ? ladder.exceeded + 1 : 0;
   ladder.substeps = greater(ladder.substeps, rung_for(need));
@@ -130,6 +132,11 @@ CLATTER_KERNEL void climb(Ladder& ladder, float need) {
   const bool calm = rung_for(need * hysteresis) < ladder.substeps;
   ladder.calm_frames = calm ? ladder.calm_frames + 1 : 0;
   ladder.calm_need = calm ? greater(ladder.calm_need, need * hysteresis) : 0.0F;
+  constexpr float far_too_high = 1.4F;
+  constexpr float step_down = 0.8F;
+  if (!eager || need * far_too_high > static_cast<float>(ladder.substeps)) return;
+  ladder.calm_frames = calm_frames_to_lower;
+  ladder.calm_need = step_down * static_cast<float>(ladder.substeps);
 }
 
 CLATTER_KERNEL void descend(Ladder& ladder) {
@@ -177,7 +184,10 @@ CLATTER_KERNEL void choose_substeps(Team& team, const State& s, int contact_coun
     if (s.awake(body)) s.bodies[body].need = need_for_load(s, body);
     if (is_moving(s.bodies[body].mode)) atomic_max(control.need, bits_of(s.bodies[body].need));
   });
-  team.once([&] { climb(control.ladder, greater(number_of(control.need), static_cast<float>(s.least_substeps))); });
+  team.once([&] {
+    climb(control.ladder, greater(number_of(control.need), static_cast<float>(s.least_substeps)),
+          s.particles.enabled != 0);
+  });
 }
 
 }  // namespace clatter::kernels
