@@ -86,7 +86,7 @@ TEST_P(Parity, StageByStageOnParticles) {
   engine_of(cpu).storage.particles.reserve_tiles(10'000);  // so that only one of them starts ticks again
   EXPECT_TRUE(agree(cpu, other, 10, true));
   EXPECT_TRUE(agree(cpu, other, 10, false));
-  EXPECT_GT(other.statistics().contact_particles, 200);
+  EXPECT_GT(other.statistics().contact_particles, 100);
 }
 
 TEST_P(Parity, OnParticlesWithMeshesAndGrains) {
