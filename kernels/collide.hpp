@@ -127,7 +127,7 @@ CLATTER_KERNEL void refresh_pair(const State& s, int index, PatchWorkspace& work
   const bool awake = first == Mode::awake || second == Mode::awake;
   if (!awake && pair.built_margin >= 0) return;  // a new pair may be a static body added beside a sleeper
   const float margin = s.working[pair.first].allowance + s.working[pair.second].allowance;
-  if (!(uses_particles(s, pair) ? update_lists(s, pair, &s.lists()[2 * index], margin)
+  if (!(uses_particles(s, pair) ? update_lists(s, pair, s.lists() + 2L * index, margin)
                                 : update_patches(s, pair, margin, workspace)))
     return;
   pair.refreshed = s.control->tick;

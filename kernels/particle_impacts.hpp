@@ -60,10 +60,27 @@ CLATTER_KERNEL bool strikes(const Pace& pace, const ParticlePath<Field>& path, f
 
 /// The particles that will touch in this substep act as one, at their mean, weighted by their area and by how deep
 /// they would go. Where their normals differ, those of the earliest go first, and the others wait for the next round.
+struct Touches {
+  Approach sum;
+  float total = 0;
+
+  CLATTER_KERNEL void add(float weight, float time, float speed, const vec3& normal, const vec3& arm) {
+    constexpr float similar = 0.9F;  // cosine
+    if (total > 0 && glm::dot(normal, sum.normal) < similar * norm(sum.normal)) {
+      if (time >= sum.time) return;
+      *this = {};
+    }
+    sum.time = total > 0 ? lesser(sum.time, time) : time;
+    total += weight;
+    sum.speed += speed * weight;
+    sum.normal += normal * weight;
+    sum.arm += arm * weight;
+  }
+};
+
 template <class Field>
 CLATTER_KERNEL Approach approach_in(const State& s, const Pace& pace, const ListTile& tile, const Slot<float>& at,
                                     const ListPlacement<float>& now, const Field& field, float from) {
-  constexpr float similar = 0.9F;  // cosine
   const mat3 axes(now.axes[0], now.axes[1], now.axes[2]);
   const float slop = at(tile.slop);
   const float step = (norm(now.velocity) + norm(now.angular_velocity) * at(tile.reach)) * pace.h;
@@ -71,8 +88,7 @@ CLATTER_KERNEL Approach approach_in(const State& s, const Pace& pace, const List
   const float reach = at(tile.travelled) + now.travel(tile, at) + step;
   if (at(tile.depth) + reach < -slop) return {};
   const ParticleTile* tiles = s.tiles() + *at(tile.first_tile);
-  Approach sum;
-  float total = 0;
+  Touches touches;
   for (int i = 0; i < *at(tile.tile_count) * tile_width; ++i) {
     const Slot<float> lane(i);
     const ParticleTile& particles = tiles[lane.tile];
@@ -97,19 +113,11 @@ CLATTER_KERNEL Approach approach_in(const State& s, const Pace& pace, const List
     }
     if (magnitude(place.slide) == 1) continue;  // a fixed particle is there, and would count twice
 
-    if (total > 0 && glm::dot(place.sample.normal, sum.normal) < similar * norm(sum.normal)) {
-      if (place.time >= sum.time) continue;
-      sum = {};
-      total = 0;
-    }
     const float weight = lane(particles.area) * place.speed * (pace.h - place.time) / pace.impact_step;
-    sum.time = total > 0 ? lesser(sum.time, place.time) : place.time;
-    total += weight;
-    sum.speed += place.speed * weight;
-    sum.normal += place.sample.normal * weight;
     const vec3 touching = centre + span * place.slide - place.sample.normal * radius;
-    sum.arm += touching * weight;
+    touches.add(weight, place.time, place.speed, place.sample.normal, touching);
   }
+  const auto& [sum, total] = touches;
   if (!(total > 0)) return {};
   return {sum.speed / total, sum.time, rotate(now.orientation, sum.normal / norm(sum.normal)),
           now.arm[0] + rotate(now.orientation, sum.arm / total), now.arm[1] - now.arm[0]};

@@ -76,7 +76,8 @@ class SurfaceSearch {
     for (int layer = 0; layer < selection.layers; ++layer) {
       for (int z = low.z; z <= high.z; ++z) {
         for (int y = low.y; y <= high.y; ++y) {
-          const int* row = s_.particles.cells + surface_.first_cell + ((layer * cells.z + z) * cells.y + y) * cells.x;
+          const int first = surface_.first_cell + ((layer * cells.z + z) * cells.y + y) * cells.x;
+          const int* row = s_.particles.cells + first;
           for (int x = low.x; x <= high.x; ++x) {
             if (row[x] >= 0) search(s_.particles.clusters[surface_.first_cluster + row[x]], selection, visit);
           }

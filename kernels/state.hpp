@@ -404,7 +404,7 @@ CLATTER_KERNEL int wrench_part(const State& s, int body) { return s.body_count +
 CLATTER_KERNEL int contact_part(const State& s, int slot) { return 2 * s.body_count + slot; }
 CLATTER_KERNEL int contact_slot(const State& s, const Pair& pair, int index) {
   if (!uses_particles(s, pair)) return index;
-  return (s.lists()[2 * index].flat != 0 ? 1 : 2) * s.control->pair_count + index;
+  return (s.lists()[2 * index].flat != 0 ? 1 : 2) * s.control->pair_count + index;  // NOLINT(*-implicit-widening-*)
 }
 constexpr int slot_count(const State& s, int pairs) { return s.particles.enabled != 0 ? 3 * pairs : pairs; }
 constexpr int tally_length(const State& s, int pairs) { return 2 * s.body_count + slot_count(s, pairs) + 1; }

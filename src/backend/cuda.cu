@@ -115,6 +115,7 @@ class CudaDevice final : public Device {
     const int blocks = blocks_for(work, resident_blocks_.at(stage));
     const OnDevice on(number_);
     kernels::State argument = state;
+    // NOLINTNEXTLINE(misc-const-correctness): the kernel writes through it
     void* workspaces = workspaces_.reserve(workspace_bytes.at(stage), blocks, resident_blocks_.at(stage));
     std::array<void*, 2> arguments{&argument, static_cast<void*>(&workspaces)};
     mark(label);

@@ -131,8 +131,8 @@ std::string Sweep::svg() const {
     }
     add_point(particles, "all", x, static_cast<double>(row.statistics.particles));
     add_point(particles, "loaded", x, static_cast<double>(row.statistics.contact_particles));
-    if (row.pull_error) add_point(error, "force of the pull", x, 100 * *row.pull_error);
-    if (row.twist_error) add_point(error, "friction against twist", x, 100 * *row.twist_error);
+    if (row.pull_error) add_point(error, "force of the pull", x, 100 * row.pull_error.value_or(0));
+    if (row.twist_error) add_point(error, "friction against twist", x, 100 * row.twist_error.value_or(0));
   }
   std::vector<io::Chart> charts{particles, cost, by_stage, memory};
   if (!error.series.empty()) charts.push_back(error);

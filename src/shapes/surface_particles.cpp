@@ -3,7 +3,6 @@
 namespace clatter::shapes {
 namespace {
 
-using kernels::Layer;
 using kernels::SurfaceParticle;
 
 using Layers = std::array<std::vector<SurfaceParticle>, kernels::layer_count>;
@@ -154,7 +153,7 @@ SurfaceParticles cover_box(const Geometry& box, const glm::ivec3& cells) {
   Layers layers;
   for (int z = 0; z <= cells.z; ++z) {
     for (int y = 0; y <= cells.y; ++y) {
-      const bool on_face = z % cells.z == 0 || y % cells.y == 0;
+      const bool on_face = z == 0 || z == cells.z || y == 0 || y == cells.y;
       for (int x = 0; x <= cells.x; x += on_face ? 1 : cells.x) lattice.add({x, y, z}, layers);
     }
   }

@@ -250,6 +250,7 @@ TEST(Particles, BodiesThatStartInEachOtherPartGently) {
 TEST(Particles, ThinCardsPileUpToTheirThickness) {
   constexpr double thickness = 0.0003;
   std::vector<BodyDef> cards;
+  cards.reserve(6);
   for (int i = 0; i < 6; ++i) {
     cards.push_back(turned(box("", {0.004 * std::sin(2.4 * i), 0.004 * (i + 1), 0}, {0.088, thickness, 0.063}),
                            {0.03 * std::sin(i), 1, 0.03}, 25 * std::sin(5 * i)));
