@@ -63,6 +63,27 @@ CLATTER_KERNEL vec3 on_first(const Contacts& contacts, int i) {
   return contacts.flipped != 0 ? contacts.items[i].surface : contacts.items[i].particle;
 }
 
+/// On a long thin face the points farthest apart leave out a corner, and the body rolls off them. So the last point is
+/// `farthest` only if no other with a gap under `most_gap` adds twice as much area to the patch's three.
+CLATTER_KERNEL int last_point_of(const Contacts& contacts, const Patch& patch, int farthest, float most_gap) {
+  const auto spanned = [&](const vec3& point) {
+    float sum = 0;
+    for (int i = 0; i < 3; ++i)
+      sum += norm(glm::cross(patch.points[i].on_first - point, patch.points[(i + 1) % 3].on_first - point));
+    return sum;
+  };
+  const float inside = spanned(patch.points[0].on_first);
+  const float sliver = 4 * patch.slop * norm(patch.points[1].on_first - patch.points[0].on_first);
+  float best = 2 * (spanned(on_first(contacts, farthest)) - inside) + sliver;
+  int last = farthest;
+  for (int i = 0; i < contacts.count; ++i) {
+    const float added = contacts.items[i].gap < most_gap ? spanned(on_first(contacts, i)) - inside : 0.0F;
+    last = select(added > best, i, last);
+    best = greater(added, best);
+  }
+  return last;
+}
+
 /// Takes the deepest contact, and then each time the one farthest from those taken.
 /// Touching counts for more than being near, and so does having been in the old patch.
 CLATTER_KERNEL void keep_points(const Contacts& contacts, const Patch& old, float slop, Patch& patch) {
@@ -94,6 +115,7 @@ CLATTER_KERNEL void keep_points(const Contacts& contacts, const Patch& old, floa
         next = i;
       }
     }
+    if (patch.count == 3 && next >= 0) next = last_point_of(contacts, patch, next, least_gap + slop);
   }
 }
 

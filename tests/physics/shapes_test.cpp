@@ -73,6 +73,22 @@ TEST(Shapes, AMeshOverhangsAnEdgeUntilItsCentreDoes) {
   }
 }
 
+TEST(Shapes, ASpikeLiesStillOnItsLongThinFace) {
+  const Triangles spike{{{0, 0, 0}, {0.004, 0.1, 0}, {-0.002, 0.1, 0.00346}, {-0.002, 0.1, -0.00346}},
+                        {{0, 1, 2}, {0, 2, 3}, {0, 3, 1}, {1, 3, 2}}};
+  for (const double degrees : {70.0, 80.0, 85.0, 88.0}) {
+    Scene scene = on_floor(0.5);
+    scene.bodies = {fixed(box("table", {0, 0.05, 0}, {1, 0.1, 1})),
+                    turned(shaped("a", mesh_of(spike), {0, 0.11, 0}), {0, 0, 1}, degrees)};
+    World world(scene, one_cpu);
+    run(world, 1.5);
+    for (int frame = 0; frame < 12; ++frame) {
+      world.step();
+      EXPECT_LT(glm::length(state_of(world, "a").angular_velocity), 0.01) << degrees;
+    }
+  }
+}
+
 TEST(Shapes, ABarLiesAcrossTwoOthers) {
   const std::vector<Shape> bars{Cylinder{0.01, 0.2}, Capsule{0.01, 0.2}, mesh_of(box_mesh({0.02, 0.2, 0.02})),
                                 Box{{0.02, 0.2, 0.02}}};
