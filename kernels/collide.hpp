@@ -117,8 +117,13 @@ struct BeginTick {
   }
 };
 
+struct PairWorkspace {
+  PatchWorkspace patches;
+  ListWorkspace lists;
+};
+
 /// Decides which of the pair's contacts take part in this tick, and wakes a sleeper that one touches.
-CLATTER_KERNEL void refresh_pair(const State& s, int index, PatchWorkspace& workspace) {
+CLATTER_KERNEL void refresh_pair(const State& s, int index, PairWorkspace& workspace) {
   Pair& pair = s.pairs()[index];
   if (pair.refreshed == s.control->tick) return;
   pair.active = 0;
@@ -127,8 +132,8 @@ CLATTER_KERNEL void refresh_pair(const State& s, int index, PatchWorkspace& work
   const bool awake = first == Mode::awake || second == Mode::awake;
   if (!awake && pair.built_margin >= 0) return;  // a new pair may be a static body added beside a sleeper
   const float margin = s.working[pair.first].allowance + s.working[pair.second].allowance;
-  if (!(uses_particles(s, pair) ? update_lists(s, pair, s.lists() + 2L * index, margin)
-                                : update_patches(s, pair, margin, workspace)))
+  if (!(uses_particles(s, pair) ? update_lists(s, pair, s.lists() + 2L * index, margin, workspace.lists)
+                                : update_patches(s, pair, margin, workspace.patches)))
     return;
   pair.refreshed = s.control->tick;
   if (pair.active == 0) return;
@@ -165,7 +170,7 @@ CLATTER_KERNEL void tally_body(const State& s, int body) {
 
 struct UpdateContacts {
   static constexpr const char* label = "contacts";
-  using Workspace = PatchWorkspace;
+  using Workspace = PairWorkspace;
   template <class Team>
   CLATTER_KERNEL static void run(Team& team, const State& s) {
     Control& control = *s.control;

@@ -160,8 +160,14 @@ CLATTER_CALLED void fill_list(const State& s, const SurfaceSearch& search, const
   if (list.flat == 0) list.normal = normal / greater(norm(normal), 1e-18F);
 }
 
+/// The lists that are being made, while the old ones are still read.
+struct ListWorkspace {
+  ParticleList first, second;
+};
+
 /// Makes both of the pair's lists again. Returns false, and leaves them as they were, when the pool is full.
-CLATTER_CALLED bool make_lists(const State& s, const Pair& pair, float skin, ParticleList* lists) {
+CLATTER_CALLED bool make_lists(const State& s, const Pair& pair, float skin, ParticleList* lists,
+                               ListWorkspace& workspace) {
   const ShapeKind kind = s.models[pair.second].kind;
   const SurfaceSearch search(s, pair.first, pair.second, skin);
 
@@ -179,14 +185,15 @@ CLATTER_CALLED bool make_lists(const State& s, const Pair& pair, float skin, Par
     selection = {kind == ShapeKind::plane ? slider_layer : layer_count, vec3(0)};
     survey = survey_of(search, selection, vec3(0));
   }
-  ParticleList first = list_for(survey, lists[0], search.spacing());
+  auto& [first, second] = workspace;
+  first = list_for(survey, lists[0], search.spacing());
   first.flat = static_cast<int>(first.count > 0 && (flush || kind == ShapeKind::plane));
   if (first.flat != 0) first.normal = flush ? faces.field : vec3(0, 1, 0);
 
   const bool corners = !flush && kind != ShapeKind::plane;
   const SurfaceSearch back = corners ? SurfaceSearch(s, pair.second, pair.first, skin) : search;
   const Selection back_selection{corners ? face_layer : 0, vec3(0)};
-  ParticleList second = list_for(survey_of(back, back_selection, vec3(0)), lists[1], back.spacing());
+  second = list_for(survey_of(back, back_selection, vec3(0)), lists[1], back.spacing());
 
   if (const int tiles = tiles_for(first.count) + tiles_for(second.count); tiles > 0) {
     ParticleControl& control = s.control->particles;

@@ -30,7 +30,8 @@ CLATTER_KERNEL float wanted_skin(const State& s, const Pair& pair, const PairMot
 }
 
 /// Returns false when the pool is full. `margin` is how far the two may come against each other in this tick.
-CLATTER_KERNEL bool update_lists(const State& s, Pair& pair, ParticleList* lists, float margin) {
+CLATTER_KERNEL bool update_lists(const State& s, Pair& pair, ParticleList* lists, float margin,
+                                 ListWorkspace& workspace) {
   const PairMotion motion(s, pair);
   const bool empty = lists[0].count + lists[1].count == 0;
   float left = pair.built_margin - motion.moved;
@@ -43,7 +44,7 @@ CLATTER_KERNEL bool update_lists(const State& s, Pair& pair, ParticleList* lists
       const float clearance = clearance_of(s.models[pair.first], s.models[pair.second], pose, margin);
       if (clearance > skin) {
         lists[0] = lists[1] = list_for({}, {}, 0);
-      } else if (!make_lists(s, pair, skin, lists)) {
+      } else if (!make_lists(s, pair, skin, lists, workspace)) {
         return false;
       }
       motion.remember(pair, left = greater(clearance, skin));
