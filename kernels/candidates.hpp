@@ -42,6 +42,7 @@ class Candidates {
     const bool flipped = leader.flipped != 0;
     const vec3 own_normal = back.axes * leader.normal;
     contacts.count = 0;
+    contacts.sampled = true;
     contacts.flipped = leader.flipped;
     contacts.radius = leader.radius;
     contacts.bend = leader.bend;

@@ -56,6 +56,7 @@ struct Contacts {
   float clearance = 0;
   float radius = 0;
   vec3 normal{0}, edge{0}, bend{0}, lift{0};
+  bool sampled = false;  // they lie all along edges, and not just at the corners of the area
 
   CLATTER_KERNEL void add(const Contact& contact) { items[count++] = contact; }
 };

@@ -115,7 +115,8 @@ CLATTER_KERNEL void keep_points(const Contacts& contacts, const Patch& old, floa
         next = i;
       }
     }
-    if (patch.count == 3 && next >= 0) next = last_point_of(contacts, patch, next, least_gap + slop);
+    if (contacts.sampled && patch.count == 3 && next >= 0)
+      next = last_point_of(contacts, patch, next, least_gap + slop);
   }
 }
 
