@@ -43,25 +43,13 @@ struct DestroyEvent {
 };
 using Event = std::unique_ptr<CUevent_st, DestroyEvent>;
 
-int attribute(cudaDeviceAttr which, int device) {
-  int value = 0;
-  check(cudaDeviceGetAttribute(&value, which, device), "asking about the device");
-  return value;
-}
-
-void* allocate_workspace(std::size_t bytes) {
-  void* memory = nullptr;
-  check(cudaMalloc(&memory, bytes), "allocating the threads' workspaces");
-  return memory;
-}
-
 /// The current device belongs to the calling thread and to the program around us, so each call borrows it.
 class CudaDevice final : public Device {
  public:
   explicit CudaDevice(int number) : number_(number) {
     const OnDevice on(number_);
-    const bool cooperative = attribute(cudaDevAttrCooperativeLaunch, number_) != 0;
-    const int processors = attribute(cudaDevAttrMultiProcessorCount, number_);
+    const bool cooperative = attribute_of(cudaDevAttrCooperativeLaunch, number_) != 0;
+    const int processors = attribute_of(cudaDevAttrMultiProcessorCount, number_);
     for (const auto entry : entries) {
       int blocks = 0;
       check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, entry(), block_threads, 0), "sizing a launch");
@@ -85,9 +73,7 @@ class CudaDevice final : public Device {
 
   void* allocate(std::size_t bytes) override {
     const OnDevice on(number_);
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes), "allocating memory");
-    return memory;
+    return allocate_bytes(bytes, "allocating memory");
   }
   void release(void* memory) noexcept override {
     const OnDevice on(number_, std::nothrow);
@@ -191,13 +177,13 @@ void* Workspaces::reserve(std::size_t thread_bytes, int blocks, int most) {
   const std::size_t bytes = block_bytes * std::min<std::size_t>(std::bit_ceil(static_cast<unsigned>(blocks)), most);
   memory_.reset();  // first, so that the old and the new need not both fit
   bytes_ = 0;
-  memory_.reset(allocate_workspace(bytes));
+  memory_.reset(allocate_bytes(bytes, "allocating the threads' workspaces"));
   bytes_ = bytes;
   return memory_.get();
 }
 
 int* Workspaces::zeroed_counter(cudaStream_t stream) {
-  if (!counter_) counter_.reset(allocate_workspace(sizeof(int)));
+  if (!counter_) counter_.reset(allocate_bytes(sizeof(int), "allocating the threads' workspaces"));
   check(cudaMemsetAsync(counter_.get(), 0, sizeof(int), stream), "clearing a counter");
   return static_cast<int*>(counter_.get());
 }

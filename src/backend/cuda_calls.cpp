@@ -66,6 +66,18 @@ void check(cudaError_t result, const char* doing) {
       fmt::format("CUDA failed while {}: {}. The cpu back end gives the same results.", doing, explain(result)));
 }
 
+void* allocate_bytes(std::size_t bytes, const char* doing) {
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes), doing);
+  return memory;
+}
+
+int attribute_of(cudaDeviceAttr which, int device) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, device), "asking about the device");
+  return value;
+}
+
 OnDevice::OnDevice(int device, std::nothrow_t /*tag*/) noexcept
     : result_(forked_from_cuda() ? cudaErrorInitializationError : cudaGetDevice(&callers_)) {
   if (result_ != cudaSuccess || callers_ == device) return;

@@ -10,6 +10,9 @@ namespace clatter::backend {
 
 /// Throws DeviceError unless the call succeeded.
 void check(cudaError_t result, const char* doing);
+/// On the current device.
+void* allocate_bytes(std::size_t bytes, const char* doing);
+int attribute_of(cudaDeviceAttr which, int device);
 
 /// The cause of an error, and its cure if there is one. The versions are CUDA's own: 12040 is 12.4.
 std::string explain(cudaError_t result, int driver, int toolkit);

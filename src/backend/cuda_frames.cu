@@ -68,10 +68,9 @@ void run_frames(const kernels::State* states, kernels::Control* mailboxes, int c
                 Workspaces& workspaces, cudaStream_t stream) {
   // Beyond 48 KiB a kernel has to ask, and what it declares itself counts against the device's limit.
   int device = 0;
-  int limit = 0;
   cudaFuncAttributes attributes{};
   check(cudaGetDevice(&device), "asking for the device");
-  check(cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device), "asking about the device");
+  const int limit = attribute_of(cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
   check(cudaFuncGetAttributes(&attributes, run_worlds), "asking about a kernel");
   const std::size_t room = limit - attributes.sharedSizeBytes;
   check(cudaFuncSetAttribute(run_worlds, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(room)),
@@ -79,9 +78,8 @@ void run_frames(const kernels::State* states, kernels::Control* mailboxes, int c
   const std::size_t bytes = loop_bytes <= room ? loop_bytes : 0;
 
   // No more blocks than can be resident, since each has workspaces.
-  int processors = 0;
+  const int processors = attribute_of(cudaDevAttrMultiProcessorCount, device);
   int resident = 0;
-  check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device), "asking about the device");
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, run_worlds, block_threads, bytes), "sizing a launch");
   const int most = std::max(resident * processors, 1);
   const int blocks = std::min(count, most);

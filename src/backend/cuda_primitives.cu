@@ -43,9 +43,7 @@ char* ScratchCache::allocate(std::size_t bytes) {
   Block& block = spare != blocks_.end() ? *spare : blocks_.emplace_back();
   if (bytes > block.bytes) {
     block = {};  // first, so that the old and the new need not both fit
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes), "allocating scratch memory");
-    block.memory.reset(memory);
+    block.memory.reset(allocate_bytes(bytes, "allocating scratch memory"));
     block.bytes = bytes;
   }
   block.lent = true;

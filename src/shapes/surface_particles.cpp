@@ -1,5 +1,7 @@
 #include "shapes/surface_particles.hpp"
 
+#include "kernels/particle_search.hpp"
+
 namespace clatter::shapes {
 namespace {
 
@@ -17,13 +19,11 @@ SurfaceParticle particle_at(const Vec3& anchor, const Vec3& outward, double radi
   return {anchor, static_cast<float>(radius), outward, static_cast<float>(area), glm::vec3(0)};
 }
 
-Vec3 centre_of(const SurfaceParticle& particle) { return particle.anchor - particle.outward * particle.radius; }
-
 SurfaceParticle slider_between(const SurfaceParticle& from, const SurfaceParticle& to) {
   const float radius = std::min(from.radius, to.radius);
   const glm::vec3 outward = (from.outward + to.outward) / 2.0F;
-  return {glm::vec3(centre_of(from) + centre_of(to)) / 2.0F + outward * radius, radius, outward,
-          std::max(from.area, to.area), (centre_of(to) - centre_of(from)) / 2.0};
+  return {(centre_of(from) + centre_of(to)) / 2.0F + outward * radius, radius, outward, std::max(from.area, to.area),
+          (centre_of(to) - centre_of(from)) / 2.0F};
 }
 
 /// Cells of four spacings hold 16 particles of a face. A long, thin shape that lies askew gets larger ones, so that
@@ -64,7 +64,8 @@ SurfaceParticles clustered(const Layers& layers, const Vec3& half, double spacin
       box = {};
     }
     surface.particles.push_back(*particle);
-    for (const double end : {-1, 1}) box.include(centre_of(*particle) + Vec3(particle->span) * end, particle->radius);
+    for (const double end : {-1, 1})
+      box.include(Vec3(centre_of(*particle)) + Vec3(particle->span) * end, particle->radius);
     box.include(particle->anchor);  // so that the box can be stretched as the anchors are
     kernels::SurfaceCluster& cluster = surface.clusters.back();
     cluster = {(box.low + box.high) / 2.0, box.size() / 2.0, cluster.first, cluster.count + 1};
