@@ -1,7 +1,9 @@
 #include "viewer/renderer.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <glm/gtc/matrix_transform.hpp>
+#include <map>
 
 namespace clatter::viewer {
 namespace {
@@ -90,8 +92,13 @@ void Renderer::capture(const World& world, bool has_balls, const Extent& extent,
 void Renderer::capture_contacts(const World& world) {
   std::vector<Particle> points;
   normals_.clear();
-  const double size = extent_.radius / 150;
-  for (const Contact& contact : world.contacts()) {
+  const std::vector<Contact> contacts = world.contacts();
+  std::map<std::pair<BodyId, BodyId>, int> per_pair;
+  for (const Contact& contact : contacts) ++per_pair[std::minmax(contact.first, contact.second)];
+  for (const Contact& contact : contacts) {
+    // A pair's marks cover no more than those of four corners, so that a face full of particles stays readable.
+    const int marks = per_pair.at(std::minmax(contact.first, contact.second));
+    const double size = extent_.radius / 150 * std::min(1.0, std::sqrt(4.0 / marks));
     const Vec3 point = contact.point - extent_.centre;
     points.push_back({point, static_cast<float>(size), -1, 0, {0, 0}});
     normals_.emplace_back(point, 0);
