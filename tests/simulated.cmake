@@ -15,6 +15,7 @@ if(CLATTER_SIMULATE_ALL)
 else()
   string(JOIN ":" slow_cases
     *Parity.AtTheStartOfEveryBuiltInScene*
+    *Parity.StageByStageOnParticles*
     *Parity.ThroughACollapse*
     *Parity.WithEachIntegrator*)
   set(engine_cases "*/cuda-${slow_cases}")
