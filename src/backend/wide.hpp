@@ -86,7 +86,7 @@ struct Transposer {
   template <class RowAt>
   CLATTER_KERNEL static void store(RowAt row, const Quad<T>& columns) {
     const Quad<T> rows = transposed(columns.x.value, columns.y.value, columns.z.value, columns.w.value);
-    const auto two = [&](int k, T both) { _mm256_storeu2_m128(&row(k + 4).x, &row(k).x, both.value); };
+    const auto two = [&](int k, const T& both) { _mm256_storeu2_m128(&row(k + 4).x, &row(k).x, both.value); };
     two(0, rows.x);
     two(1, rows.y);
     two(2, rows.z);
@@ -116,7 +116,7 @@ struct Lanes<Wide<Arch>> {
   static_assert(tile_width % width == 0);
 
   CLATTER_KERNEL static T load(const float* source) { return T(T::Batch::load_aligned(source)); }
-  CLATTER_KERNEL static void store(float* target, T value) { value.value.store_aligned(target); }
+  CLATTER_KERNEL static void store(float* target, const T& value) { value.value.store_aligned(target); }
   template <class Record>
   CLATTER_KERNEL static Quad<T> gather(const Record* records, Row Record::* part, const int* index) {
     return Transposer<Arch>::load([&](int k) -> const Row& { return records[index[k]].*part; });
@@ -174,7 +174,7 @@ struct Lanes<Wide<Arch>> {
     return value;
 #endif
   }
-  CLATTER_KERNEL static float first(T value) { return value.value.get(0); }
+  CLATTER_KERNEL static float first(const T& value) { return value.value.get(0); }
 };
 
 }  // namespace clatter::kernels

@@ -120,7 +120,7 @@ constexpr bool covers() {
   template <>                                                  \
   struct Fields<Type> {                                        \
     using T = Type;                                            \
-    static constexpr const char* type = tag;                   \
+    [[maybe_unused]] static constexpr const char* type = tag;  \
     static constexpr auto keys = std::make_tuple(__VA_ARGS__); \
   };                                                           \
   static_assert(completeness::covers<Type, Fields<Type>::keys>(), "each member of " #Type " needs one key of its own")

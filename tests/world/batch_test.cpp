@@ -13,7 +13,10 @@ class Worlds : public OnBackend {};
 TEST_P(Worlds, EachGivesTheBitsThatItGivesAlone) {
   std::vector<Scene> scenes{jumble(1, 20), tower_scene(4, 0.3), tower_scene(2, 0.6), medley(2), Scene{}};
   scenes[1].events = {{0.02, "block-1-1", Pull{{0, 0, 0.1}}}, {0.1, "block-0-0", Remove{}}};
-  for (const int k : {0, 1}) scenes.emplace_back(Scene(scenes[k])).world.contacts = ContactModel::particles;
+  for (const int k : {0, 1}) {
+    scenes.push_back(scenes[k]);
+    scenes.back().world.contacts = ContactModel::particles;
+  }
   Batch batch(scenes, {GetParam()});
   for (int frame = 0; frame < 9; ++frame) batch.step();
   for (std::size_t k = 0; k < scenes.size(); ++k) {
