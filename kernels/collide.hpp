@@ -2,10 +2,9 @@
 #pragma once
 
 #include "kernels/actions.hpp"
+#include "kernels/deep_overlap.hpp"
 #include "kernels/ladder.hpp"
-#include "kernels/particle_refresh.hpp"
 #include "kernels/paths.hpp"
-#include "kernels/refresh.hpp"
 #include "kernels/rest.hpp"
 
 namespace clatter::kernels {
@@ -117,11 +116,6 @@ struct BeginTick {
   }
 };
 
-struct PairWorkspace {
-  PatchWorkspace patches;
-  ListWorkspace lists;
-};
-
 /// Decides which of the pair's contacts take part in this tick, and wakes a sleeper that one touches.
 CLATTER_KERNEL void refresh_pair(const State& s, int index, PairWorkspace& workspace) {
   Pair& pair = s.pairs()[index];
@@ -132,8 +126,8 @@ CLATTER_KERNEL void refresh_pair(const State& s, int index, PairWorkspace& works
   const bool awake = first == Mode::awake || second == Mode::awake;
   if (!awake && pair.built_margin >= 0) return;  // a new pair may be a static body added beside a sleeper
   const float margin = s.working[pair.first].allowance + s.working[pair.second].allowance;
-  if (!(uses_particles(s, pair) ? update_lists(s, pair, s.lists() + 2L * index, margin, workspace.lists)
-                                : update_patches(s, pair, margin, workspace.patches)))
+  if (!(has_lists(s, pair) ? update_lists_or_patches(s, pair, s.lists() + 2L * index, margin, workspace)
+                           : update_patches(s, pair, margin, workspace.patches)))
     return;
   pair.refreshed = s.control->tick;
   if (pair.active == 0) return;

@@ -94,8 +94,23 @@ struct CountParticles {
   }
 };
 
+/// Sliders are not drawn. The particles at the ends of each share its force by the lever rule.
+CLATTER_KERNEL float force_of_sliders(const ParticleList& list, const ParticleTile* tiles, const vec3& centre) {
+  float force = 0;
+  for (int i = list.fixed_count; i < list.count; ++i) {
+    const Slot<float> at(i);
+    if (at(tiles[at.tile].depth) <= at(tiles[at.tile].rest_offset)) continue;
+    const ListedParticle slider = listed_particle(tiles, i);
+    const vec3 arm = centre - (list.origin + slider.centre);
+    const float end = sign_of(glm::dot(arm, slider.span));
+    if (norm(arm - slider.span * end) < slider.radius / 2)
+      force += compression_of(slider) * stiffness_of(list, slider) * (1 + end * slider.slide) / 2;
+  }
+  return force;
+}
+
 /// The force of the normal springs of one of a body's surface particles, over all the lists that it is in.
-CLATTER_KERNEL float force_on(const State& s, int body, int id) {
+CLATTER_KERNEL float force_on(const State& s, int body, int id, const vec3& centre) {
   float force = 0;
   const Span span = drawn_span(s, body);
   for (int i = span.first; i < span.last; ++i) {
@@ -103,6 +118,7 @@ CLATTER_KERNEL float force_on(const State& s, int body, int id) {
     const ParticleList& list = s.lists()[s.ends[i]];
     if (list.loaded == 0 || s.bodies[pair.first == body ? pair.second : pair.first].mode == Mode::removed) continue;
     const ParticleTile* tiles = s.tiles() + list.first_tile;
+    force += force_of_sliders(list, tiles, centre);
     const int place = partition_point(list.count, [&](int k) { return listed_particle(tiles, k).id < id; });
     if (place == list.count) continue;
     if (const ListedParticle particle = listed_particle(tiles, place); particle.id == id)
@@ -118,7 +134,7 @@ CLATTER_KERNEL Particle surface_particle_at(const State& s, int body, int id) {
   const SurfaceParticle particle = particle_of(s, surface, scale, id);
   const vec3 position =
       vec3(s.bodies[body].position - s.drawing.origin) + rotate(quat(s.bodies[body].orientation), centre_of(particle));
-  const float force = force_on(s, body, id);
+  const float force = force_on(s, body, id, centre_of(particle));
   const float gravity = norm(s.gravity) > 0 ? norm(s.gravity) : 9.81F;
   const float face = 4 * model.half.x * model.half.y * model.half.z /
                      (smallest(model.half) * square(surface.spacing * largest(scale)));

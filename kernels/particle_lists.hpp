@@ -160,6 +160,17 @@ CLATTER_CALLED void fill_list(const State& s, const SurfaceSearch& search, const
   if (list.flat == 0) list.normal = normal / greater(norm(normal), 1e-18F);
 }
 
+/// How many layers each of a pair's lists may take, unless they lie flush. A rail that is narrower than the first's
+/// spacing fits between its particles, and one slider cannot stand on both of the rail's edges. So the rail's own
+/// particles press too, and the finer of the two has the sliders.
+CLATTER_KERNEL glm::ivec2 layers_of(const State& s, const Pair& pair) {
+  if (s.models[pair.second].kind == ShapeKind::plane) return {slider_layer, 0};
+  const float spacing = s.particles.surfaces[s.models[pair.first].surface].spacing;
+  const ParticleSurface& second = s.particles.surfaces[s.models[pair.second].surface];
+  if (second.wall >= spacing) return {layer_count, face_layer};
+  return second.spacing < spacing ? glm::ivec2(slider_layer, layer_count) : glm::ivec2(layer_count, slider_layer);
+}
+
 /// The lists that are being made, while the old ones are still read.
 struct ListWorkspace {
   ParticleList first, second;
@@ -181,8 +192,9 @@ CLATTER_CALLED bool make_lists(const State& s, const Pair& pair, float skin, Par
   Survey survey;
   if (faces.own != vec3(0)) survey = survey_of(search, selection, faces.field);
   const bool flush = faces.own != vec3(0) && spans_face(survey, faces.own, skin);
+  const glm::ivec2 layers = layers_of(s, pair);
   if (!flush) {
-    selection = {kind == ShapeKind::plane ? slider_layer : layer_count, vec3(0)};
+    selection = {layers.x, vec3(0)};
     survey = survey_of(search, selection, vec3(0));
   }
   auto& [first, second] = workspace;
@@ -192,7 +204,7 @@ CLATTER_CALLED bool make_lists(const State& s, const Pair& pair, float skin, Par
 
   const bool corners = !flush && kind != ShapeKind::plane;
   const SurfaceSearch back = corners ? SurfaceSearch(s, pair.second, pair.first, skin) : search;
-  const Selection back_selection{corners ? face_layer : 0, vec3(0)};
+  const Selection back_selection{corners ? layers.y : 0, vec3(0)};
   second = list_for(survey_of(back, back_selection, vec3(0)), lists[1], back.spacing());
 
   if (const int tiles = tiles_for(first.count) + tiles_for(second.count); tiles > 0) {

@@ -388,12 +388,16 @@ CLATTER_KERNEL int field_of(const ContactSummary& contact) {
 }
 
 /// Round shapes have no surface particles: their patches are exact, and particles would make them bumpy.
-CLATTER_KERNEL bool uses_particles(const BodyModel* models, const Pair& pair) {
+CLATTER_KERNEL bool has_lists(const BodyModel* models, const Pair& pair) {
   return models[pair.first].surface != nobody &&
          (models[pair.second].surface != nobody || models[pair.second].kind == ShapeKind::plane);
 }
+CLATTER_KERNEL bool has_lists(const State& s, const Pair& pair) {
+  return s.particles.enabled != 0 && has_lists(s.models, pair);
+}
+/// A pair that lies deep in each other has patches, and empty lists, until it has been eased apart.
 CLATTER_KERNEL bool uses_particles(const State& s, const Pair& pair) {
-  return s.particles.enabled != 0 && uses_particles(s.models, pair);
+  return has_lists(s, pair) && pair.patch_count == 0;
 }
 
 // One scan numbers the movers, their wrenches and the contacts. These are the three parts of its array.

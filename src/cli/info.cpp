@@ -9,7 +9,8 @@
 namespace clatter::cli {
 
 Status info(bool json, int device) {
-  const std::string_view chosen = name_of(backend_info(Backend::automatic, device).backend);
+  const BackendInfo automatic = backend_info(Backend::automatic, device);
+  const std::string_view chosen = automatic.available ? name_of(automatic.backend) : "none";
   nlohmann::ordered_json summary{{"version", version()}, {"auto", chosen}, {"scenes", built_in_scenes()}};
   std::string text = fmt::format("Clatter {}\n\nback ends (auto takes {}):\n", version(), chosen);
   for (const Backend kind : {Backend::cuda, Backend::cpu, Backend::baseline, Backend::emulated}) {

@@ -112,10 +112,10 @@ std::string Sweep::csv() const {
 std::string Sweep::svg() const {
   const io::Axis across = axis_for(variations[0]);
   io::Chart cost{"Cost", across, {"ms per simulated second", true}};
-  io::Chart by_stage{"By stage, for the first line", across, {"ms per simulated second"}};
-  io::Chart particles{"Particles, for the first line", across, {"at the end", true}};
+  io::Chart by_stage{"By stage", across, {"ms per simulated second"}};
+  io::Chart particles{"Particles", across, {"at the end", true}};
   io::Chart memory{"Memory", across, {"MB"}};
-  io::Chart error{"Error against closed forms, for the first line", across, {"%"}};
+  io::Chart error{"Error against closed forms", across, {"%"}};
   for (const SweepRow& row : rows) {
     if (!row.failure.empty()) continue;
     std::string name(name_of(row.backend));
@@ -133,6 +133,9 @@ std::string Sweep::svg() const {
     add_point(particles, "loaded", x, static_cast<double>(row.statistics.contact_particles));
     if (row.pull_error) add_point(error, "force of the pull", x, 100 * row.pull_error.value_or(0));
     if (row.twist_error) add_point(error, "friction against twist", x, 100 * row.twist_error.value_or(0));
+  }
+  if (cost.series.size() > 1) {
+    for (io::Chart* chart : {&particles, &by_stage, &error}) chart->title += ", for the first line";
   }
   std::vector<io::Chart> charts{particles, cost, by_stage, memory};
   if (!error.series.empty()) charts.push_back(error);

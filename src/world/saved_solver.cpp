@@ -29,7 +29,7 @@ SavedSolver solver_of(const Model& model, const Lasting& lasting) {
     solver.pairs.emplace_back(pair).first_patch = 0;
   }
   for (std::size_t i = 0; i < lasting.particles.lists.size(); ++i) {
-    if (!kernels::uses_particles(model.bodies().data(), lasting.pairs[i / 2])) continue;
+    if (!kernels::has_lists(model.bodies().data(), lasting.pairs[i / 2])) continue;
     kernels::ParticleList& list = solver.particle_lists.emplace_back(lasting.particles.lists[i]);
     const int first = std::exchange(list.first_tile, 0);
     for (int k = 0; k < list.count; ++k)
@@ -127,8 +127,8 @@ void take_particle_lists(const SavedSolver& solver, const Model& model, Lasting&
   if (!model.surface_plan().surfaces().empty()) lasting.particles.lists.resize(2 * lasting.pairs.size());
   for (std::size_t i = 0; i < lasting.particles.lists.size(); ++i) {
     const kernels::Pair& pair = lasting.pairs[i / 2];
-    if (!kernels::uses_particles(model.bodies().data(), pair)) continue;
-    insist(!lists.empty() && pair.patch_count == 0, "a list of particles");
+    if (!kernels::has_lists(model.bodies().data(), pair)) continue;
+    insist(!lists.empty() && (pair.patch_count == 0 || lists.front().count == 0), "a list of particles");
     kernels::ParticleList& list = lasting.particles.lists[i] = lists.front();
     lists = lists.subspan(1);
     insist(is_index(list.count, particles.size() + 1) && is_index(list.fixed_count, list.count + 1) &&

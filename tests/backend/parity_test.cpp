@@ -89,6 +89,15 @@ TEST_P(Parity, StageByStageOnParticles) {
   EXPECT_GT(other.statistics().contact_particles, 100);
 }
 
+TEST_P(Parity, OnParticlesOutOfAnOverlapAndOnARail) {
+  Scene scene = on_floor();
+  scene.world.contacts = ContactModel::particles;
+  scene.world.spacing = 0.0125;
+  scene.bodies = {box("under", {0, 0.0075, 0}), turned(box("sunken", {0, 0.0213, 0}), {0, 1, 0}, 90),
+                  fixed(box("rail", {0.2, 0.005, 0}, {0.004, 0.01, 0.2})), box("cube", {0.2, 0.0225, 0}, Vec3(0.025))};
+  EXPECT_TRUE(holds(scene, 5, true));
+}
+
 TEST_P(Parity, OnParticlesWithMeshesAndGrains) {
   Scene scene = medley(1);
   scene.world.contacts = ContactModel::particles;

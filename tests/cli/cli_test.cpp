@@ -147,6 +147,7 @@ TEST_F(Program, AGpuThatIsNotThereIsAnErrorAndNotAFallBack) {
     EXPECT_TRUE(mentions(outcome.err, reason)) << command;
   }
   EXPECT_TRUE(mentions(call({"info", "--device", "99"}).out, "off: " + reason));
+  EXPECT_TRUE(mentions(call({"info", "--device", "99"}).out, "auto takes none"));
   EXPECT_EQ(call({"run", "jenga", "--seconds", "0", "--device", "99", "--backend", "cpu"}).status, 0);
 }
 

@@ -116,6 +116,32 @@ TEST(Particles, ABlockCrossesSeamsWithoutCatching) {
   }
 }
 
+TEST(Particles, ABoxSlidesOverSlatsThatAreNarrowerThanItsSpacing) {
+  std::vector<BodyDef> bodies{moving(box("a", {0, 0.01, 0}, {0.1, 0.02, 0.1}), {1, 0, 0})};
+  for (int i = -3; i < 10; ++i) bodies.push_back(fixed(box("", {0.02 * i, -0.01, 0}, {0.003, 0.02, 1})));
+  Scene scene = with(on_floor(), bodies);
+  scene.planes.clear();
+  World world(scene, one_cpu);
+  run(world, 0.4);
+  EXPECT_TRUE(near(state_of(world, "a").position, {1 / (2 * 0.4 * g), 0.01, 0}, 1e-3));
+}
+
+TEST(Particles, ACubeRestsOnARailThatIsNarrowerThanItsSpacing) {
+  World world(
+      with(on_floor(), {fixed(box("rail", {0, 0.05, 0}, {0.02, 0.1, 1})), box("a", {0.001, 0.15, 0}, Vec3(0.1))}),
+      one_cpu);
+  run(world, 2);
+  EXPECT_LT(glm::length(state_of(world, "a").angular_velocity), 1e-4);
+  double load = 0;
+  double moment = 0;
+  for (const Contact& contact : world.contacts()) {
+    load += std::abs(contact.force.y);
+    moment += std::abs(contact.force.y) * contact.point.x;
+  }
+  EXPECT_NEAR(load, density * 1e-3 * g, 0.01 * load);
+  EXPECT_NEAR(moment / load, 0.001, 1e-4);
+}
+
 /// Two bars of square section cross, edge on edge. The upper is held level, and driven along its own length.
 TEST(Particles, CrossedEdgesNeitherSinkNorInterlock) {
   constexpr double side = 0.02;
@@ -247,6 +273,44 @@ TEST(Particles, BodiesThatStartInEachOtherPartGently) {
   }
 }
 
+TEST(Particles, BoxesThatStartAcrossEachOtherPartGently) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    Random random(seed);
+    std::vector<BodyDef> bodies{fixed(box("a", Vec3(0), random.vector(0.02) + 0.03)),
+                                box("b", random.vector(0.012), random.vector(0.02) + 0.03)};
+    if (seed % 2 == 0) bodies[1].orientation = random.rotation();
+    World world(with(open_space(), bodies), one_cpu);
+    for (int step = 0; step < 180; ++step) {
+      world.step();
+      ASSERT_LT(glm::length(state_of(world, "b").velocity), 0.05) << seed;
+    }
+    EXPECT_LT(overlap(state_of(world, "a"), bodies[0].shape, state_of(world, "b"), bodies[1].shape), 2e-4) << seed;
+  }
+}
+
+TEST(Particles, TakeOverAgainWhenASunkenBlockHasRisen) {
+  World world(with(on_floor(), {box("a", on_the_floor), turned(box("b", {0, 0.0145, 0}), {0, 1, 0}, 90)}), one_cpu);
+  run(world, 0.1);
+  World restored(Scene{}, one_cpu);
+  restored.restore(world.snapshot());
+  for (World* each : {&world, &restored}) run(*each, 0.9);
+  EXPECT_EQ(restored.hash(), world.hash());
+  EXPECT_TRUE(near(state_of(world, "b").position, on_the_floor * 3.0, 1e-4));
+  EXPECT_EQ(world.statistics().contact_particles, 16 * 6 + 6 * 6);
+}
+
+TEST(Particles, ACubeThatIsPressedOnAThinPlateStaysFlat) {
+  Scene scene =
+      with(on_floor(), {fixed(box("plate", {0, 0.0995, 0}, {0.3, 0.001, 0.3})), box("a", {0, 0.125, 0}, Vec3(0.05))});
+  scene.events = {{0.1, "a", Force{{0, -200, 0}, 0.4}}};
+  World world(scene, one_cpu);
+  for (const double seconds : {0.45, 0.55}) {
+    run(world, seconds);
+    EXPECT_TRUE(near(state_of(world, "a").position, {0, 0.125, 0}, 5e-4));
+    EXPECT_NEAR(state_of(world, "a").orientation.w, 1, 1e-6);
+  }
+}
+
 TEST(Particles, ThinCardsPileUpToTheirThickness) {
   constexpr double thickness = 0.0003;
   std::vector<BodyDef> cards;
@@ -306,6 +370,20 @@ TEST(Particles, AreDrawnWithTheirForces) {
     EXPECT_NEAR(particle.load(), particle.force() > 0 ? 1 : 0, 0.01);
   }
   EXPECT_NEAR(total, weight, 1e-3 * weight);
+}
+
+TEST(Particles, TheForceBetweenTwoOnAnEdgeIsDrawnAtBoth) {
+  const Vec3 bar{0.1, 0.02, 0.02};
+  World world(with(on_floor(), {fixed(turned(box("lower", {0, 0.1, 0}, {0.02, 0.02, 0.2}), {0, 0, 1}, 45)),
+                                turned(box("upper", {0, 0.1 + 0.02 * std::numbers::sqrt2, 0}, bar), {1, 0, 0}, 45)}),
+              one_cpu);
+  world.servo(id_of(world, "upper"), {.max_force = {1e3, 0, 1e3}});
+  run(world, 0.5);
+  std::vector<Particle> particles(particle_count(world));
+  write_particles(world, Vec3(0), particles, Memory::host);
+  double total = 0;
+  for (const Particle& particle : particles) total += particle.force();
+  EXPECT_NEAR(total, mass_of(Box{bar}) * g, 0.01 * total);
 }
 
 }  // namespace
