@@ -30,12 +30,13 @@ struct Survey {
   }
 };
 
-CLATTER_CALLED Survey survey_of(const SurfaceSearch& search, const Selection& selection, const vec3& field_face) {
+CLATTER_CALLED void take_survey(const SurfaceSearch& search, const Selection& selection, vec3 field_face,
+                                Survey& result) {
   Survey survey;
   search.run(selection, [&](int /*id*/, const SurfaceParticle& particle, const ParticleTouch<float>& touch) {
     survey.add(particle, glm::dot(touch.sample.normal, field_face) > 0.9999F);
   });
-  return survey;
+  result = survey;
 }
 
 /// Two faces of boxes that lie flat on each other. The particles of one of them then tell all, within the slop.
@@ -171,9 +172,10 @@ CLATTER_KERNEL glm::ivec2 layers_of(const State& s, const Pair& pair) {
   return second.spacing < spacing ? glm::ivec2(slider_layer, layer_count) : glm::ivec2(layer_count, slider_layer);
 }
 
-/// The lists that are being made, while the old ones are still read.
+/// The lists that are being made, while the old ones are still read. A GPU thread's stack has no room for these.
 struct ListWorkspace {
   ParticleList first, second;
+  Survey survey;
 };
 
 /// Makes both of the pair's lists again. Returns false, and leaves them as they were, when the pool is full.
@@ -189,15 +191,14 @@ CLATTER_CALLED bool make_lists(const State& s, const Pair& pair, float skin, Par
   if (kind == ShapeKind::box && s.models[pair.first].kind == ShapeKind::box && !tilted)
     faces = parallel_faces(search, s.models[pair.first].half, pair.slop);
   Selection selection{slider_layer, faces.own};
-  Survey survey;
-  if (faces.own != vec3(0)) survey = survey_of(search, selection, faces.field);
+  auto& [first, second, survey] = workspace;
+  if (faces.own != vec3(0)) take_survey(search, selection, faces.field, survey);
   const bool flush = faces.own != vec3(0) && spans_face(survey, faces.own, skin);
   const glm::ivec2 layers = layers_of(s, pair);
   if (!flush) {
     selection = {layers.x, vec3(0)};
-    survey = survey_of(search, selection, vec3(0));
+    take_survey(search, selection, vec3(0), survey);
   }
-  auto& [first, second] = workspace;
   first = list_for(survey, lists[0], search.spacing());
   first.flat = static_cast<int>(first.count > 0 && (flush || kind == ShapeKind::plane));
   if (first.flat != 0) first.normal = flush ? faces.field : vec3(0, 1, 0);
@@ -205,7 +206,8 @@ CLATTER_CALLED bool make_lists(const State& s, const Pair& pair, float skin, Par
   const bool corners = !flush && kind != ShapeKind::plane;
   const SurfaceSearch back = corners ? SurfaceSearch(s, pair.second, pair.first, skin) : search;
   const Selection back_selection{corners ? layers.y : 0, vec3(0)};
-  second = list_for(survey_of(back, back_selection, vec3(0)), lists[1], back.spacing());
+  take_survey(back, back_selection, vec3(0), survey);
+  second = list_for(survey, lists[1], back.spacing());
 
   if (const int tiles = tiles_for(first.count) + tiles_for(second.count); tiles > 0) {
     ParticleControl& control = s.control->particles;
