@@ -39,4 +39,5 @@ endif()
 clatter_simulate(clatter-bench)
 
 add_executable(clatter-validate validation/main.cpp validation/theory.cpp validation/tosses.cpp)
-target_link_libraries(clatter-validate PRIVATE clatter_charts clatter_engine clatter_flags fmt::fmt)
+clatter_unity(clatter-validate)
+target_link_libraries(clatter-validate PRIVATE clatter_export clatter_engine clatter_flags fmt::fmt)

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <iostream>
 
-#include "backend/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 #include "bench/work.hpp"
 
 namespace clatter::bench {
@@ -64,7 +64,7 @@ std::vector<Entrant> entrants() {
 
 void take_turn(Entrant& entrant, const Work& work, long frames) {
   for (long frame = 0; frame < frames; ++frame) {
-    const backend::Stopwatch watch;
+    const base::Stopwatch watch;
     entrant.runner->step();
     entrant.seconds.back() += watch.seconds();
     const Poses now = entrant.runner->poses();

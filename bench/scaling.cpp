@@ -5,7 +5,7 @@
 #include <iostream>
 #include <numeric>
 
-#include "backend/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 #include "bench/work.hpp"
 #include "kernels/state.hpp"
 #include "world/engine.hpp"
@@ -17,7 +17,7 @@ constexpr RunOptions one_thread{Backend::cpu, 1};
 
 template <class Steps>
 double time_steps(Steps& steps, long frames) {
-  const backend::Stopwatch watch;
+  const base::Stopwatch watch;
   for (long frame = 0; frame < frames; ++frame) steps.step();
   return watch.seconds();
 }
@@ -117,7 +117,7 @@ double copy_bandwidth(backend::Device& device, std::size_t bytes) {
   to.reserve(bytes);
   std::vector<double> times;
   for (int repeat = 0; repeat < 5; ++repeat) {
-    const backend::Stopwatch watch;
+    const base::Stopwatch watch;
     device.copy(to.data(), from.data(), bytes);
     times.push_back(watch.seconds());
   }

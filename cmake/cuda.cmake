@@ -54,4 +54,4 @@ add_library(clatter_cuda_host OBJECT src/backend/cuda_calls.cpp src/backend/cuda
 target_link_libraries(clatter_cuda_host PRIVATE clatter_flags clatter_cuda_runtime fmt::fmt)
 target_sources(clatter_engine PRIVATE $<TARGET_OBJECTS:clatter_cuda> $<TARGET_OBJECTS:clatter_cuda_host>)
 target_link_libraries(clatter_engine PRIVATE clatter_cuda_runtime)
-target_compile_definitions(clatter_engine PRIVATE CLATTER_HAS_CUDA)
+set_property(SOURCE src/backend/open.cpp APPEND PROPERTY COMPILE_DEFINITIONS CLATTER_HAS_CUDA)

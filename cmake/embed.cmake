@@ -8,9 +8,9 @@ function(clatter_embed output name)
   endforeach()
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
-#include "io/embedded.hpp"
+#include "base/embedded.hpp"
 
-std::span<const clatter::io::EmbeddedFile> clatter::io::@name@() {
+std::span<const clatter::base::EmbeddedFile> clatter::base::@name@() {
   static constexpr EmbeddedFile files[] = {
 @entries@  };
   return files;

@@ -13,7 +13,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   list(APPEND host_flags -mno-fma)
 endif()
 
-list(APPEND host_flags -Wall -Wextra -Wpedantic -Wshadow)
+list(APPEND host_flags -Wall -Wextra -Wpedantic -Wshadow -Werror=switch) # a forgotten kind of shape is an error
 if(CLATTER_WERROR)
   list(APPEND host_flags -Werror)
 endif()
@@ -24,3 +24,25 @@ if(CLATTER_SANITIZE)
   add_link_options(-fsanitize=${CLATTER_SANITIZE})
 endif()
 target_compile_options(clatter_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")
+
+# clatter_folder(FOLDER TYPE [COLD] [EXCEPT FILE...])
+# Adds the library clatter_FOLDER, of the .cpp files in src/FOLDER. COLD is for code that no step and no large input
+# spends its time in: in a release it gets -O1, which compiles twice as fast as -O3.
+function(clatter_folder folder type)
+  cmake_parse_arguments(PARSE_ARGV 2 arg COLD "" EXCEPT)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
+  foreach(file IN LISTS arg_EXCEPT)
+    list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/src/${folder}/${file})
+  endforeach()
+  add_library(clatter_${folder} ${type} EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(clatter_${folder} PRIVATE clatter_flags fmt::fmt)
+  clatter_unity(clatter_${folder})
+  if(arg_COLD)
+    target_compile_options(clatter_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
+
+# Most of the time of a short file goes into the headers of libraries, and a unity build reads those once.
+function(clatter_unity)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${CLATTER_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+endfunction()

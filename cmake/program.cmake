@@ -1,27 +1,10 @@
-# The program: its commands, and the exports.
+# The program.
 find_package(CLI11 REQUIRED)
 
-add_executable(clatter
-  src/cli/closed_forms.cpp
-  src/cli/commands.cpp
-  src/cli/info.cpp
-  src/cli/inspect.cpp
-  src/cli/main.cpp
-  src/cli/options.cpp
-  src/cli/outputs.cpp
-  src/cli/parity.cpp
-  src/cli/render.cpp
-  src/cli/run.cpp
-  src/cli/sweep.cpp
-  src/cli/sweep_report.cpp
-  src/cli/terminal.cpp
-  src/cli/view.cpp
-  src/cli/worlds.cpp
-  src/export/cast.cpp
-  src/export/gltf.cpp
-  src/export/gltf_model.cpp
-  src/export/obj.cpp
-  src/export/vtk.cpp)
-target_link_libraries(clatter PRIVATE clatter_charts clatter_game $<TARGET_NAME_IF_EXISTS:clatter_drawing> $<TARGET_NAME_IF_EXISTS:clatter_window>
-                      CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+add_executable(clatter ${cli_sources})
+clatter_unity(clatter)
+target_compile_options(clatter PRIVATE $<$<CONFIG:Release>:-O0>) # it only parses and prints
+target_link_libraries(clatter PRIVATE clatter_export clatter_game $<TARGET_NAME_IF_EXISTS:clatter_render> $<TARGET_NAME_IF_EXISTS:clatter_viewer>
+                      clatter_flags CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 clatter_simulate(clatter)

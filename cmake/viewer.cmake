@@ -1,23 +1,9 @@
 # The viewer, in three layers. Each of the last two is built only if its libraries are there.
-#   clatter_game     the game and the camera
-#   clatter_drawing  OpenGL, EGL and pictures: clatter render
-#   clatter_window   GLFW and Dear ImGui: clatter view
-add_library(clatter_game STATIC
-  src/viewer/advice.cpp
-  src/viewer/camera.cpp
-  src/viewer/cue.cpp
-  src/viewer/framing.cpp
-  src/viewer/game.cpp
-  src/viewer/hand.cpp
-  src/viewer/interop.cpp
-  src/viewer/mouse.cpp
-  src/viewer/pacer.cpp
-  src/viewer/recording.cpp
-  src/viewer/recording_file.cpp
-  src/viewer/replay.cpp
-  src/viewer/report.cpp
-  src/viewer/rules.cpp
-  src/viewer/table.cpp)
+#   clatter_game    the game, and the parts of src/render that need no OpenGL
+#   clatter_render  OpenGL, EGL and pictures: clatter render
+#   clatter_viewer  GLFW and Dear ImGui: clatter view
+clatter_folder(game STATIC COLD)
+target_sources(clatter_game PRIVATE src/render/camera.cpp src/render/framing.cpp src/render/interop.cpp)
 find_package(Threads REQUIRED)
 target_link_libraries(clatter_game PUBLIC clatter_engine clatter_flags Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
 if(NOT CLATTER_GRAPHICS)
@@ -50,22 +36,16 @@ target_include_directories(clatter_glad SYSTEM PUBLIC ${glad_folder}/include)
 
 file(GLOB shader_files CONFIGURE_DEPENDS shaders/*)
 clatter_embed(${PROJECT_BINARY_DIR}/embedded_shaders.cpp embedded_shaders ${shader_files})
-add_library(clatter_drawing STATIC
-  src/io/picture.cpp
-  src/io/video.cpp
-  src/viewer/gl.cpp
-  src/viewer/offscreen.cpp
-  src/viewer/renderer.cpp
-  src/viewer/surfaces.cpp
-  ${PROJECT_BINARY_DIR}/embedded_shaders.cpp)
-target_include_directories(clatter_drawing SYSTEM PUBLIC ${egl_include} ${stb_include})
-target_link_libraries(clatter_drawing PUBLIC clatter_game clatter_glad fmt::fmt ${egl_library} ${stb_library})
-target_compile_definitions(clatter_drawing PUBLIC CLATTER_HAS_DRAWING PRIVATE EGL_NO_X11)
+clatter_folder(render STATIC COLD EXCEPT camera.cpp framing.cpp interop.cpp interop_cuda.cpp)
+target_sources(clatter_render PRIVATE ${PROJECT_BINARY_DIR}/embedded_shaders.cpp)
+target_include_directories(clatter_render SYSTEM PUBLIC ${egl_include} ${stb_include})
+target_link_libraries(clatter_render PUBLIC clatter_game clatter_glad fmt::fmt ${egl_library} ${stb_library})
+target_compile_definitions(clatter_render PUBLIC CLATTER_HAS_DRAWING PRIVATE EGL_NO_X11)
 if(TARGET clatter_cuda)
-  target_sources(clatter_game PRIVATE src/viewer/interop_cuda.cpp)
-  target_include_directories(clatter_game SYSTEM PRIVATE ${gl_include})
+  target_sources(clatter_game PRIVATE src/render/interop_cuda.cpp)
   target_link_libraries(clatter_game PRIVATE clatter_cuda_runtime)
-  target_compile_definitions(clatter_game PRIVATE CLATTER_HAS_INTEROP)
+  set_source_files_properties(src/render/interop_cuda.cpp PROPERTIES INCLUDE_DIRECTORIES ${gl_include})
+  set_source_files_properties(src/render/interop.cpp PROPERTIES COMPILE_DEFINITIONS CLATTER_HAS_INTEROP)
 endif()
 
 find_package(glfw3 QUIET)
@@ -75,7 +55,7 @@ if(NOT (glfw3_FOUND AND imgui_include AND imgui_library))
   message(STATUS "GLFW or Dear ImGui is missing: building without view")
   return()
 endif()
-add_library(clatter_window STATIC src/viewer/controls.cpp src/viewer/panels.cpp src/viewer/window.cpp)
-target_include_directories(clatter_window SYSTEM PRIVATE ${imgui_include})
-target_link_libraries(clatter_window PUBLIC clatter_drawing PRIVATE ${imgui_library} ${stb_library} glfw ${CMAKE_DL_LIBS})
-target_compile_definitions(clatter_window PUBLIC CLATTER_HAS_WINDOW PRIVATE GLFW_INCLUDE_NONE)
+clatter_folder(viewer STATIC COLD)
+target_include_directories(clatter_viewer SYSTEM PRIVATE ${imgui_include})
+target_link_libraries(clatter_viewer PUBLIC clatter_render PRIVATE ${imgui_library} ${stb_library} glfw ${CMAKE_DL_LIBS})
+target_compile_definitions(clatter_viewer PUBLIC CLATTER_HAS_WINDOW PRIVATE GLFW_INCLUDE_NONE)

@@ -75,20 +75,20 @@ struct Cluster {
 /// What never changes about a body. Its frame is that of its centre of mass and principal axes.
 /// A plane is the half-space y < 0 of its own frame.
 struct BodyModel {
-  ShapeKind kind;
-  int voxelization;
-  int material;
-  vec3 half;     // half extents; a sphere's radius three times
-  float radius;  // of the bounding sphere
-  float size;    // the length that tolerances are shares of
-  float mass;
-  float moment;  // the largest principal moment
-  vec3 inertia;  // principal moments over `moment`
-  float linear_damping, angular_damping;
-  unsigned colour;          // as Instance has it
-  int track;                // of a kinematic body, else nobody
-  unsigned group, ignores;  // one bit, and a set of them
-  int surface = nobody;     // its surface particles, if it collides by them
+  ShapeKind kind = ShapeKind::box;
+  int voxelization = 0;
+  int material = 0;
+  vec3 half{0};      // half extents; a sphere's radius three times
+  float radius = 0;  // of the bounding sphere
+  float size = 0;    // the length that tolerances are shares of
+  float mass = 0;
+  float moment = 0;  // the largest principal moment
+  vec3 inertia{0};   // principal moments over `moment`
+  float linear_damping = 0, angular_damping = 0;
+  unsigned colour = 0;              // as Instance has it
+  int track = nobody;               // of a kinematic body
+  unsigned group = 1, ignores = 0;  // collision groups: one bit, and a set of them
+  int surface = nobody;             // its surface particles, if it collides by them
 };
 
 /// A soft body is its grains. Its record only sums them up.

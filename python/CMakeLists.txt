@@ -4,7 +4,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS src/arrays.cpp src/batch.cpp src/module.cpp src/render.cpp src/world.cpp)
-target_link_libraries(_core PRIVATE clatter_game $<TARGET_NAME_IF_EXISTS:clatter_drawing> fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(_core PRIVATE clatter_game $<TARGET_NAME_IF_EXISTS:clatter_render> fmt::fmt nlohmann_json::nlohmann_json)
+clatter_unity(_core)
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 
 if(SKBUILD)

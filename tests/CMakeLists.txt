@@ -5,35 +5,10 @@ include(GoogleTest)
 add_library(clatter_test_support STATIC meshes.cpp support.cpp)
 target_link_libraries(clatter_test_support PUBLIC clatter_engine clatter_flags GTest::gtest_main)
 
-add_executable(clatter-tests
-  backend/device_test.cpp
-  backend/parity_test.cpp
-  fuzz/readers_test.cpp
-  io/checkpoint_test.cpp
-  io/io_test.cpp
-  kernels/collision_test.cpp
-  kernels/polar_test.cpp
-  physics/billiards_test.cpp
-  physics/flight_test.cpp
-  physics/friction_test.cpp
-  physics/grains_test.cpp
-  physics/impacts_test.cpp
-  physics/motion_test.cpp
-  physics/particles_test.cpp
-  physics/robotics_test.cpp
-  physics/shapes_test.cpp
-  physics/stacks_test.cpp
-  scene/scene_test.cpp
-  scene/shot_test.cpp
-  shapes/mesh_test.cpp
-  viewer/camera_test.cpp
-  viewer/game_test.cpp
-  viewer/interop_test.cpp
-  viewer/replay_test.cpp
-  world/batch_test.cpp
-  world/drawing_test.cpp
-  world/world_test.cpp)
-target_link_libraries(clatter-tests PRIVATE clatter_test_support clatter_charts clatter_game clatter_readers Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
+file(GLOB engine_tests CONFIGURE_DEPENDS */*_test.cpp)
+list(FILTER engine_tests EXCLUDE REGEX "/(cli/[a-z_]+|simulated_test|gpu_drawing_test|mesh_file_test).cpp$")
+add_executable(clatter-tests ${engine_tests})
+target_link_libraries(clatter-tests PRIVATE clatter_test_support clatter_export clatter_game clatter_readers Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(clatter-tests PRIVATE CLATTER_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 if(assimp_FOUND)
   target_sources(clatter-tests PRIVATE shapes/mesh_file_test.cpp)
@@ -43,16 +18,17 @@ add_executable(clatter-cli-tests cli/cli_test.cpp cli/program.cpp cli/resume_tes
 target_link_libraries(clatter-cli-tests PRIVATE clatter_test_support nlohmann_json::nlohmann_json)
 target_compile_definitions(clatter-cli-tests PRIVATE CLATTER_PROGRAM="$<TARGET_FILE:clatter>")
 add_dependencies(clatter-cli-tests clatter)
-if(TARGET clatter_drawing)
-  target_sources(clatter-cli-tests PRIVATE cli/render_test.cpp viewer/gpu_drawing_test.cpp)
-  target_link_libraries(clatter-cli-tests PRIVATE clatter_drawing)
+if(TARGET clatter_render)
+  target_sources(clatter-cli-tests PRIVATE cli/render_test.cpp render/gpu_drawing_test.cpp)
+  target_link_libraries(clatter-cli-tests PRIVATE clatter_render)
 endif()
-if(TARGET clatter_window)
+if(TARGET clatter_viewer)
   target_sources(clatter-cli-tests PRIVATE cli/window_test.cpp)
 endif()
 
 foreach(target clatter_test_support clatter-tests clatter-cli-tests)
   target_compile_options(${target} PRIVATE -O0) # the time goes into the engine, and this halves the build
+  clatter_unity(${target})
 endforeach()
 set(discovery NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 gtest_discover_tests(clatter-tests TEST_FILTER "-*/cuda" ${discovery} LABELS engine)

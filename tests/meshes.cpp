@@ -1,6 +1,6 @@
 #include "tests/meshes.hpp"
 
-#include "shapes/surfaces.hpp"
+#include "shapes/kinds.hpp"
 
 namespace clatter::test {
 

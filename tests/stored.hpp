@@ -5,29 +5,29 @@
 #include <functional>
 #include <sstream>
 
+#include "base/envelope.hpp"
+#include "base/input_file.hpp"
+#include "checkpoint/codec.hpp"
 #include "clatter/limits.hpp"
-#include "io/codec.hpp"
-#include "io/envelope.hpp"
-#include "io/input_file.hpp"
 #include "tests/support.hpp"
 
 namespace clatter::test {
 
 inline std::string kept_path(const std::string& name) { return CLATTER_TEST_DATA "/" + name; }
 inline std::string kept_bytes(const std::string& name) {
-  return io::read_file(kept_path(name), limits::checkpoint_bytes, "");
+  return base::read_file(kept_path(name), limits::checkpoint_bytes, "");
 }
 
-inline std::string edited(const std::string& bytes, const std::function<void(io::Document&)>& edit,
-                          const io::Format& format = io::checkpoint_format) {
-  io::Document document = io::unpacked(io::unsealed(format, bytes));
+inline std::string edited(const std::string& bytes, const std::function<void(checkpoint::Document&)>& edit,
+                          const base::Format& format = base::checkpoint_format) {
+  checkpoint::Document document = checkpoint::unpacked(base::unsealed(format, bytes));
   edit(document);
-  return io::sealed(format, io::packed(document));
+  return base::sealed(format, checkpoint::packed(document));
 }
 
 /// The checkpoint as a release with another solver sees it.
 inline std::string of_another_solver(const std::string& bytes) {
-  return edited(bytes, [](io::Document& all) { all["solver_revision"] = 0; });
+  return edited(bytes, [](checkpoint::Document& all) { all["solver_revision"] = 0; });
 }
 
 /// A line of a CSV that begins with a time and a name.

@@ -15,6 +15,7 @@ inline constexpr double g = 9.81;
 inline constexpr double pi = std::numbers::pi;
 inline constexpr double density = 650;
 inline constexpr Vec3 block_size{0.075, 0.015, 0.025};
+inline constexpr Vec3 on_the_floor{0, block_size.y / 2, 0};  // where such a block lies
 inline constexpr double block_mass = density * 0.075 * 0.015 * 0.025;
 inline constexpr RunOptions one_cpu{Backend::cpu, 1};
 

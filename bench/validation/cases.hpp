@@ -2,14 +2,14 @@
 #pragma once
 
 #include "clatter/clatter.hpp"
-#include "io/chart.hpp"
+#include "export/chart.hpp"
 
 namespace clatter::validation {
 
 inline constexpr double g = 9.81;
 
 struct Finding {
-  std::vector<io::Chart> charts;
+  std::vector<exports::Chart> charts;
   std::string verdict;
 };
 

@@ -3,8 +3,8 @@
 
 #include <iostream>
 
+#include "base/output_file.hpp"
 #include "bench/validation/cases.hpp"
-#include "io/output_file.hpp"
 
 namespace clatter::validation {
 
@@ -25,8 +25,8 @@ int main(int count, char** words) {
   try {
     if (count < 2 || count > 3) throw clatter::InputError("usage: clatter-validate FOLDER [TOSSES]");
     const auto report = [&](const std::string& name, const Finding& finding) {
-      clatter::io::OutputFile file(std::filesystem::path(words[1]) / (name + ".svg"));
-      file.write(clatter::io::svg_of(finding.charts));
+      clatter::base::OutputFile file(std::filesystem::path(words[1]) / (name + ".svg"));
+      file.write(clatter::exports::svg_of(finding.charts));
       file.commit();
       std::cout << fmt::format("{:<16}{}\n", name, finding.verdict) << std::flush;
     };

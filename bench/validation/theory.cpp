@@ -12,21 +12,21 @@ namespace {
 using Function = std::function<double(double)>;
 constexpr Vec3 block{0.075, 0.015, 0.025};
 
-io::Series curve(const std::string& name, double from, double to, const Function& function) {
+exports::Series curve(const std::string& name, double from, double to, const Function& function) {
   constexpr int steps = 200;
-  io::Series series{name, {}, true, false};
+  exports::Series series{name, {}, true, false};
   for (int i = 0; i <= steps; ++i)
     series.points.emplace_back(glm::mix(from, to, 1.0 * i / steps), function(glm::mix(from, to, 1.0 * i / steps)));
   return series;
 }
 
-io::Series dots(const std::string& name, const std::vector<double>& xs, const Function& function) {
-  io::Series series{name, {}, false, true};
+exports::Series dots(const std::string& name, const std::vector<double>& xs, const Function& function) {
+  exports::Series series{name, {}, false, true};
   for (const double x : xs) series.points.emplace_back(x, function(x));
   return series;
 }
 
-double worst(const io::Series& series, const Function& theory, bool relative = false) {
+double worst(const exports::Series& series, const Function& theory, bool relative = false) {
   double most = 0;
   for (const auto& [x, y] : series.points)
     most = std::max(most, std::abs(y - theory(x)) / (relative ? theory(x) / 100 : 1));
@@ -45,7 +45,8 @@ Vec3 tilted_gravity(double degrees) {
 
 Finding bounce() {
   const Function theory = [](double restitution) { return restitution * restitution; };
-  io::Chart chart{"A ball dropped from 0.2 m", {"restitution"}, {"rebound over drop"}, {curve("theory", 0, 1, theory)}};
+  exports::Chart chart{
+      "A ball dropped from 0.2 m", {"restitution"}, {"rebound over drop"}, {curve("theory", 0, 1, theory)}};
   const std::vector<std::pair<std::string, std::optional<Shape>>> surfaces{
       {"a plane", {}}, {"a box", Box{Vec3(0.2)}}, {"a mesh", lathe({{0, -0.1}, {0.1, -0.1}, {0.1, 0.1}, {0, 0.1}})}};
   double error = 0;
@@ -77,8 +78,8 @@ Finding slide_to_roll() {
   World world = start(scene);
   const Function centre = [](double time) { return std::max(2 - 0.2 * g * time, 10.0 / 7); };
   const Function rim = [](double time) { return std::min(0.5 * g * time, 10.0 / 7); };
-  io::Series speeds{"Clatter, centre", {}, false, true};
-  io::Series spins{"Clatter, spin x radius", {}, false, true};
+  exports::Series speeds{"Clatter, centre", {}, false, true};
+  exports::Series spins{"Clatter, spin x radius", {}, false, true};
   for (; world.time() < 0.51; world.step()) {
     speeds.points.emplace_back(world.time(), world.states()[0].velocity.x);
     spins.points.emplace_back(world.time(), -world.states()[0].angular_velocity.z * radius);
@@ -111,8 +112,8 @@ Finding slope() {
   BodyDef wheel = body(Cylinder{0.02, 0.03}, {0, 0.02, 0});
   wheel.orientation = {1, 1, 0, 0};
   const std::vector<double> angles{5, 15, 25, 26.4, 28, 35, 45, 55, 60};
-  const io::Series blocks = dots("Clatter, block", angles, measure(body(Box{block}, {0, block.y / 2, 0})));
-  const io::Series wheels = dots("Clatter, cylinder", angles, measure(wheel));
+  const exports::Series blocks = dots("Clatter, block", angles, measure(body(Box{block}, {0, block.y / 2, 0})));
+  const exports::Series wheels = dots("Clatter, cylinder", angles, measure(wheel));
   return {{{"On a slope, friction 0.5",
             {"slope, degrees"},
             {"acceleration, m/s²"},
@@ -123,7 +124,7 @@ Finding slope() {
 
 Finding tipping() {
   const Function theory = [](double ratio) { return glm::degrees(std::atan(ratio)); };
-  const io::Series found = dots("Clatter", {0.1, 0.2, 0.33, 0.5, 0.75, 1}, [](double ratio) {
+  const exports::Series found = dots("Clatter", {0.1, 0.2, 0.33, 0.5, 0.75, 1}, [](double ratio) {
     double stands = 0;
     double falls = 60;
     for (int round = 0; round < 12; ++round) {
@@ -148,8 +149,8 @@ Finding tumble() {
   const Vec3 inertia = world.inertia(world.states()[0].id);
   const auto rate = [&](const Vec3& now) { return glm::cross(inertia * now, now) / inertia; };
   const Totals first = world.totals(world.states());
-  io::Series theory{"Euler's equations", {}, true, false};
-  io::Series found{"Clatter", {}, false, true};
+  exports::Series theory{"Euler's equations", {}, true, false};
+  exports::Series found{"Clatter", {}, false, true};
   double error = 0;
   double drift = 0;
   for (; world.time() < 4; world.step()) {
@@ -185,8 +186,8 @@ Finding pull_force() {
       return force;
     };
   };
-  const io::Series centre = dots("Clatter, centre block", {0, 2, 4, 6, 8, 10, 12, 14}, measure(1));
-  const io::Series side = dots("Clatter, side block", {0, 2, 4, 6, 8, 10, 12, 14}, measure(0));
+  const exports::Series centre = dots("Clatter, centre block", {0, 2, 4, 6, 8, 10, 12, 14}, measure(1));
+  const exports::Series side = dots("Clatter, side block", {0, 2, 4, 6, 8, 10, 12, 14}, measure(0));
   return {{{"Pulling a block from 18 levels, friction 0.4",
             {"level"},
             {"force, N"},
@@ -209,8 +210,8 @@ Finding oblique_impact() {
     run(world, 0.1);
     return world.states()[0].velocity.x / scene.bodies[0].velocity.x;
   };
-  const io::Series found = dots("Clatter", {5, 15, 25, 32, 36, 45, 55, 65, 75}, measure);
-  const io::Series measured{"measured", {{39.38, 0.771}, {49.69, 0.848}, {60.02, 0.901}}, false, true};
+  const exports::Series found = dots("Clatter", {5, 15, 25, 32, 36, 45, 55, 65, 75}, measure);
+  const exports::Series measured{"measured", {{39.38, 0.771}, {49.69, 0.848}, {60.02, 0.901}}, false, true};
   return {{{"A ball strikes glass at a slant",
             {"angle from the normal, degrees"},
             {"share of its sideways speed kept"},

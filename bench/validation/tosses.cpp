@@ -5,9 +5,9 @@
 #include <map>
 #include <sstream>
 
+#include "base/input_file.hpp"
 #include "bench/validation/cases.hpp"
-#include "io/input_file.hpp"
-#include "io/recorder.hpp"
+#include "export/recorder.hpp"
 
 namespace clatter::validation {
 namespace {
@@ -20,7 +20,7 @@ using Row = std::vector<double>;
 std::map<double, std::vector<Row>> read_rows(const std::filesystem::path& file, std::size_t columns) {
   std::map<double, std::vector<Row>> rows;
   try {
-    std::string text = io::read_file(file, 1LL << 30U, "use fewer tosses");
+    std::string text = base::read_file(file, 1LL << 30U, "use fewer tosses");
     std::ranges::replace(text, ',', ' ');
     std::istringstream lines(text);
     std::string line;
@@ -59,8 +59,9 @@ std::pair<double, double> errors_of(const Row& first, const std::vector<Row>& fi
                    .inertia = Vec3(0.00081)}};
   World world = start(scene);
   std::vector<BodyState> track;
-  io::Recorder recorder(world, film_rate, std::ssize(film),
-                        [&](double /*time*/, const std::vector<BodyState>& states) { track.push_back(states[0]); });
+  exports::Recorder recorder(
+      world, film_rate, std::ssize(film),
+      [&](double /*time*/, const std::vector<BodyState>& states) { track.push_back(states[0]); });
   while (track.size() < film.size()) recorder.step();
   std::pair errors(0.0, 0.0);
   for (std::size_t i = 0; i < film.size(); ++i) {
@@ -72,9 +73,9 @@ std::pair<double, double> errors_of(const Row& first, const std::vector<Row>& fi
   return errors;
 }
 
-io::Series ranked(std::vector<double> values) {
+exports::Series ranked(std::vector<double> values) {
   std::ranges::sort(values);
-  io::Series series{"Clatter against the film", {}, true, false};
+  exports::Series series{"Clatter against the film", {}, true, false};
   for (std::size_t i = 0; i < values.size(); ++i)
     series.points.emplace_back(100.0 * static_cast<double>(i + 1) / static_cast<double>(values.size()), values[i]);
   return series;
@@ -95,7 +96,7 @@ Finding cube_tosses(const std::filesystem::path& folder) {
     total += glm::dvec2(position, rotation);
   }
   total /= static_cast<double>(positions.size());
-  const io::Axis share{"tosses, best first, %"};
+  const exports::Axis share{"tosses, best first, %"};
   return {{{"Cube tosses: position", share, {"mean error, % of a side"}, {ranked(positions)}},
            {"Cube tosses: rotation", share, {"mean error, degrees"}, {ranked(rotations)}}},
           fmt::format("{} tosses: position {:.2f}% of a side, rotation {:.2f} degrees", positions.size(), total.x,

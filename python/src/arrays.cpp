@@ -30,7 +30,7 @@ std::vector<double> exactly(nb::handle from, const std::string& key, std::size_t
 }  // namespace
 
 void wrong_type(nb::handle from, const std::string& key, const std::string& wanted) {
-  const std::string found = world::printable(nb::repr(from).c_str()).substr(0, 60);
+  const std::string found = base::printable(nb::repr(from).c_str()).substr(0, 60);
   const std::string message = fmt::format("{}: it is {}; give {}", key, found, wanted);
   PyErr_SetObject(PyExc_TypeError, nb::bytes(message.data(), message.size()).attr("decode")("utf-8", "ignore").ptr());
   throw nb::python_error();

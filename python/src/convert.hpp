@@ -9,11 +9,11 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/text.hpp"
 #include "clatter/clatter.hpp"
-#include "io/fields.hpp"
-#include "world/words.hpp"
+#include "model/fields.hpp"
 
-namespace clatter::io {
+namespace clatter::base {
 
 CLATTER_FIELDS(BodyState, "BodyState", key("id", &T::id), key("position", &T::position),
                key("orientation", &T::orientation), key("velocity", &T::velocity),
@@ -41,12 +41,11 @@ CLATTER_FIELDS(BackendInfo, "BackendInfo", key("backend", &T::backend), key("ava
                key("description", &T::description));
 CLATTER_FIELDS(Divergence, "Divergence", key("frame", &T::frame), key("stage", &T::stage), key("body", &T::body));
 
-}  // namespace clatter::io
+}  // namespace clatter::base
 
 namespace clatter::python {
 
 namespace nb = nanobind;
-using io::words_for;
 
 inline nb::object class_named(const char* name) { return nb::module_::import_("clatter").attr(name); }
 
@@ -68,19 +67,19 @@ std::vector<double> numbers_in(nb::handle from, const std::string& key, std::siz
 struct Take {
   template <class T>
   void operator()(nb::handle from, const std::string& key, T& value) const {
-    if constexpr (io::Described<T>) {
-      if (!is<T>(from)) wrong_type(from, key, io::Fields<T>::type);
-      io::for_fields(value, [&](const auto& field, auto& member) {
+    if constexpr (base::Described<T>) {
+      if (!is<T>(from)) wrong_type(from, key, base::Fields<T>::type);
+      base::for_fields(value, [&](const auto& field, auto& member) {
         (*this)(nb::getattr(from, field.name), key + "." + field.name, member);
       });
-    } else if constexpr (io::Worded<T>) {
+    } else if constexpr (base::Worded<T>) {
       std::string word;
       (*this)(from, key, word);
       const auto words = words_for(value);
-      const auto found = std::ranges::find(words, world::lower_case(word));
+      const auto found = std::ranges::find(words, base::lower_case(word));
       if (found == words.end())
-        throw InputError(key + ": " + world::quoted(word) + " is not known; " +
-                         world::suggestion(word, {words.begin(), words.end()}));
+        throw InputError(key + ": " + base::quoted(word) + " is not known; " +
+                         base::suggestion(word, {words.begin(), words.end()}));
       value = static_cast<T>(found - words.begin());
     } else if constexpr (std::is_same_v<T, bool>) {
       if (!from.equal(nb::bool_(true)) && !from.equal(nb::bool_(false))) wrong_type(from, key, "True or False");
@@ -111,12 +110,12 @@ struct Take {
   template <class... Kinds>
   void operator()(nb::handle from, const std::string& key, std::variant<Kinds...>& value) const {
     if (((is<Kinds>(from) && ((*this)(from, key, value.template emplace<Kinds>()), true)) || ...)) return;
-    wrong_type(from, key, (std::string("one of") + ... + (std::string(" ") + io::Fields<Kinds>::type)));
+    wrong_type(from, key, (std::string("one of") + ... + (std::string(" ") + base::Fields<Kinds>::type)));
   }
 
   template <class T>
   static bool is(nb::handle from) {
-    return nb::isinstance(from, class_named(io::Fields<T>::type));
+    return nb::isinstance(from, class_named(base::Fields<T>::type));
   }
 };
 
@@ -133,12 +132,12 @@ struct Give {
 
   template <class T>
   nb::object operator()(const T& value) const {
-    if constexpr (io::Described<T>) {
+    if constexpr (base::Described<T>) {
       const Give inner{arrays && !std::is_same_v<T, Scene> && !std::is_same_v<T, BodyDef>};
       const nb::dict fields;
-      io::for_fields(value, [&](const auto& field, const auto& member) { fields[field.name] = inner(member); });
-      return class_named(io::Fields<T>::type)(**fields);
-    } else if constexpr (io::Worded<T>) {
+      base::for_fields(value, [&](const auto& field, const auto& member) { fields[field.name] = inner(member); });
+      return class_named(base::Fields<T>::type)(**fields);
+    } else if constexpr (base::Worded<T>) {
       return nb::str(words_for(value).at(static_cast<std::size_t>(value)));
     } else {
       return nb::cast(value, nb::rv_policy::copy);

@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-#include "backend/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 #include "python/src/convert.hpp"
 
 namespace clatter::python {
@@ -28,7 +28,7 @@ struct Owner {
     if (count < 0) throw InputError("count: it must not be negative");
     while (count > 0) {
       with([&] {
-        for (const backend::Stopwatch watch; count > 0 && watch.seconds() < 0.1; --count) stepped.step();
+        for (const base::Stopwatch watch; count > 0 && watch.seconds() < 0.1; --count) stepped.step();
       });
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
     }

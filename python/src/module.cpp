@@ -1,5 +1,5 @@
 // clatter._core: errors, meshes, snapshots and the free functions.
-#include "io/codec.hpp"
+#include "checkpoint/codec.hpp"
 #include "python/src/handles.hpp"
 
 namespace clatter::python {
@@ -57,9 +57,10 @@ void bind_shapes(nb::module_& module) {
           },
           "vertices"_a, "corners"_a)
       .def("__deepcopy__", [](const MeshData& self, nb::handle /*copied*/) { return self; })  // it never changes
-      .def("__getstate__", [](const MeshData& self) { return bytes_of(io::packed(io::document_of(self))); })
+      .def("__getstate__",
+           [](const MeshData& self) { return bytes_of(checkpoint::packed(checkpoint::document_of(self))); })
       .def("__setstate__", [](MeshData& self, const nb::bytes& state) {
-        std::construct_at(&self, io::mesh_of(io::unpacked({state.c_str(), state.size()})));
+        std::construct_at(&self, checkpoint::mesh_of(checkpoint::unpacked({state.c_str(), state.size()})));
       });
   module.def(
       "load_mesh", [](const std::filesystem::path& file) { return without_gil([&] { return load_mesh(file); }); },

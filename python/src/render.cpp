@@ -1,11 +1,11 @@
 // World.render
+#include "model/checks.hpp"
 #include "python/src/handles.hpp"
-#include "viewer/look.hpp"
-#include "world/checks.hpp"
+#include "render/look.hpp"
 
 #ifdef CLATTER_HAS_DRAWING
-#include "viewer/offscreen.hpp"
-#include "viewer/renderer.hpp"
+#include "render/offscreen.hpp"
+#include "render/renderer.hpp"
 #endif
 
 namespace clatter::python {
@@ -16,26 +16,26 @@ using nb::literals::operator""_a;
 #ifdef CLATTER_HAS_DRAWING
 /// One serves all the worlds of a device, since compiling the shaders takes far longer than a picture.
 struct Studio {
-  std::optional<viewer::OffscreenContext> context;
-  std::map<viewer::Quality, viewer::Renderer> renderers;
+  std::optional<render::OffscreenContext> context;
+  std::map<render::Quality, render::Renderer> renderers;
 };
 
-std::vector<unsigned char> draw(const World& world, const viewer::Look& look) {
+std::vector<unsigned char> draw(const World& world, const render::Look& look) {
   static std::mutex lock;
   // Never destroyed: at exit the driver may be gone already.
   static auto& studios = *new std::map<std::optional<int>, Studio>;
   const std::scoped_lock held(lock);
   Studio& studio = studios[world.device()];
-  const viewer::OffscreenContext::Turn turn(studio.context ? *studio.context : studio.context.emplace(world.device()));
-  viewer::Renderer& renderer = studio.renderers.try_emplace(look.quality, look.quality).first->second;
+  const render::OffscreenContext::Turn turn(studio.context ? *studio.context : studio.context.emplace(world.device()));
+  render::Renderer& renderer = studio.renderers.try_emplace(look.quality, look.quality).first->second;
   const Scene scene = world.scene();
-  const viewer::Extent extent = viewer::extent_of(scene);
-  renderer.capture(world, std::ranges::any_of(scene.bodies, &viewer::is_ball), extent, look.view, false);
+  const render::Extent extent = render::extent_of(scene);
+  renderer.capture(world, std::ranges::any_of(scene.bodies, &render::is_ball), extent, look.view, false);
   renderer.draw(look.camera(extent, scene.view), look.size);
   return renderer.canvas().read().rgb;
 }
 #else
-std::vector<unsigned char> draw(const World& /*world*/, const viewer::Look& /*look*/) {
+std::vector<unsigned char> draw(const World& /*world*/, const render::Look& /*look*/) {
   throw DeviceError(
       "this build cannot draw; install libegl-dev, libgl-dev, libstb-dev and python3-glad, and then clatter-sim again");
 }
@@ -50,14 +50,14 @@ void bind_render(nb::class_<WorldHandle>& world) {
          nb::handle pitch, nb::handle distance, nb::handle target) {
         if (std::min(width, height) < 16 || std::max(width, height) > 8192)
           throw InputError("width and height: give each from 16 to 8192");
-        const viewer::Look look{take<viewer::View>(view, "view"),
-                                take<viewer::Quality>(quality, "quality"),
+        const render::Look look{take<render::View>(view, "view"),
+                                take<render::Quality>(quality, "quality"),
                                 {width, height},
                                 take<std::optional<double>>(yaw, "yaw"),
                                 take<std::optional<double>>(pitch, "pitch"),
                                 take<std::optional<double>>(distance, "distance"),
                                 take<std::optional<Vec3>>(target, "target")};
-        world::check(ViewDef{look.yaw, look.pitch, look.distance, look.target});
+        model::check(ViewDef{look.yaw, look.pitch, look.distance, look.target});
         return array_of(self.owner->with([&] { return draw(*self.world, look); }),
                         {static_cast<std::size_t>(height), static_cast<std::size_t>(width), 3});
       },

@@ -25,8 +25,8 @@ struct Argument<BodyId> {
     if (const std::optional<BodyId> found = world.find(*name)) return *found;
     std::vector<std::string> known;
     for (const BodyState& state : world.states()) known.push_back(world.name(state.id));
-    throw InputError("there is no body " + world::quoted(*name) + "; " +
-                     (known.empty() ? "add it first" : world::suggestion(*name, known)));
+    throw InputError("there is no body " + base::quoted(*name) + "; " +
+                     (known.empty() ? "add it first" : base::suggestion(*name, known)));
   }
   std::optional<std::string> name;
   BodyId id;

@@ -7,8 +7,8 @@
 #include "backend/backend.hpp"
 #include "backend/cpu_lanes.hpp"
 #include "backend/radix_sort.hpp"
-#include "backend/stopwatch.hpp"
 #include "backend/threads.hpp"
+#include "base/stopwatch.hpp"
 #include "kernels/frame.hpp"
 
 namespace clatter::backend {
@@ -118,7 +118,7 @@ class CpuDevice final : public Device {
 
   void launch(const char* label, int stage, const kernels::State& state, int work) override {
     static constexpr auto table = kernels::Stages::table<Entry>();
-    const Stopwatch watch;
+    const base::Stopwatch watch;
     constexpr int least_work = 600;  // a tower is too small to pay for waking a thread
     if (work < least_work) {
       table.at(stage)(alone_, state);
@@ -130,7 +130,7 @@ class CpuDevice final : public Device {
 
   void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count,
                      std::size_t /*loop_bytes*/) override {
-    const Stopwatch watch;
+    const base::Stopwatch watch;
     team_.threads().enter([&] {
       team_.threads().split(count, 1, Threads::Shares::balanced, [&](int begin, int end) {
         for (int i = begin; i < end; ++i) kernels::Frame::run(alone_, states[i], mailboxes[i]);
@@ -141,13 +141,13 @@ class CpuDevice final : public Device {
 
   void sort(const char* label, kernels::Key* keys, kernels::Key* sorted, Extent extent) override {
     if (*extent.count == 0) return;
-    const Stopwatch watch;
+    const base::Stopwatch watch;
     CpuTeam::sort(keys, sorted, *extent.count);
     add_time(label, watch.seconds());
   }
 
   void scan(const char* label, int* values, int* sums, Extent extent) override {
-    const Stopwatch watch;
+    const base::Stopwatch watch;
     CpuTeam::scan(values, sums, *extent.count);
     add_time(label, watch.seconds());
   }

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "backend/emulated_team.hpp"
-#include "backend/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 #include "clatter/errors.hpp"
 #include "kernels/stages.hpp"
 
@@ -93,7 +93,7 @@ class EmulatedDevice final : public Device {
   void launch(const char* label, int stage, const kernels::State& state, int work) override {
     static constexpr auto table = kernels::Stages::table<Entry>();
     constexpr int resident_blocks = 6;  // few, so that large worlds make each thread take several elements
-    const Stopwatch watch;
+    const base::Stopwatch watch;
     const Access access(*this, {});
     ++traffic.launches;
     team_.begin_launch(block_threads * blocks_for(work, resident_blocks));
@@ -104,7 +104,7 @@ class EmulatedDevice final : public Device {
   /// The loop's arrays are poisoned first, as a block's shared memory would be.
   void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count,
                      std::size_t loop_bytes) override {
-    const Stopwatch watch;
+    const base::Stopwatch watch;
     const Access access(*this, {});
     ++traffic.launches;
     for (int i = count; i-- > 0;) {

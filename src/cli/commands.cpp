@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <iostream>
 
-#include "world/words.hpp"
+#include "base/text.hpp"
 
 namespace clatter::cli {
 
@@ -40,7 +40,7 @@ Variation::Variation(const std::string& text) : key(text.substr(0, text.find('='
     }
   }
   if (key.empty() || std::ranges::count(values, "") > 0)
-    throw InputError("--vary " + world::quoted(text) + ": write it as KEY=A,B,C, such as world.spacing=0.005,0.0025");
+    throw InputError("--vary " + base::quoted(text) + ": write it as KEY=A,B,C, such as world.spacing=0.005,0.0025");
 }
 
 Scene SceneArguments::load(const std::vector<std::string>& more) const {
@@ -49,7 +49,7 @@ Scene SceneArguments::load(const std::vector<std::string>& more) const {
   Scene loaded = load_scene(scene, all);
   if (!more.empty()) loaded.warnings.clear();
   if (loaded.bodies.empty() && loaded.towers.empty() && loaded.fills.empty())
-    throw InputError(world::printable(scene) + ": the scene has no bodies; add a [[body]], a [[tower]] or a [[fill]]");
+    throw InputError(base::printable(scene) + ": the scene has no bodies; add a [[body]], a [[tower]] or a [[fill]]");
   if (mesh) swap_in(*mesh, loaded);
   for (const std::string& warning : loaded.warnings) std::cerr << "clatter: warning: " << warning << '\n';
   return loaded;
@@ -61,8 +61,8 @@ void announce_backend(Backend asked_for, const World& world) {
 }
 
 void check_extension(const char* option, const std::string& path, const std::string& extension) {
-  if (world::extension_of(path) != extension)
-    throw InputError(fmt::format("{} {}: give a name that ends in {}", option, world::quoted(path), extension));
+  if (base::extension_of(path) != extension)
+    throw InputError(fmt::format("{} {}: give a name that ends in {}", option, base::quoted(path), extension));
 }
 
 void print_row(std::string_view name, const std::string& value) { std::cout << fmt::format("{:<17}{}\n", name, value); }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clatter/clatter.hpp"
-#include "viewer/look.hpp"
+#include "render/look.hpp"
 
 namespace clatter::cli {
 
@@ -59,14 +59,14 @@ struct ParityArguments : SceneArguments {
 
 struct ViewArguments : SceneArguments {
   Backend backend = Backend::automatic;
-  viewer::Look look;
+  render::Look look;
   bool paused = false;
   std::optional<std::string> status;
 };
 
 struct RenderArguments : SceneArguments {
   Backend backend = Backend::automatic;
-  viewer::Look look{.quality = viewer::Quality::high};
+  render::Look look{.quality = render::Quality::high};
   std::string out;
   double fps = 30;
   double speed = 1;
@@ -78,7 +78,7 @@ struct InspectArguments {
   bool json = false;
   std::optional<std::string> out;
   Up up = Up::y;
-  viewer::Look look{.view = viewer::View::particles, .quality = viewer::Quality::high};
+  render::Look look{.view = render::View::particles, .quality = render::Quality::high};
 };
 
 /// Throws InputError unless the path ends so, in any case.

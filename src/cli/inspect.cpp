@@ -4,12 +4,13 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "backend/stopwatch.hpp"
+#include "base/checks.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "kernels/math.hpp"
 #include "scene/shape_reader.hpp"
-#include "world/checks.hpp"
-#include "world/words.hpp"
+#include "shapes/kinds.hpp"
 
 namespace clatter::cli {
 namespace {
@@ -73,15 +74,15 @@ void save_picture(const InspectArguments& arguments, Mesh mesh, const Inspection
 
 Status inspect(const InspectArguments& arguments) {
   if (arguments.out) check_extension("--out", *arguments.out, ".png");
-  const backend::Stopwatch watch;
+  const base::Stopwatch watch;
   const Mesh mesh{.data = load_mesh(arguments.file), .thickness = arguments.thickness};
   Inspection facts{};
   try {
     const auto [low, high] = bounds_of(mesh);
     facts =
         clatter::inspect(mesh, arguments.cells ? kernels::largest(high - low) / *arguments.cells : arguments.spacing);
-  } catch (const world::KeyError& error) {
-    throw InputError(world::printable(arguments.file) + ": " + (error.key() == "thickness" ? "--thickness: " : "") +
+  } catch (const base::KeyError& error) {
+    throw InputError(base::printable(arguments.file) + ": " + (error.key() == "thickness" ? "--thickness: " : "") +
                      error.problem());
   }
   const double seconds = watch.seconds();

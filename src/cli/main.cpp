@@ -207,7 +207,7 @@ Status dispatch(int count, char** words) {
     return done;
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> chosen = app.get_subcommands();
-    throw InputError(fmt::format("{}; see clatter {}--help", world::printable(error.what()),
+    throw InputError(fmt::format("{}; see clatter {}--help", base::printable(error.what()),
                                  chosen.empty() ? "" : chosen[0]->get_name() + " "));
   }
   if (view_command->parsed()) return view(view_arguments);

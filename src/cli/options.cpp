@@ -5,10 +5,10 @@ namespace clatter::cli {
 Backend backend_named(const std::string& option, const std::string& name) {
   std::vector<std::string> names;
   for (const Backend kind : {Backend::automatic, Backend::cpu, Backend::cuda, Backend::emulated, Backend::baseline}) {
-    if (name_of(kind) == world::lower_case(name)) return kind;
+    if (name_of(kind) == base::lower_case(name)) return kind;
     names.emplace_back(name_of(kind));
   }
-  throw InputError(option + ": there is no back end " + world::quoted(name) + "; " + world::suggestion(name, names));
+  throw InputError(option + ": there is no back end " + base::quoted(name) + "; " + base::suggestion(name, names));
 }
 
 void add_scene_options(CLI::App& command, SceneArguments& arguments) {
@@ -67,11 +67,11 @@ void add_path(CLI::App& command, const char* name, std::optional<std::string>& p
       ->type_name(example);
 }
 
-void add_look(CLI::App& command, viewer::Look& look) {
-  add_choice(command, "--view", look.view, viewer::view_names);
-  add_choice(command, "--quality", look.quality, viewer::quality_names);
+void add_look(CLI::App& command, render::Look& look) {
+  add_choice(command, "--view", look.view, render::view_names);
+  add_choice(command, "--quality", look.quality, render::quality_names);
   const auto set_size = [&](const std::string& text) {
-    const std::vector<std::string> sides = CLI::detail::split(world::lower_case(text), 'x');
+    const std::vector<std::string> sides = CLI::detail::split(base::lower_case(text), 'x');
     const auto wrong = [](const std::string& side) { return !within(16, 8192)(side).empty(); };
     if (sides.size() != 2 || std::ranges::any_of(sides, wrong))
       throw InputError("--size: give it as 1280x720, with sides from 16 to 8192");

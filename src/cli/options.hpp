@@ -2,12 +2,13 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <charconv>
 
+#include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "world/words.hpp"
 
 namespace clatter::cli {
 
@@ -19,7 +20,7 @@ CLI::Validator within(Number low, Number high) {
     const char* const end = std::to_address(text.end());
     const auto read = std::from_chars(text.data(), end, value);
     if (read.ec == std::errc() && read.ptr == end && value >= low && value <= high) return std::string();
-    return fmt::format("{} will not do; give a {} from {} to {}", world::quoted(text),
+    return fmt::format("{} will not do; give a {} from {} to {}", base::quoted(text),
                        std::is_integral_v<Number> ? "whole number" : "number", low, high);
   };
   return {check, ""};
@@ -30,9 +31,9 @@ template <class Choice>
 void add_choice(CLI::App& command, const std::string& option, Choice& choice, std::span<const char* const> names) {
   const std::vector<std::string> known(names.begin(), names.end());
   const auto choose = [=, &choice](const std::string& name) {
-    const auto found = std::ranges::find(known, world::lower_case(name));
+    const auto found = std::ranges::find(known, base::lower_case(name));
     if (found == known.end())
-      throw InputError(option + ": " + world::quoted(name) + " is not known; " + world::suggestion(name, known));
+      throw InputError(option + ": " + base::quoted(name) + " is not known; " + base::suggestion(name, known));
     choice = static_cast<Choice>(found - known.begin());
   };
   command
@@ -52,6 +53,6 @@ void add_seconds(CLI::App& command, SceneArguments& arguments);
 void add_json(CLI::App& command, bool& json);
 void add_backend(CLI::App& command, Backend& backend);
 void add_device(CLI::App& command, int& device);
-void add_look(CLI::App& command, viewer::Look& look);
+void add_look(CLI::App& command, render::Look& look);
 
 }  // namespace clatter::cli

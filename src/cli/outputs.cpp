@@ -2,16 +2,16 @@
 
 #include <set>
 
-#include "backend/stopwatch.hpp"
-#include "io/tables.hpp"
-#include "world/words.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+#include "export/tables.hpp"
 
 namespace clatter::cli {
 
 void Outputs::check(const RunArguments& arguments) {
-  const std::string kind = world::extension_of(arguments.out.value_or("none.csv"));
+  const std::string kind = base::extension_of(arguments.out.value_or("none.csv"));
   if (!std::set<std::string>{".csv", ".glb", ".pvd", ".vtp", ".obj"}.contains(kind))
-    throw InputError("--out " + world::quoted(arguments.out.value_or("")) +
+    throw InputError("--out " + base::quoted(arguments.out.value_or("")) +
                      ": give a name that ends in .csv, .glb (glTF), .pvd or .vtp (VTK), or .obj");
   if (arguments.particles && kind != ".pvd" && kind != ".vtp")
     throw InputError("--particles: only VTK holds them; add --out F.pvd");
@@ -28,19 +28,19 @@ void Outputs::check(const RunArguments& arguments) {
       throw InputError(option + ": another option names the same file; give each its own");
   }
   if (!arguments.save) return;
-  const io::OutputFile trial(*arguments.save);
+  const base::OutputFile trial(*arguments.save);
   std::error_code error;
   if (std::filesystem::equivalent(*arguments.save, arguments.scene, error))
     throw InputError("--save: that is the scene's own file; name another, such as run.clatter");
 }
 
 void Outputs::open_out(const std::string& path, const RunArguments& arguments, long long frames) {
-  const std::string kind = world::extension_of(path);
+  const std::string kind = base::extension_of(path);
   if (kind == ".csv") {
     trajectory_.emplace(path);
   } else if (kind == ".glb") {
-    export_ =
-        exports::open_gltf(path, cast_.emplace(world_), frames - io::frame_after(world_.frame(), arguments.fps) + 2);
+    export_ = exports::open_gltf(path, cast_.emplace(world_),
+                                 frames - exports::frame_after(world_.frame(), arguments.fps) + 2);
   } else if (kind == ".obj") {
     export_ = exports::open_obj(path, cast_.emplace(world_));
   } else {
@@ -54,31 +54,32 @@ Outputs::Outputs(World& world, const RunArguments& arguments, long long frames)
       export_at_step_ends_(energy_at_step_ends_ || arguments.particles),
       cadence_(arguments.fps, world.frame()) {
   if (arguments.out) open_out(*arguments.out, arguments, frames);
-  if (arguments.grains) grains_.emplace(*arguments.grains).write(io::grain_heading);
-  if (arguments.contacts) contacts_.emplace(*arguments.contacts).write(io::contact_heading);
-  if (arguments.energy) energy_.emplace(*arguments.energy).write(io::energy_heading);
+  if (arguments.grains) grains_.emplace(*arguments.grains).write(exports::grain_heading);
+  if (arguments.contacts) contacts_.emplace(*arguments.contacts).write(exports::contact_heading);
+  if (arguments.energy) energy_.emplace(*arguments.energy).write(exports::energy_heading);
   world.record_impacts(contacts_.has_value());
   write_at_step_end();
   if (!arguments.out && !energy_) return;
   recorder_.emplace(world, arguments.fps, frames, [this](double time, const std::vector<BodyState>& states) {
     if (trajectory_) trajectory_->write(world_, time, states);
     if (cast_ && !export_at_step_ends_) export_->add(cast_->frame(time, states));
-    if (energy_ && !energy_at_step_ends_) energy_->write(io::energy_row(time, world_.totals(states)));
+    if (energy_ && !energy_at_step_ends_) energy_->write(exports::energy_row(time, world_.totals(states)));
   });
 }
 
 void Outputs::write_at_step_end() {
   if (cast_ && export_at_step_ends_) export_->add(cast_->frame(world_.time(), world_.states()));
-  if (grains_) grains_->write(io::grain_rows(world_));
-  if (contacts_) contacts_->write(io::contact_rows(world_));
-  if (energy_ && energy_at_step_ends_) energy_->write(io::energy_row(world_.time(), world_.totals(world_.states())));
+  if (grains_) grains_->write(exports::grain_rows(world_));
+  if (contacts_) contacts_->write(exports::contact_rows(world_));
+  if (energy_ && energy_at_step_ends_)
+    energy_->write(exports::energy_row(world_.time(), world_.totals(world_.states())));
 }
 
 double Outputs::step() {
-  const backend::Stopwatch watch;
+  const base::Stopwatch watch;
   if (!recorder_) world_.step();
   const double seconds = recorder_ ? recorder_->step() : watch.seconds();
-  if (contacts_) contacts_->write(io::impact_rows(world_));
+  if (contacts_) contacts_->write(exports::impact_rows(world_));
   if (cadence_.due(world_.frame())) write_at_step_end();
   return seconds;
 }
@@ -86,7 +87,7 @@ double Outputs::step() {
 void Outputs::commit() {
   if (trajectory_) trajectory_->commit();
   if (export_) export_->commit();
-  for (std::optional<io::OutputFile>* file : {&grains_, &contacts_, &energy_}) {
+  for (std::optional<base::OutputFile>* file : {&grains_, &contacts_, &energy_}) {
     if (*file) (*file)->commit();
   }
 }

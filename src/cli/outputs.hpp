@@ -3,8 +3,8 @@
 
 #include "cli/commands.hpp"
 #include "export/export.hpp"
-#include "io/recorder.hpp"
-#include "io/trajectory.hpp"
+#include "export/recorder.hpp"
+#include "export/trajectory.hpp"
 
 namespace clatter::cli {
 
@@ -26,12 +26,12 @@ class Outputs {
 
   World& world_;
   bool energy_at_step_ends_, export_at_step_ends_;  // since grains and particles are known only then
-  io::Cadence cadence_;
-  std::optional<io::TrajectoryWriter> trajectory_;
+  exports::Cadence cadence_;
+  std::optional<exports::TrajectoryWriter> trajectory_;
   std::optional<exports::Cast> cast_;
   std::unique_ptr<exports::Export> export_;
-  std::optional<io::OutputFile> grains_, contacts_, energy_;
-  std::optional<io::Recorder> recorder_;
+  std::optional<base::OutputFile> grains_, contacts_, energy_;
+  std::optional<exports::Recorder> recorder_;
 };
 
 }  // namespace clatter::cli

@@ -4,9 +4,9 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
-#include "world/words.hpp"
 
 namespace clatter::cli {
 namespace {
@@ -52,7 +52,7 @@ Status parity(const ParityArguments& arguments) {
   }
   if (!divergence) return done;
   std::cerr << fmt::format("clatter: {} and {} first differ in frame {}, stage \"{}\", body {}\n", first, second,
-                           divergence->frame, divergence->stage, world::quoted(divergence->body));
+                           divergence->frame, divergence->stage, base::quoted(divergence->body));
   return failed;
 }
 

@@ -1,52 +1,54 @@
 // clatter render
 #include "cli/commands.hpp"
+#include "game/session.hpp"
 
 #ifdef CLATTER_HAS_DRAWING
 #include <cmath>
 
 #include "cli/terminal.hpp"
-#include "io/recorder.hpp"
-#include "viewer/offscreen.hpp"
-#include "viewer/renderer.hpp"
+#include "export/recorder.hpp"
+#include "render/offscreen.hpp"
+#include "render/renderer.hpp"
 
 namespace clatter::cli {
 
 Status render(const RenderArguments& arguments, const Scene& scene) {
-  viewer::Table table(scene, arguments.options(arguments.backend));
-  const viewer::Look& look = arguments.look;
-  const std::unique_ptr<io::Film> film = io::open_film(arguments.out, look.size.x, look.size.y, arguments.fps);
-  const viewer::OffscreenContext context(table.world().device());
-  viewer::Renderer renderer(look.quality);
-  announce_backend(arguments.backend, table.world());
+  game::Session session(scene, arguments.options(arguments.backend));
+  const render::Look& look = arguments.look;
+  const std::unique_ptr<render::Film> film = render::open_film(arguments.out, look.size.x, look.size.y, arguments.fps);
+  const render::OffscreenContext context(session.world().device());
+  render::Renderer renderer(look.quality);
+  announce_backend(arguments.backend, session.world());
 
   const double rate = arguments.fps / arguments.speed;  // pictures per simulated second
   const double seconds = arguments.seconds.value_or(scene.world.duration);
   const long long frames = std::llround(seconds * rate);
   const bool still = !film->wants_every_frame();
-  const long long steps = still ? std::llround(seconds / step_seconds) : io::steps_for(frames, rate);
-  viewer::Extent extent = table.extent();
+  const long long steps = still ? std::llround(seconds / step_seconds) : exports::steps_for(frames, rate);
+  render::Extent extent = session.extent();
   Progress progress(steps);
   const auto advance_to = [&](long long step) {
-    while (table.world().frame() < step) {
-      table.world().step();
-      if (!still && table.world().frame() >= step - 1) renderer.capture(table, extent, look.view, true);
-      progress.show(table.world().frame());
+    while (session.world().frame() < step) {
+      session.world().step();
+      if (!still && session.world().frame() >= step - 1)
+        renderer.capture(session.world(), session.has_balls(), extent, look.view, true);
+      progress.show(session.world().frame());
     }
   };
 
   if (still) {
     advance_to(steps);
-    extent = table.extent();
+    extent = session.extent();
   }
-  renderer.capture(table, extent, look.view, false);
-  const viewer::Camera camera = look.camera(extent, scene.view);
+  renderer.capture(session.world(), session.has_balls(), extent, look.view, false);
+  const render::Camera camera = look.camera(extent, scene.view);
   for (long long frame = 0; frame <= (still ? 0 : frames); ++frame) {
-    const long long step = io::steps_for(frame, rate);
+    const long long step = exports::steps_for(frame, rate);
     advance_to(step);
     renderer.draw(camera, look.size, {},
                   1 - (static_cast<double>(step) - static_cast<double>(frame) / (rate * step_seconds)));
     film->add(renderer.canvas().read());
-    progress.show(table.world().frame());
+    progress.show(session.world().frame());
   }
   film->commit();
   return done;

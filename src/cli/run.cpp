@@ -4,9 +4,9 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "cli/outputs.hpp"
 #include "cli/terminal.hpp"
-#include "world/words.hpp"
 
 namespace clatter::cli {
 namespace {
@@ -19,9 +19,9 @@ struct Outcome {
 
 Outcome simulate(World& world, const RunArguments& arguments, double seconds) {
   const long long first_step = world.frame();
-  const long long first_frame = io::frame_after(first_step, arguments.fps) - 1;
+  const long long first_frame = exports::frame_after(first_step, arguments.fps) - 1;
   Outcome outcome{.frames = std::llround(seconds * arguments.fps)};
-  const long long steps = std::max(io::steps_for(first_frame + outcome.frames, arguments.fps) - first_step, 0LL);
+  const long long steps = std::max(exports::steps_for(first_frame + outcome.frames, arguments.fps) - first_step, 0LL);
   const long long between_saves = std::max(std::llround(arguments.save_every.value_or(1e9) / step_seconds), 1LL);
   Progress progress(steps);
   Outputs outputs(world, arguments, first_frame + outcome.frames);
@@ -37,7 +37,7 @@ Outcome simulate(World& world, const RunArguments& arguments, double seconds) {
   return outcome;
 }
 
-void print_json(const World& world, const Statistics& statistics, const Outcome& outcome) {
+void print_summary_as_json(const World& world, const Statistics& statistics, const Outcome& outcome) {
   auto pocketed = nlohmann::ordered_json::array();
   for (const Pocketed& drop : world.pocketed())
     pocketed.push_back({{"time", drop.time}, {"body", drop.body}, {"pocket", drop.pocket}});
@@ -61,7 +61,7 @@ void print_json(const World& world, const Statistics& statistics, const Outcome&
   std::cout << summary.dump() << '\n';
 }
 
-void print_table(const World& world, const Statistics& statistics, const Outcome& outcome) {
+void print_summary(const World& world, const Statistics& statistics, const Outcome& outcome) {
   print_row("back end",
             fmt::format("{} ({})", name_of(world.backend()),
                         backend_info(world.backend(), world.device().value_or(current_device)).description));
@@ -80,8 +80,8 @@ void print_table(const World& world, const Statistics& statistics, const Outcome
       print_row("  " + stage, fmt::format("{:.1f} ms", seconds * 1e3));
   }
   for (const Pocketed& drop : world.pocketed())
-    print_row("pocketed", fmt::format("{} in {}, at {:.2f} s", world::printable(drop.body),
-                                      world::printable(drop.pocket), drop.time));
+    print_row("pocketed", fmt::format("{} in {}, at {:.2f} s", base::printable(drop.body), base::printable(drop.pocket),
+                                      drop.time));
   print_row("hash", fmt::format("{:016x}", world.hash()));
 }
 
@@ -101,7 +101,7 @@ Status run(const RunArguments& arguments) {
                  "further than usual; "
                  "set world.substeps higher, or bring the masses closer together\n";
   }
-  (arguments.json ? print_json : print_table)(world, statistics, outcome);
+  (arguments.json ? print_summary_as_json : print_summary)(world, statistics, outcome);
   return done;
 }
 

@@ -5,10 +5,10 @@
 #include <iostream>
 #include <ranges>
 
+#include "base/output_file.hpp"
 #include "cli/closed_forms.hpp"
 #include "cli/sweep_report.hpp"
 #include "cli/terminal.hpp"
-#include "io/output_file.hpp"
 #include "kernels/math.hpp"
 
 namespace clatter::cli {
@@ -119,7 +119,7 @@ class Sweeper {
     const Statistics warm = world.statistics();
     PullGauge pull(scene, world);
     for (long long step = 0; step < steps_; ++step) {
-      const backend::Stopwatch watch;
+      const base::Stopwatch watch;
       world.step();
       row.step_seconds += watch.seconds();
       row.substeps = std::max(row.substeps, world.substeps());
@@ -168,8 +168,8 @@ class Sweeper {
   }
 
   void save() const {
-    io::OutputFile table(arguments_.out);
-    io::OutputFile chart(std::filesystem::path(arguments_.out).replace_extension(".svg"));
+    base::OutputFile table(arguments_.out);
+    base::OutputFile chart(std::filesystem::path(arguments_.out).replace_extension(".svg"));
     table.write(sweep_.csv());
     chart.write(sweep_.svg());
     table.commit();
@@ -187,7 +187,7 @@ class Sweeper {
 
 Status sweep(const SweepArguments& arguments) {
   check_extension("--out", arguments.out, ".csv");
-  static_cast<void>(io::OutputFile(arguments.out));
+  static_cast<void>(base::OutputFile(arguments.out));
   Sweeper sweeper(arguments, arguments.load());
   try {
     const Status status = sweeper.run();

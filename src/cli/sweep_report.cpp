@@ -1,13 +1,14 @@
 #include "cli/sweep_report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
 
-#include "io/chart.hpp"
-#include "io/trajectory.hpp"
-#include "world/words.hpp"
+#include "base/text.hpp"
+#include "export/chart.hpp"
+#include "export/trajectory.hpp"
 
 namespace clatter::cli {
 namespace {
@@ -29,7 +30,7 @@ std::optional<double> number_in(const std::string& text) {
 
 std::string field_of(const std::optional<double>& value) { return value ? fmt::format("{}", *value) : ""; }
 
-io::Axis axis_for(const Variation& variation) {
+exports::Axis axis_for(const Variation& variation) {
   std::vector<double> numbers;
   for (const std::string& value : variation.values) {
     const std::optional<double> number = number_in(value);
@@ -40,8 +41,8 @@ io::Axis axis_for(const Variation& variation) {
   return {variation.key, low > 0 && high >= 10 * low};
 }
 
-void add_point(io::Chart& chart, const std::string& name, double x, double y) {
-  auto series = std::ranges::find(chart.series, name, &io::Series::name);
+void add_point(exports::Chart& chart, const std::string& name, double x, double y) {
+  auto series = std::ranges::find(chart.series, name, &exports::Series::name);
   if (series == chart.series.end()) series = chart.series.insert(series, {name});
   series->points.emplace_back(x, y);
   std::ranges::sort(series->points);
@@ -55,7 +56,7 @@ std::string Sweep::table() const {
     for (std::size_t i = 0; i < variations.size(); ++i) {
       const std::size_t width =
           std::max(variations[i].key.size(), std::ranges::max(variations[i].values, {}, &std::string::size).size());
-      text += fmt::format("{:<{}}", world::printable(words_of(i)), width + 2);
+      text += fmt::format("{:<{}}", base::printable(words_of(i)), width + 2);
     }
   };
   add_setting([&](std::size_t i) { return variations[i].key; });
@@ -87,16 +88,16 @@ std::string Sweep::table() const {
 
 std::string Sweep::csv() const {
   std::string text;
-  for (const Variation& variation : variations) text += io::csv_field(variation.key) + ",";
+  for (const Variation& variation : variations) text += exports::csv_field(variation.key) + ",";
   text += fmt::format(
       "backend,particles,contacts,substeps,seconds,step_seconds,real_time_factor,memory,error,{}_seconds,failure,"
       "contact_particles,pull_error,twist_error\n",
       fmt::join(stages, "_seconds,"));
   for (const SweepRow& row : rows) {
-    for (const std::string& value : row.values) text += (number_in(value) ? value : io::csv_field(value)) + ",";
+    for (const std::string& value : row.values) text += (number_in(value) ? value : exports::csv_field(value)) + ",";
     text += name_of(row.backend);
     if (!row.failure.empty()) {
-      text += std::string(9 + stages.size(), ',') + io::csv_field(row.failure) + ",,,\n";
+      text += std::string(9 + stages.size(), ',') + exports::csv_field(row.failure) + ",,,\n";
       continue;
     }
     text += fmt::format(",{},{},{},{},{},{},{},{}", row.statistics.particles, row.contacts, row.substeps, row.seconds,
@@ -110,12 +111,12 @@ std::string Sweep::csv() const {
 
 /// The first variation lies along x, and the others and the back ends make the lines.
 std::string Sweep::svg() const {
-  const io::Axis across = axis_for(variations[0]);
-  io::Chart cost{"Cost", across, {"ms per simulated second", true}};
-  io::Chart by_stage{"By stage", across, {"ms per simulated second"}};
-  io::Chart particles{"Particles", across, {"at the end", true}};
-  io::Chart memory{"Memory", across, {"MB"}};
-  io::Chart error{"Error against closed forms", across, {"%"}};
+  const exports::Axis across = axis_for(variations[0]);
+  exports::Chart cost{"Cost", across, {"ms per simulated second", true}};
+  exports::Chart by_stage{"By stage", across, {"ms per simulated second"}};
+  exports::Chart particles{"Particles", across, {"at the end", true}};
+  exports::Chart memory{"Memory", across, {"MB"}};
+  exports::Chart error{"Error against closed forms", across, {"%"}};
   for (const SweepRow& row : rows) {
     if (!row.failure.empty()) continue;
     std::string name(name_of(row.backend));
@@ -135,11 +136,11 @@ std::string Sweep::svg() const {
     if (row.twist_error) add_point(error, "friction against twist", x, 100 * row.twist_error.value_or(0));
   }
   if (cost.series.size() > 1) {
-    for (io::Chart* chart : {&particles, &by_stage, &error}) chart->title += ", for the first line";
+    for (exports::Chart* chart : {&particles, &by_stage, &error}) chart->title += ", for the first line";
   }
-  std::vector<io::Chart> charts{particles, cost, by_stage, memory};
+  std::vector<exports::Chart> charts{particles, cost, by_stage, memory};
   if (!error.series.empty()) charts.push_back(error);
-  return io::svg_of(charts);
+  return exports::svg_of(charts);
 }
 
 }  // namespace clatter::cli

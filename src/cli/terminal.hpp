@@ -3,7 +3,7 @@
 
 #include <exception>
 
-#include "backend/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 
 namespace clatter::cli {
 
@@ -31,7 +31,7 @@ class Progress {
   long long steps_;
   bool visible_;
   double drawn_at_ = 0;
-  backend::Stopwatch watch_;
+  base::Stopwatch watch_;
 };
 
 }  // namespace clatter::cli

@@ -1,8 +1,8 @@
 // clatter view
 #include <nlohmann/json.hpp>
 
+#include "base/output_file.hpp"
 #include "cli/commands.hpp"
-#include "io/output_file.hpp"
 #include "viewer/window.hpp"
 
 namespace clatter::cli {
@@ -10,7 +10,7 @@ namespace clatter::cli {
 #ifdef CLATTER_HAS_WINDOW
 namespace {
 
-std::string status_of(const viewer::Report& report, const viewer::Camera& camera) {
+std::string status_of(const game::Report& report, const render::Camera& camera) {
   const auto list = [](const Vec3& v) { return nlohmann::json::array({v.x, v.y, v.z}); };
   nlohmann::json status{
       {"scene", report.scene},
@@ -35,21 +35,21 @@ std::string status_of(const viewer::Report& report, const viewer::Camera& camera
 Status view(const ViewArguments& arguments) {
   if (arguments.status) {
     check_extension("--status", *arguments.status, ".json");
-    const io::OutputFile trial(*arguments.status);
+    const base::OutputFile trial(*arguments.status);
   }
-  const bool saved = viewer::Game::is_saved_game(arguments.scene);
+  const bool saved = game::Game::is_saved_game(arguments.scene);
   if (saved && (arguments.mesh || !arguments.overrides.empty()))
     throw InputError("--set and --mesh change a scene, and this is a saved game; leave them out");
-  viewer::Game game(arguments.scene, saved ? Scene{} : arguments.load(), arguments.options(arguments.backend));
+  game::Game game(arguments.scene, saved ? Scene{} : arguments.load(), arguments.options(arguments.backend));
   if (saved) game.load(arguments.scene);
   if (arguments.paused) game.set_paused(true);
-  announce_backend(arguments.backend, game.table().world());
+  announce_backend(arguments.backend, game.session().world());
   std::string written;
-  viewer::run_window(game, arguments.look, [&](const viewer::Report& report, const viewer::Camera& camera) {
+  viewer::run_window(game, arguments.look, [&](const game::Report& report, const render::Camera& camera) {
     if (!arguments.status) return;
     const std::string status = status_of(report, camera);
     if (std::exchange(written, status) == status) return;
-    io::OutputFile file(*arguments.status);
+    base::OutputFile file(*arguments.status);
     file.write(status);
     file.commit();
   });

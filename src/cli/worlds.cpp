@@ -4,12 +4,12 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
-#include "io/recorder.hpp"
-#include "io/trajectory.hpp"
-#include "viewer/advice.hpp"
-#include "world/words.hpp"
+#include "export/recorder.hpp"
+#include "export/trajectory.hpp"
+#include "game/advice.hpp"
 
 namespace clatter::cli {
 namespace {
@@ -78,7 +78,7 @@ Status run_worlds(const RunArguments& arguments) {
   const Scene scene = arguments.load();
   Batch batch(scenes_of(arguments, scene), arguments.options(arguments.backend));
   announce_backend(arguments.backend, batch[0]);
-  std::optional<io::TrajectoryWriter> writer;
+  std::optional<exports::TrajectoryWriter> writer;
   if (arguments.out) writer.emplace(*arguments.out, true);
   const auto write = [&] {
     for (std::size_t k = 0; writer && k < batch.size(); ++k)
@@ -86,14 +86,14 @@ Status run_worlds(const RunArguments& arguments) {
   };
 
   const long long frames = std::llround(arguments.seconds.value_or(scene.world.duration) * arguments.fps);
-  const long long steps = io::steps_for(frames, arguments.fps);
+  const long long steps = exports::steps_for(frames, arguments.fps);
   double seconds = 0;
   {
     Progress progress(steps);
-    io::Cadence cadence(arguments.fps);
+    exports::Cadence cadence(arguments.fps);
     write();
     for (long long step = 1; step <= steps; ++step) {
-      const backend::Stopwatch watch;
+      const base::Stopwatch watch;
       batch.step();
       seconds += watch.seconds();
       if (cadence.due(step)) write();
@@ -108,20 +108,19 @@ Status run_worlds(const RunArguments& arguments) {
 Status advise(const AdviseArguments& arguments) {
   const Scene scene = arguments.load();
   if (scene.towers.empty())
-    throw InputError(world::printable(arguments.scene) +
-                     ": the scene has no tower; add a [[tower]], or use jenga-game");
+    throw InputError(base::printable(arguments.scene) + ": the scene has no tower; add a [[tower]], or use jenga-game");
   const RunOptions options = arguments.options(arguments.backend);
-  viewer::Table table(scene, options);
-  announce_backend(arguments.backend, table.world());
-  viewer::Rules rules(scene.towers[0], scene.world.seed);
-  while (table.time() + step_seconds / 2 < arguments.seconds.value_or(0)) {
-    table.world().step();
-    rules.update(table, "");
+  game::Session session(scene, options);
+  announce_backend(arguments.backend, session.world());
+  game::Rules rules(scene.towers[0], scene.world.seed);
+  while (session.time() + step_seconds / 2 < arguments.seconds.value_or(0)) {
+    session.world().step();
+    rules.update(session, "");
   }
   if (rules.fallen()) throw SimulationError("the tower has already fallen; give fewer --seconds");
   std::optional<Progress> progress;
-  const std::vector<viewer::Advice> ranking =
-      viewer::advise(viewer::Question(table, rules), options, [&](int step, int total) {
+  const std::vector<game::Advice> ranking =
+      game::advise(game::Question(session, rules), options, [&](int step, int total) {
         (progress ? *progress : progress.emplace(total)).show(step);
         return true;
       });
@@ -130,9 +129,9 @@ Status advise(const AdviseArguments& arguments) {
   auto list = nlohmann::ordered_json::array();
   std::string text = ranking.empty() ? "No block may be taken."
                                      : fmt::format("{:<18}{:>16}{:>10}", "block", "tower moves, mm", "pull, N");
-  for (const viewer::Advice& advice : ranking) {
+  for (const game::Advice& advice : ranking) {
     list.push_back({{"block", advice.block}, {"moved", advice.moved}, {"force", advice.force}, {"fell", advice.fell}});
-    text += fmt::format("\n{:<18}{:>16}{:>10.2f}", world::printable(advice.block),
+    text += fmt::format("\n{:<18}{:>16}{:>10.2f}", base::printable(advice.block),
                         advice.fell ? "it falls" : fmt::format("{:.4f}", advice.moved * 1e3), advice.force);
   }
   std::cout << (arguments.json ? nlohmann::ordered_json{{"ranking", list}}.dump() : text) << '\n';

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "shapes/solid.hpp"
-#include "shapes/surfaces.hpp"
 #include "world/engine.hpp"
 
 namespace clatter::exports {
@@ -63,7 +62,7 @@ Cast::Cast(const World& world) : world_(world), grain_(coarse_ball()) {
   constexpr Vec3 wood{0.8, 0.62, 0.4};
   constexpr Vec3 grey{0.55};
   const Scene scene = world.scene();
-  const world::Model& model = engine_of(world).model;
+  const model::Model& model = engine_of(world).model;
   std::map<std::pair<const void*, std::vector<double>>, std::shared_ptr<const Surface>> made;
   shapes::Extent extent;
   for (const BodyDef& body : scene.bodies) {

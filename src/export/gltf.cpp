@@ -1,9 +1,9 @@
 // Animated binary glTF. The format wants each node's whole history in one run of bytes, so frames go to a scratch file
 // as they come, and are dealt out from there at the end.
+#include "base/output_file.hpp"
 #include "clatter/errors.hpp"
 #include "export/export.hpp"
 #include "export/gltf_model.hpp"
-#include "io/output_file.hpp"
 
 namespace clatter::exports {
 namespace {
@@ -138,7 +138,7 @@ class Gltf final : public Export {
     }
   }
 
-  io::OutputFile file_, scratch_;
+  base::OutputFile file_, scratch_;
   const Cast& cast_;
   GltfModel model_;
   std::vector<Channel> channels_;

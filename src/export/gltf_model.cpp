@@ -5,8 +5,8 @@
 #include <glm/gtc/color_space.hpp>
 #include <glm/gtc/matrix_transform.hpp>
 
+#include "base/text.hpp"
 #include "clatter/errors.hpp"
-#include "world/words.hpp"
 
 namespace clatter::exports {
 namespace {
@@ -129,7 +129,7 @@ void GltfModel::add_grains(const Cast& cast, const Frame& first) {
 /// The first frame is the pose that it is bound in.
 void GltfModel::add_skin(std::size_t number, const Actor& actor, const Frame& first) {
   if (actor.grains >= std::numeric_limits<std::uint16_t>::max())
-    throw InputError("the soft body " + world::quoted(actor.name) +
+    throw InputError("the soft body " + base::quoted(actor.name) +
                      " has more grains than a glTF skin can have joints; export VTK or OBJ instead");
   json joints = json::array();
   std::vector<glm::mat4> inverses;

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "base/numbering.hpp"
+#include "base/output_file.hpp"
 #include "export/export.hpp"
-#include "io/numbering.hpp"
-#include "io/output_file.hpp"
 
 namespace clatter::exports {
 namespace {
@@ -39,7 +39,7 @@ class ObjFile {
     normals_ += normals;
   }
 
-  io::OutputFile file;
+  base::OutputFile file;
 
  private:
   std::size_t points_ = 1, normals_ = 1;  // the numbers of the next
@@ -47,8 +47,9 @@ class ObjFile {
 
 class ObjSeries final : public Export {
  public:
-  ObjSeries(const std::filesystem::path& pattern, const Cast& cast) : names_(io::Numbering::of(pattern)), cast_(cast) {
-    const io::OutputFile trial(names_.path(0));
+  ObjSeries(const std::filesystem::path& pattern, const Cast& cast)
+      : names_(base::Numbering::of(pattern)), cast_(cast) {
+    const base::OutputFile trial(names_.path(0));
   }
 
   void add(const Frame& frame) override {
@@ -77,7 +78,7 @@ class ObjSeries final : public Export {
   void commit() override {}  // each file was whole as it appeared
 
  private:
-  io::Numbering names_;
+  base::Numbering names_;
   const Cast& cast_;
   long long count_ = 0;
 };

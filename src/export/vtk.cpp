@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
+#include "base/numbering.hpp"
+#include "base/output_file.hpp"
+#include "base/text.hpp"
 #include "clatter/errors.hpp"
 #include "export/export.hpp"
-#include "io/numbering.hpp"
-#include "io/output_file.hpp"
-#include "world/words.hpp"
 
 namespace clatter::exports {
 namespace {
@@ -60,7 +60,7 @@ class Piece {
     xml += "<Points>\n" + array("Float64", "points", 3, places_) + "</Points>\n";
     xml += cells("Verts", balls_, 1);
     xml += cells("Polys", corners_, 3);
-    io::OutputFile file(path);
+    base::OutputFile file(path);
     file.write(xml + "</Piece>\n</PolyData>\n<AppendedData encoding=\"raw\">\n_");
     file.write(appended_);
     file.write("\n</AppendedData>\n</VTKFile>\n");
@@ -96,15 +96,15 @@ class Piece {
 class VtkSeries final : public Export {
  public:
   VtkSeries(const std::filesystem::path& path, const Cast& cast, bool particles)
-      : pieces_(io::Numbering::of(std::filesystem::path(path).replace_extension(".vtp"))),
+      : pieces_(base::Numbering::of(std::filesystem::path(path).replace_extension(".vtp"))),
         cast_(cast),
         particles_(particles) {
-    const io::OutputFile trial(pieces_.path(0));
+    const base::OutputFile trial(pieces_.path(0));
     for (std::size_t i = 0; i < cast.actors().size(); ++i) {
       names_.push_back(cast.actors()[i].name);
       numbers_[cast.actors()[i].id.index] = static_cast<int>(i);
     }
-    if (world::extension_of(path) != ".pvd") return;
+    if (base::extension_of(path) != ".pvd") return;
     index_.emplace(path).write(
         "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n");
   }
@@ -160,12 +160,12 @@ class VtkSeries final : public Export {
     }
   }
 
-  io::Numbering pieces_;
+  base::Numbering pieces_;
   const Cast& cast_;
   bool particles_;
   std::vector<std::string> names_;
   std::map<int, int> numbers_;  // of the actors, by BodyId::index
-  std::optional<io::OutputFile> index_;
+  std::optional<base::OutputFile> index_;
   long long count_ = 0;
 };
 

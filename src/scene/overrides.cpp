@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/text.hpp"
 #include "clatter/errors.hpp"
 #include "clatter/limits.hpp"
 #include "scene/source.hpp"
-#include "world/words.hpp"
 
 namespace clatter::scene {
 namespace {
@@ -42,13 +42,13 @@ std::size_t element_of(const toml::array& array, std::string_view part, const st
   }
   throw InputError(
       fmt::format("{}: the list has no element {}; it has {}, so give a number from 0 or a name, as in tower.0.levels",
-                  origin, world::quoted(part), array.size()));
+                  origin, base::quoted(part), array.size()));
 }
 
 }  // namespace
 
 void apply_override(toml::table& document, const std::string& assignment) {
-  const std::string origin = "--set " + world::quoted(assignment);
+  const std::string origin = "--set " + base::quoted(assignment);
   const std::size_t equals = assignment.find('=');
   std::string_view key = trimmed(std::string_view(assignment).substr(0, equals));
   if (equals == std::string::npos || key.empty() || std::ranges::count(key, '.') > limits::scene_nesting) {
@@ -71,13 +71,12 @@ void apply_override(toml::table& document, const std::string& assignment) {
       } else if (!table->contains(part)) {
         // A new material that nothing uses would hide a misspelt name.
         if (node == document.get("material"))
-          throw InputError(origin + ": the scene has no material " + world::quoted(part) + "; name one that it has");
+          throw InputError(origin + ": the scene has no material " + base::quoted(part) + "; name one that it has");
         table->insert(part, std::move(*parse_value("{}", origin).get("value")));
       }
       node = table->get(part);
     } else {
-      throw InputError(origin + ": the key before " + world::quoted(part) +
-                       " holds a single value; leave the rest off");
+      throw InputError(origin + ": the key before " + base::quoted(part) + " holds a single value; leave the rest off");
     }
   }
 }

@@ -3,148 +3,90 @@
 
 #include <set>
 
-#include "io/fields.hpp"
+#include "base/text.hpp"
+#include "model/checks.hpp"
+#include "model/fields.hpp"
+#include "model/model.hpp"
 #include "scene/shape_reader.hpp"
 #include "scene/shot.hpp"
 #include "scene/source.hpp"
-#include "world/checks.hpp"
-#include "world/model.hpp"
-#include "world/words.hpp"
 
 namespace clatter {
 namespace {
 
 using scene::Table;
 
-/// Leaves the choice as it is when the key is absent.
-template <io::Worded Choice>
-void read_choice(const Table& table, const char* key, Choice& choice) {
-  const auto words = io::words_for(choice);
-  if (table.has(key)) choice = static_cast<Choice>(table.choice(key, {words.begin(), words.end()}));
+using Keys = std::vector<std::string>;
+
+Keys joined(Keys keys, const Keys& more) {
+  keys.insert(keys.end(), more.begin(), more.end());
+  return keys;
 }
 
-WorldDef read_world(const toml::node& node) {
-  const Table table(node, "world",
-                    {"gravity", "spacing", "substeps", "sleep", "shape_matching", "seed", "duration", "integrator",
-                     "linear_damping", "angular_damping", "broad_phase", "contacts"});
-  WorldDef world;
-  table.read("gravity", world.gravity);
-  table.read("spacing", world.spacing);
-  table.read("substeps", world.substeps);
-  table.read("sleep", world.sleep);
-  table.read("seed", world.seed);
-  table.read("duration", world.duration);
-  read_choice(table, "shape_matching", world.shape_matching);
-  read_choice(table, "integrator", world.integrator);
-  read_choice(table, "broad_phase", world.broad_phase);
-  read_choice(table, "contacts", world.contacts);
-  table.read("linear_damping", world.linear_damping);
-  table.read("angular_damping", world.angular_damping);
-  return world;
+/// A file has a definition's own keys (model/fields.hpp), but for those that are `left_out`.
+template <class Definition>
+Keys keys_of(const Keys& left_out = {}) {
+  Keys keys;
+  const Definition sample{};
+  base::for_fields(sample, [&](const auto& field, const auto& /*member*/) {
+    if (std::ranges::count(left_out, field.name) == 0) keys.emplace_back(field.name);
+  });
+  return keys;
 }
 
-ViewDef read_view(const toml::node& node) {
-  const Table table(node, "view", {"yaw", "pitch", "distance", "target", "wait", "cue"});
-  ViewDef view;
-  table.read("yaw", view.yaw);
-  table.read("pitch", view.pitch);
-  table.read("distance", view.distance);
-  table.read("target", view.target);
-  table.read("wait", view.wait);
-  table.read("cue", view.cue);
-  return view;
+/// Reads each of the definition's keys that the table has. Shapes and paths have readers of their own.
+template <class Definition>
+void read_fields(const Table& table, Definition& definition) {
+  base::for_fields(definition, [&]<class Member>(const auto& field, Member& member) {
+    if constexpr (!std::is_same_v<Member, Shape> && !std::is_same_v<Member, std::optional<Path>>)
+      table.read(field.name, member);
+  });
+}
+
+template <class Definition>
+Definition read_plain(const Table& table) {
+  Definition definition;
+  read_fields(table, definition);
+  return definition;
 }
 
 PocketDef read_pocket(const Table& table) {
-  PocketDef pocket;
-  table.read("name", pocket.name);
-  table.read("position", pocket.position);
+  auto pocket = read_plain<PocketDef>(table);
   pocket.radius = table.require<double>("radius", "0.1");
   return pocket;
 }
 
-TableDef read_billiard_table(const Table& keys) {
-  TableDef table;
-  keys.read("name", table.name);
-  keys.read("position", table.position);
-  keys.read("width", table.width);
-  keys.read("length", table.length);
-  keys.read("cushion_height", table.cushion_height);
-  keys.read("pocket_width", table.pocket_width);
-  keys.read("material", table.material);
-  keys.read("cushion_material", table.cushion_material);
-  return table;
-}
-
-template <class Definition>
-void read_surface(const Table& table, Definition& definition) {
-  table.read("friction", definition.friction);
-  table.read("restitution", definition.restitution);
-  table.read("rolling_friction", definition.rolling_friction);
-}
-
 std::vector<MaterialDef> read_materials(const toml::node& node) {
   const char* const remedy = "each material needs a heading with its name, such as [material.wood]";
-  if (!node.is_table()) throw world::KeyError("material", remedy);
+  if (!node.is_table()) throw base::KeyError("material", remedy);
   std::vector<MaterialDef> materials;
   for (const auto& [name, keys] : *node.as_table()) {
-    const std::string path = "material." + world::printable(name.str());
-    if (!keys.is_table()) throw world::KeyError(path, remedy);
-    const Table table(keys, path, {"density", "friction", "restitution", "rolling_friction"});
-    MaterialDef& material = materials.emplace_back();
-    material.name = name.str();
-    table.read("density", material.density);
-    read_surface(table, material);
+    const std::string path = "material." + base::printable(name.str());
+    if (!keys.is_table()) throw base::KeyError(path, remedy);
+    materials.push_back(read_plain<MaterialDef>(Table(keys, path, keys_of<MaterialDef>({"name"}))));
+    materials.back().name = name.str();
   }
   return materials;
 }
 
 PairDef read_pair(const Table& table) {
-  PairDef pair;
+  auto pair = read_plain<PairDef>(table);
   std::tie(pair.first, pair.second) =
       table.require<std::pair<std::string, std::string>>("materials", R"(["wood", "steel"])");
-  read_surface(table, pair);
   return pair;
 }
 
-PlaneDef read_plane(const Table& table) {
-  PlaneDef plane;
-  table.read("name", plane.name);
-  table.read("point", plane.point);
-  table.read("normal", plane.normal);
-  table.read("group", plane.group);
-  table.read("material", plane.material);
-  return plane;
-}
-
-std::vector<std::string> joined(std::vector<std::string> keys, const std::vector<std::string>& more) {
-  keys.insert(keys.end(), more.begin(), more.end());
-  return keys;
-}
-
 /// The keys of a body that say nothing about where it is.
-std::vector<std::string> kind_keys() {
-  return joined(scene::shape_keys(), {"velocity", "angular_velocity", "material", "static", "mass", "inertia",
-                                      "collider", "stiffness", "yield_strain", "linear_damping", "angular_damping",
-                                      "colour", "color", "kinematic", "group", "ignores"});
+Keys kind_keys() {
+  const Keys own = keys_of<BodyDef>({"name", "shape", "position", "orientation", "path", "is_static", "is_kinematic"});
+  return joined(joined(scene::shape_keys(), own), {"static", "kinematic", "color"});
 }
 
 void read_properties(const Table& table, BodyDef& body) {
-  table.read("velocity", body.velocity);
-  table.read("angular_velocity", body.angular_velocity);
-  table.read("material", body.material);
+  read_fields(table, body);
   table.read("static", body.is_static);
-  table.read("mass", body.mass);
-  table.read("inertia", body.inertia);
-  table.read("stiffness", body.stiffness);
-  table.read("yield_strain", body.yield_strain);
-  table.read("linear_damping", body.linear_damping);
-  table.read("angular_damping", body.angular_damping);
-  table.read(table.has("colour") ? "colour" : "color", body.colour);
-  read_choice(table, "collider", body.collider);
   table.read("kinematic", body.is_kinematic);
-  table.read("group", body.group);
-  table.read("ignores", body.ignores);
+  if (!table.has("colour")) table.read("color", body.colour);
 }
 
 Path read_path(const Table& table) {
@@ -168,9 +110,6 @@ Path read_path(const Table& table) {
 BodyDef read_body(const Table& table, scene::ShapeReader& shapes) {
   BodyDef body;
   body.shape = shapes.read(table);
-  table.read("name", body.name);
-  table.read("position", body.position);
-  table.read("orientation", body.orientation);
   body.is_kinematic = table.has("path");
   read_properties(table, body);
   if (table.has("path")) body.path = read_path(table);
@@ -179,12 +118,8 @@ BodyDef read_body(const Table& table, scene::ShapeReader& shapes) {
 }
 
 BinDef read_bin(const Table& table) {
-  BinDef bin;
-  table.read("name", bin.name);
-  table.read("position", bin.position);
+  auto bin = read_plain<BinDef>(table);
   bin.size = table.require<Vec3>("size", "[0.5, 0.3, 0.5]");
-  table.read("closed", bin.closed);
-  table.read("material", bin.material);
   return bin;
 }
 
@@ -200,6 +135,7 @@ FillDef read_fill(const Table& table, scene::ShapeReader& shapes) {
   table.read("grains", fill.grains);
   BodyDef common;
   read_properties(table, common);
+  common.name.clear();  // it is the fill's
   if (!table.has("shapes")) {
     fill.kinds.emplace_back(common).shape = shapes.read(table);
     return fill;
@@ -213,20 +149,6 @@ FillDef read_fill(const Table& table, scene::ShapeReader& shapes) {
     read_properties(kind, fill.kinds.back());
   }
   return fill;
-}
-
-TowerDef read_tower(const Table& table) {
-  TowerDef tower;
-  table.read("name", tower.name);
-  table.read("levels", tower.levels);
-  table.read("block", tower.block);
-  table.read("gap", tower.gap);
-  table.read("variation", tower.variation);
-  table.read("group", tower.group);
-  table.read("position", tower.position);
-  table.read("material", tower.material);
-  read_choice(table, "collider", tower.collider);
-  return tower;
 }
 
 /// One number stands for all three axes.
@@ -289,9 +211,9 @@ void check_ignored_groups(const Scene& scene) {
   for_bodies([&](const char* list, std::size_t i, const BodyDef& body) {
     for (const std::string& name : body.ignores) {
       if (groups.contains(name)) continue;
-      throw world::KeyError(fmt::format("{}.{}.ignores", list, i),
-                            "nothing is in a group " + world::quoted(name) + "; " +
-                                world::suggestion(name, {groups.begin(), groups.end()}));
+      throw base::KeyError(fmt::format("{}.{}.ignores", list, i),
+                           "nothing is in a group " + base::quoted(name) + "; " +
+                               base::suggestion(name, {groups.begin(), groups.end()}));
     }
   });
 }
@@ -314,25 +236,21 @@ Scene read_scene(const toml::table& document, scene::ShapeReader& shapes) {
       document, "",
       {"world", "material", "pair", "plane", "bin", "body", "tower", "fill", "table", "pocket", "event", "view"});
   Scene scene;
-  if (top.has("world")) scene.world = read_world(*top.node("world"));
+  if (top.has("world")) scene.world = read_plain<WorldDef>(Table(*top.node("world"), "world", keys_of<WorldDef>()));
   if (top.has("material")) scene.materials = read_materials(*top.node("material"));
-  scene.pairs = read_list(top, "pair", &read_pair, {"materials", "friction", "restitution", "rolling_friction"});
-  scene.planes = read_list(top, "plane", &read_plane, {"name", "point", "normal", "material", "group"});
-  scene.bins = read_list(top, "bin", &read_bin, {"name", "position", "size", "closed", "material"});
+  scene.pairs = read_list(top, "pair", &read_pair, joined({"materials"}, keys_of<PairDef>({"first", "second"})));
+  scene.planes = read_list(top, "plane", &read_plain<PlaneDef>, keys_of<PlaneDef>({"drawn_size"}));
+  scene.bins = read_list(top, "bin", &read_bin, keys_of<BinDef>());
   scene.bodies = read_list(
       top, "body", [&](const Table& table) { return read_body(table, shapes); },
       joined({"name", "position", "orientation", "path", "loop", "smooth"}, kind_keys()));
   scene.fills = read_list(
       top, "fill", [&](const Table& table) { return read_fill(table, shapes); },
       joined({"name", "count", "min", "max", "speed", "spin", "grains", "shapes"}, kind_keys()));
-  scene.towers =
-      read_list(top, "tower", &read_tower,
-                {"name", "levels", "block", "gap", "variation", "position", "material", "collider", "group"});
-  if (top.has("view")) scene.view = read_view(*top.node("view"));
-  scene.pockets = read_list(top, "pocket", &read_pocket, {"name", "position", "radius"});
-  scene.tables = read_list(
-      top, "table", &read_billiard_table,
-      {"name", "position", "width", "length", "cushion_height", "pocket_width", "material", "cushion_material"});
+  scene.towers = read_list(top, "tower", &read_plain<TowerDef>, keys_of<TowerDef>());
+  if (top.has("view")) scene.view = read_plain<ViewDef>(Table(*top.node("view"), "view", keys_of<ViewDef>()));
+  scene.pockets = read_list(top, "pocket", &read_pocket, keys_of<PocketDef>());
+  scene.tables = read_list(top, "table", &read_plain<TableDef>, keys_of<TableDef>());
   scene.events = read_list(top, "event", &read_event,
                            {"time", "body", "action", "velocity", "force", "duration", "max_force", "torque",
                             "angular_velocity", "max_torque"});
@@ -348,18 +266,18 @@ Scene parse_scene(std::string_view text, const std::string& origin, const std::v
   try {
     scene::ShapeReader shapes(std::filesystem::path(origin).parent_path());
     Scene scene = read_scene(document, shapes);
-    const world::Model checked(scene);
+    const model::Model checked(scene);
     for (const auto& [key, doubt] : shapes.warnings)
       scene.warnings.push_back(fmt::format("{}: {}: {}", scene::locate(document, key, origin), key, doubt));
     return scene;
-  } catch (const world::KeyError& error) {
+  } catch (const base::KeyError& error) {
     throw InputError(scene::locate(document, error.key(), origin) + ": " + error.what());
   }
 }
 
 Scene load_scene(const std::filesystem::path& file_or_name, const std::vector<std::string>& overrides) {
   const std::string text = scene::read_source(file_or_name);
-  const std::string origin = world::printable(file_or_name.string());
+  const std::string origin = base::printable(file_or_name.string());
   return scene::is_shot(file_or_name, text) ? scene::parse_shot(text, origin, overrides)
                                             : parse_scene(text, origin, overrides);
 }

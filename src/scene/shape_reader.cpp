@@ -1,36 +1,59 @@
 #include "scene/shape_reader.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "base/checks.hpp"
+#include "base/text.hpp"
 #include "kernels/math.hpp"
-#include "world/checks.hpp"
-#include "world/words.hpp"
+#include "shapes/kinds.hpp"
 
 namespace clatter::scene {
 namespace {
 
 struct Kind {
   std::string name;
-  std::vector<std::string> keys;
+  std::vector<std::string> keys{};
+  Shape (*read)(const Table&) = nullptr;  // of a primitive
 };
 
+const char* example_of(double /*length*/) { return "0.02"; }
+const char* example_of(const Vec3& /*size*/) { return "[0.075, 0.015, 0.025]"; }
+
+/// A primitive's name is that of its type, and all its keys are required.
+template <class T>
+void add_primitive(std::vector<Kind>& kinds) {
+  if constexpr (shapes::Primitive<T>) {
+    Kind& kind = kinds.emplace_back(Kind{base::lower_case(base::Fields<T>::type)});
+    const T sample{};
+    base::for_fields(sample, [&](const auto& field, const auto& /*length*/) { kind.keys.emplace_back(field.name); });
+    kind.read = [](const Table& table) -> Shape {
+      T shape;
+      base::for_fields(shape, [&]<class Length>(const auto& field, Length& length) {
+        length = table.require<Length>(field.name, example_of(length));
+      });
+      return shape;
+    };
+  }
+}
+
 const std::vector<Kind>& kinds() {
-  static const std::vector<Kind> all{{"box", {"size"}},
-                                     {"sphere", {"radius"}},
-                                     {"torus", {"radius", "tube_radius"}},
-                                     {"cylinder", {"radius", "height"}},
-                                     {"capsule", {"radius", "height"}},
-                                     {"tetrahedron", {"edge"}},
-                                     {"tessellated_sphere", {"radius", "triangles"}},
-                                     {"clump", {"spheres"}},
-                                     {"lathe", {"profile", "thickness"}},
-                                     {"mesh", {"file", "scale", "units", "up", "thickness"}}};
+  static const std::vector<Kind> all = []<class... Types>(std::type_identity<std::variant<Types...>> /*shape*/) {
+    std::vector<Kind> list;
+    (add_primitive<Types>(list), ...);
+    list.insert(list.end(), {{"tetrahedron", {"edge"}},
+                             {"tessellated_sphere", {"radius", "triangles"}},
+                             {"clump", {"spheres"}},
+                             {"lathe", {"profile", "thickness"}},
+                             {"mesh", {"file", "scale", "units", "up", "thickness"}}});
+    return list;
+  }(std::type_identity<Shape>());
   return all;
 }
 
-std::string read_kind(const Table& table) {
+const Kind& read_kind(const Table& table) {
   std::vector<std::string> names;
   for (const Kind& kind : kinds()) names.push_back(kind.name);
   const Kind& kind = *std::ranges::find(kinds(), table.word("shape", names, true), &Kind::name);
@@ -40,7 +63,7 @@ std::string read_kind(const Table& table) {
         table.forbid({key.c_str()}, fmt::format("a {}, which takes {}", kind.name, fmt::join(kind.keys, ", ")));
     }
   }
-  return kind.name;
+  return kind;
 }
 
 }  // namespace
@@ -74,14 +97,14 @@ Mesh ShapeReader::read_file(const Table& table) {
   table.read("thickness", mesh.thickness);
   constexpr std::array metres{1.0, 0.001, 0.01, 0.0254};
   mesh.scale *= metres.at(table.choice("units", {"m", "mm", "cm", "in"}));
-  mesh.up = static_cast<Up>(table.choice("up", {"y", "z", "x"}));
+  table.read("up", mesh.up);
   try {
     if (!files_.contains(file)) files_.emplace(file, load_mesh(folder_ / name));
   } catch (const InputError& error) {
     table.fail("file", error.what());
   }
   mesh.data = files_.at(file);
-  world::under([&] { return table.path(); }, [&] { world::check_shape(mesh, true); });
+  base::under([&] { return table.path(); }, [&] { shapes::check_shape(mesh, true); });
 
   bool is_static = false;
   table.read("static", is_static);
@@ -96,7 +119,7 @@ Mesh ShapeReader::read_file(const Table& table) {
 Mesh ShapeReader::read_generated(const Table& table, const std::string& kind) {
   const auto checked = [&](const auto& make) {
     Mesh mesh;
-    world::under([&] { return table.path(); }, [&] { mesh = make(); });
+    base::under([&] { return table.path(); }, [&] { mesh = make(); });
     return mesh;
   };
   if (kind == "tetrahedron")
@@ -106,7 +129,7 @@ Mesh ShapeReader::read_generated(const Table& table, const std::string& kind) {
     int triangles = 80;
     table.read("triangles", triangles);
     return checked([&] {
-      world::check_length("radius", radius);
+      base::check_length("radius", radius);
       if (!spheres_.contains(triangles)) spheres_.emplace(triangles, tessellated_sphere(radius, triangles).data);
       return Mesh{spheres_.at(triangles), radius};
     });
@@ -122,16 +145,10 @@ Mesh ShapeReader::read_generated(const Table& table, const std::string& kind) {
 }
 
 Shape ShapeReader::read(const Table& table) {
-  const std::string kind = read_kind(table);
-  const auto radius = [&] { return table.require<double>("radius", "0.02"); };
-  const auto height = [&] { return table.require<double>("height", "0.05"); };
-  if (kind == "box") return Box{table.require<Vec3>("size", "[0.075, 0.015, 0.025]")};
-  if (kind == "sphere") return Sphere{radius()};
-  if (kind == "torus") return Torus{radius(), table.require<double>("tube_radius", "0.005")};
-  if (kind == "cylinder") return Cylinder{radius(), height()};
-  if (kind == "capsule") return Capsule{radius(), height()};
-  if (kind == "mesh") return read_file(table);
-  if (kind != "clump") return read_generated(table, kind);
+  const Kind& kind = read_kind(table);
+  if (kind.read != nullptr) return kind.read(table);
+  if (kind.name == "mesh") return read_file(table);
+  if (kind.name != "clump") return read_generated(table, kind.name);
   Clump clump;
   for (const std::vector<double>& row : table.rows("spheres", 4, "[0, 0.02, 0, 0.01]"))
     clump.spheres.push_back({{row[0], row[1], row[2]}, row[3]});

@@ -6,11 +6,11 @@
 #include <charconv>
 #include <span>
 
+#include "base/text.hpp"
 #include "kernels/math.hpp"
+#include "model/checks.hpp"
 #include "scene/source.hpp"
 #include "scene/table.hpp"
-#include "world/checks.hpp"
-#include "world/words.hpp"
 
 namespace clatter::scene {
 namespace {
@@ -67,7 +67,7 @@ Settings read_settings(const std::vector<std::string>& overrides) {
                  "the balls would jump a cushion that is below their centres; raise shot.cushion_height");
     if (settings.pockets && 8 * settings.radius > std::min(settings.width, settings.length / 2))
       table.fail("pockets", "the table is too small for pockets that these balls fit; lower shot.radius");
-  } catch (const world::KeyError& error) {
+  } catch (const base::KeyError& error) {
     throw InputError(locate(document, error.key(), "--set") + ": " + error.what());
   }
   return settings;
@@ -144,7 +144,7 @@ class Shot {
             std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), end, line.values.emplace_back());
         if (read.ec != std::errc() || read.ptr != end || !(std::abs(line.values.back()) <= 1e6))
           fail(number,
-               world::quoted(word) + " is not a number up to a million; give bare numbers, and start a comment with #");
+               base::quoted(word) + " is not a number up to a million; give bare numbers, and start a comment with #");
       }
       if (!line.values.empty()) lines_.push_back(std::move(line));
       if (lines_.size() > most_lines)
@@ -234,7 +234,7 @@ class Shot {
 }  // namespace
 
 bool is_shot(const std::filesystem::path& file, std::string_view text) {
-  const std::string extension = world::extension_of(file);
+  const std::string extension = base::extension_of(file);
   if (extension != ".txt") return extension == ".shot";
   std::string line;
   while (!text.empty() && line.find_first_not_of(" \t") == std::string::npos) line = next_line(text);

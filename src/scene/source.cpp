@@ -4,19 +4,20 @@
 
 #include <algorithm>
 
+#include "base/embedded.hpp"
+#include "base/envelope.hpp"
+#include "base/input_file.hpp"
+#include "base/text.hpp"
 #include "clatter/errors.hpp"
 #include "clatter/limits.hpp"
 #include "clatter/scene.hpp"
-#include "io/embedded.hpp"
-#include "io/envelope.hpp"
-#include "io/input_file.hpp"
-#include "world/words.hpp"
 
 namespace clatter {
 
 std::vector<std::string> built_in_scenes() {
   std::vector<std::string> names;
-  for (const io::EmbeddedFile& file : io::embedded_scenes()) names.push_back(std::filesystem::path(file.name).stem());
+  for (const base::EmbeddedFile& file : base::embedded_scenes())
+    names.push_back(std::filesystem::path(file.name).stem());
   std::ranges::sort(names);
   return names;
 }
@@ -96,24 +97,24 @@ std::string_view remedy_for(std::string_view line, std::string_view description)
 }  // namespace
 
 std::string read_source(const std::filesystem::path& file_or_name) {
-  const std::string origin = world::printable(file_or_name.string());
+  const std::string origin = base::printable(file_or_name.string());
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(file_or_name, error);
   const bool folder = std::filesystem::is_directory(status);
   if (folder || status.type() == std::filesystem::file_type::not_found) {
-    for (const io::EmbeddedFile& file : io::embedded_scenes()) {
-      if (file.name == world::lower_case(file_or_name.string()) + ".toml") return std::string(file.text);
+    for (const base::EmbeddedFile& file : base::embedded_scenes()) {
+      if (file.name == base::lower_case(file_or_name.string()) + ".toml") return std::string(file.text);
     }
     if (folder) throw InputError(origin + ": this is a folder; name a scene file");
     throw InputError(origin + ": there is no such file or built-in scene; check the path, or " +
-                     world::suggestion(origin, built_in_scenes()));
+                     base::suggestion(origin, built_in_scenes()));
   }
   if (is_mesh_file(file_or_name))
     throw InputError(
         origin +
         R"(: this is a mesh and not a scene; look at it with clatter inspect, or give a [[body]] shape = "mesh" and this file)");
   try {
-    return io::read_file(file_or_name, limits::scene_file_bytes, size_remedy);
+    return base::read_file(file_or_name, limits::scene_file_bytes, size_remedy);
   } catch (const InputError& refusal) {
     throw InputError(origin + ": " + refusal.what());
   }
@@ -123,9 +124,9 @@ toml::table parse_toml(std::string_view text, const std::string& origin) {
   if (text.size() > limits::scene_file_bytes)
     throw InputError(fmt::format("{}: the text is over the limit of {} MiB; {}", origin,
                                  limits::scene_file_bytes / 1024 / 1024, size_remedy));
-  if (text.starts_with(io::checkpoint_format.signature))
+  if (text.starts_with(base::checkpoint_format.signature))
     throw InputError(origin + ": this is a checkpoint and not a scene; go on from it with clatter run --resume");
-  if (text.starts_with(io::recording_format.signature))
+  if (text.starts_with(base::recording_format.signature))
     throw InputError(origin + ": this is a recording and not a scene; watch it with clatter view");
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
     throw InputError(origin + ":1: the file is in UTF-16; save it as UTF-8");
@@ -140,8 +141,8 @@ toml::table parse_toml(std::string_view text, const std::string& origin) {
     return toml::parse(text, std::string_view(origin));
   } catch (const toml::parse_error& error) {
     const std::string_view line = line_of(text, error.source().begin.line);
-    const std::string description = world::printable(error.description());
-    const std::string where = description.find("utf-8") == std::string::npos ? ", in " + world::quoted(line) : "";
+    const std::string description = base::printable(error.description());
+    const std::string where = description.find("utf-8") == std::string::npos ? ", in " + base::quoted(line) : "";
     throw InputError(fmt::format("{}:{}: {}{}; {}", origin, error.source().begin.line, description, where,
                                  remedy_for(line, description)));
   }

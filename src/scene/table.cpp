@@ -6,14 +6,14 @@
 #include <charconv>
 #include <utility>
 
-#include "world/checks.hpp"
-#include "world/words.hpp"
+#include "base/checks.hpp"
+#include "base/text.hpp"
 
 namespace clatter::scene {
 namespace {
 
 std::string describe(const toml::node& node) {
-  if (const auto* text = node.as_string()) return "the text " + world::quoted(text->get());
+  if (const auto* text = node.as_string()) return "the text " + base::quoted(text->get());
   if (const auto* list = node.as_array()) return fmt::format("a list of {}", list->size());
   if (node.is_table()) return "a table";
   if (node.is_boolean()) return "true or false";
@@ -30,16 +30,16 @@ std::optional<double> number_in(const toml::node& node) {
 Table::Table(const toml::node& node, std::string path, const std::vector<std::string>& known)
     : table_(node.as_table()), path_(std::move(path)) {
   if (table_ == nullptr)
-    throw world::KeyError(
+    throw base::KeyError(
         path_, "this is " + describe(node) + "; it must be one table of keys, under a heading in single brackets");
   for (const auto& [key, value] : *table_) {
     if (std::ranges::find(known, key.str()) == known.end())
-      fail(world::printable(key.str()), "unknown key; " + world::suggestion(key.str(), known));
+      fail(base::printable(key.str()), "unknown key; " + base::suggestion(key.str(), known));
   }
 }
 
 void Table::fail(const std::string& key, const std::string& problem) const {
-  throw world::KeyError(path_.empty() ? key : path_ + "." + key, problem);
+  throw base::KeyError(path_.empty() ? key : path_ + "." + key, problem);
 }
 
 void Table::read(const char* key, double& value) const {
@@ -145,11 +145,11 @@ void Table::read(const char* key, std::pair<std::string, std::string>& value) co
 
 std::string Table::word(const char* key, const std::vector<std::string>& words, bool required) const {
   std::string typed = words.front();
-  if (required) typed = require<std::string>(key, world::quoted(typed).c_str());
+  if (required) typed = require<std::string>(key, base::quoted(typed).c_str());
   read(key, typed);
-  std::string plain = world::lower_case(typed);
+  std::string plain = base::lower_case(typed);
   if (std::ranges::find(words, plain) == words.end())
-    fail(key, world::quoted(typed) + " is not known; " + world::suggestion(typed, words));
+    fail(key, base::quoted(typed) + " is not known; " + base::suggestion(typed, words));
   return plain;
 }
 

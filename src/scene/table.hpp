@@ -3,6 +3,7 @@
 
 #include <toml++/toml.h>
 
+#include "base/described.hpp"
 #include "clatter/scene.hpp"
 
 namespace clatter::scene {
@@ -26,6 +27,12 @@ class Table {
   template <class T>
   void read(const char* key, std::optional<T>& value) const {
     if (has(key)) read(key, value.emplace());
+  }
+
+  template <base::Worded Choice>
+  void read(const char* key, Choice& value) const {
+    const auto words = words_for(value);
+    if (has(key)) value = static_cast<Choice>(choice(key, {words.begin(), words.end()}));
   }
 
   template <class T>

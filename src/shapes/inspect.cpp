@@ -1,7 +1,7 @@
 // What the public API tells about a shape.
+#include "base/checks.hpp"
 #include "clatter/limits.hpp"
 #include "shapes/solid.hpp"
-#include "world/checks.hpp"
 
 namespace clatter {
 namespace {
@@ -35,8 +35,8 @@ double largest_gap(const shapes::Solid& solid) {
 }  // namespace
 
 Inspection inspect(const Shape& shape, std::optional<double> spacing) {
-  world::check_shape(shape, false);
-  if (spacing && !(*spacing > 0 && std::isfinite(*spacing))) throw world::KeyError("spacing", "give a length above 0");
+  shapes::check_shape(shape, false);
+  if (spacing && !(*spacing > 0 && std::isfinite(*spacing))) throw base::KeyError("spacing", "give a length above 0");
   const auto solid = shapes::solid_of(shape, {spacing}, limits::particles);
   const shapes::Geometry& geometry = solid->geometry;
   std::array moments{geometry.inertia.x, geometry.inertia.y, geometry.inertia.z};
@@ -62,39 +62,6 @@ Inspection inspect(const Shape& shape, std::optional<double> spacing) {
     result.thickness = solid->sheet_thickness;
   }
   return result;
-}
-
-std::array<Vec3, 2> bounds_of(const Shape& shape) {
-  shapes::Extent extent;
-  if (const auto* mesh = std::get_if<Mesh>(&shape)) {
-    world::check_shape(shape, false);
-    extent.include(shapes::placement_of(*mesh) * repaired_of(mesh->data)->extent.low);
-    extent.include(shapes::placement_of(*mesh) * repaired_of(mesh->data)->extent.high);
-  } else if (const auto* clump = std::get_if<Clump>(&shape)) {
-    for (const Clump::Ball& ball : clump->spheres) extent.include(ball.centre, ball.radius);
-  } else {
-    extent = {-shapes::geometry_of(shape).half, shapes::geometry_of(shape).half};
-  }
-  return {extent.low, extent.high};
-}
-
-Shape scaled(const Shape& shape, double factor) {
-  if (const auto* box = std::get_if<Box>(&shape)) return Box{box->size * factor};
-  if (const auto* sphere = std::get_if<Sphere>(&shape)) return Sphere{sphere->radius * factor};
-  if (const auto* torus = std::get_if<Torus>(&shape)) return Torus{torus->radius * factor, torus->tube_radius * factor};
-  if (const auto* cylinder = std::get_if<Cylinder>(&shape))
-    return Cylinder{cylinder->radius * factor, cylinder->height * factor};
-  if (const auto* capsule = std::get_if<Capsule>(&shape))
-    return Capsule{capsule->radius * factor, capsule->height * factor};
-  if (const auto* clump = std::get_if<Clump>(&shape)) {
-    Clump result = *clump;
-    for (Clump::Ball& ball : result.spheres) ball = {ball.centre * factor, ball.radius * factor};
-    return result;
-  }
-  Mesh mesh = std::get<Mesh>(shape);
-  mesh.scale *= factor;
-  if (mesh.thickness) *mesh.thickness *= factor;
-  return mesh;
 }
 
 }  // namespace clatter

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <span>
 
+#include "base/input_file.hpp"
+#include "base/text.hpp"
 #include "clatter/errors.hpp"
 #include "clatter/limits.hpp"
 #include "clatter/shapes.hpp"
-#include "io/input_file.hpp"
 #include "shapes/mesh_checks.hpp"
-#include "world/words.hpp"
 
 #ifdef CLATTER_HAS_ASSIMP
 #include <assimp/postprocess.h>
@@ -24,8 +24,7 @@ namespace {
 
 #ifdef CLATTER_HAS_ASSIMP
 void add_mesh(const aiMesh& mesh, const glm::dmat4& transform, Triangles& all) {
-  if (all.corners.size() + mesh.mNumFaces > limits::triangles)
-    throw InputError(fmt::format("the mesh is over the limit of {} triangles; simplify it", limits::triangles));
+  shapes::check_triangle_count(all.corners.size() + mesh.mNumFaces);  // a mesh may be placed many times
   const auto first = static_cast<int>(all.vertices.size());
   for (const aiVector3D& vertex : std::span(mesh.mVertices, mesh.mNumVertices))
     all.vertices.emplace_back(transform * glm::dvec4(vertex.x, vertex.y, vertex.z, 1));
@@ -46,7 +45,7 @@ Triangles triangles_in(const std::filesystem::path& file, const std::string& byt
                              : importer.ReadFileFromMemory(bytes.data(), bytes.size(), steps, format.c_str());
   if (scene == nullptr || scene->mRootNode == nullptr)
     throw InputError(fmt::format("it cannot be read as {} ({}); export it again", format,
-                                 world::printable(importer.GetErrorString())));
+                                 base::printable(importer.GetErrorString())));
   Triangles all;
   std::vector<std::pair<const aiNode*, glm::dmat4>> waiting{{scene->mRootNode, glm::dmat4(1)}};
   while (!waiting.empty()) {
@@ -70,19 +69,19 @@ Triangles triangles_in(const std::filesystem::path& /*file*/, const std::string&
 
 bool is_mesh_file(const std::filesystem::path& file) {
   constexpr std::array extensions{".obj", ".stl", ".ply", ".gltf", ".glb"};
-  return std::ranges::count(extensions, world::extension_of(file)) > 0;
+  return std::ranges::count(extensions, base::extension_of(file)) > 0;
 }
 
 MeshData load_mesh(const std::filesystem::path& file) {
   try {
     if (!is_mesh_file(file))
       throw InputError("meshes are read from .obj, .stl, .ply, .gltf and .glb files; export it as one of those");
-    const std::string format = world::extension_of(file).substr(1);
-    std::string bytes = io::read_file(file, limits::mesh_file_bytes, "simplify the mesh");
+    const std::string format = base::extension_of(file).substr(1);
+    std::string bytes = base::read_file(file, limits::mesh_file_bytes, "simplify the mesh");
     shapes::check_mesh_file(bytes, format);
     return MeshData(triangles_in(file, bytes, format));
   } catch (const InputError& error) {
-    throw InputError(world::printable(file.string()) + ": " + error.what());
+    throw InputError(base::printable(file.string()) + ": " + error.what());
   }
 }
 

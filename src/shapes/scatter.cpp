@@ -4,8 +4,8 @@
 
 #include <map>
 
+#include "base/checks.hpp"
 #include "shapes/winding.hpp"
-#include "world/checks.hpp"
 
 namespace clatter::shapes {
 namespace {
@@ -96,7 +96,7 @@ std::vector<Vec3> scatter(const Extent& region, int count, double radius, const 
                           Dice& dice) {
   const double diameter = 2 * radius;
   if (kernels::smallest(region.size()) < diameter * (1 - 1e-9))
-    throw world::KeyError(
+    throw base::KeyError(
         "max",
         fmt::format("the region must be at least {:.4g} m each way, for one body to fit in any orientation", diameter));
   std::map<const Solid*, Winding> windings;
@@ -121,9 +121,9 @@ std::vector<Vec3> scatter(const Extent& region, int count, double radius, const 
     if (last) break;
     wanted = total * count / static_cast<double>(cells.free() + 1);
   }
-  throw world::KeyError("count", fmt::format("only about {} fit there, clear of each other and of what else is in the "
-                                             "scene; give fewer, or a larger region",
-                                             room));
+  throw base::KeyError("count", fmt::format("only about {} fit there, clear of each other and of what else is in the "
+                                            "scene; give fewer, or a larger region",
+                                            room));
 }
 
 }  // namespace clatter::shapes

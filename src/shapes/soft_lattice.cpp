@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/checks.hpp"
 #include "clatter/limits.hpp"
 #include "shapes/winding.hpp"
-#include "world/checks.hpp"
 
 namespace clatter::shapes {
 namespace {
@@ -88,38 +88,67 @@ void bind(Vertex& vertex, const PointGrid& grid, double spacing) {
   for (int k = 0; k < 4; ++k) vertex.position -= glm::vec4(grid.points()[vertex.grains[k]], 0) * vertex.weights[k];
 }
 
+/// The cells that a soft body's grains are placed in.
+struct SoftGrid {
+  SoftGrid(const Solid& solid, std::optional<double> given_spacing) : extent(extent_of(solid.surface)) {
+    const double length = kernels::largest(extent.size());
+    const double wanted = given_spacing.value_or(std::clamp(solid.geometry.thickness / 4, length / 24, length / 8));
+    counts = glm::max(glm::round(extent.size() / wanted), 1.0);
+    if (counts.x * counts.y * counts.z > limits::grains)
+      throw base::KeyError(
+          "world.spacing",
+          fmt::format("a soft body would be over the limit of {} grains; use a larger spacing", limits::grains));
+    const Vec3 cell = glm::clamp(extent.size() / counts, 0.7 * std::min(wanted, length), length);
+    spacing = (cell.x + cell.y + cell.z) / 3;
+    radius = kernels::smallest(cell) / 2;
+  }
+
+  [[nodiscard]] int cell_count() const { return static_cast<int>(counts.x * counts.y * counts.z); }
+
+  /// Calls visit(cell, the place of its grain) for each cell that has one.
+  template <class Visit>
+  void for_grains(const Solid& solid, const Visit& visit) const {
+    const Vec3 pitch = (extent.size() - 2 * radius) / glm::max(counts - 1.0, 1.0);
+    const Winding winding(solid.facets);
+    const glm::ivec3 last(counts);
+    for (int i = 0; i < cell_count(); ++i) {
+      const glm::ivec3 index(i % last.x, i / last.x % last.y, i / last.x / last.y);
+      const Vec3 middle = (extent.low + extent.high) / 2.0 + (Vec3(index) - (counts - 1.0) / 2.0) * pitch;
+      if (const std::optional<Vec3> place = settle(solid, winding, middle, radius)) visit(index, *place);
+    }
+  }
+
+  Extent extent;
+  Vec3 counts{};
+  double spacing = 0, radius = 0;
+};
+
 }  // namespace
+
+long long soft_cell_count(const Solid& solid, std::optional<double> spacing) {
+  return SoftGrid(solid, spacing).cell_count();
+}
+
+long long soft_grain_count(const Solid& solid, std::optional<double> spacing) {
+  long long count = 0;
+  SoftGrid(solid, spacing).for_grains(solid, [&](const glm::ivec3& /*cell*/, const Vec3& /*place*/) { ++count; });
+  return count;
+}
 
 std::shared_ptr<const SoftLattice> soft_lattice_of(const std::shared_ptr<const Solid>& solid,
                                                    std::optional<double> spacing) {
-  const Extent extent = extent_of(solid->surface);
-  const double length = kernels::largest(extent.size());
-  const double wanted = spacing.value_or(std::clamp(solid->geometry.thickness / 4, length / 24, length / 8));
-  const Vec3 counts = glm::max(glm::round(extent.size() / wanted), 1.0);
-  if (counts.x * counts.y * counts.z > limits::grains)
-    throw world::KeyError(
-        "world.spacing",
-        fmt::format("a soft body would be over the limit of {} grains; use a larger spacing", limits::grains));
-
+  const SoftGrid grid(*solid, spacing);
   auto lattice = std::make_shared<SoftLattice>();
   lattice->solid = solid;
-  const Vec3 cell = glm::clamp(extent.size() / counts, 0.7 * std::min(wanted, length), length);
-  lattice->spacing = (cell.x + cell.y + cell.z) / 3;
-  lattice->radius = kernels::smallest(cell) / 2;
-  const Vec3 pitch = (extent.size() - 2 * lattice->radius) / glm::max(counts - 1.0, 1.0);
-  const Winding winding(solid->facets);
-  const glm::ivec3 last(counts);
+  lattice->spacing = grid.spacing;
+  lattice->radius = grid.radius;
   std::vector<glm::ivec3> cells;
-  for (int i = 0; i < last.x * last.y * last.z; ++i) {
-    const glm::ivec3 index(i % last.x, i / last.x % last.y, i / last.x / last.y);
-    const Vec3 middle = (extent.low + extent.high) / 2.0 + (Vec3(index) - (counts - 1.0) / 2.0) * pitch;
-    const std::optional<Vec3> place = settle(*solid, winding, middle, lattice->radius);
-    if (!place) continue;
-    cells.push_back(index);
-    lattice->sites.push_back({*place, {}});
-  }
+  grid.for_grains(*solid, [&](const glm::ivec3& cell, const Vec3& place) {
+    cells.push_back(cell);
+    lattice->sites.push_back({place, {}});
+  });
   if (cells.size() < 2)
-    throw world::KeyError("world.spacing", "a soft body would have fewer than two grains; use a smaller spacing");
+    throw base::KeyError("world.spacing", "a soft body would have fewer than two grains; use a smaller spacing");
   join_clusters(*lattice, cells);
   return lattice;
 }

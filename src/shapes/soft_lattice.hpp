@@ -21,7 +21,11 @@ struct SoftLattice {
   mutable Vertices skin_;
 };
 
-/// Throws KeyError if it would have to look at more cells than there may be grains.
+// Each of these throws KeyError if the lattice would have more cells than there may be grains.
+/// The most grains that it can have.
+long long soft_cell_count(const Solid& solid, std::optional<double> spacing);
+/// It looks at every cell, but takes no memory.
+long long soft_grain_count(const Solid& solid, std::optional<double> spacing);
 std::shared_ptr<const SoftLattice> soft_lattice_of(const std::shared_ptr<const Solid>& solid,
                                                    std::optional<double> spacing);
 

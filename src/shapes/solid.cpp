@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/checks.hpp"
 #include "clatter/limits.hpp"
 #include "shapes/mass.hpp"
-#include "shapes/surfaces.hpp"
-#include "world/checks.hpp"
 
 namespace clatter::shapes {
 namespace {
@@ -49,7 +48,7 @@ void weigh(const Shape& shape, Frame frame, Solid& solid) {
   const glm::dmat3 axes = glm::mat3_cast(geometry.axes);
   for (int k = 0; k < 3; ++k) geometry.inertia[k] = glm::dot(axes[k], moments.inertia() * axes[k]);
   if (!(moments.volume > 0 && kernels::smallest(geometry.inertia) > 0))
-    throw world::KeyError(
+    throw base::KeyError(
         "shape", "its surface passes through itself so that it encloses nothing; repair it, or export it again");
 }
 
@@ -81,29 +80,13 @@ void move_to_body_frame(const Shape& shape, Solid& solid) {
     if (glm::length(normal) > 1e-5 * longest * longest)
       solid.facets.push_back({corner(0), corner(1), corner(2), static_cast<float>(rounding), glm::normalize(normal)});
   }
-  if (solid.facets.empty()) throw world::KeyError("shape", "all its triangles are slivers; use a capsule for a wire");
+  if (solid.facets.empty()) throw base::KeyError("shape", "all its triangles are slivers; use a capsule for a wire");
   solid.facet_nodes = tree_over(solid.facets);
   geometry.thickness =
       std::min(6 * geometry.volume / solid.area, 2 * kernels::smallest(geometry.half));  // a cube's side
 }
 
-void place_exact_struts(Solid& solid) {
-  const glm::vec3 half = solid.geometry.half;
-  const glm::vec3 none(0);
-  const glm::vec3 up(0, 1, 0);
-  if (solid.geometry.kind == ShapeKind::torus) {
-    const glm::vec3 core(half.x - half.y, 0, 0);
-    solid.struts = {{{core, core}, {none, none}, half.y, Strut::circle}};
-  } else if (solid.geometry.kind == ShapeKind::capsule) {
-    solid.struts = {{{up * (half.x - half.y), up * (half.y - half.x)}, {none, none}, half.x, Strut::line}};
-  } else if (solid.geometry.kind == ShapeKind::cylinder) {
-    solid.struts = {{{-up * half.y, up * half.y}, {none, none}, half.x, Strut::shaft}};
-    for (const glm::vec3& out : {glm::vec3(1, -1, 0), glm::vec3(1, 1, 0)})
-      solid.struts.push_back({{out * half, out * half}, {out, out}, 0, Strut::circle});
-  }
-}
-
-Extent extent_of(const Strut& strut) {
+Extent box_around(const Strut& strut) {
   Extent box;
   for (const glm::vec3& end : strut.ends) {
     box.include(end + (strut.kind == Strut::circle ? glm::vec3(0, 0, end.x) : glm::vec3(0)), strut.radius);
@@ -115,9 +98,22 @@ Extent extent_of(const Strut& strut) {
 /// A mesh of few triangles has its edges tested, which is exact at any spacing.
 double default_spacing(const Solid& solid) {
   constexpr double most_cells = 64;
-  const double length = kernels::largest(shapes::extent_of(solid.surface).size());
+  const double length = kernels::largest(extent_of(solid.surface).size());
   if (solid.geometry.kind != ShapeKind::mesh) return std::max(solid.geometry.thickness / 2, length / most_cells);
   return length / std::clamp(std::floor(std::sqrt(static_cast<double>(solid.roles.size()))), 16.0, most_cells);
+}
+
+void add_to_key(std::vector<double>& key, double number) { key.push_back(number); }
+void add_to_key(std::vector<double>& key, const Vec3& v) { key.insert(key.end(), {v.x, v.y, v.z}); }
+void add_to_key(std::vector<double>& key, const Mesh& mesh) {
+  key.insert(key.end(), {mesh.scale, static_cast<double>(mesh.up), mesh.thickness.value_or(0)});
+}
+void add_to_key(std::vector<double>& key, const Clump& clump) {
+  for (const Clump::Ball& ball : clump.spheres)
+    key.insert(key.end(), {ball.centre.x, ball.centre.y, ball.centre.z, ball.radius});
+}
+void add_to_key(std::vector<double>& key, const Primitive auto& shape) {
+  base::for_fields(shape, [&](const auto& /*field*/, const auto& length) { add_to_key(key, length); });
 }
 
 std::shared_ptr<const Solid> build(const Shape& shape, const SolidRequest& request, long long room) {
@@ -132,11 +128,12 @@ std::shared_ptr<const Solid> build(const Shape& shape, const SolidRequest& reque
   for (std::size_t i = 0; i < solid->roles.size(); ++i)
     solid->area += glm::length(normal_of(solid->surface.vertices, solid->surface.corners[i])) /
                    (solid->roles[i] == Role::sheet ? 1 : 2);
-  if (mesh != nullptr || std::holds_alternative<Clump>(shape)) {
+  if (std::optional<Exact> exact = exact_form_of(shape)) {
+    solid->geometry = exact->geometry;
+    solid->struts = std::move(exact->struts);
+  } else {
     weigh(shape, request.frame, *solid);
     move_to_body_frame(shape, *solid);
-  } else {
-    solid->geometry = geometry_of(shape);
   }
   solid->wall = 2 * solid->geometry.volume / solid->area;
   solid->spacing = request.spacing.value_or(default_spacing(*solid));
@@ -148,8 +145,8 @@ std::shared_ptr<const Solid> build(const Shape& shape, const SolidRequest& reque
       length > 1e6 * solid->lattice_spacing)
     refuse_particles();
 
-  (mesh != nullptr ? place_mesh_struts : place_exact_struts)(*solid);
-  solid->strut_nodes = tree_over(solid->struts, [](const Strut& strut) { return extent_of(strut); });
+  if (mesh != nullptr) place_mesh_struts(*solid);
+  solid->strut_nodes = tree_over(solid->struts, [](const Strut& strut) { return box_around(strut); });
   place_lattice(*solid);
   return solid;
 }
@@ -157,9 +154,9 @@ std::shared_ptr<const Solid> build(const Shape& shape, const SolidRequest& reque
 }  // namespace
 
 void refuse_particles() {
-  throw world::KeyError("world.spacing",
-                        fmt::format("the shapes would need more than the limit of {} particles; use a larger spacing",
-                                    limits::particles));
+  throw base::KeyError("world.spacing",
+                       fmt::format("the shapes would need more than the limit of {} particles; use a larger spacing",
+                                   limits::particles));
 }
 
 glm::dmat3 placement_of(const Mesh& mesh) {
@@ -171,15 +168,7 @@ std::vector<double> SolidRequest::key_for(const Shape& shape) const {
   // With no spacing given, a static body's solid is the same as a moving one's.
   std::vector<double> key{static_cast<double>(shape.index()), spacing.value_or(0), static_cast<double>(frame),
                           moves || !spacing ? 1.0 : 0.0};
-  if (const auto* mesh = std::get_if<Mesh>(&shape)) {
-    key.insert(key.end(), {mesh->scale, static_cast<double>(mesh->up), mesh->thickness.value_or(0)});
-  } else if (const auto* clump = std::get_if<Clump>(&shape)) {
-    for (const Clump::Ball& ball : clump->spheres)
-      key.insert(key.end(), {ball.centre.x, ball.centre.y, ball.centre.z, ball.radius});
-  } else {
-    const Vec3 half = geometry_of(shape).half;
-    key.insert(key.end(), {half.x, half.y, half.z});
-  }
+  std::visit([&](const auto& kind) { add_to_key(key, kind); }, shape);
   return key;
 }
 

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "clatter/drawing.hpp"
-#include "shapes/primitives.hpp"
+#include "shapes/kinds.hpp"
 #include "shapes/repair.hpp"
 
 namespace clatter::shapes {

@@ -5,18 +5,15 @@
 #include <map>
 #include <queue>
 
+#include "base/checks.hpp"
 #include "clatter/limits.hpp"
 #include "shapes/weld.hpp"
-#include "world/checks.hpp"
 
 namespace clatter {
 namespace shapes {
-namespace {
 
 using glm::dvec2;
-using Profile = std::vector<dvec2>;
 
-/// 4 x 2^halvings points around the unit circle from (0, -1), and the first again. Halving needs no sine.
 Profile circle(int halvings) {
   Profile points{{0, -1}, {1, 0}, {0, 1}, {-1, 0}, {0, -1}};
   for (int round = 0; round < halvings; ++round) {
@@ -28,7 +25,6 @@ Profile circle(int halvings) {
   return points;
 }
 
-/// A profile that goes up on the outside gives triangles that face outwards.
 void revolve(const Profile& profile, int halvings, const Vec3& centre, Triangles& mesh) {
   const Profile around = circle(halvings);
   const int count = static_cast<int>(around.size()) - 1;
@@ -58,13 +54,7 @@ Profile capsule_profile(double radius, double height, int halvings) {
   return profile;
 }
 
-Triangles box_triangles(const Vec3& size) {
-  Triangles mesh;
-  for (int i = 0; i < 8; ++i) mesh.vertices.push_back((Vec3(glm::ivec3(i, i / 2, i / 4) % 2) - 0.5) * size);
-  mesh.corners = {{0, 2, 3}, {0, 3, 1}, {4, 5, 7}, {4, 7, 6}, {0, 1, 5}, {0, 5, 4},
-                  {2, 6, 7}, {2, 7, 3}, {0, 4, 6}, {0, 6, 2}, {1, 3, 7}, {1, 7, 5}};
-  return mesh;
-}
+namespace {
 
 /// With its corners on the unit sphere.
 Triangles unit_tetrahedron() {
@@ -132,43 +122,19 @@ class Hull {
 
 }  // namespace
 
-Triangles triangles_of(const Shape& shape) {
-  if (const auto* box = std::get_if<Box>(&shape)) return box_triangles(box->size);
-  Triangles mesh;
-  if (const auto* sphere = std::get_if<Sphere>(&shape))
-    revolve(capsule_profile(sphere->radius, 0, 3), 3, Vec3(0), mesh);
-  if (const auto* capsule = std::get_if<Capsule>(&shape))
-    revolve(capsule_profile(capsule->radius, capsule->height, 3), 3, Vec3(0), mesh);
-  if (const auto* cylinder = std::get_if<Cylinder>(&shape)) {
-    const double y = cylinder->height / 2;
-    revolve({{0, -y}, {cylinder->radius, -y}, {cylinder->radius, y}, {0, y}}, 4, Vec3(0), mesh);
-  }
-  if (const auto* torus = std::get_if<Torus>(&shape)) {
-    Profile profile = circle(2);
-    for (dvec2& point : profile) point = point * torus->tube_radius + dvec2(torus->radius, 0);
-    revolve(profile, 3, Vec3(0), mesh);
-  }
-  if (const auto* clump = std::get_if<Clump>(&shape)) {
-    const int halvings = clump->spheres.size() > 50 ? 2 : 3;
-    for (const Clump::Ball& ball : clump->spheres)
-      revolve(capsule_profile(ball.radius, 0, halvings), halvings, ball.centre, mesh);
-  }
-  return mesh;
-}
-
 }  // namespace shapes
 
 Mesh tetrahedron(double edge) {
-  world::check_length("edge", edge);
+  base::check_length("edge", edge);
   static const MeshData unit(shapes::unit_tetrahedron());
   return {unit, edge * std::sqrt(6.0) / 4};
 }
 
 Mesh tessellated_sphere(double radius, int triangles) {
   constexpr int most = limits::triangles / 16;
-  world::check_length("radius", radius);
+  base::check_length("radius", radius);
   if (triangles < 4 || triangles > most || triangles % 2 != 0)
-    throw world::KeyError(
+    throw base::KeyError(
         "triangles", fmt::format("a closed surface cannot have {}; give an even number from 4 to {}", triangles, most));
   Triangles start = shapes::unit_tetrahedron();
   if (triangles >= 8) shapes::revolve({{0, -1}, {1, 0}, {0, 1}}, 0, Vec3(0), start = {});
@@ -183,7 +149,7 @@ Mesh lathe(const std::vector<glm::dvec2>& profile) {
   const auto off_axis = [](const glm::dvec2& point) { return point.x > 0; };
   if (profile.size() > most || !std::ranges::all_of(profile, sound) || std::ranges::none_of(profile, off_axis) ||
       std::ranges::count(profile, profile[0]) == std::ssize(profile)) {
-    throw world::KeyError(
+    throw base::KeyError(
         "profile",
         fmt::format("give from 2 to {} different points [radius, y], with no radius below 0 and one above", most));
   }

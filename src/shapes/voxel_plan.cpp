@@ -1,8 +1,8 @@
 #include "shapes/voxel_plan.hpp"
 
+#include "base/checks.hpp"
 #include "clatter/limits.hpp"
 #include "kernels/voxelize.hpp"
-#include "world/checks.hpp"
 
 namespace clatter::shapes {
 namespace {
@@ -93,7 +93,7 @@ int VoxelPlan::add_solid(const std::shared_ptr<const Solid>& solid) {
   if (std::ssize(solid->lattice) > room()) refuse_particles();
   constexpr long long most_facets = 16LL * limits::triangles;
   if (counts_.facets + std::ssize(solid->facets) > most_facets)
-    throw world::KeyError("shape", "the world's meshes have too many triangles between them; use fewer sizes of each");
+    throw base::KeyError("shape", "the world's meshes have too many triangles between them; use fewer sizes of each");
   kernels::Voxelization& added = voxelizations_.emplace_back();
   added.kind = solid->geometry.kind;
   added.cells = glm::ivec3(1);

@@ -8,9 +8,9 @@ namespace {
 
 bool has(int modifiers, unsigned modifier) { return (static_cast<unsigned>(modifiers) & modifier) != 0; }
 
-Drag drag_for(int modifiers) {
-  if (has(modifiers, GLFW_MOD_CONTROL)) return has(modifiers, GLFW_MOD_SHIFT) ? Drag::scale : Drag::turn;
-  return has(modifiers, GLFW_MOD_SHIFT) ? Drag::move : Drag::pull;
+game::Drag drag_for(int modifiers) {
+  if (has(modifiers, GLFW_MOD_CONTROL)) return has(modifiers, GLFW_MOD_SHIFT) ? game::Drag::scale : game::Drag::turn;
+  return has(modifiers, GLFW_MOD_SHIFT) ? game::Drag::move : game::Drag::pull;
 }
 
 bool pushes(int key) { return key == GLFW_KEY_X || key == GLFW_KEY_Y || key == GLFW_KEY_Z || key == GLFW_KEY_P; }
@@ -64,7 +64,7 @@ std::span<const std::pair<const char*, const char*>> control_list() {
 
 void Controls::on_button(int button, bool down, int modifiers) {
   if (!down) {
-    if (buttons_.erase(button) > 0 && button == GLFW_MOUSE_BUTTON_LEFT) commands.emplace_back(&Game::release);
+    if (buttons_.erase(button) > 0 && button == GLFW_MOUSE_BUTTON_LEFT) commands.emplace_back(&game::Game::release);
     return;
   }
   buttons_.insert(button);
@@ -72,7 +72,7 @@ void Controls::on_button(int button, bool down, int modifiers) {
       button == GLFW_MOUSE_BUTTON_MIDDLE || (button == GLFW_MOUSE_BUTTON_RIGHT && has(modifiers, GLFW_MOD_SHIFT));
   if (button == GLFW_MOUSE_BUTTON_LEFT) {
     commands.emplace_back(
-        [seen = camera, pixel = mouse, modifiers](Game& game) { game.press(seen, pixel, drag_for(modifiers)); });
+        [seen = camera, pixel = mouse, modifiers](game::Game& game) { game.press(seen, pixel, drag_for(modifiers)); });
   }
 }
 
@@ -91,7 +91,7 @@ void Controls::on_move(const glm::dvec2& pixel) {
 
 void Controls::on_wheel(double notches) {
   if (buttons_.contains(GLFW_MOUSE_BUTTON_LEFT) && !report.selected.empty()) {
-    commands.emplace_back([seen = camera, notches](Game& game) { game.reach(seen, notches); });
+    commands.emplace_back([seen = camera, notches](game::Game& game) { game.reach(seen, notches); });
   } else {
     camera.zoom(notches);
   }
@@ -99,55 +99,55 @@ void Controls::on_wheel(double notches) {
 
 void Controls::on_key(int key, bool down, int modifiers) {
   if (down && has(modifiers, GLFW_MOD_CONTROL)) {
-    if (key == GLFW_KEY_Z) commands.emplace_back(&Game::undo);
+    if (key == GLFW_KEY_Z) commands.emplace_back(&game::Game::undo);
     wants_to_quit = wants_to_quit || key == GLFW_KEY_Q;
   } else if (down) {
     keys_.insert(key);
     on_press(key, modifiers);
   } else if (keys_.erase(key) > 0 && pushes(key)) {
-    commands.emplace_back([](Game& game) { game.push(Vec3(0), false); });
+    commands.emplace_back([](game::Game& game) { game.push(Vec3(0), false); });
   }
 }
 
 void Controls::on_press(int key, int modifiers) {
-  if (key >= GLFW_KEY_1 && key < GLFW_KEY_1 + static_cast<int>(view_names.size()))
-    view = static_cast<View>(key - GLFW_KEY_1);
+  if (key >= GLFW_KEY_1 && key < GLFW_KEY_1 + static_cast<int>(render::view_names.size()))
+    view = static_cast<render::View>(key - GLFW_KEY_1);
   if (pushes(key)) {
     Vec3 direction(0);
     direction[key == GLFW_KEY_P ? 0 : key - GLFW_KEY_X] = has(modifiers, GLFW_MOD_SHIFT) ? -1 : 1;
-    commands.emplace_back([=](Game& game) { game.push(direction, key == GLFW_KEY_P); });
+    commands.emplace_back([=](game::Game& game) { game.push(direction, key == GLFW_KEY_P); });
   }
   switch (key) {
     case GLFW_KEY_T:
     case GLFW_KEY_ENTER:
-      commands.emplace_back(&Game::carry);
+      commands.emplace_back(&game::Game::carry);
       break;
     case GLFW_KEY_U:
-      commands.emplace_back(&Game::undo);
+      commands.emplace_back(&game::Game::undo);
       break;
     case GLFW_KEY_I:
-      commands.emplace_back(&Game::ask_for_hint);
+      commands.emplace_back(&game::Game::ask_for_hint);
       break;
     case GLFW_KEY_R:
-      commands.emplace_back(&Game::reset);
+      commands.emplace_back(&game::Game::reset);
       break;
     case GLFW_KEY_DELETE:
     case GLFW_KEY_BACKSPACE:
-      commands.emplace_back(&Game::remove);
+      commands.emplace_back(&game::Game::remove);
       break;
     case GLFW_KEY_L:
-      commands.emplace_back([ray = camera.ray(mouse)](Game& game) { game.launch(ray); });
+      commands.emplace_back([ray = camera.ray(mouse)](game::Game& game) { game.launch(ray); });
       break;
     case GLFW_KEY_B:
-      commands.emplace_back([seen = camera, pixel = mouse](Game& game) { game.throw_ball(seen, pixel); });
+      commands.emplace_back([seen = camera, pixel = mouse](game::Game& game) { game.throw_ball(seen, pixel); });
       break;
     case GLFW_KEY_F:
-      commands.emplace_back([this](Game& game) {
-        camera.frame(game.selected().empty() ? game.extent() : game.table().extent(game.selected()));
+      commands.emplace_back([this](game::Game& game) {
+        camera.frame(game.selected().empty() ? game.extent() : game.session().extent(game.selected()));
       });
       break;
     case GLFW_KEY_SPACE:
-      commands.emplace_back([](Game& game) { game.set_paused(!game.paused()); });
+      commands.emplace_back([](game::Game& game) { game.set_paused(!game.paused()); });
       break;
     case GLFW_KEY_PERIOD:
       single_step();
@@ -156,12 +156,14 @@ void Controls::on_press(int key, int modifiers) {
       speed = speed > 0.1 ? speed / 4 : 1;
       break;
     case GLFW_KEY_V:
-      commands.emplace_back(&Game::toggle_replay);
+      commands.emplace_back(&game::Game::toggle_replay);
       break;
     case GLFW_KEY_LEFT:
     case GLFW_KEY_RIGHT:
-      commands.emplace_back([by = (key == GLFW_KEY_LEFT ? -1 : 1) * (has(modifiers, GLFW_MOD_SHIFT) ? 1 : 60)](
-                                Game& game) { game.scrub(game.replayed_step().value_or(game.recorded_steps()) + by); });
+      commands.emplace_back(
+          [by = (key == GLFW_KEY_LEFT ? -1 : 1) * (has(modifiers, GLFW_MOD_SHIFT) ? 1 : 60)](game::Game& game) {
+            game.scrub(game.replayed_step().value_or(game.recorded_steps()) + by);
+          });
       break;
     case GLFW_KEY_F5:
     case GLFW_KEY_F6:
@@ -194,22 +196,22 @@ void Controls::walk(double seconds) {
 }
 
 void Controls::single_step() {
-  commands.emplace_back([](Game& game) { game.set_paused(true); });
+  commands.emplace_back([](game::Game& game) { game.set_paused(true); });
   ++single_steps;
 }
 
 void Controls::save(bool recording) {
-  commands.emplace_back([recording](Game& game) {
+  commands.emplace_back([recording](game::Game& game) {
     const std::filesystem::path file = unused_name(recording ? "replay" : "clatter");
-    recording ? game.save_recording(file) : save_checkpoint(game.table().world(), file);
+    recording ? game.save_recording(file) : save_checkpoint(game.session().world(), file);
     game.notify("Saved " + file.string());
   });
 }
 
 void Controls::load(const std::string& file_or_name) {
-  commands.emplace_back([this, file_or_name](Game& game) {
+  commands.emplace_back([this, file_or_name](game::Game& game) {
     is_mesh_file(file_or_name) ? game.drop_mesh(file_or_name) : game.load(file_or_name);
-    camera = Look{.size = camera.size}.camera(game.extent(), game.table().scene().view);
+    camera = render::Look{.size = camera.size}.camera(game.extent(), game.session().scene().view);
   });
 }
 

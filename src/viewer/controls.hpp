@@ -3,23 +3,23 @@
 
 #include <set>
 
-#include "viewer/look.hpp"
-#include "viewer/report.hpp"
+#include "game/report.hpp"
+#include "render/look.hpp"
 
 namespace clatter::viewer {
 
 struct Controls {
-  Camera camera;
-  View view = View::solid;
+  render::Camera camera;
+  render::View view = render::View::solid;
   double speed = 1;  // simulated seconds per second
   bool help = false, panel = true;
   bool wants_screenshot = false, wants_to_quit = false;
   int single_steps = 0;
-  Report report;
+  game::Report report;
   glm::dvec2 mouse{-1};
 
   /// These wait until the game is between steps.
-  std::vector<std::function<void(Game&)>> commands;
+  std::vector<std::function<void(game::Game&)>> commands;
 
   // Buttons, keys and modifiers are GLFW's.
   void on_button(int button, bool down, int modifiers);

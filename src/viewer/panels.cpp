@@ -63,14 +63,14 @@ void plot(const char* name, const std::vector<float>& values, const char* unit, 
   text(fmt::format("{:.3f} {}", values.back(), unit));
 }
 
-std::string hint_for(const Report& report) {
+std::string hint_for(const game::Report& report) {
   if (report.fallen) return "U undoes the move, and R starts again";
   if (report.carrying) return "Laying it on top";
   return report.drawn.empty() ? "Drag a block out of the tower" : "Lay it on top, or press T";
 }
 
 void draw_score(const Controls& controls) {
-  const Report& report = controls.report;
+  const game::Report& report = controls.report;
   begin_overlay("score", {1, 0});
   const bool playing = report.has_rules && report.enforced;
   if (playing) {
@@ -82,7 +82,7 @@ void draw_score(const Controls& controls) {
   }
   if (report.replayed_step) text("Replay: the arrows scrub, and V goes back to the game", amber);
   if (report.thinking) text("Trying every block...", amber);
-  for (const Advice& advice : std::span(report.hint).first(std::min<std::size_t>(report.hint.size(), 5)))
+  for (const game::Advice& advice : std::span(report.hint).first(std::min<std::size_t>(report.hint.size(), 5)))
     row(advice.block.c_str(), advice.fell ? "it falls" : fmt::format("moves it {:.3f} mm", advice.moved * 1e3), 7);
   if (report.waiting) text("L launches it, and R starts again", amber);
   if (report.has_cue) text("Pull the cue ball back, and let go", amber);
@@ -129,12 +129,12 @@ void draw_help() {
   ImGui::End();
 }
 
-void draw_selection(const Report& report) {
+void draw_selection(const game::Report& report) {
   if (!report.selection) {
     text("Click a body.", dim);
     return;
   }
-  const BodyReport& body = *report.selection;
+  const game::BodyReport& body = *report.selection;
   const auto vector = [](const char* name, const Vec3& v) {
     row(name, fmt::format("{:.3f}  {:.3f}  {:.3f}", v.x, v.y, v.z), 7);
   };
@@ -151,7 +151,7 @@ void draw_selection(const Report& report) {
 }
 
 void draw_transport(Controls& controls) {
-  const Report& report = controls.report;
+  const game::Report& report = controls.report;
   if (ImGui::BeginCombo("scene", std::filesystem::path(report.scene).filename().c_str())) {
     for (const std::string& name : built_in_scenes()) {
       if (ImGui::Selectable(name.c_str(), name == report.scene)) controls.load(name);
@@ -160,37 +160,38 @@ void draw_transport(Controls& controls) {
     ImGui::EndCombo();
   }
   auto view = static_cast<int>(controls.view);
-  if (ImGui::Combo("view", &view, view_names.data(), view_names.size())) controls.view = static_cast<View>(view);
+  if (ImGui::Combo("view", &view, render::view_names.data(), render::view_names.size()))
+    controls.view = static_cast<render::View>(view);
   auto speed = static_cast<float>(controls.speed);
   if (ImGui::SliderFloat("speed", &speed, 0.02F, 1, "%.2f x", ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_NoInput))
     controls.speed = speed;
   const ImVec2 size(4.05F * em(), 0);
   if (ImGui::Button(report.paused ? "Play" : "Pause", size))
-    controls.commands.emplace_back([](Game& game) { game.set_paused(!game.paused()); });
+    controls.commands.emplace_back([](game::Game& game) { game.set_paused(!game.paused()); });
   ImGui::SameLine();
   if (ImGui::Button("Step", size)) controls.single_step();
   ImGui::SameLine();
   ImGui::BeginDisabled(!report.can_undo);
-  if (ImGui::Button("Undo", size)) controls.commands.emplace_back(&Game::undo);
+  if (ImGui::Button("Undo", size)) controls.commands.emplace_back(&game::Game::undo);
   ImGui::EndDisabled();
   ImGui::SameLine();
-  if (ImGui::Button("Reset", size)) controls.commands.emplace_back(&Game::reset);
+  if (ImGui::Button("Reset", size)) controls.commands.emplace_back(&game::Game::reset);
   if (bool enforced = report.enforced; report.has_rules && ImGui::Checkbox("Play by the rules", &enforced)) {
-    controls.commands.emplace_back([=](Game& game) { game.enforce_rules(enforced); });
+    controls.commands.emplace_back([=](game::Game& game) { game.enforce_rules(enforced); });
   }
 }
 
 void draw_recording(Controls& controls) {
-  const Report& report = controls.report;
+  const game::Report& report = controls.report;
   ImGui::BeginDisabled(report.recorded_steps == 0);
   int step = report.replayed_step.value_or(report.recorded_steps);
   const std::string label =
       fmt::format("{:.2f} of {:.2f} s", step * step_seconds, report.recorded_steps * step_seconds);
   if (ImGui::SliderInt("recording", &step, 0, report.recorded_steps, label.c_str(), ImGuiSliderFlags_NoInput))
-    controls.commands.emplace_back([step](Game& game) { game.scrub(step); });
+    controls.commands.emplace_back([step](game::Game& game) { game.scrub(step); });
   const ImVec2 size(8.63F * em(), 0);
   if (ImGui::Button(report.replayed_step ? "Back to the game" : "Replay", size))
-    controls.commands.emplace_back(&Game::toggle_replay);
+    controls.commands.emplace_back(&game::Game::toggle_replay);
   ImGui::SameLine();
   if (ImGui::Button("Save recording", size)) controls.save(true);
   ImGui::EndDisabled();
@@ -244,14 +245,14 @@ void Panels::notify(const std::string& text) {
   notice_until_ = ImGui::GetTime() + 2.5 + static_cast<double>(text.size()) / 15;  // long enough to read
 }
 
-void Panels::record(const Gauges& gauges, double time) {
+void Panels::record(const game::Gauges& gauges, double time) {
   const double steps = std::round((time - gauged_at_) / step_seconds);
   if (steps != 0 || energy_.empty()) {
     append(energy_, gauges.kinetic + gauges.potential);
     append(kinetic_, gauges.kinetic);
   }
   for (const char* stage : plotted_stages) {
-    const auto seconds = [&](const Gauges& of) {
+    const auto seconds = [&](const game::Gauges& of) {
       return of.statistics.stage_seconds.contains(stage) ? of.statistics.stage_seconds.at(stage) : 0;
     };
     if (steps > 0 && seconds(gauges) > 0)
@@ -262,7 +263,7 @@ void Panels::record(const Gauges& gauges, double time) {
 }
 
 void Panels::draw_settings(Controls& controls) {
-  const Report& report = controls.report;
+  const game::Report& report = controls.report;
   // A change builds the world again, so it waits until the slider is let go.
   const auto slider = [&](const char* label, double current, float low, float high, const char* format,
                           void (*apply)(Scene&, double)) {
@@ -272,7 +273,7 @@ void Panels::draw_settings(Controls& controls) {
     if (ImGui::IsItemActive()) editing_ = {label, value};
     if (ImGui::IsItemDeactivatedAfterEdit()) {
       controls.commands.emplace_back(
-          [=](Game& game) { game.adjust([&](Scene& scene, RunOptions& /*options*/) { apply(scene, value); }); });
+          [=](game::Game& game) { game.adjust([&](Scene& scene, RunOptions& /*options*/) { apply(scene, value); }); });
     }
     if (ImGui::IsItemDeactivated()) editing_.reset();
   };
@@ -294,8 +295,9 @@ void Panels::draw_settings(Controls& controls) {
     const std::string label = std::string(name_of(kind)) + ": " + info.description;
     if (ImGui::Selectable(label.c_str(), kind == report.backend,
                           info.available ? ImGuiSelectableFlags_None : ImGuiSelectableFlags_Disabled)) {
-      controls.commands.emplace_back(
-          [=](Game& game) { game.adjust([&](Scene& /*scene*/, RunOptions& options) { options.backend = kind; }); });
+      controls.commands.emplace_back([=](game::Game& game) {
+        game.adjust([&](Scene& /*scene*/, RunOptions& options) { options.backend = kind; });
+      });
     }
   }
   ImGui::EndCombo();
@@ -340,8 +342,8 @@ void Panels::draw_notice() const {
 void Panels::draw(Controls& controls, const std::string& graphics) {
   if (controls.panel) draw_panel(controls, graphics);
   draw_score(controls);
-  if (controls.view == View::load) draw_load_legend("Load from above, in its own weights");
-  if (controls.view == View::particles && controls.report.settings.contacts == ContactModel::particles)
+  if (controls.view == render::View::load) draw_load_legend("Load from above, in its own weights");
+  if (controls.view == render::View::particles && controls.report.settings.contacts == ContactModel::particles)
     draw_load_legend("Force, in weights of the body over a face");
   draw_notice();
   if (controls.help) draw_help();

@@ -12,7 +12,7 @@ class Panels {
 
   void notify(const std::string& text);
   /// Adds a point to each plot.
-  void record(const Gauges& gauges, double time);
+  void record(const game::Gauges& gauges, double time);
   void draw(Controls& controls, const std::string& graphics);
 
  private:
@@ -23,7 +23,7 @@ class Panels {
 
   std::string notice_;
   double notice_until_ = 0;
-  Gauges gauges_;
+  game::Gauges gauges_;
   double gauged_at_ = 0;
   std::vector<float> energy_, kinetic_;
   std::map<std::string, std::vector<float>> stages_;      // milliseconds per step

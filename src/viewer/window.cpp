@@ -7,9 +7,9 @@
 
 #include <thread>
 
-#include "viewer/pacer.hpp"
+#include "game/pacer.hpp"
+#include "render/renderer.hpp"
 #include "viewer/panels.hpp"
-#include "viewer/renderer.hpp"
 
 namespace clatter::viewer {
 namespace {
@@ -70,11 +70,11 @@ class Surface {
     if (window_ == nullptr) {
       const std::string reason = glfw_error();
       glfwTerminate();
-      throw DeviceError("the display gives no OpenGL 4.5 (" + reason + "); " + gl_remedy);
+      throw DeviceError("the display gives no OpenGL 4.5 (" + reason + "); " + render::gl_remedy);
     }
     glfwMakeContextCurrent(window_);
     glfwSwapInterval(1);
-    load_gl(&glfwGetProcAddress);
+    render::load_gl(&glfwGetProcAddress);
     ImGui::CreateContext();
     listen(window_, controls);
     ImGui_ImplGlfw_InitForOpenGL(window_, true);  // it passes events on to the callbacks set before it
@@ -110,13 +110,13 @@ class Surface {
 
 class Viewer {
  public:
-  Viewer(Game& game, const Look& look)
+  Viewer(game::Game& game, const render::Look& look)
       : game_(game), surface_(look.size, controls_), renderer_(look.quality), panels_(surface_.scale()) {
-    controls_.camera = look.camera(game.extent(), game.table().scene().view);
+    controls_.camera = look.camera(game.extent(), game.session().scene().view);
     controls_.view = look.view;
   }
 
-  void run(const std::function<void(const Report&, const Camera&)>& observe) {
+  void run(const std::function<void(const game::Report&, const render::Camera&)>& observe) {
     double last = glfwGetTime();
     while (glfwWindowShouldClose(surface_.window()) == GLFW_FALSE && !controls_.wants_to_quit) {
       glfwPollEvents();
@@ -140,7 +140,7 @@ class Viewer {
   /// The only time at which this thread touches the game.
   void between_steps(int steps) {
     for (const auto& command : std::exchange(controls_.commands, {})) game_.attempt(command);
-    game_.attempt([&](Game& game) {
+    game_.attempt([&](game::Game& game) {
       game.collect_hint();
       game.drag(controls_.camera, controls_.mouse);
       game.hover(controls_.camera, controls_.mouse);
@@ -149,25 +149,26 @@ class Viewer {
     if (edited && !game_.paused()) extent_ = game_.extent();
     if (game_.name() != controls_.report.scene) extent_ = game_.extent();
     if (edited || steps > 0 || captured_view_ != controls_.view) {
-      renderer_.capture(game_.table(), extent_, captured_view_ = controls_.view, !edited && steps == 1);
+      renderer_.capture(game_.session().world(), game_.session().has_balls(), extent_, captured_view_ = controls_.view,
+                        !edited && steps == 1);
     }
     if (steps > 0) glide_ = 0;
-    controls_.report = report_on(game_);
+    controls_.report = game::report_on(game_);
     panels_.notify(game_.take_notice());
     constexpr double gauge_interval = 0.1;
     if (glfwGetTime() > gauged_at_ + gauge_interval) {
-      panels_.record(gauges_of(game_.table()), game_.table().time());
+      panels_.record(game::gauges_of(game_.session()), game_.session().time());
       gauged_at_ = glfwGetTime();
     }
 
-    const Table& table = game_.table();
-    marks_ = {ImGui::GetIO().WantCaptureMouse ? -1 : table.id(game_.hovered()).index,
-              table.id(game_.selected()).index,
+    const game::Session& session = game_.session();
+    marks_ = {ImGui::GetIO().WantCaptureMouse ? -1 : session.id(game_.hovered()).index,
+              session.id(game_.selected()).index,
               game_.refusal(game_.hovered()).has_value(),
               {}};
     marks_.pull = game_.aim();
-    if (const std::optional<Hand>& hand = game_.hand(); hand && !hand->carrying()) {
-      if (const auto body = table.body(hand->body())) marks_.pull = {hand->point(*body), hand->target().position};
+    if (const std::optional<game::Hand>& hand = game_.hand(); hand && !hand->carrying()) {
+      if (const auto body = session.body(hand->body())) marks_.pull = {hand->point(*body), hand->target().position};
     }
   }
 
@@ -193,31 +194,32 @@ class Viewer {
   void save_screenshot() {
     try {
       const std::filesystem::path file = unused_name("png");
-      io::write_png(file, renderer_.canvas().read());
+      render::write_png(file, renderer_.canvas().read());
       panels_.notify("Saved " + file.string());
     } catch (const std::runtime_error& error) {
       panels_.notify(error.what());
     }
   }
 
-  Game& game_;
+  game::Game& game_;
   Controls controls_;
   Surface surface_;
-  Renderer renderer_;
+  render::Renderer renderer_;
   Panels panels_;
-  StepClock clock_;
-  Extent extent_;
-  Marks marks_;
-  View captured_view_ = View::solid;
+  game::StepClock clock_;
+  render::Extent extent_;
+  render::Marks marks_;
+  render::View captured_view_ = render::View::solid;
   int edits_ = -1;
   double gauged_at_ = -1;
   double glide_ = 0;
-  Pacer pacer_;  // last, so that its steps end before anything else does
+  game::Pacer pacer_;  // last, so that its steps end before anything else does
 };
 
 }  // namespace
 
-void run_window(Game& game, const Look& look, const std::function<void(const Report&, const Camera&)>& observe) {
+void run_window(game::Game& game, const render::Look& look,
+                const std::function<void(const game::Report&, const render::Camera&)>& observe) {
   Viewer(game, look).run(observe);
 }
 

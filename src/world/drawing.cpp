@@ -12,7 +12,7 @@ static_assert(Instance::sphere == static_cast<int>(kernels::ShapeKind::sphere) &
 /// The particles of the first bodies, up to and including the one that reaches `most`.
 std::pair<int, std::size_t> count_particles(World::Engine& engine, std::size_t most) {
   engine.flush();
-  const world::Model& model = engine.model;
+  const model::Model& model = engine.model;
   const auto shapes = engine.storage.voxelizations.read(model.voxels().voxelizations().size());
   std::size_t total = 0;
   int body = 0;
@@ -59,11 +59,11 @@ std::size_t particle_count(const World& world) {
 std::size_t grain_count(const World& world) { return engine_of(world).model.grains().count(); }
 
 std::vector<DrawnShape> drawn_shapes(const World& world) {
-  const world::Model& model = engine_of(world).model;
+  const model::Model& model = engine_of(world).model;
   std::vector<DrawnShape> drawn;
   std::map<int, std::size_t> places;  // by voxelization
   for (int body = 0; std::cmp_less(body, model.entries().size()); ++body) {
-    const world::Entry& entry = model.entries()[body];
+    const model::Entry& entry = model.entries()[body];
     if (!entry.present) continue;
     if (entry.group >= 0) {
       drawn.push_back({model.grains().sets()[entry.group].lattice->skin(),

@@ -45,10 +45,10 @@ struct World::Engine {
   void grow();
   /// Whether kernels::Frame can run this world, and it has few enough bodies and pairs for one block of threads.
   [[nodiscard]] bool is_small() const;
-  void restore(const world::Model& saved_model, const world::Lasting& lasting, const std::string& saved_failure);
+  void restore(const model::Model& saved_model, const world::Lasting& lasting, const std::string& saved_failure);
   kernels::Ray cast_ray(const kernels::Ray& ray);
 
-  world::Model model;
+  model::Model model;
   std::shared_ptr<backend::Device> device;
   world::Storage storage;
   std::string failure;  // why the world cannot step, if it cannot
@@ -71,7 +71,7 @@ struct World::Engine {
 };
 
 struct Snapshot::Contents {
-  world::Model model;
+  model::Model model;
   world::Lasting lasting;
   std::string failure;
 };

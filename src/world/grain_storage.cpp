@@ -6,7 +6,7 @@
 
 namespace clatter::world {
 
-void GrainStorage::append(const GrainModel& model, const NewGrains& added) {
+void GrainStorage::append(const model::GrainModel& model, const model::NewGrains& added) {
   const std::size_t count = model.count();
   state.all = all.append(added.grains, state.count);
   state.groups = groups.append(std::span(model.groups()).subspan(state.group_count), state.group_count);
@@ -46,7 +46,7 @@ LastingGrains GrainStorage::read() const {
           walls.at(control.side).read(control.walls)};
 }
 
-void GrainStorage::write(const GrainModel& model, const LastingGrains& lasting) {
+void GrainStorage::write(const model::GrainModel& model, const LastingGrains& lasting) {
   state.count = state.group_count = state.cluster_count = site_count = 0;
   reserve_lists(control.touches, control.walls);
   append(model, lasting.records);

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "backend/buffer.hpp"
-#include "world/grain_model.hpp"
+#include "model/grain_model.hpp"
 
 namespace clatter::world {
 
 /// The part that lasts from frame to frame.
 struct LastingGrains {
-  NewGrains records;
+  model::NewGrains records;
   std::vector<kernels::GrainGroup> groups;
   std::vector<kernels::GrainLists> lists;
   std::vector<kernels::Touch> touches;
@@ -19,12 +19,12 @@ struct GrainStorage {
   GrainStorage(backend::Device& owner, kernels::GrainState& grain_state, const kernels::GrainControl& host_control)
       : device(owner), state(grain_state), control(host_control) {}
 
-  void append(const GrainModel& model, const NewGrains& added);
+  void append(const model::GrainModel& model, const model::NewGrains& added);
   /// Keeps the current lists.
   void reserve_lists(kernels::Key touch_count, kernels::Key wall_count);
   [[nodiscard]] LastingGrains read() const;
   /// The control record must be the one that goes with them.
-  void write(const GrainModel& model, const LastingGrains& lasting);
+  void write(const model::GrainModel& model, const LastingGrains& lasting);
 
   template <class T>
   using Buffer = backend::Buffer<T>;

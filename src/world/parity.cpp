@@ -9,7 +9,7 @@
 namespace clatter {
 namespace {
 
-using Digests = std::vector<world::Digest>;
+using Digests = std::vector<base::Digest>;
 
 struct Observation {
   const char* stage;
@@ -17,7 +17,7 @@ struct Observation {
 };
 
 template <class Tile>
-void add_lane(world::Digest& digest, const Tile& tile, int lane) {
+void add_lane(base::Digest& digest, const Tile& tile, int lane) {
   using Columns = std::array<kernels::IndexColumn, sizeof(Tile) / sizeof(kernels::IndexColumn)>;
   for (const kernels::IndexColumn& column : std::bit_cast<Columns>(tile)) digest.add(column.lane[lane]);
 }
@@ -29,11 +29,11 @@ void add_tiles(const world::Storage& storage, Digests& digests) {
   const auto motions = storage.motions.read(pace.movers);
   const auto movers = storage.movers.read(kernels::tiles_for(pace.movers));
   const auto patches = storage.patches.read(kernels::tiles_for(pace.patches));
-  const auto digest_of = [&](int mover) -> world::Digest& {
+  const auto digest_of = [&](int mover) -> base::Digest& {
     return digests[movers[mover / width].body.lane[mover % width]];
   };
   for (int i = 1; i < pace.movers; ++i) {
-    digest_of(i).add(motions[i]);
+    digest_of(i).add(std::bit_cast<std::array<unsigned, sizeof(kernels::Motion) / sizeof(unsigned)>>(motions[i]));
     add_lane(digest_of(i), movers[i / width], i % width);
   }
   for (int i = 0; i < pace.patches; ++i) {
@@ -65,7 +65,7 @@ std::vector<Observation> observed_step(World& world) {
 }
 
 std::optional<std::string> differing_body(World& world, const Digests& one, const Digests& other) {
-  const auto same = [](const world::Digest& a, const world::Digest& b) { return a.value() == b.value(); };
+  const auto same = [](const base::Digest& a, const base::Digest& b) { return a.value() == b.value(); };
   const auto [here, there] = std::ranges::mismatch(one, other, same);
   if (here == one.end()) return there == other.end() ? std::nullopt : std::optional<std::string>("");
   return engine_of(world).model.name_of(here - one.begin());

@@ -34,11 +34,11 @@ Vec3 vector_in(std::span<const std::int64_t> numbers, double unit) {
 
 Quat rotation_in(std::span<const std::int64_t> numbers) {
   const Quat scaled(static_cast<double>(numbers[0]), vector_in(numbers.subspan(1), 1));
-  insist(glm::dot(scaled, scaled) > 0, "a pose's orientation");
+  model::insist(glm::dot(scaled, scaled) > 0, "a pose's orientation");
   return kernels::normalized(scaled);
 }
 
-void put_body(Poses& poses, const Model& model, int index, const kernels::Body& body) {
+void put_body(Poses& poses, const model::Model& model, int index, const kernels::Body& body) {
   const std::size_t end = poses.size() + per_body;
   if (body.mode == kernels::Mode::removed) {
     poses.push_back(body.group == kernels::nobody ? removed : pocketed + body.group);
@@ -53,13 +53,14 @@ void put_body(Poses& poses, const Model& model, int index, const kernels::Body& 
   poses.resize(end);
 }
 
-void take_body(std::span<const std::int64_t> numbers, const Model& model, int index, Lasting& lasting) {
-  const Entry& entry = model.entries()[index];
+void take_body(std::span<const std::int64_t> numbers, const model::Model& model, int index, Lasting& lasting) {
+  const model::Entry& entry = model.entries()[index];
   kernels::Body& body = lasting.bodies[index];
   const std::int64_t status = numbers[0];
-  insist(status >= present && status < pocketed + std::ssize(model.pockets()) && (entry.present || status >= removed) &&
-             (status != asleep || (model.yields(index) && entry.group < 0)),
-         "a pose's status");
+  model::insist(status >= present && status < pocketed + std::ssize(model.pockets()) &&
+                    (entry.present || status >= removed) &&
+                    (status != asleep || (model.yields(index) && entry.group < 0)),
+                "a pose's status");
   if (status >= removed) {
     body.mode = kernels::Mode::removed;
     body.group = status == removed ? kernels::nobody : static_cast<int>(status - pocketed);
@@ -79,7 +80,7 @@ void take_body(std::span<const std::int64_t> numbers, const Model& model, int in
 }
 
 Snapshot::Contents without_contacts(const World& world) {
-  Saved saved = saved_from(contents_of(world.snapshot()));
+  model::Saved saved = saved_from(contents_of(world.snapshot()));
   saved.solver.reset();
   return snapshot_from(saved);
 }
@@ -113,7 +114,7 @@ std::size_t Puppet::size() const {
 
 void Puppet::step_to(const Poses& poses) {
   const auto in_range = [](std::int64_t number) { return number >= -most_units && number <= most_units; };
-  insist(poses.size() == size() && std::ranges::all_of(poses, in_range), "a pose");
+  model::insist(poses.size() == size() && std::ranges::all_of(poses, in_range), "a pose");
   std::span<const std::int64_t> rest = poses;
   const auto next = [&](std::size_t count) { return std::exchange(rest, rest.subspan(count)).first(count); };
   Lasting& lasting = contents_->lasting;

@@ -7,7 +7,7 @@ namespace clatter::world {
 namespace {
 
 /// Those between bodies that are still there.
-std::vector<kernels::Patch> read_patches(const Model& model, const Storage& storage) {
+std::vector<kernels::Patch> read_patches(const model::Model& model, const Storage& storage) {
   const std::vector<kernels::Patch> pool = storage.read_pool();
   std::vector<kernels::Patch> patches;
   for (const kernels::Pair& pair : storage.read_pairs()) {
@@ -19,7 +19,7 @@ std::vector<kernels::Patch> read_patches(const Model& model, const Storage& stor
 
 /// Calls visit(pair, list, whether the list's particles are the second body's) for bodies that are still there.
 template <class Visit>
-void for_lists(const Model& model, const Storage& storage, const Visit& visit) {
+void for_lists(const model::Model& model, const Storage& storage, const Visit& visit) {
   const std::vector<kernels::ParticleList> lists = storage.particles.read_lists();
   if (lists.empty()) return;
   const std::vector<kernels::Pair> pairs = storage.read_pairs();
@@ -30,7 +30,7 @@ void for_lists(const Model& model, const Storage& storage, const Visit& visit) {
   }
 }
 
-void add_loaded_particles(const Model& model, const Storage& storage, const std::vector<kernels::Body>& bodies,
+void add_loaded_particles(const model::Model& model, const Storage& storage, const std::vector<kernels::Body>& bodies,
                           std::vector<Contact>& contacts) {
   const std::vector<kernels::ParticleTile> tiles = storage.particles.read_tiles();
   for_lists(model, storage, [&](const kernels::Pair& pair, const kernels::ParticleList& list, bool flipped) {
@@ -72,8 +72,8 @@ double deepest_grain(const Storage& storage) {
 
 }  // namespace
 
-BodyState state_of(const Model& model, int index, const kernels::Sample& sample, double share) {
-  const Entry& entry = model.entries()[index];
+BodyState state_of(const model::Model& model, int index, const kernels::Sample& sample, double share) {
+  const model::Entry& entry = model.entries()[index];
   const Quat orientation = entry.solid ? sample.orientation * glm::conjugate(entry.axes()) : sample.orientation;
   return {.id = model.id_of(index),
           .position = entry.solid ? sample.position - kernels::rotate(orientation, entry.centre()) : sample.position,
@@ -84,11 +84,11 @@ BodyState state_of(const Model& model, int index, const kernels::Sample& sample,
           .asleep = sample.mode == kernels::Mode::asleep};
 }
 
-BodyState state_of(const Model& model, int index, const kernels::Body& body) {
+BodyState state_of(const model::Model& model, int index, const kernels::Body& body) {
   return state_of(model, index, kernels::sample_of(body, model.bodies()[index]), 1);
 }
 
-std::vector<Contact> read_contacts(const Model& model, const Storage& storage) {
+std::vector<Contact> read_contacts(const model::Model& model, const Storage& storage) {
   const std::vector<kernels::Body> bodies = storage.read_bodies();
   std::vector<Contact> contacts;
   for (const kernels::Patch& patch : read_patches(model, storage)) {
@@ -116,7 +116,7 @@ std::vector<Contact> read_contacts(const Model& model, const Storage& storage) {
   return contacts;
 }
 
-Statistics read_statistics(const Model& model, const Storage& storage) {
+Statistics read_statistics(const model::Model& model, const Storage& storage) {
   Statistics statistics{};
   const std::vector<kernels::Voxelization> shapes = storage.voxelizations.read(model.voxels().voxelizations().size());
   const std::vector<kernels::Body> bodies = storage.read_bodies();
@@ -154,7 +154,7 @@ Statistics read_statistics(const Model& model, const Storage& storage) {
   return statistics;
 }
 
-std::vector<Impact> read_impacts(const Model& model, const Storage& storage) {
+std::vector<Impact> read_impacts(const model::Model& model, const Storage& storage) {
   std::vector<Impact> impacts;
   for (const kernels::LoggedImpact& logged :
        storage.log.read(std::min(storage.host_control.logged, storage.state.log_capacity))) {
@@ -168,14 +168,14 @@ std::vector<Impact> read_impacts(const Model& model, const Storage& storage) {
   return impacts;
 }
 
-glm::dmat3 inertia_tensor(const Model& model, int index, const Quat& orientation) {
+glm::dmat3 inertia_tensor(const model::Model& model, int index, const Quat& orientation) {
   const kernels::BodyModel& body = model.bodies()[index];
   const Vec3 moments = Vec3(body.inertia) * static_cast<double>(body.moment);
   const glm::dmat3 axes = glm::mat3_cast(orientation * model.entries()[index].axes());
   return glm::dmat3(axes[0] * moments.x, axes[1] * moments.y, axes[2] * moments.z) * glm::transpose(axes);
 }
 
-Totals read_totals(const Model& model, const Storage& storage, std::span<const BodyState> states) {
+Totals read_totals(const model::Model& model, const Storage& storage, std::span<const BodyState> states) {
   Totals totals;
   const auto add = [&](double mass, const glm::dmat3& inertia, const Vec3& centre, const Vec3& velocity,
                        const Vec3& spin) {
@@ -186,7 +186,7 @@ Totals read_totals(const Model& model, const Storage& storage, std::span<const B
     totals.angular_momentum += glm::cross(centre, velocity) * mass + inertia * spin;
   };
   for (const BodyState& state : states) {
-    const Entry* entry = model.entry_of(state.id);  // it may have been removed since
+    const model::Entry* entry = model.entry_of(state.id);  // it may have been removed since
     if (entry == nullptr) throw InputError("a state names no body of this world");
     if (entry->group >= 0 || !model.yields(state.id.index)) continue;
     add(model.bodies()[state.id.index].mass, inertia_tensor(model, state.id.index, state.orientation),
@@ -202,7 +202,7 @@ Totals read_totals(const Model& model, const Storage& storage, std::span<const B
   return totals;
 }
 
-std::vector<GrainsDef> read_grains(const Model& model, const Storage& storage) {
+std::vector<GrainsDef> read_grains(const model::Model& model, const Storage& storage) {
   const std::vector<kernels::Grain> grains = storage.grains.all.read(storage.state.grains.count);
   std::vector<GrainsDef> result;
   for (std::size_t i = 0; i < model.grains().groups().size(); ++i) {
@@ -216,10 +216,10 @@ std::vector<GrainsDef> read_grains(const Model& model, const Storage& storage) {
   return result;
 }
 
-std::vector<Digest> digest_bodies(const Storage& storage) {
+std::vector<base::Digest> digest_bodies(const Storage& storage) {
   const std::vector<kernels::Body> bodies = storage.read_bodies();
   const std::vector<kernels::Patch> pool = storage.read_pool();
-  std::vector<Digest> digests(bodies.size());
+  std::vector<base::Digest> digests(bodies.size());
   for (std::size_t i = 0; i < bodies.size(); ++i) digests[i].add(bodies[i]);
   const std::vector<kernels::Pair> pairs = storage.read_pairs();
   for (kernels::Pair pair : pairs) {
@@ -232,7 +232,7 @@ std::vector<Digest> digest_bodies(const Storage& storage) {
   for (std::size_t i = 0; i < particles.lists.size(); ++i) {
     kernels::ParticleList list = particles.lists[i];
     if (list.count == 0) continue;
-    Digest& digest = digests[pairs[i / 2].first];
+    base::Digest& digest = digests[pairs[i / 2].first];
     for (int k = 0; k < list.count; ++k) digest.add(kernels::listed_particle(&particles.tiles[list.first_tile], k));
     list.first_tile = 0;
     digest.add(list);
@@ -240,7 +240,7 @@ std::vector<Digest> digest_bodies(const Storage& storage) {
 
   const LastingGrains grains = storage.grains.read();
   for (const kernels::GrainGroup& group : grains.groups) digests.emplace_back().add(group);
-  const auto digest_of = [&](int grain) -> Digest& {
+  const auto digest_of = [&](int grain) -> base::Digest& {
     return digests[bodies.size() + grains.records.grains[grain].group];
   };
   for (int i = 0; std::cmp_less(i, grains.lists.size()); ++i) {

@@ -1,24 +1,25 @@
 // Turns the device's records into what the public API returns.
 #pragma once
 
-#include "world/digest.hpp"
+#include "base/digest.hpp"
+#include "world/record_keys.hpp"
 #include "world/storage.hpp"
 
 namespace clatter::world {
 
 /// `share` is how much of the frame the sample's impulse covers.
-BodyState state_of(const Model& model, int index, const kernels::Sample& sample, double share);
-BodyState state_of(const Model& model, int index, const kernels::Body& body);
+BodyState state_of(const model::Model& model, int index, const kernels::Sample& sample, double share);
+BodyState state_of(const model::Model& model, int index, const kernels::Body& body);
 
-std::vector<Contact> read_contacts(const Model& model, const Storage& storage);
-std::vector<GrainsDef> read_grains(const Model& model, const Storage& storage);
-std::vector<Impact> read_impacts(const Model& model, const Storage& storage);
-Totals read_totals(const Model& model, const Storage& storage, std::span<const BodyState> states);
-glm::dmat3 inertia_tensor(const Model& model, int index, const Quat& orientation);
-Statistics read_statistics(const Model& model, const Storage& storage);
+std::vector<Contact> read_contacts(const model::Model& model, const Storage& storage);
+std::vector<GrainsDef> read_grains(const model::Model& model, const Storage& storage);
+std::vector<Impact> read_impacts(const model::Model& model, const Storage& storage);
+Totals read_totals(const model::Model& model, const Storage& storage, std::span<const BodyState> states);
+glm::dmat3 inertia_tensor(const model::Model& model, int index, const Quat& orientation);
+Statistics read_statistics(const model::Model& model, const Storage& storage);
 
 /// One digest for each body: of its own record, and of the pairs in which it comes first.
 /// Then one for each group of grains.
-std::vector<Digest> digest_bodies(const Storage& storage);
+std::vector<base::Digest> digest_bodies(const Storage& storage);
 
 }  // namespace clatter::world

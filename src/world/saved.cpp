@@ -1,180 +1,265 @@
-// The model's part of a checkpoint. The solver's is in saved_solver.cpp.
+// The solver's part of a checkpoint. Places in the pools depend on the order of threads, so they are dealt out again,
+// and the grid and each body's list of pairs are made again. So equal worlds give equal files.
 #include "world/saved.hpp"
 
-#include <fmt/format.h>
-
-#include <set>
-
+#include "clatter/errors.hpp"
 #include "clatter/limits.hpp"
-#include "world/checks.hpp"
+#include "kernels/pairs.hpp"
+#include "world/readout.hpp"
 
 namespace clatter::world {
+namespace {
 
-void insist(bool holds, const char* what) {
-  if (!holds) throw InputError(std::string(what) + " is not valid");
+template <class T>
+void append(std::vector<T>& to, const std::vector<T>& from, int first, int count) {
+  std::ranges::copy(std::span(from).subspan(first, count), std::back_inserter(to));
 }
 
-void Model::save(Saved& saved) const {
-  saved.world = settings_;
-  saved.view = fixtures_.view;
-  saved.materials = fixtures_.materials;
-  saved.pairs = fixtures_.pairs;
-  saved.pockets = fixtures_.pockets;
-  for (const Entry& entry : entries_) {
-    saved.bodies.push_back({*entry.definition, entry.generation, entry.present});
-    std::visit([&](auto& definition) { definition.name = entry.name; }, saved.bodies.back().definition);
+model::SavedSolver solver_of(const model::Model& model, const Lasting& lasting) {
+  const kernels::Control& control = lasting.control;
+  model::SavedSolver solver{};
+  solver.ladder = control.ladder;
+  solver.tick = control.tick;
+  solver.rebuild = control.rebuild != 0;
+  solver.removal = control.removal != 0;
+  solver.stale = control.grains.stale != 0;
+  solver.bodies = lasting.bodies;
+  solver.bounds = lasting.bounds;
+  for (const kernels::Pair& pair : lasting.pairs) {
+    append(solver.patches, lasting.pool, pair.first_patch, pair.patch_count);
+    solver.pairs.emplace_back(pair).first_patch = 0;
   }
-  for (const auto& [from, index] : free_) {
-    saved.free.push_back(index);
-    saved.bodies[index].free_from = from;
+  for (std::size_t i = 0; i < lasting.particles.lists.size(); ++i) {
+    if (!kernels::has_lists(model.bodies().data(), lasting.pairs[i / 2])) continue;
+    kernels::ParticleList& list = solver.particle_lists.emplace_back(lasting.particles.lists[i]);
+    const int first = std::exchange(list.first_tile, 0);
+    for (int k = 0; k < list.count; ++k)
+      solver.particles.push_back(kernels::listed_particle(&lasting.particles.tiles[first], k));
   }
-  saved.planes = planes_;
-  saved.actions = actions_;
-  saved.pocketed = pocketed_;
-  for (const GrainSet& set : grains_.sets()) saved.grains.names.push_back(set.name);
-  saved.grains.least_substeps = grains_.least_substeps();
-  saved.frame = frame_;
-  saved.unnamed = unnamed_;
-  saved.towers = towers_;
-  saved.last_generation = last_generation_;
-  saved.cell_size = cell_size_;
-  saved.lowest = lowest_;
+  for (std::size_t i = 0; i < model.bodies().size(); ++i) {
+    if (model.bodies()[i].track == kernels::nobody || !model.entries()[i].present) continue;
+    const model::Route& route = model.routes()[model.bodies()[i].track];
+    solver.tracks.push_back(route.track);
+    append(solver.waypoints, route.waypoints, 0, route.track.count);
+  }
+  for (const kernels::GrainLists& lists : lasting.grains.lists) {
+    append(solver.touches, lasting.grains.touches, lists.first_touch, lists.touches);
+    append(solver.walls, lasting.grains.walls, lists.first_wall, lists.walls);
+    solver.lists.push_back({0, lists.touches, 0, lists.walls, lists.covered});
+  }
+  return solver;
 }
 
-Model::Model(const Saved& saved, std::vector<kernels::Body>& bodies)
-    : Model(Scene{.world = saved.world, .materials = saved.materials, .pairs = saved.pairs, .pockets = saved.pockets},
-            nullptr, saved.last_generation) {
-  constexpr long long longest = 1'000'000'000'000;
-  insist(saved.frame >= 0 && saved.frame < longest && saved.unnamed >= 0 && saved.unnamed < longest &&
-             is_index(saved.towers, 1U << 30U) && saved.cell_size > 1e-9,
-         "a counter");
-  check(saved.view);
-  check_room(std::ssize(saved.bodies));
-  fixtures_.view = saved.view;
-  frame_ = saved.frame;
-  unnamed_ = saved.unnamed;
-  towers_ = saved.towers;
-  cell_size_ = saved.cell_size;
-  lowest_ = saved.lowest;
-  pocketed_ = saved.pocketed;
-
-  std::vector<std::shared_ptr<const shapes::SoftLattice>> lattices;
-  for (const SavedBody& body : saved.bodies) {
-    under([&] { return fmt::format("body.{}", entries_.size()); },
-          [&] {
-            const Prepared prepared = take_back(body);
-            bodies.push_back(prepared.state);
-            lattices.push_back(prepared.lattice);
-          });
+void take_bodies(const model::SavedSolver& solver, const model::Model& model, Lasting& lasting) {
+  const std::size_t count = lasting.bodies.size();
+  model::insist(solver.bodies.size() == count && solver.bounds.size() <= count &&
+                    (solver.rebuild || solver.bounds.size() == count),
+                "the number of bodies");
+  for (std::size_t i = 0; i < count; ++i) {
+    const kernels::Body& body = solver.bodies[i];
+    const kernels::Body& defined = lasting.bodies[i];
+    const bool known_group = body.mode == kernels::Mode::soft ? body.group == defined.group : true;
+    model::insist(
+        (body.mode == defined.mode || (body.mode == kernels::Mode::asleep && model.yields(static_cast<int>(i)) &&
+                                       defined.mode == kernels::Mode::awake)) &&
+            known_group && model::is_index(body.island, count) && model::is_index(body.quiet_frames, 1U << 20U) &&
+            std::abs(glm::length(body.orientation) - 1) < 1e-3 &&
+            kernels::norm(body.position) + kernels::norm(body.velocity) + kernels::norm(body.spin) <
+                2 * kernels::runaway,
+        "a body's state");
+    // As sleep_until_next_step leaves it.
+    if (body.mode == kernels::Mode::asleep && solver.bodies[body.island].woken == solver.tick) lasting.control.woke = 1;
   }
-  grains_.take_back(saved.grains, fixtures_.materials, lattices);
-  for (int group = 0; std::cmp_less(group, grains_.groups().size()); ++group) {
-    const kernels::GrainGroup& soft = grains_.groups()[group];
-    if (soft.body == kernels::nobody || soft.gone != 0) continue;
-    insist(std::exchange(entries_[soft.body].group, group) < 0, "a soft body");
-    if (entries_[soft.body].present) bodies[soft.body].group = group;
-  }
-  for (std::size_t i = 0; i < bodies.size(); ++i)
-    insist(bodies[i].mode != kernels::Mode::soft || entries_[i].group >= 0, "a soft body");
-  take_back_lists(saved);
-  if (saved.solver) take_back_routes(*saved.solver);
-  static_cast<void>(take_changes());
+  for (const kernels::Bounds& bounds : solver.bounds)
+    model::insist(kernels::in_order(bounds.low, bounds.high) == 3 && kernels::norm(bounds.high - bounds.low) < 1e18,
+                  "a bound");
+  lasting.bodies = solver.bodies;
+  lasting.bounds = solver.bounds;
 }
 
-Model::Prepared Model::take_back(const SavedBody& body) {
-  const auto index = static_cast<int>(entries_.size());
-  Prepared prepared = std::visit(
-      [&](const auto& definition) {
-        check(definition);
-        return prepare(definition);
-      },
-      body.definition);
-  const std::string name = std::visit([](const auto& definition) { return definition.name; }, body.definition);
-  insist(body.generation <= last_generation_ && !name.empty() && (!body.present || names_.emplace(name, index).second),
-         "a body's name or id");
-  auto definition = std::make_shared<std::variant<BodyDef, PlaneDef>>(body.definition);
-  if (auto* own = std::get_if<BodyDef>(definition.get())) own->path.reset();
-  entries_.push_back({name, body.generation, body.present, prepared.state.mode != kernels::Mode::fixed, prepared.solid,
-                      -1, definition});
-  if (prepared.route) prepared.model.track = add_route(index, *prepared.route);
-  if (prepared.route) routes_[prepared.model.track].in_use = body.present;
-  if (prepared.lattice) prepared.state.mode = kernels::Mode::soft;
-  if (!body.present) {
-    prepared.state.mode = kernels::Mode::removed;
-    prepared.state.group = kernels::nobody;
-  }
-  bodies_.push_back(prepared.model);
-  return prepared;
-}
-
-void Model::take_back_lists(const Saved& saved) {
-  std::set<int> listed;
-  for (const int index : saved.free) {
-    insist(is_index(index, entries_.size()) && !entries_[index].present && listed.insert(index).second, "a free place");
-    free_.emplace_back(saved.bodies[index].free_from, index);
-  }
-  for (const int index : saved.planes) {
-    insist(is_index(index, entries_.size()) && entries_[index].present &&
-               bodies_[index].kind == kernels::ShapeKind::plane && listed.insert(index).second,
-           "a plane");
-  }
-  planes_ = saved.planes;
-  for (const kernels::Action& action : saved.actions) {
-    insist(
-        is_index(action.body, entries_.size()) && (action.kind == kernels::ActionKind::remove || yields(action.body)),
-        "an event");
-  }
-  actions_ = saved.actions;
-}
-
-/// A definition has its path in seconds from now, which rounds.
-void Model::take_back_routes(const SavedSolver& solver) {
-  std::span<const kernels::Waypoint> rest = solver.waypoints;
-  for (const kernels::Track& track : solver.tracks) {
-    insist(is_index(track.body, bodies_.size()) && bodies_[track.body].track != kernels::nobody, "a path");
-    Route& route = routes_[bodies_[track.body].track];
-    insist(route.track.body == track.body && route.waypoints.size() <= rest.size() && track.top_speed >= 0, "a path");
-    route.track.top_speed = track.top_speed;
-    std::ranges::copy(rest.first(route.waypoints.size()), route.waypoints.begin());
-    rest = rest.subspan(route.waypoints.size());
-  }
-}
-
-void GrainModel::take_back(const SavedGrains& saved, const std::vector<MaterialDef>& materials,
-                           const std::vector<std::shared_ptr<const shapes::SoftLattice>>& lattices) {
-  check_room(std::ssize(saved.grains));
-  insist(saved.names.size() == saved.groups.size() && is_index(saved.least_substeps, limits::substeps + 1),
-         "the grains");
-  least_substeps_ = saved.least_substeps;
-  clusters_ = static_cast<int>(saved.clusters.size());
-  for (const kernels::GrainGroup& group : saved.groups) {
-    const bool soft = group.body != kernels::nobody;
-    insist(group.first == count_ && group.count > 0 && std::cmp_less_equal(group.count, saved.grains.size() - count_) &&
-               is_index(group.material, materials.size() + 1) &&
-               (!soft || (is_index(group.body, lattices.size()) && group.first_site == sites_)),
-           "a group of grains");
-    const auto lattice = soft && group.gone == 0 ? lattices[group.body] : nullptr;
-    insist(!soft || group.gone != 0 || (lattice && std::cmp_equal(lattice->sites.size(), group.count)), "a soft body");
-    if (std::ranges::count(materials_, group.material) == 0) materials_.push_back(group.material);
-    insist(group.mixes == std::ranges::find(materials_, group.material) - materials_.begin(), "a group of grains");
-    for (const kernels::Grain& grain : std::span(saved.grains).subspan(count_, group.count)) {
-      insist(std::cmp_equal(grain.group, groups_.size()) && grain.radius > 1e-9F && grain.radius < 1e7F &&
-                 kernels::norm(grain.position) + kernels::norm(grain.velocity) < 2 * kernels::runaway,
-             "a grain");
-      smallest_ = std::min(smallest_, grain.radius);
-      largest_ = std::max(largest_, grain.radius);
+void take_pairs(const model::SavedSolver& solver, const kernels::State& state, Lasting& lasting) {
+  std::span<const kernels::Patch> rest = solver.patches;
+  const auto touchable = [&](int body) { return state.bodies[body].mode <= kernels::Mode::fixed; };
+  std::vector<kernels::Key> ends;
+  for (kernels::Pair pair : solver.pairs) {
+    const int low = kernels::high_of(pair.key);
+    const int high = kernels::low_of(pair.key);
+    model::insist(model::is_index(high, lasting.bounds.size()) && model::is_index(low, high) &&
+                      (lasting.pairs.empty() || pair.key > lasting.pairs.back().key),
+                  "a pair");
+    const kernels::Pair fresh = kernels::new_pair(state, pair.key);
+    model::insist(pair.first == fresh.first && pair.second == fresh.second && pair.slop > 0 &&
+                      state.models[pair.first].kind != kernels::ShapeKind::plane &&
+                      model::is_index(pair.room, kernels::most_patches + 1) &&
+                      model::is_index(pair.patch_count, pair.room + 1) &&
+                      std::cmp_less_equal(pair.patch_count, rest.size()) &&
+                      (solver.removal || solver.rebuild ||
+                       (kernels::may_touch(state, low, high) && touchable(low) && touchable(high))),
+                  "a pair");
+    if (pair.refreshed >= solver.tick) pair.refreshed = 0;
+    pair.first_patch = static_cast<int>(lasting.pool.size());
+    const bool ball = state.models[pair.first].kind == kernels::ShapeKind::sphere &&
+                      state.models[pair.second].kind == kernels::ShapeKind::box;
+    for (const kernels::Patch& patch : rest.first(pair.patch_count)) {
+      model::insist(patch.first == pair.first && patch.second == pair.second && patch.count > 0 &&
+                        patch.count <= kernels::patch_points && (!ball || patch.feature < 6),
+                    "a contact");
+      lasting.pool.push_back(patch);
     }
-    sets_.push_back(
-        {saved.names[groups_.size()], group.material > 0 ? materials[group.material - 1].name : "", lattice});
-    groups_.push_back(group);
-    count_ += group.count;
-    sites_ += soft ? group.count : 0;
+    rest = rest.subspan(pair.patch_count);
+    lasting.pool.resize(pair.first_patch + pair.room);
+    for (const int body : {pair.first, pair.second}) ends.push_back(kernels::make_key(body, ends.size()));
+    lasting.pairs.push_back(pair);
   }
-  insist(std::cmp_equal(count_, saved.grains.size()) && std::cmp_equal(sites_, saved.sites.size()), "the grains");
-  for (const kernels::SoftSite& site : saved.sites)
-    insist(std::ranges::min(site.clusters) >= 0 && std::ranges::max(site.clusters) < clusters_, "a soft body");
-  for (const kernels::SoftCluster& cluster : saved.clusters)
-    insist(is_index(std::ranges::max(cluster.members), count_), "a soft body");
+  std::ranges::sort(ends);
+  lasting.spans.resize(lasting.bounds.size());
+  for (const kernels::Key end : ends) {
+    kernels::Span& span = lasting.spans[kernels::high_of(end)];
+    if (span.last == 0) span.first = static_cast<int>(lasting.ends.size());
+    lasting.ends.push_back(kernels::low_of(end));
+    span.last = static_cast<int>(lasting.ends.size());
+  }
+  lasting.control.pair_count = static_cast<int>(lasting.pairs.size());
+  lasting.control.pool_used = static_cast<int>(lasting.pool.size());
+}
+
+void take_particle_lists(const model::SavedSolver& solver, const model::Model& model, Lasting& lasting) {
+  std::span<const kernels::ParticleList> lists = solver.particle_lists;
+  std::span<const kernels::ListedParticle> particles = solver.particles;
+  std::vector<kernels::ParticleTile>& tiles = lasting.particles.tiles;
+  if (!model.surface_plan().surfaces().empty()) lasting.particles.lists.resize(2 * lasting.pairs.size());
+  for (std::size_t i = 0; i < lasting.particles.lists.size(); ++i) {
+    const kernels::Pair& pair = lasting.pairs[i / 2];
+    if (!kernels::has_lists(model.bodies().data(), pair)) continue;
+    model::insist(!lists.empty() && (pair.patch_count == 0 || lists.front().count == 0), "a list of particles");
+    kernels::ParticleList& list = lasting.particles.lists[i] = lists.front();
+    lists = lists.subspan(1);
+    model::insist(model::is_index(list.count, particles.size() + 1) &&
+                      model::is_index(list.fixed_count, list.count + 1) &&
+                      (list.count == 0 || (list.claimed > 0 && list.area > 0)),
+                  "a list of particles");
+    if (list.count == 0) continue;
+    list.first_tile = static_cast<int>(tiles.size());
+    tiles.resize(tiles.size() + kernels::tiles_for(list.count));
+    for (int k = 0; k < list.count; ++k) kernels::set_listed_particle(&tiles[list.first_tile], k, particles[k]);
+    kernels::pad_list(&tiles[list.first_tile], list.count);
+    particles = particles.subspan(list.count);
+  }
+  model::insist(lists.empty() && particles.empty(), "the lists of particles");
+  lasting.control.particles.used = lasting.control.particles.kept = static_cast<int>(tiles.size());
+}
+
+/// Grains look for their walls in it.
+void lay_grid(const model::Model& model, kernels::State state, Lasting& lasting) {
+  state.search = static_cast<kernels::Search>(model.settings().broad_phase);
+  state.cell_size = model.cell_size();
+  state.bucket_count = buckets_for(lasting.bodies.size());
+  lasting.cells.resize(state.body_count);
+  lasting.residents.resize(state.body_count);
+  lasting.buckets.assign(state.body_count > 0 ? state.bucket_count : 0, state.body_count);
+  state.bounds = lasting.bounds.data();
+  state.cells = lasting.cells.data();
+  state.keys = lasting.residents.data();
+  for (int body = 0; body < state.body_count; ++body) kernels::place_in_grid(state, body);
+  std::ranges::sort(lasting.residents);
+  for (int i = state.body_count - 1; i >= 0 && state.search == kernels::Search::grid; --i) {
+    if (const int bucket = kernels::high_of(lasting.residents[i]); bucket < state.bucket_count)
+      lasting.buckets[bucket] = i;
+  }
+}
+
+void take_grain_lists(const model::SavedSolver& solver, Lasting& lasting) {
+  LastingGrains& grains = lasting.grains;
+  kernels::GrainControl& control = lasting.control.grains;
+  model::insist(solver.lists.size() == grains.lists.size(), "the grains' contacts");
+  grains.lists = solver.lists;
+  grains.touches = solver.touches;
+  grains.walls = solver.walls;
+  for (kernels::GrainLists& lists : grains.lists) {
+    model::insist(lists.touches >= 0 && model::is_index(lists.walls, kernels::most_walls + 1), "a grain's contacts");
+    lists.first_touch = static_cast<int>(std::exchange(control.touches, control.touches + lists.touches));
+    lists.first_wall = static_cast<int>(std::exchange(control.walls, control.walls + lists.walls));
+  }
+  model::insist(control.touches == grains.touches.size() && control.walls == grains.walls.size(),
+                "the grains' contacts");
+  for (const kernels::Touch& touch : grains.touches)
+    model::insist(model::is_index(touch.other, grains.lists.size()), "a touch");
+  for (const kernels::Wall& wall : grains.walls)
+    model::insist(model::is_index(wall.body, lasting.bodies.size()), "a grain's wall");
+}
+
+void take_solver(const model::SavedSolver& solver, const model::Model& model, Lasting& lasting) {
+  const kernels::Ladder& ladder = solver.ladder;
+  model::insist(ladder.substeps > 0 && ladder.substeps <= limits::substeps && ladder.leeway >= 1 &&
+                    ladder.leeway <= kernels::most_leeway && model::is_index(ladder.calm_frames, 1U << 20U),
+                "the choice of substeps");
+  lasting.control.ladder = ladder;
+  lasting.control.tick = solver.tick;
+  lasting.control.rebuild = static_cast<int>(solver.rebuild);
+  lasting.control.removal = static_cast<int>(solver.removal);
+  lasting.control.grains.stale = static_cast<int>(solver.stale);
+  take_bodies(solver, model, lasting);
+  kernels::State state{};
+  state.control = &lasting.control;
+  state.models = model.bodies().data();
+  state.bodies = lasting.bodies.data();
+  state.body_count = static_cast<int>(lasting.bodies.size());
+  take_pairs(solver, state, lasting);
+  take_particle_lists(solver, model, lasting);
+  if (!solver.rebuild) lay_grid(model, state, lasting);
+  take_grain_lists(solver, lasting);
+}
+
+}  // namespace
+
+void sleep_until_next_step(Lasting& lasting, int body) {
+  lasting.bodies[body].mode = kernels::Mode::asleep;
+  lasting.bodies[body].island = body;
+  lasting.bodies[body].woken = lasting.control.tick;
+  lasting.control.woke = 1;
+}
+
+model::Saved saved_from(const Snapshot::Contents& snapshot) {
+  const auto& [model, lasting, failure] = snapshot;
+  if (!failure.empty()) throw SimulationError("a world that has failed cannot be saved: " + failure);
+  model::Saved saved;
+  model.save(saved);
+  for (int i = 0; std::cmp_less(i, saved.bodies.size()); ++i) {
+    auto* body = std::get_if<BodyDef>(&saved.bodies[i].definition);
+    if (body == nullptr) continue;
+    BodyState state = state_of(model, i, lasting.bodies[i]);
+    saved.bodies[i].asleep = state.asleep;
+    // A run may go beyond what a definition may say.
+    state.position = glm::clamp(state.position, -1e9, 1e9);
+    state.velocity = glm::clamp(state.velocity, -1e6, 1e6);
+    state.angular_velocity = glm::clamp(state.angular_velocity, -1e6, 1e6);
+    *body = model.definition_of(state);
+  }
+  saved.grains.groups = lasting.grains.groups;
+  saved.grains.grains = lasting.grains.records.grains;
+  saved.grains.sites = lasting.grains.records.sites;
+  saved.grains.clusters = lasting.grains.records.clusters;
+  saved.grains.lag = lasting.control.grains.lag;
+  saved.solver = solver_of(model, lasting);
+  return saved;
+}
+
+Snapshot::Contents snapshot_from(const model::Saved& saved) {
+  Lasting lasting{};
+  model::Model model(saved, lasting.bodies);
+  lasting.control = first_control();
+  lasting.control.rebuild = lasting.control.grains.stale = 1;
+  lasting.control.grains.lag = saved.grains.lag;
+  lasting.grains.records = {saved.grains.grains, saved.grains.sites, saved.grains.clusters};
+  lasting.grains.groups = saved.grains.groups;
+  lasting.grains.lists.resize(saved.grains.grains.size());
+  if (saved.solver) take_solver(*saved.solver, model, lasting);
+  for (int i = 0; !saved.solver && std::cmp_less(i, saved.bodies.size()); ++i) {
+    if (!saved.bodies[i].asleep) continue;
+    model::insist(model.yields(i) && lasting.bodies[i].mode == kernels::Mode::awake, "a sleeping body");
+    sleep_until_next_step(lasting, i);
+  }
+  return {std::move(model), std::move(lasting), {}};
 }
 
 }  // namespace clatter::world

@@ -1,75 +1,17 @@
-// A snapshot as plain data, with nothing in it that can be worked out again. This is what a checkpoint holds.
+// A snapshot to plain data and back.
 #pragma once
 
+#include "model/saved.hpp"
 #include "world/engine.hpp"
 
 namespace clatter::world {
 
-struct SavedBody {
-  std::variant<BodyDef, PlaneDef> definition;  // as it stands
-  unsigned generation = 0;
-  bool present = true;
-  long long free_from = 0;  // the frame from which the place of a removed one may be used again
-  bool asleep = false;
-};
-
-struct SavedGrains {
-  std::vector<std::string> names;
-  std::vector<kernels::GrainGroup> groups;
-  std::vector<kernels::Grain> grains;
-  std::vector<kernels::SoftSite> sites;
-  std::vector<kernels::SoftCluster> clusters;
-  int least_substeps = 0;
-  float lag = 0;
-};
-
-/// What makes a resumed run the same bits. Without it, bodies start from their definitions and contacts start afresh.
-struct SavedSolver {
-  kernels::Ladder ladder{};
-  unsigned tick = 1;
-  bool rebuild = false, removal = false, stale = false;
-  std::vector<kernels::Body> bodies;
-  std::vector<kernels::Bounds> bounds;
-  std::vector<kernels::Pair> pairs;
-  std::vector<kernels::Patch> patches;  // pair by pair
-  std::vector<kernels::Track> tracks;   // body by body, as are the waypoints
-  std::vector<kernels::Waypoint> waypoints;
-  std::vector<kernels::GrainLists> lists;
-  std::vector<kernels::Touch> touches;  // grain by grain, as are the walls
-  std::vector<kernels::Wall> walls;
-  std::vector<kernels::ParticleList> particle_lists;  // two for each pair that uses particles
-  std::vector<kernels::ListedParticle> particles;     // list by list
-};
-
-struct Saved {
-  WorldDef world;
-  ViewDef view;
-  std::vector<MaterialDef> materials;
-  std::vector<PairDef> pairs;
-  std::vector<PocketDef> pockets;
-  std::vector<SavedBody> bodies;  // by BodyId::index
-  std::vector<int> planes, free;  // in the order that they were added, and removed
-  std::vector<kernels::Action> actions;
-  std::vector<Pocketed> pocketed;
-  SavedGrains grains;
-  long long frame = 0, unnamed = 0;
-  int towers = 0;
-  unsigned last_generation = 0;
-  double cell_size = 0, lowest = 0;
-  std::optional<SavedSolver> solver;
-};
-
-Saved saved_from(const Snapshot::Contents& snapshot);
+model::Saved saved_from(const Snapshot::Contents& snapshot);
 /// Throws InputError unless every index in it is sound.
-Snapshot::Contents snapshot_from(const Saved& saved);
+Snapshot::Contents snapshot_from(const model::Saved& saved);
 
 /// For a world whose contacts are not known. The next step wakes the body to find them, since it could not otherwise
 /// tell when what it rests on goes.
 void sleep_until_next_step(Lasting& lasting, int body);
-
-/// Throws InputError, which says that `what` is wrong, unless it `holds`.
-void insist(bool holds, const char* what);
-/// Whether it is from 0 to below `count`.
-inline bool is_index(int index, std::size_t count) { return index >= 0 && std::cmp_less(index, count); }
 
 }  // namespace clatter::world

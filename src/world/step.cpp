@@ -1,14 +1,12 @@
 // Drives the pipeline from the host, and grows the buffers when a tick runs out of room.
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "clatter/errors.hpp"
 #include "kernels/pipeline.hpp"
 #include "world/engine.hpp"
-#include "world/words.hpp"
 
 namespace clatter {
-
-using namespace kernels;  // NOLINT(google-build-using-namespace): the stages are this file's vocabulary
 
 /// Launches `ticks` ticks of the pipeline, one stage at a time.
 class World::Engine::Launcher {
@@ -23,17 +21,17 @@ class World::Engine::Launcher {
 
   template <class Stage>
   void stage() {
-    const bool loops = std::string_view(Stage::label) == Substeps<Loop::plain>::label;
+    const bool loops = std::string_view(Stage::label) == kernels::Substeps<kernels::Loop::plain>::label;
     if (in_block_) {
       engine_.frames_.run_stage(engine_, ++stages_);
     } else {
       engine_.launch<Stage>(engine_.work(loops));
       if (observer_) storage_.host_control = storage_.control.at(0);
     }
-    if (observer_) observer_(Stage::label, loops || std::is_same_v<Stage, Pack>);
+    if (observer_) observer_(Stage::label, loops || std::is_same_v<Stage, kernels::Pack>);
   }
   void sort(const char* label, int most) const {
-    const State& state = storage_.state;
+    const kernels::State& state = storage_.state;
     if (!in_block_) engine_.device->sort(label, state.keys, state.sorted, {&state.control->sort_count, most});
   }
   void scan(const char* label, int most) const {
@@ -51,7 +49,7 @@ class World::Engine::Launcher {
 
 /// Queues as many ticks as the last frame took, and more if that was too few. Results do not depend on the guess.
 void World::Engine::run_frame(const Observer& observer) {
-  Control& control = storage.host_control;
+  kernels::Control& control = storage.host_control;
   const bool in_block = device->queues() && is_small() && backend::blocks_for(work(true), 2) == 1;
   if (in_block && !observer) {
     frames_.run({this});
@@ -59,7 +57,7 @@ void World::Engine::run_frame(const Observer& observer) {
   }
   const unsigned first_tick = control.tick;
   for (int ticks = device->queues() && !observer ? ticks_ahead_ : 1;
-       control.finished == 0 && control.broken == nobody;) {
+       control.finished == 0 && control.broken == kernels::nobody;) {
     control.halted = 0;
     storage.control.write(control);
     Launcher launcher(*this, observer, ticks, in_block);
@@ -76,16 +74,17 @@ void World::Engine::run_frame(const Observer& observer) {
 }
 
 int World::Engine::work(bool in_substeps) const {
-  const State& state = storage.state;
-  const Control& control = storage.host_control;
+  const kernels::State& state = storage.state;
+  const kernels::Control& control = storage.host_control;
   const int elements = std::max({state.body_count, control.pair_count, state.grains.count});
   if (!in_substeps) return elements;
-  const int sums = state.by_particles != 0 ? state.body_count * particle_sums : 0;
-  return std::max({elements, sums, std::min(control.pace.lists, 1 << 24) * tile_width});
+  const int sums = state.by_particles != 0 ? state.body_count * kernels::particle_sums : 0;
+  return std::max({elements, sums, std::min(control.pace.lists, 1 << 24) * kernels::tile_width});
 }
 
 bool World::Engine::is_small() const {
-  return is_rigid_only(storage.state) && storage.state.log_capacity == 0 && backend::blocks_for(work(false), 2) == 1;
+  return kernels::is_rigid_only(storage.state) && storage.state.log_capacity == 0 &&
+         backend::blocks_for(work(false), 2) == 1;
 }
 
 /// Impacts happen in mid-tick, where nothing can be undone. So a frame whose log was too short is run again whole.
@@ -99,9 +98,9 @@ void World::Engine::run_logged_frame(const Observer& observer) {
 }
 
 void World::Engine::grow() {
-  const Control& control = storage.host_control;
-  const State& state = storage.state;
-  const auto check = [&](Key found, Key limit, const char* what) {
+  const kernels::Control& control = storage.host_control;
+  const kernels::State& state = storage.state;
+  const auto check = [&](kernels::Key found, kernels::Key limit, const char* what) {
     if (found <= limit) return;
     throw SimulationError(
         fmt::format("in frame {} more than {} pairs of {} are near each other, which is over the limit; "
@@ -110,13 +109,15 @@ void World::Engine::grow() {
   };
   check(control.pairs_found, state.pair_limit, "bodies");
   check(control.grains.touches_found, state.grains.touch_limit, "grains");
-  if (control.pairs_found > static_cast<Key>(state.pair_capacity))
+  if (control.pairs_found > static_cast<kernels::Key>(state.pair_capacity))
     storage.reserve_pairs(static_cast<int>(std::min(control.pairs_found + control.pairs_found / 4, state.pair_limit)));
   if (control.pool_used > state.pool_capacity) storage.reserve_pool(control.pool_used + control.pool_used / 2);
   if (control.particles.used > state.particles.tile_capacity)
     storage.particles.reserve_tiles(control.particles.used + control.particles.used / 2);
   // The lists are most of a grain's memory, so they grow in small steps.
-  const auto roomy = [](Key found, Key capacity) { return found > capacity ? found + found / 8 + 64 : capacity; };
+  const auto roomy = [](kernels::Key found, kernels::Key capacity) {
+    return found > capacity ? found + found / 8 + 64 : capacity;
+  };
   storage.grains.reserve_lists(roomy(control.grains.touches_found, state.grains.touch_capacity),
                                roomy(control.grains.walls_found, state.grains.wall_capacity));
 }
@@ -125,7 +126,7 @@ void World::Engine::begin_step(std::span<const double> sample_times) {
   if (!failure.empty()) throw SimulationError(failure);
   flush();
   storage.set_sample_times(sample_times);
-  Control& control = storage.host_control;
+  kernels::Control& control = storage.host_control;
   control.substep = control.finished = control.pocketed = control.logged = 0;
 }
 
@@ -142,15 +143,15 @@ void World::Engine::step(std::span<const double> sample_times, const Observer& o
 
 void World::Engine::end_step() {
   storage.placed = storage.state.body_count;
-  if (const int broken = storage.host_control.broken; broken != nobody) {
+  if (const int broken = storage.host_control.broken; broken != kernels::nobody) {
     failure = fmt::format(
         "the state of {} {} stopped being finite in frame {} (at {:.4f} s); check the forces and speeds in the scene",
-        broken < storage.state.body_count ? "body" : "grains", world::quoted(model.name_of(broken)), model.frame() + 1,
-        static_cast<double>(model.frame() + 1) / frame_rate);
+        broken < storage.state.body_count ? "body" : "grains", base::quoted(model.name_of(broken)), model.frame() + 1,
+        static_cast<double>(model.frame() + 1) / kernels::frame_rate);
   }
   if (!failure.empty()) throw SimulationError(failure);
   const bool any_gone = storage.host_control.pocketed != 0 || model.removal_is_due();
-  model.end_frame(any_gone ? storage.read_bodies() : std::vector<Body>());
+  model.end_frame(any_gone ? storage.read_bodies() : std::vector<kernels::Body>());
 }
 
 World::Engine::Engine(const Scene& scene, std::shared_ptr<backend::Device> shared_device, unsigned last_generation)
@@ -175,19 +176,19 @@ void World::Engine::voxelize() {
   storage.write_shapes(plan, voxelized_.counts());
   for (std::size_t i = first; i < plan.voxelizations().size(); ++i) {
     if (plan.solids()[i]) continue;
-    const int rows = lattice_rows(plan.voxelizations()[i]);
+    const int rows = kernels::lattice_rows(plan.voxelizations()[i]);
     storage.reserve_tally(rows + 1);
     storage.state.new_voxelization = static_cast<int>(i);
-    launch<CountVoxels>(rows);
-    scan(CountVoxels::label, rows + 1);
-    launch<FillVoxels>(rows);
+    launch<kernels::CountVoxels>(rows);
+    scan(kernels::CountVoxels::label, rows + 1);
+    launch<kernels::FillVoxels>(rows);
   }
   voxelized_ = plan;
 }
 
-void World::Engine::restore(const world::Model& saved_model, const world::Lasting& lasting,
+void World::Engine::restore(const model::Model& saved_model, const world::Lasting& lasting,
                             const std::string& saved_failure) {
-  const auto same = [](const Voxelization& a, const Voxelization& b) {
+  const auto same = [](const kernels::Voxelization& a, const kernels::Voxelization& b) {
     return a.kind == b.kind && a.cells == b.cells && a.lattice_count == b.lattice_count;
   };
   if (!std::ranges::equal(voxelized_.voxelizations(), saved_model.voxels().voxelizations(), same) ||
@@ -203,20 +204,20 @@ void World::Engine::restore(const world::Model& saved_model, const world::Lastin
   failure = saved_failure;
 }
 
-Ray World::Engine::cast_ray(const Ray& ray) {
+kernels::Ray World::Engine::cast_ray(const kernels::Ray& ray) {
   flush();
   storage.ray.write(ray);
-  launch<CastRay>(storage.state.body_count);
+  launch<kernels::CastRay>(storage.state.body_count);
   return storage.ray.at(0);
 }
 
 template <class Stage>
 void World::Engine::launch(int work) {
-  device->launch(Stage::label, Stages::index_of<Stage>(), storage.state, work);
+  device->launch(Stage::label, kernels::Stages::index_of<Stage>(), storage.state, work);
 }
 
 void World::Engine::scan(const char* label, int capacity) const {
-  const State& state = storage.state;
+  const kernels::State& state = storage.state;
   device->scan(label, state.tally, state.offsets, {&state.control->scan_count, capacity});
 }
 

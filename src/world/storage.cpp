@@ -32,7 +32,7 @@ Storage::Storage(backend::Device& owner) : device(owner) {
   control.write(host_control);
 }
 
-void Storage::reserve_bodies(const Model& model) {
+void Storage::reserve_bodies(const model::Model& model) {
   const std::size_t count = model.bodies().size();
   const std::size_t kept = state.body_count;
   const std::size_t tiles = kernels::tiles_for(static_cast<int>(count) + 1);
@@ -142,7 +142,7 @@ void Storage::set_sample_times(std::span<const double> shares) {
   state.sample_count = static_cast<int>(shares.size());
 }
 
-void Storage::write_tables(const Model& model) {
+void Storage::write_tables(const model::Model& model) {
   const WorldDef& settings = model.settings();
   state.gravity = settings.gravity;
   state.fixed_substeps = settings.substeps.value_or(0);
@@ -163,10 +163,10 @@ void Storage::write_tables(const Model& model) {
   state.least_substeps = model.grains().least_substeps();
 }
 
-void Storage::write_tracks(const Model& model) {
+void Storage::write_tracks(const model::Model& model) {
   std::vector<kernels::Track> all;
   std::vector<kernels::Waypoint> points;
-  for (const Route& route : model.routes()) {
+  for (const model::Route& route : model.routes()) {
     all.emplace_back(route.track).first = count_of(points);
     points.insert(points.end(), route.waypoints.begin(), route.waypoints.end());
   }
@@ -176,14 +176,14 @@ void Storage::write_tracks(const Model& model) {
   state.track_count = count_of(all);
 }
 
-void Storage::write_offsets(const Model& model) {
+void Storage::write_offsets(const model::Model& model) {
   if (state.drawing.offsets != nullptr) return;
   std::vector<kernels::Offset> all;
-  for (const Entry& entry : model.entries()) all.push_back({entry.centre(), entry.axes()});
+  for (const model::Entry& entry : model.entries()) all.push_back({entry.centre(), entry.axes()});
   state.drawing.offsets = shape_offsets.assign(all);
 }
 
-void Storage::apply(const Model& model, const Changes& changes) {
+void Storage::apply(const model::Model& model, const model::Changes& changes) {
   if (changes.tables) write_tables(model);
   if (changes.tracks) write_tracks(model);
   if (changes.actions) {
@@ -233,7 +233,7 @@ Lasting Storage::read() const {
           particles.read()};
 }
 
-void Storage::write(const Model& model, const Lasting& lasting) {
+void Storage::write(const model::Model& model, const Lasting& lasting) {
   host_control.pair_count = host_control.pool_used = state.body_count = placed = 0;  // nothing of the old is kept
   host_control.particles.used = 0;
   host_control.grains = lasting.control.grains;

@@ -1,8 +1,8 @@
 // A world's memory on its device, and the State that points into it.
 #pragma once
 
+#include "model/model.hpp"
 #include "world/grain_storage.hpp"
-#include "world/model.hpp"
 #include "world/particle_storage.hpp"
 
 namespace clatter::world {
@@ -30,7 +30,7 @@ struct Storage {
   explicit Storage(backend::Device& owner);
 
   /// Brings the device up to date with the model's edits. Shapes are voxelized by the caller.
-  void apply(const Model& model, const Changes& changes);
+  void apply(const model::Model& model, const model::Changes& changes);
   void reserve_pairs(int capacity);
   void reserve_pool(int capacity);
   void reserve_log(int capacity);
@@ -41,7 +41,7 @@ struct Storage {
   void reserve_tally(std::size_t count);
   void set_sample_times(std::span<const double> shares);
   /// Only write_states needs them, so they are sent when it first does.
-  void write_offsets(const Model& model);
+  void write_offsets(const model::Model& model);
 
   [[nodiscard]] std::vector<kernels::Body> read_bodies() const { return bodies.read(state.body_count); }
   [[nodiscard]] std::vector<kernels::Pair> read_pairs() const {
@@ -51,7 +51,7 @@ struct Storage {
     return pools.at(host_control.pair_side).read(std::min(host_control.pool_used, host_control.pool_refused));
   }
   [[nodiscard]] Lasting read() const;
-  void write(const Model& model, const Lasting& lasting);
+  void write(const model::Model& model, const Lasting& lasting);
 
   template <class T>
   using Buffer = backend::Buffer<T>;
@@ -108,10 +108,10 @@ struct Storage {
   GrainStorage grains{device, state.grains, host_control.grains};
 
  private:
-  void reserve_bodies(const Model& model);
+  void reserve_bodies(const model::Model& model);
   void reserve_contacts();
-  void write_tables(const Model& model);
-  void write_tracks(const Model& model);
+  void write_tables(const model::Model& model);
+  void write_tracks(const model::Model& model);
 };
 
 }  // namespace clatter::world

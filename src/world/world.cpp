@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "clatter/limits.hpp"
-#include "world/checks.hpp"
+#include "model/checks.hpp"
 #include "world/engine.hpp"
 #include "world/readout.hpp"
 
@@ -12,9 +12,9 @@ namespace clatter {
 namespace {
 
 /// In the frame that the kernels use.
-Vec3 own_point(const world::Model& model, const BodyState& body, const Vec3& point) {
-  world::check_point("point", point);
-  const world::Entry& entry = model.entries()[body.id.index];
+Vec3 own_point(const model::Model& model, const BodyState& body, const Vec3& point) {
+  base::check_point("point", point);
+  const model::Entry& entry = model.entries()[body.id.index];
   const Vec3 seen = kernels::rotate(kernels::reversed(body.orientation), point - body.position);
   return kernels::rotate(kernels::reversed(entry.axes()), seen - entry.centre());
 }
@@ -75,7 +75,7 @@ void World::step() { engine_->step({}); }
 std::vector<std::vector<BodyState>> World::step(std::span<const double> shares) {
   double last = 0;
   for (const double share : shares) {
-    if (!(share > last) || share > 1) throw world::KeyError("shares", "they must ascend, from above 0 to at most 1");
+    if (!(share > last) || share > 1) throw base::KeyError("shares", "they must ascend, from above 0 to at most 1");
     last = share;
   }
   const std::size_t count = engine_->model.bodies().size();
@@ -105,12 +105,12 @@ std::optional<int> World::device() const { return engine_->device->number(); }
 std::optional<BodyId> World::find(std::string_view name) const { return engine_->model.find(name); }
 
 bool World::contains(BodyId body) const {
-  const world::Entry* entry = engine_->model.entry_of(body);
+  const model::Entry* entry = engine_->model.entry_of(body);
   return entry != nullptr && entry->present;
 }
 
 std::string World::name(BodyId body) const {
-  const world::Entry* entry = engine_->model.entry_of(body);
+  const model::Entry* entry = engine_->model.entry_of(body);
   return entry != nullptr ? entry->name : engine_->model.entries()[engine_->model.index_of(body)].name;
 }
 
@@ -139,11 +139,11 @@ Vec3 World::centre_of_mass(const BodyState& state) const {
 
 Scene World::scene() const {
   engine_->flush();
-  const world::Model& model = engine_->model;
+  const model::Model& model = engine_->model;
   Scene scene = model.fixtures();
   const std::vector<kernels::Body> bodies = engine_->storage.read_bodies();
   for (std::size_t i = 0; i < bodies.size(); ++i) {
-    const world::Entry& entry = model.entries()[i];
+    const model::Entry& entry = model.entries()[i];
     if (!entry.present) continue;
     if (const auto* plane = std::get_if<PlaneDef>(entry.definition.get())) {
       scene.planes.emplace_back(*plane).name = entry.name;
@@ -198,9 +198,9 @@ Totals World::totals(std::span<const BodyState> states) const {
 }
 
 std::optional<RayHit> World::cast_ray(const Vec3& origin, const Vec3& direction, double max_distance) const {
-  world::check_point("origin", origin);
-  const Vec3 unit = world::checked_direction("direction", direction);
-  if (!(max_distance >= 0)) throw world::KeyError("max_distance", "it must not be negative");
+  base::check_point("origin", origin);
+  const Vec3 unit = base::checked_direction("direction", direction);
+  if (!(max_distance >= 0)) throw base::KeyError("max_distance", "it must not be negative");
   const kernels::Ray ray =
       engine_->cast_ray({origin, unit, max_distance, kernels::make_key(~0U, kernels::nobody), 0, Vec3(0)});
   const int body = kernels::low_of(ray.nearest);
@@ -215,10 +215,10 @@ Statistics World::statistics() const {
 
 std::uint64_t World::hash() const {
   engine_->flush();
-  world::Digest digest;
+  base::Digest digest;
   digest.add(frame());
   digest.add(engine_->storage.host_control.ladder);
-  for (const world::Digest& body : world::digest_bodies(engine_->storage)) digest.add(body.value());
+  for (const base::Digest& body : world::digest_bodies(engine_->storage)) digest.add(body.value());
   return digest.value();
 }
 

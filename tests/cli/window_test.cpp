@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "render/camera.hpp"
 #include "tests/cli/program.hpp"
-#include "viewer/camera.hpp"
 
 namespace clatter::test {
 namespace {
@@ -60,7 +60,7 @@ class Window : public Program {
 
   void point_at(const Vec3& point) {
     const json seen = status()["camera"];
-    const viewer::Camera camera{vector_in(seen["target"]), seen["distance"], seen["yaw"], seen["pitch"], {640, 480}};
+    const render::Camera camera{vector_in(seen["target"]), seen["distance"], seen["yaw"], seen["pitch"], {640, 480}};
     const glm::dvec2 pixel = camera.project(point);
     xdo({"mousemove", "--window", window_, std::to_string(std::lround(pixel.x)), std::to_string(std::lround(pixel.y))});
   }

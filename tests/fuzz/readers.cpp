@@ -1,7 +1,7 @@
 #include "tests/fuzz/readers.hpp"
 
+#include "base/envelope.hpp"
 #include "clatter/clatter.hpp"
-#include "io/envelope.hpp"
 #include "scene/shot.hpp"
 
 namespace clatter::test {
@@ -36,7 +36,7 @@ void try_shot(std::string_view bytes) {
 
 void try_checkpoint(std::string_view bytes) {
   try_world([&](World& world) { world.restore(snapshot_from_bytes(bytes)); });
-  try_world([&](World& world) { world.restore(snapshot_from_bytes(io::sealed(io::checkpoint_format, bytes))); });
+  try_world([&](World& world) { world.restore(snapshot_from_bytes(base::sealed(base::checkpoint_format, bytes))); });
 }
 
 }  // namespace clatter::test

@@ -1,8 +1,8 @@
 // The fuzzers' seeds, and a few seeded changes to each.
 #include "tests/fuzz/readers.hpp"
 
-#include "io/envelope.hpp"
-#include "io/input_file.hpp"
+#include "base/envelope.hpp"
+#include "base/input_file.hpp"
 #include "tests/support.hpp"
 
 namespace clatter::test {
@@ -23,12 +23,12 @@ void try_changed(const std::string& bytes, void (*read)(std::string_view)) {
 TEST(Readers, TakeOrRefuseAnything) {
   for (const auto& seed : std::filesystem::directory_iterator(CLATTER_TEST_DATA "/../fuzz/seeds")) {
     SCOPED_TRACE(seed.path());
-    const std::string bytes = io::read_file(seed, limits::scene_file_bytes, "");
+    const std::string bytes = base::read_file(seed, limits::scene_file_bytes, "");
     for (const auto read : {&try_scene, &try_shot, &try_checkpoint}) try_changed(bytes, read);
     if (seed.path().extension() != ".toml") continue;
     World world(parse_scene(bytes), one_cpu);
     world.step();
-    try_changed(std::string(io::unsealed(io::checkpoint_format, to_bytes(world.snapshot()))), &try_checkpoint);
+    try_changed(std::string(base::unsealed(base::checkpoint_format, to_bytes(world.snapshot()))), &try_checkpoint);
   }
 }
 

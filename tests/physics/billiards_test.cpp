@@ -7,22 +7,22 @@
 namespace clatter::test {
 namespace {
 
-constexpr double radius = 0.028575;
+constexpr double ball_radius = 0.028575;
 
 Scene lone_ball(const Vec3& from, const Vec3& velocity) {
   Scene scene = load_scene("billiards");
   scene.bodies.resize(1);
-  scene.bodies[0].position = from + Vec3(0, radius, 0);
+  scene.bodies[0].position = from + Vec3(0, ball_radius, 0);
   scene.bodies[0].velocity = velocity;
   return scene;
 }
 
 TEST(Billiards, SpinAboutTheNormalDiesAway) {
   Scene scene = on_floor(0.2);
-  scene.bodies = {moving(ball("a", {0, radius, 0}, radius), Vec3(0), {0, 3, 0})};
+  scene.bodies = {moving(ball("a", {0, ball_radius, 0}, ball_radius), Vec3(0), {0, 3, 0})};
   World world(scene, one_cpu);
   run(world, 0.5);
-  EXPECT_NEAR(state_of(world, "a").angular_velocity.y, 3 - 0.5 * 0.2 * g * 0.02 / (0.4 * radius), 0.02);
+  EXPECT_NEAR(state_of(world, "a").angular_velocity.y, 3 - 0.5 * 0.2 * g * 0.02 / (0.4 * ball_radius), 0.02);
   run(world, 1);
   EXPECT_NEAR(state_of(world, "a").angular_velocity.y, 0, 1e-6);
 }
@@ -78,7 +78,7 @@ TEST(Billiards, TheBreakAddsNoEnergyAndEndsAtRestOnTheCloth) {
   EXPECT_EQ(world.states().size() + world.pocketed().size(), 16);
   for (const BodyState& ball : world.states()) {
     EXPECT_TRUE(ball.asleep);
-    EXPECT_NEAR(ball.position.y, radius, 1e-4);
+    EXPECT_NEAR(ball.position.y, ball_radius, 1e-4);
   }
 }
 

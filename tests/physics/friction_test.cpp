@@ -4,8 +4,6 @@
 namespace clatter::test {
 namespace {
 
-constexpr Vec3 on_the_floor{0.0, block_size.y / 2, 0.0};
-
 Scene slope(double degrees, double friction) {
   Scene scene = on_floor(friction);
   scene.world.gravity = Vec3(std::sin(glm::radians(degrees)), -std::cos(glm::radians(degrees)), 0) * g;

@@ -4,8 +4,8 @@
 namespace clatter::test {
 namespace {
 
-constexpr double radius = 0.003;
-constexpr double grain_mass = density * 4 * pi / 3 * radius * radius * radius;
+constexpr double grain_radius = 0.003;
+constexpr double grain_mass = density * 4 * pi / 3 * grain_radius * grain_radius * grain_radius;
 
 Scene with_grains(Scene scene, const std::vector<Grain>& grains) {
   scene.grains = {{"sand", "m", grains}};
@@ -13,15 +13,20 @@ Scene with_grains(Scene scene, const std::vector<Grain>& grains) {
 }
 
 FillDef sand(int count, const Vec3& min, const Vec3& max) {
-  return {.name = "sand", .count = count, .min = min, .max = max, .kinds = {ball("", Vec3(0), radius)}, .grains = true};
+  return {.name = "sand",
+          .count = count,
+          .min = min,
+          .max = max,
+          .kinds = {ball("", Vec3(0), grain_radius)},
+          .grains = true};
 }
 
 Grain first_grain(const World& world) { return world.grains().at(0).grains.at(0); }
 
 TEST(Grains, BounceByTheirRestitution) {
   for (const double restitution : {0.5, 0.9}) {
-    World world(with_grains(open_space(0, restitution), {{{-0.01, 0, 0}, {0.5, 0, 0}, Vec3(0), radius},
-                                                         {{0.01, 0, 0}, {-0.5, 0, 0}, Vec3(0), radius}}),
+    World world(with_grains(open_space(0, restitution), {{{-0.01, 0, 0}, {0.5, 0, 0}, Vec3(0), grain_radius},
+                                                         {{0.01, 0, 0}, {-0.5, 0, 0}, Vec3(0), grain_radius}}),
                 one_cpu);
     run(world, 0.05);
     EXPECT_NEAR(first_grain(world).velocity.x / -0.5, restitution, 0.1);
@@ -30,13 +35,13 @@ TEST(Grains, BounceByTheirRestitution) {
 }
 
 TEST(Grains, SlideIntoRollingAndStopByRollingFriction) {
-  Scene scene = with_grains(on_floor(0.3), {{{0, radius, 0}, {0.35, 0, 0}, Vec3(0), radius}});
+  Scene scene = with_grains(on_floor(0.3), {{{0, grain_radius, 0}, {0.35, 0, 0}, Vec3(0), grain_radius}});
   World free(scene, one_cpu);
   run(free, 0.2);
   EXPECT_NEAR(first_grain(free).velocity.x, 0.25, 0.002);
 
   scene.materials[0].rolling_friction = 0.05;
-  scene.grains[0].grains[0].angular_velocity.z = -0.35 / radius;
+  scene.grains[0].grains[0].angular_velocity.z = -0.35 / grain_radius;
   World braked(scene, one_cpu);
   run(braked, 1.5);
   EXPECT_NEAR(first_grain(braked).position.x / (0.35 * 0.35 / (2 * 0.05 * g / 1.4)), 1, 0.02);
@@ -52,7 +57,7 @@ TEST(Grains, WeighOnTheBodyThatHoldsThem) {
   double carried = 0;
   for (const Contact& contact : world.contacts()) carried += contact.force.y;
   EXPECT_NEAR(carried / ((world.mass(id_of(world, "cup")) + 150 * grain_mass) * g), 1, 0.02);
-  EXPECT_LT(world.statistics().max_penetration, 0.05 * radius);
+  EXPECT_LT(world.statistics().max_penetration, 0.05 * grain_radius);
   const std::vector<GrainsDef> groups = world.grains();
   for (const Grain& grain : groups[0].grains) {
     ASSERT_LT(std::hypot(grain.position.x, grain.position.z), 0.0215);
@@ -75,15 +80,15 @@ TEST(Grains, AndBodiesPushEachOtherWithMomentumKept) {
 }
 
 TEST(Grains, DoNotPassAThinSheetAndFallWhenItGoes) {
-  Scene scene = with_grains(on_floor(), {{{0.01, 0.3, 0}, {0, -20, 0}, Vec3(0), radius}});
+  Scene scene = with_grains(on_floor(), {{{0.01, 0.3, 0}, {0, -20, 0}, Vec3(0), grain_radius}});
   scene.bodies = {fixed(shaped("sheet", Mesh{.data = MeshData(sheet_mesh(1, 5)), .thickness = 0.0005}, {0, 0.1, 0}))};
   World world(scene, one_cpu);
   run(world, 1.5);
-  EXPECT_NEAR(first_grain(world).position.y, 0.10025 + radius, 1e-4);
+  EXPECT_NEAR(first_grain(world).position.y, 0.10025 + grain_radius, 1e-4);
   world.remove(id_of(world, "sheet"));
   world.add(fixed(box("shelf", {0, 0.05, 0}, {0.1, 0.01, 0.1})));
   run(world, 0.5);
-  EXPECT_NEAR(first_grain(world).position.y, 0.055 + radius, 1e-4);
+  EXPECT_NEAR(first_grain(world).position.y, 0.055 + grain_radius, 1e-4);
 }
 
 TEST(Grains, TakeUnderAKilobyteEachInAHeap) {
@@ -116,7 +121,7 @@ TEST(Fill, IsSeededAndClearOfEverything) {
     balls.emplace_back(body.position, std::holds_alternative<Box>(body.shape) ? 0.01 : 0.015);
     EXPECT_LE(glm::length(body.velocity), 2);
   }
-  for (const Grain& grain : placed.grains.at(0).grains) balls.emplace_back(grain.position, radius);
+  for (const Grain& grain : placed.grains.at(0).grains) balls.emplace_back(grain.position, grain_radius);
   for (std::size_t i = 1; i < balls.size(); i += i < 41 ? 1 : 37) {
     ASSERT_GE((balls[i].first.x + balls[i].first.y) / std::numbers::sqrt2, balls[i].second - 1e-8);
     for (std::size_t k = 0; k < balls.size(); ++k)

@@ -7,7 +7,6 @@
 namespace clatter::test {
 namespace {
 
-constexpr Vec3 on_the_floor{0, block_size.y / 2, 0};
 constexpr double weight = block_mass * g;
 
 Scene by_particles(Scene scene, std::optional<double> spacing = {}) {

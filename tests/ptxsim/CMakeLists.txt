@@ -20,6 +20,7 @@ add_library(ptxsim STATIC EXCLUDE_FROM_ALL
   src/report.cpp
   src/settings.cpp
   src/warp.cpp)
+clatter_unity(ptxsim)
 target_include_directories(ptxsim SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(ptxsim INTERFACE ${CMAKE_DL_LIBS})
 set_source_files_properties(src/settings.cpp PROPERTIES COMPILE_DEFINITIONS PTXSIM_PTX="${ptx_folder}")

@@ -1,8 +1,8 @@
 // Many worlds at once, what a frame asks of a GPU, and the three broad phases.
 #include <algorithm>
 
+#include "game/game.hpp"
 #include "tests/meshes.hpp"
-#include "viewer/game.hpp"
 #include "world/engine.hpp"
 
 namespace clatter::test {
@@ -142,16 +142,16 @@ TEST(Traffic, ALargeWorldWaitsOnceAndCopiesOnlyItsCounts) {
 TEST(Advice, RanksTheLegalBlocksAndWarnsOfAFall) {
   Scene scene = tower_scene(4);
   scene.world.sleep = true;
-  viewer::Game game("tower", scene, one_cpu);
-  viewer::Table table(scene, one_cpu);
+  game::Game game("tower", scene, one_cpu);
+  game::Session table(scene, one_cpu);
   table.world().remove(table.id("block-1-1"));
-  const viewer::Question question(table, viewer::Rules(scene.towers[0], 1));
-  const std::vector<viewer::Advice> ranking =
-      viewer::advise(question, one_cpu, [](int /*done*/, int /*total*/) { return true; });
+  const game::Question question(table, game::Rules(scene.towers[0], 1));
+  const std::vector<game::Advice> ranking =
+      game::advise(question, one_cpu, [](int /*done*/, int /*total*/) { return true; });
   ASSERT_EQ(ranking.size(), 8);
   EXPECT_TRUE(std::ranges::is_sorted(ranking, {}, [](const auto& one) { return std::pair(one.fell, one.moved); }));
   for (const char* pillar : {"block-1-0", "block-1-2"})
-    EXPECT_TRUE(std::ranges::find(ranking, pillar, &viewer::Advice::block)->fell) << pillar;
+    EXPECT_TRUE(std::ranges::find(ranking, pillar, &game::Advice::block)->fell) << pillar;
   EXPECT_FALSE(ranking[0].fell);
 
   game.ask_for_hint();

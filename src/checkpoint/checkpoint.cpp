@@ -1,0 +1,75 @@
+// Snapshots to checkpoints and back.
+#include "clatter/checkpoint.hpp"
+
+#include "base/envelope.hpp"
+#include "base/output_file.hpp"
+#include "base/text.hpp"
+#include "checkpoint/codec.hpp"
+#include "checkpoint/keys.hpp"
+#include "world/saved.hpp"
+
+namespace clatter {
+namespace {
+
+checkpoint::Document take_out(checkpoint::Document& document, const char* key) {
+  checkpoint::Document value = std::move(document.at(key));
+  document.erase(key);
+  return value;
+}
+
+/// The first files say which bodies sleep only in the solver's part: by a 1 in a column of 32-bit modes.
+void drop_solver(checkpoint::Document& document) {
+  const checkpoint::Document solver = std::exchange(document.at("solver"), nullptr);
+  checkpoint::Document& bodies = document.at("bodies");
+  if (solver.is_null() || bodies.empty() || bodies.at(0).contains("asleep")) return;
+  const auto modes = checkpoint::values_in<std::int32_t>(solver.at("bodies").at("mode").get_binary(), "mode");
+  if (modes.size() != bodies.size()) checkpoint::refuse("the number of bodies");
+  for (std::size_t i = 0; i < modes.size(); ++i) bodies.at(i)["asleep"] = modes[i] == 1;
+}
+
+}  // namespace
+
+std::string to_bytes(const Snapshot& snapshot) {
+  checkpoint::Encoder encode;
+  checkpoint::Document document = encode(world::saved_from(contents_of(snapshot)));
+  document["meshes"] = std::move(encode.meshes);
+  document["solver_revision"] = checkpoint::solver_revision;
+  document["release"] = version();
+  return base::sealed(base::checkpoint_format, checkpoint::packed(document));
+}
+
+Snapshot snapshot_from_bytes(std::string_view bytes) {
+  const std::string_view contents = base::unsealed(base::checkpoint_format, bytes);
+  return checkpoint::reading(base::checkpoint_format.name, [&] {
+    checkpoint::Document document = checkpoint::unpacked(contents);
+    document.erase("release");  // it is there for people
+    if (take_out(document, "solver_revision") != checkpoint::solver_revision) drop_solver(document);
+    checkpoint::Decoder decode;
+    for (const checkpoint::Document& mesh : take_out(document, "meshes"))
+      decode.meshes.push_back(checkpoint::mesh_of(mesh));
+    model::Saved saved;
+    decode(document, saved);
+    return Snapshot(std::make_shared<const Snapshot::Contents>(world::snapshot_from(saved)));
+  });
+}
+
+void save_checkpoint(const World& world, const std::filesystem::path& file) {
+  base::OutputFile output(file);
+  output.write(to_bytes(world.snapshot()));
+  output.commit();
+}
+
+World load_checkpoint(const std::filesystem::path& file, const RunOptions& options) {
+  const Snapshot snapshot = [&] {
+    try {
+      return snapshot_from_bytes(base::read_sealed(base::checkpoint_format, file));
+    } catch (const InputError& error) {
+      throw InputError(base::printable(file.string()) + ": " + error.what());
+    }
+  }();
+  World world({}, options);
+  world.restore(snapshot);
+  return world;
+}
+
+}  // namespace clatter

@@ -1,0 +1,138 @@
+#include "checkpoint/codec.hpp"
+
+#include "base/text.hpp"
+#include "clatter/limits.hpp"
+#include "shapes/repair.hpp"
+
+namespace clatter::checkpoint {
+namespace {
+
+/// The parser recurses, so the nesting is measured first.
+class DepthGauge final : public Document::json_sax_t {
+ public:
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool number_integer(number_integer_t /*value*/) override { return true; }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
+  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return true; }
+  bool string(string_t& /*value*/) override { return true; }
+  bool binary(binary_t& /*value*/) override { return true; }
+  bool key(string_t& /*value*/) override { return true; }
+  bool start_object(std::size_t /*count*/) override { return ++depth_ < limits::scene_nesting; }
+  bool start_array(std::size_t /*count*/) override { return ++depth_ < limits::scene_nesting; }
+  bool end_object() override { return depth_-- > 0; }
+  bool end_array() override { return depth_-- > 0; }
+  bool parse_error(std::size_t /*place*/, const std::string& /*token*/, const Document::exception& /*why*/) override {
+    return false;
+  }
+
+ private:
+  int depth_ = 0;
+};
+
+/// As it was repaired, since repairing it a second time need not give the same triangles.
+struct StoredMesh {
+  Bytes vertices, corners, roles;
+  Vec3 low{}, high{};
+  int triangles = 0, parts = 0, holes = 0, sheets = 0, open_parts = 0;
+  bool closed = true;
+};
+
+}  // namespace
+
+}  // namespace clatter::checkpoint
+
+namespace clatter::base {
+
+CLATTER_FIELDS(checkpoint::StoredMesh, "MeshData", key("vertices", &T::vertices), key("corners", &T::corners),
+               key("roles", &T::roles), key("low", &T::low), key("high", &T::high), key("triangles", &T::triangles),
+               key("parts", &T::parts), key("holes", &T::holes), key("sheets", &T::sheets),
+               key("open_parts", &T::open_parts), key("closed", &T::closed));
+static_assert(!completeness::takes<MeshData::Repaired>(std::make_index_sequence<12>()),
+              "store the new member of Repaired");
+
+template <>
+inline constexpr auto codes_for<shapes::Role> = by_enumerator<shapes::Role, std::uint8_t>({{shapes::Role::closed, 0},
+                                                                                           {shapes::Role::open, 1},
+                                                                                           {shapes::Role::cap, 2},
+                                                                                           {shapes::Role::buried, 3},
+                                                                                           {shapes::Role::sheet, 4}});
+
+}  // namespace clatter::base
+
+namespace clatter::checkpoint {
+
+void refuse(const std::string& what) { throw InputError(base::printable(what) + " is not valid"); }
+
+void refuse_missing(const char* type, const char* name) {
+  throw InputError(std::string(type) + " lacks the key " + base::quoted(name));
+}
+
+void refuse_unknown(const char* type, const std::string& name) {
+  throw UnknownKey("the key " + base::quoted(name) + " of " + type +
+                   " is not known; if a newer Clatter saved it, update Clatter");
+}
+
+void refuse_file(const char* format, const char* cause) {
+  throw InputError(std::string("the ") + format +
+                   " was not written by Clatter, or has been edited: " + base::printable(cause));
+}
+
+std::string packed(const Document& document) {
+  std::string bytes;
+  Document::to_msgpack(document, bytes);
+  return bytes;
+}
+
+Document unpacked(std::string_view bytes) {
+  DepthGauge gauge;
+  if (!Document::sax_parse(bytes, &gauge, Document::input_format_t::msgpack)) refuse("its MessagePack");
+  return Document::from_msgpack(bytes);
+}
+
+Document document_of(const MeshData& mesh) {
+  const MeshData::Repaired* data = repaired_of(mesh);
+  if (data == nullptr) throw InputError("the mesh is empty");
+  return Encoder()(StoredMesh{.vertices = bytes_of(data->mesh.vertices),
+                              .corners = bytes_of(data->mesh.corners),
+                              .roles = bytes_of(data->roles),
+                              .low = data->extent.low,
+                              .high = data->extent.high,
+                              .triangles = data->triangles,
+                              .parts = data->parts,
+                              .holes = data->holes,
+                              .sheets = data->sheets,
+                              .open_parts = data->open_parts,
+                              .closed = data->closed});
+}
+
+MeshData mesh_of(const Document& document) {
+  StoredMesh stored;
+  Decoder()(document, stored);
+  auto data = std::make_shared<MeshData::Repaired>();
+  data->mesh.vertices = values_in<Vec3>(stored.vertices, "a mesh");
+  data->mesh.corners = values_in<shapes::Corners>(stored.corners, "a mesh");
+  data->roles = values_in<shapes::Role>(stored.roles, "a mesh");
+  data->extent.low = stored.low;
+  data->extent.high = stored.high;
+  data->triangles = stored.triangles;
+  data->parts = stored.parts;
+  data->holes = stored.holes;
+  data->sheets = stored.sheets;
+  data->open_parts = stored.open_parts;
+  data->closed = stored.closed;
+  const Vec3 margin(glm::length(data->extent.size()) * 1e-6);
+  const auto placed = [&](int corner) {
+    return corner >= 0 && corner < std::ssize(data->mesh.vertices) &&
+           glm::all(glm::greaterThanEqual(data->mesh.vertices[corner], data->extent.low - margin)) &&
+           glm::all(glm::lessThanEqual(data->mesh.vertices[corner], data->extent.high + margin));
+  };
+  const bool sound = data->roles.size() == data->mesh.corners.size() && !data->roles.empty() &&
+                     data->roles[0] != shapes::Role::cap && std::isfinite(margin.x) &&
+                     std::ranges::all_of(data->mesh.corners,
+                                         [&](const auto& corners) { return std::ranges::all_of(corners, placed); });
+  if (!sound) refuse("a mesh");
+  return MeshData(std::move(data));
+}
+
+}  // namespace clatter::checkpoint

@@ -1,0 +1,69 @@
+#include "export/recorder.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "base/stopwatch.hpp"
+
+namespace clatter::exports {
+namespace {
+
+/// When an output frame falls, in steps. One within rounding of a step's end is put on it.
+double step_of(long long frame, double fps) {
+  const double exact = static_cast<double>(frame) / (fps * step_seconds);
+  const double nearest = std::round(exact);
+  return std::abs(exact - nearest) < 1e-12 * nearest ? nearest : exact;
+}
+
+}  // namespace
+
+long long steps_for(long long frames, double fps) { return static_cast<long long>(std::ceil(step_of(frames, fps))); }
+
+long long frame_after(long long steps, double fps) {
+  long long frame = std::max(1LL, static_cast<long long>(static_cast<double>(steps) * step_seconds * fps) - 1);
+  while (steps_for(frame, fps) <= steps) ++frame;
+  return frame;
+}
+
+Recorder::Recorder(World& world, double fps, long long frames, Sink sink)
+    : world_(world), fps_(fps), frames_(frames), sink_(std::move(sink)), next_(frame_after(world.frame(), fps)) {
+  std::vector<BodyState> states = world_.states();
+  // By way of the impulse, as for the later frames, so that a resumed run repeats its last rows to the bit.
+  for (BodyState& state : states) state.contact_force = state.contact_force * step_seconds * (1 / step_seconds);
+  sink_(world_.time(), states);
+}
+
+Recorder::Tally& Recorder::tally_of(BodyId body) {
+  if (std::cmp_greater_equal(body.index, tallies_.size())) tallies_.resize(body.index + 1);
+  Tally& tally = tallies_[body.index];
+  if (tally.generation != body.generation) tally = {Vec3(0), body.generation};
+  return tally;
+}
+
+double Recorder::step() {
+  const auto start = static_cast<double>(world_.frame());
+  std::vector<double> shares;
+  for (long long frame = next_; frame <= frames_ && step_of(frame, fps_) <= start + 1; ++frame)
+    shares.push_back(step_of(frame, fps_) - start);
+  const std::size_t due = shares.size();
+  if (shares.empty() || shares.back() < 1) shares.push_back(1);
+
+  const base::Stopwatch watch;
+  std::vector<std::vector<BodyState>> samples = world_.step(shares);
+  const double seconds = watch.seconds();
+
+  const std::vector<BodyState> at_end = samples.back();
+  for (std::size_t i = 0; i < due; ++i) {
+    for (BodyState& state : samples[i]) {
+      Vec3& impulse = tally_of(state.id).impulse;
+      const Vec3 so_far = state.contact_force * (shares[i] * step_seconds);
+      state.contact_force = (impulse + so_far) * fps_;
+      impulse = -so_far;
+    }
+    sink_(static_cast<double>(next_++) / fps_, samples[i]);
+  }
+  for (const BodyState& state : at_end) tally_of(state.id).impulse += state.contact_force * step_seconds;
+  return seconds;
+}
+
+}  // namespace clatter::exports

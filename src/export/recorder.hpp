@@ -1,0 +1,59 @@
+// Steps a world and samples it at a frame rate of the caller's choice.
+#pragma once
+
+#include <functional>
+
+#include "clatter/world.hpp"
+
+namespace clatter::exports {
+
+/// Steps of 1/60 s that it takes to reach output frame `frames`.
+long long steps_for(long long frames, double fps);
+
+/// The first output frame that lies beyond that many steps.
+long long frame_after(long long steps, double fps);
+
+/// For what is known only at the ends of steps: each output frame goes to the first one that is not before it.
+class Cadence {
+ public:
+  explicit Cadence(double fps, long long steps_taken = 0) : fps_(fps), next_(frame_after(steps_taken, fps)) {}
+
+  /// Call it for each step in turn.
+  bool due(long long step) {
+    const long long before = next_;
+    while (steps_for(next_, fps_) <= step) ++next_;
+    return next_ > before;
+  }
+
+ private:
+  double fps_;
+  long long next_;
+};
+
+class Recorder {
+ public:
+  /// Gets the world as it is, and then each output frame up to number `frames`. `contact_force` is the mean since the
+  /// frame before.
+  using Sink = std::function<void(double time, const std::vector<BodyState>& states)>;
+
+  Recorder(World& world, double fps, long long frames, Sink sink);
+
+  /// Takes one step, and returns the seconds that the stepping itself took.
+  double step();
+
+ private:
+  struct Tally {
+    Vec3 impulse{0};  // over the steps since the last output frame, less the part of one that lies before it
+    unsigned generation = 0;
+  };
+  Tally& tally_of(BodyId body);
+
+  World& world_;
+  double fps_;
+  long long frames_;
+  Sink sink_;
+  long long next_;
+  std::vector<Tally> tallies_;
+};
+
+}  // namespace clatter::exports

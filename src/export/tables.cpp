@@ -1,0 +1,51 @@
+#include "export/tables.hpp"
+
+#include <fmt/format.h>
+
+#include "export/trajectory.hpp"
+
+namespace clatter::exports {
+namespace {
+
+std::string contact_row(const World& world, double time, const Contact& contact, const char* kind) {
+  return fmt::format("{},{},{}{}{},{}{},{}\n", time, csv_field(world.name(contact.first)),
+                     csv_field(world.name(contact.second)), csv_fields(contact.point), csv_fields(contact.normal),
+                     contact.depth, csv_fields(contact.force), kind);
+}
+
+}  // namespace
+
+std::string grain_rows(const World& world) {
+  std::string rows;
+  for (const GrainsDef& group : world.grains()) {
+    const std::string start = fmt::format("{},{}", world.time(), csv_field(group.name));
+    for (int number = 0; const Grain& grain : group.grains) {
+      rows += fmt::format("{},{},{}{}{}{}\n", start, number++, grain.radius, csv_fields(grain.position),
+                          csv_fields(grain.velocity), csv_fields(grain.angular_velocity));
+    }
+  }
+  return rows;
+}
+
+std::string contact_rows(const World& world) {
+  std::string rows;
+  for (const Contact& contact : world.contacts()) rows += contact_row(world, world.time(), contact, "lasting");
+  return rows;
+}
+
+std::string impact_rows(const World& world) {
+  std::string rows;
+  for (const Impact& hit : world.impacts())
+    rows += contact_row(world, hit.time, {hit.first, hit.second, hit.point, hit.normal, 0, hit.impulse / step_seconds},
+                        "impact");
+  return rows;
+}
+
+std::string energy_row(double time, const Totals& totals) {
+  const double kinetic = totals.translational + totals.rotational;
+  return fmt::format("{},{},{},{},{},{}{}{}\n", time, kinetic, totals.potential, kinetic + totals.potential,
+                     totals.translational, totals.rotational, csv_fields(totals.momentum),
+                     csv_fields(totals.angular_momentum));
+}
+
+}  // namespace clatter::exports

@@ -1,0 +1,69 @@
+// A game as it was played: the player's inputs and the poses of each step, and a snapshot every second and after every
+// edit. Runs repeat exactly, so any moment can be had again, contacts and all, by stepping from the snapshot before it.
+// Where a file was made under other physics, the steps miss its poses, and the poses are shown instead.
+#pragma once
+
+#include <deque>
+
+#include "checkpoint/deltas.hpp"
+#include "game/rules.hpp"
+#include "world/poses.hpp"
+
+namespace clatter::game {
+
+class Recording {
+ public:
+  /// How far a table has been played.
+  struct Playhead {
+    int step;
+    checkpoint::Deltas poses;
+    std::optional<world::Puppet> puppet;  // once the simulation has left the recorded poses, until the next take
+  };
+
+  Recording() = default;
+  /// Throws InputError.
+  explicit Recording(std::string_view bytes);
+  [[nodiscard]] std::string bytes() const;
+
+  /// Call it just before each step, when the inputs have been given. `edited` says that anything else has happened.
+  void add(Session& session, const std::optional<Rules>& rules, const std::string& held, bool edited);
+  /// Call it just after each step.
+  void add_poses(const World& world);
+  /// Brings the table and the rules to where they were after `target` steps. `now` is where they are, if anywhere.
+  Playhead seek(Session& session, std::optional<Rules>& rules, std::optional<Playhead> now, int target) const;
+
+  [[nodiscard]] int steps() const { return static_cast<int>(steps_.size()); }
+  /// Whether the bodies change at that moment other than by the step.
+  [[nodiscard]] bool is_edit(int step) const;
+  /// Whether it came from a file that lacks poses, so that only its snapshots and inputs are sure to be as they were.
+  [[nodiscard]] bool is_approximate() const { return approximate_; }
+
+  struct Step {
+    std::vector<Input> inputs;
+    std::string held;
+    std::vector<std::uint8_t> poses;  // at its end, as checkpoint::Deltas has them; empty if they are not known
+  };
+
+ private:
+  /// It has the inputs of step `first` in it already.
+  struct Take {
+    int first;
+    bool edited;
+    std::variant<Session::Saved, std::string> session;  // one from a file stays a checkpoint until it is needed
+    double time_before;
+    std::optional<Rules> rules;
+    std::size_t memory;
+  };
+  void forget_oldest();
+  static Playhead rewind(Session& session, std::optional<Rules>& rules, const Take& take);
+  /// Runs the step at the playhead, and returns whether it came out as it was recorded, as far as can be told.
+  bool simulate(Session& session, std::optional<Rules>& rules, const Take& take, Playhead& head) const;
+
+  std::deque<Take> takes_;
+  std::deque<Step> steps_;
+  checkpoint::Deltas poses_;
+  std::size_t memory_ = 0;
+  bool approximate_ = false;
+};
+
+}  // namespace clatter::game

@@ -1,0 +1,121 @@
+// From the definition of a body or a plane to the kernels' records of it.
+#include "clatter/limits.hpp"
+#include "kernels/paths.hpp"
+#include "model/checks.hpp"
+#include "model/model.hpp"
+
+namespace clatter::model {
+namespace {
+
+/// The shortest turn that takes +y to the unit vector `normal`.
+Quat turn_up_to(const Vec3& normal) {
+  // Going by way of -y keeps a normal that points down exact.
+  if (normal.y < 0) return kernels::normalized(Quat(1 - normal.y, -normal.z, 0, normal.x)) * Quat(0, 1, 0, 0);
+  return kernels::normalized(Quat(1 + normal.y, normal.z, 0, -normal.x));
+}
+
+shapes::SolidRequest request_for(const BodyDef& body, const WorldDef& settings) {
+  return {settings.spacing, body.inertia ? shapes::Frame::centred : shapes::Frame::principal,
+          !body.is_static && body.stiffness == 1};
+}
+
+/// Mass and inertia come from the exact shape, so neither the spacing nor the collider changes them.
+kernels::BodyModel body_model(const BodyDef& body, const shapes::Geometry& shape, const shapes::Geometry& collider,
+                              double density) {
+  const double mass = body.mass.value_or(density * shape.volume);
+  const Vec3 inertia = body.inertia.value_or(shape.inertia * mass);
+  const double moment = kernels::largest(inertia);
+  return {.kind = collider.kind,
+          .half = collider.half,
+          .radius = static_cast<float>(collider.radius),
+          .size = static_cast<float>(collider.size()),
+          .mass = static_cast<float>(mass),
+          .moment = static_cast<float>(moment),
+          .inertia = inertia / moment};
+}
+
+}  // namespace
+
+std::shared_ptr<const shapes::Solid> Model::solid_for(const BodyDef& body) {
+  return voxels_.solid_for(body.shape, request_for(body, settings()));
+}
+
+Model::Prepared Model::prepare(const PlaneDef& plane) {
+  kernels::BodyModel model{};
+  model.group = group_bit("group", plane.group);
+  model.kind = kernels::ShapeKind::plane;
+  model.material = material_of("material", plane.material);
+  model.inertia = glm::vec3(1);
+  kernels::Body body{};
+  body.position = plane.point;
+  body.orientation = turn_up_to(base::checked_direction("normal", plane.normal));
+  body.mode = kernels::Mode::fixed;
+  model.half = glm::abs(kernels::rotate(kernels::reversed(body.orientation), plane.drawn_size / 2.0));
+  return {model, nullptr, nullptr, body, {}};
+}
+
+Model::Prepared Model::prepare(const BodyDef& body) {
+  const int material = material_of("material", body.material);
+  const bool soft = body.stiffness < 1;
+  shapes::SolidRequest request = request_for(body, settings());
+  const auto measure = [&](const Shape& shape) {
+    return shapes::is_regular(shape) ? shapes::geometry_of(shape) : voxels_.solid_for(shape, request)->geometry;
+  };
+  Prepared prepared{};
+  if (soft || !shapes::is_regular(body.shape)) prepared.solid = solid_for(body);
+  if (soft) {
+    if (grains_.count() + shapes::soft_cell_count(*prepared.solid, settings().spacing) > limits::grains)
+      grains_.check_room(shapes::soft_grain_count(*prepared.solid, settings().spacing));
+    prepared.lattice = voxels_.lattice_for(prepared.solid, settings().spacing);
+  }
+  const shapes::Geometry geometry = measure(body.shape);
+  const Shape collider = body.collider == Collider::shape ? body.shape : shapes::collider_for(geometry, body.collider);
+  if (body.collider != Collider::shape) request.frame = shapes::Frame::own;
+  prepared.model = body_model(body, geometry, measure(collider), densities_[material]);
+  prepared.model.material = material;
+  prepared.model.linear_damping = static_cast<float>(body.linear_damping.value_or(settings().linear_damping));
+  prepared.model.angular_damping = static_cast<float>(body.angular_damping.value_or(settings().angular_damping));
+  if (body.colour) prepared.model.colour = glm::packUnorm4x8(glm::vec4(*body.colour, 1));
+  prepared.model.group = group_bit("group", body.group);
+  for (const std::string& other : body.ignores) prepared.model.ignores |= group_bit("ignores", other);
+  if (body.is_kinematic) {
+    prepared.model.inertia = glm::vec3(1);
+    prepared.model.linear_damping = prepared.model.angular_damping = 0;
+  }
+  set_out(body, prepared);
+  prepared.model.voxelization = voxels_.add(collider, request);
+  if (settings().contacts == ContactModel::particles && !soft)
+    prepared.model.surface =
+        surface_plan_.add(measure(collider), voxels_.solids()[prepared.model.voxelization], request);
+  return prepared;
+}
+
+/// Gives it its first state, and its route if it is kinematic.
+void Model::set_out(const BodyDef& body, Prepared& prepared) const {
+  kernels::Body& state = prepared.state;
+  state.position = body.position;
+  state.orientation = kernels::normalized(body.orientation);
+  const kernels::Waypoint start{static_cast<double>(frame_), state.position, state.orientation};
+  const Entry frame{.name = {}, .solid = prepared.solid};
+  if (prepared.solid) {
+    state.position += kernels::rotate(state.orientation, frame.centre());
+    state.orientation = kernels::normalized(state.orientation * frame.axes());
+  }
+  if (body.is_kinematic) {
+    Route& route = prepared.route.emplace();
+    route.track.centre = frame.centre();
+    route.track.axes = frame.axes();
+    if (body.path) {
+      route.follow(*body.path, start, prepared.model.radius);
+      const kernels::Waypoint pose = kernels::pose_on(route.track, route.waypoints.data(), start.time);
+      state.position = pose.position;
+      state.orientation = kernels::normalized(pose.orientation);
+    }
+  }
+  state.velocity = body.velocity;
+  const Vec3 own_spin = kernels::rotate(kernels::reversed(state.orientation), body.angular_velocity);
+  state.spin = kernels::rotate(state.orientation, own_spin * Vec3(prepared.model.inertia));
+  state.mode = body.is_static ? kernels::Mode::fixed : kernels::Mode::awake;
+}
+
+}  // namespace clatter::model

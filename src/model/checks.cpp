@@ -1,0 +1,220 @@
+#include "model/checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "clatter/limits.hpp"
+#include "kernels/math.hpp"
+#include "model/fields.hpp"
+
+namespace clatter::model {
+namespace {
+
+using base::check_fields;
+using base::check_range;
+using base::KeyError;
+namespace ranges = base::ranges;
+
+void check_name(const std::string& name, const char* key = "name") {
+  constexpr std::size_t longest = 1024;
+  if (name.size() > longest)
+    throw KeyError(key, fmt::format("it is {} bytes long; keep it within {}", name.size(), longest));
+  if (std::ranges::any_of(
+          name, [](unsigned char c) { return (c < ' ' && c != '\t' && c != '\n' && c != '\r') || c == '\x7f'; })) {
+    throw KeyError(key, "it holds a control character; remove that");
+  }
+}
+
+void check_duration(double duration) {
+  if (!(duration > 0))
+    throw KeyError(
+        "duration",
+        fmt::format("{} is no length of time; give more than 0 seconds, or leave it out for no end", duration));
+}
+
+void check_inertia(const Vec3& inertia) {
+  constexpr double rounding = 1.001;  // a flat body's moments, typed to three digits
+  if (2 * kernels::largest(inertia) > (inertia.x + inertia.y + inertia.z) * rounding) {
+    throw KeyError("inertia", "no body has one moment larger than the other two together; correct it, or leave it out");
+  }
+}
+
+void check_softness(const BodyDef& body) {
+  if (body.stiffness == 1) {
+    if (body.yield_strain)
+      throw KeyError("yield_strain", "a rigid body does not yield; give it a stiffness below 1, or leave this out");
+    return;
+  }
+  if (body.is_static) throw KeyError("stiffness", "a static body is rigid; leave this out, or set static = false");
+  if (body.inertia) throw KeyError("inertia", "a soft body's inertia is that of its grains; leave this out");
+  if (body.collider != Collider::shape)
+    throw KeyError("collider", "a soft body collides as its grains; leave this out");
+}
+
+void check_rotation(const Quat& orientation) {
+  const double size_squared = glm::dot(orientation, orientation);
+  if (!std::isfinite(size_squared) || size_squared < 1e-100)
+    throw KeyError("orientation", "it is not a rotation; give a quaternion [w, x, y, z] such as [1, 0, 0, 0]");
+}
+
+void check_kind(const BodyDef& body) {
+  if (body.is_kinematic && body.is_static) throw KeyError("static", "a kinematic body moves; leave this out");
+  if (body.is_kinematic && body.stiffness < 1) throw KeyError("stiffness", "a kinematic body is rigid; leave this out");
+  if (body.path && !body.is_kinematic) throw KeyError("path", "only a kinematic body follows one; make it kinematic");
+  check_name(body.group, "group");
+  for (const std::string& other : body.ignores) check_name(other, "ignores");
+  if (body.stiffness < 1 && (body.group != "default" || !body.ignores.empty()))
+    throw KeyError(body.ignores.empty() ? "group" : "ignores",
+                   R"(a soft body collides as its grains, which are in the group "default"; leave this out)");
+}
+
+}  // namespace
+
+void check(const WorldDef& world) {
+  check_fields(world);
+  if (world.contacts < ContactModel::automatic || world.contacts > ContactModel::particles)
+    throw KeyError("contacts", "it must be auto, patches or particles");
+}
+
+void check(const ViewDef& view) { check_fields(view); }
+
+void check(const PocketDef& pocket) {
+  check_name(pocket.name);
+  check_fields(pocket);
+}
+
+void check(const TableDef& table) {
+  check_name(table.name);
+  check_fields(table);
+  if (table.pocket_width != 0)
+    check_range("pocket_width", table.pocket_width, {1e-4, std::min(table.width, table.length / 2) / 2, " m"});
+}
+
+void check(const MaterialDef& material) {
+  check_name(material.name);
+  check_fields(material);
+}
+
+void check(const PairDef& pair) { check_fields(pair); }
+
+void check(const BodyDef& body) {
+  check_name(body.name);
+  shapes::check_shape(body.shape, true);
+  check_fields(body);
+  check_softness(body);
+  check_rotation(body.orientation);
+  check_kind(body);
+  if (body.is_static && (body.velocity != Vec3(0) || body.angular_velocity != Vec3(0))) {
+    throw KeyError(body.velocity != Vec3(0) ? "velocity" : "angular_velocity",
+                   "a static body does not move; leave this out, or set static = false");
+  }
+  if (body.inertia) check_inertia(*body.inertia);
+}
+
+void check(const PlaneDef& plane) {
+  check_name(plane.name);
+  check_name(plane.group, "group");
+  check_fields(plane);
+  base::checked_direction("normal", plane.normal);
+}
+
+void check(const TowerDef& tower) {
+  check_name(tower.name);
+  check_name(tower.group, "group");
+  check_fields(tower);
+  check_range("variation", tower.variation, {0, tower.block.y / 10, " m"});
+}
+
+void check(const BinDef& bin) {
+  check_name(bin.name);
+  check_fields(bin);
+}
+
+void check(const GrainsDef& grains) {
+  check_name(grains.name);
+  if (grains.grains.empty()) throw KeyError("grains", "there are none; give at least one");
+  for (const Grain& grain : grains.grains) {
+    base::check_length("radius", grain.radius);
+    base::check_point("position", grain.position);
+    check_range("velocity", grain.velocity, ranges::speed);
+    check_range("angular_velocity", grain.angular_velocity, ranges::angular_speed);
+  }
+}
+
+void check(const FillDef& fill) {
+  check_name(fill.name);
+  check_range("count", fill.count, {1, static_cast<double>(fill.grains ? limits::grains : limits::bodies), ""});
+  check_fields(fill);
+  if (!(kernels::smallest(fill.max - fill.min) > 0))
+    throw KeyError("max", "each of its numbers must be above that of min");
+  if (fill.kinds.empty()) throw KeyError("shapes", "there are none; give at least one");
+  for (const BodyDef& kind : fill.kinds) {
+    const bool plain = std::holds_alternative<Sphere>(kind.shape) && kind.material == fill.kinds[0].material &&
+                       !kind.is_static && !kind.mass && !kind.inertia && kind.stiffness == 1 && !kind.linear_damping &&
+                       !kind.angular_damping && !kind.colour && !kind.is_kinematic && kind.group == "default" &&
+                       kind.ignores.empty();
+    if (kind.path) throw KeyError("path", "a fill places its bodies at random, so they cannot share a path");
+    if (fill.grains && !plain)
+      throw KeyError(
+          "grains",
+          "grains are spheres of one material, with no keys but radius and velocities of their own; set grains "
+          "= false for others");
+  }
+}
+
+void check(const Pull& pull) {
+  check_range("velocity", pull.velocity, ranges::speed);
+  if (kernels::norm(pull.velocity) < 1e-12)
+    throw KeyError("velocity", "a pull needs a direction; give a velocity that is not zero");
+  check_duration(pull.duration);
+  if (!(pull.max_force > 0))
+    throw KeyError("max_force",
+                   fmt::format("{} N would not pull; give more than 0, or leave it out for no limit", pull.max_force));
+}
+
+void check(const Force& force) {
+  check_range("force", force.force, {-1e30, 1e30, " N"});
+  check_duration(force.duration);
+}
+
+void check(const Grip& grip) {
+  check_range("velocity", grip.velocity, ranges::speed);
+  check_range("angular_velocity", grip.angular_velocity, ranges::angular_speed);
+  check_range("max_force", grip.max_force, {1e-30, 1e30, " N"});
+  check_range("max_torque", grip.max_torque, {0, 1e30, " N m"});
+  check_duration(grip.duration);
+}
+
+void check(const Torque& torque) {
+  check_range("torque", torque.torque, {-1e30, 1e30, " N m"});
+  check_duration(torque.duration);
+}
+
+void check(const Servo& servo) {
+  constexpr double unlimited = std::numeric_limits<double>::infinity();
+  check_range("max_force", servo.max_force, {0, unlimited, " N"});
+  check_range("max_torque", servo.max_torque, {0, unlimited, " N m"});
+}
+
+void check(const Path& path) {
+  if (path.waypoints.empty() || path.waypoints.size() > limits::waypoints)
+    throw KeyError("path", fmt::format("give from 1 to {} waypoints", limits::waypoints));
+  for (std::size_t i = 0; i < path.waypoints.size(); ++i) {
+    base::under([&] { return fmt::format("path.{}", i); },
+                [&] {
+                  check_range("time", path.waypoints[i].time, {-ranges::seconds.high, ranges::seconds.high, " s"});
+                  check_range("position", path.waypoints[i].position, ranges::coordinate);
+                  if (const std::optional<Quat>& orientation = path.waypoints[i].orientation)
+                    check_rotation(*orientation);
+                });
+  }
+}
+
+void check(const EventDef& event) {
+  check_range("time", event.time, ranges::seconds);
+  if (const auto* pull = std::get_if<Pull>(&event.action)) check(*pull);
+  if (const auto* force = std::get_if<Force>(&event.action)) check(*force);
+}
+
+}  // namespace clatter::model

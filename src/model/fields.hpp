@@ -1,0 +1,119 @@
+// The keys, ranges and words of the public types; those of shapes are in shapes/kinds.hpp. Scene files, checkpoints and
+// the Python module all go by them, so no text in quotes may change.
+#pragma once
+
+#include "clatter/limits.hpp"
+#include "clatter/world.hpp"
+#include "shapes/kinds.hpp"
+
+namespace clatter {
+
+constexpr auto words_for(ShapeMatching /*any*/) {
+  return base::by_enumerator<ShapeMatching, const char*>(
+      {{ShapeMatching::closed, "closed"}, {ShapeMatching::particles, "particles"}});
+}
+constexpr auto words_for(Integrator /*any*/) {
+  return base::by_enumerator<Integrator, const char*>({{Integrator::verlet, "verlet"},
+                                                       {Integrator::euler, "euler"},
+                                                       {Integrator::midpoint, "midpoint"},
+                                                       {Integrator::rk4, "rk4"}});
+}
+constexpr auto words_for(BroadPhase /*any*/) {
+  return base::by_enumerator<BroadPhase, const char*>({{BroadPhase::grid, "grid"},
+                                                       {BroadPhase::sweep_and_prune, "sweep_and_prune"},
+                                                       {BroadPhase::all_pairs, "all_pairs"}});
+}
+constexpr auto words_for(ContactModel /*any*/) {
+  return base::by_enumerator<ContactModel, const char*>(
+      {{ContactModel::automatic, "auto"}, {ContactModel::patches, "patches"}, {ContactModel::particles, "particles"}});
+}
+constexpr auto words_for(Collider /*any*/) {
+  return base::by_enumerator<Collider, const char*>({{Collider::shape, "shape"},
+                                                     {Collider::three_spheres, "three_spheres"},
+                                                     {Collider::bounding_sphere, "bounding_sphere"}});
+}
+constexpr auto words_for(Backend /*any*/) {
+  return base::by_enumerator<Backend, const char*>({{Backend::automatic, "auto"},
+                                                    {Backend::cpu, "cpu"},
+                                                    {Backend::cuda, "cuda"},
+                                                    {Backend::emulated, "emulated"},
+                                                    {Backend::baseline, "baseline"}});
+}
+
+}  // namespace clatter
+
+namespace clatter::base {
+
+inline constexpr int most_levels = limits::bodies / 3;
+inline constexpr Range table_side{1e-3, 1e4, " m"};
+
+CLATTER_FIELDS(WorldDef, "WorldDef", key("gravity", &T::gravity, {-1e6, 1e6, " m/s^2"}),
+               key("spacing", &T::spacing, ranges::length), key("substeps", &T::substeps, {1, limits::substeps, ""}),
+               key("sleep", &T::sleep), key("shape_matching", &T::shape_matching), key("seed", &T::seed),
+               key("duration", &T::duration, ranges::seconds), key("integrator", &T::integrator),
+               key("linear_damping", &T::linear_damping, ranges::damping),
+               key("angular_damping", &T::angular_damping, ranges::damping), key("broad_phase", &T::broad_phase),
+               later("contacts", &T::contacts, ContactModel::patches));
+CLATTER_FIELDS(ViewDef, "ViewDef", key("yaw", &T::yaw, {-360, 360, " degrees"}),
+               key("pitch", &T::pitch, {-89, 89, " degrees"}), key("distance", &T::distance, {1e-5, 1e8, " m"}),
+               key("target", &T::target, ranges::coordinate), key("wait", &T::wait), key("cue", &T::cue));
+CLATTER_FIELDS(MaterialDef, "MaterialDef", key("name", &T::name), key("density", &T::density, {1e-3, 1e6, " kg/m^3"}),
+               key("friction", &T::friction, ranges::coefficient), key("restitution", &T::restitution, ranges::share),
+               key("rolling_friction", &T::rolling_friction, ranges::coefficient));
+CLATTER_FIELDS(PairDef, "PairDef", key("first", &T::first), key("second", &T::second),
+               key("friction", &T::friction, ranges::coefficient), key("restitution", &T::restitution, ranges::share),
+               key("rolling_friction", &T::rolling_friction, ranges::coefficient));
+CLATTER_FIELDS(Waypoint, "Waypoint", key("time", &T::time), key("position", &T::position),
+               key("orientation", &T::orientation));
+CLATTER_FIELDS(Path, "Path", key("waypoints", &T::waypoints), key("loop", &T::loop), key("smooth", &T::smooth));
+CLATTER_FIELDS(BodyDef, "BodyDef", key("name", &T::name), key("shape", &T::shape),
+               key("position", &T::position, ranges::coordinate), key("orientation", &T::orientation),
+               key("velocity", &T::velocity, ranges::speed),
+               key("angular_velocity", &T::angular_velocity, ranges::angular_speed), key("material", &T::material),
+               key("is_static", &T::is_static), key("mass", &T::mass, {1e-15, 1e15, " kg"}),
+               key("inertia", &T::inertia, {1e-30, 1e30, " kg m^2"}), key("collider", &T::collider),
+               key("stiffness", &T::stiffness, {1e-3, 1, ""}), key("yield_strain", &T::yield_strain, {0, 100, ""}),
+               key("linear_damping", &T::linear_damping, ranges::damping),
+               key("angular_damping", &T::angular_damping, ranges::damping), key("colour", &T::colour, ranges::share),
+               key("is_kinematic", &T::is_kinematic), key("path", &T::path), key("group", &T::group),
+               key("ignores", &T::ignores));
+CLATTER_FIELDS(PlaneDef, "PlaneDef", key("name", &T::name), key("point", &T::point, ranges::coordinate),
+               key("normal", &T::normal), key("material", &T::material),
+               key("drawn_size", &T::drawn_size, ranges::length_or_zero), key("group", &T::group));
+CLATTER_FIELDS(TowerDef, "TowerDef", key("name", &T::name), key("levels", &T::levels, {1, most_levels, ""}),
+               key("block", &T::block, ranges::length), key("gap", &T::gap, ranges::length_or_zero),
+               key("position", &T::position, ranges::coordinate), key("material", &T::material),
+               key("variation", &T::variation), key("collider", &T::collider), key("group", &T::group));
+CLATTER_FIELDS(BinDef, "BinDef", key("name", &T::name), key("position", &T::position, ranges::coordinate),
+               key("size", &T::size, ranges::length), key("closed", &T::closed), key("material", &T::material));
+CLATTER_FIELDS(PocketDef, "PocketDef", key("name", &T::name), key("position", &T::position, ranges::coordinate),
+               key("radius", &T::radius, ranges::length));
+CLATTER_FIELDS(TableDef, "TableDef", key("name", &T::name), key("position", &T::position, ranges::coordinate),
+               key("width", &T::width, table_side), key("length", &T::length, table_side),
+               key("cushion_height", &T::cushion_height, table_side), key("pocket_width", &T::pocket_width),
+               key("material", &T::material), key("cushion_material", &T::cushion_material));
+CLATTER_FIELDS(GrainsDef, "GrainsDef", key("name", &T::name), key("material", &T::material), key("grains", &T::grains));
+CLATTER_FIELDS(FillDef, "FillDef", key("name", &T::name), key("count", &T::count),
+               key("min", &T::min, ranges::coordinate), key("max", &T::max, ranges::coordinate),
+               key("kinds", &T::kinds), key("speed", &T::speed, {0, ranges::speed.high, " m/s"}),
+               key("spin", &T::spin, {0, ranges::angular_speed.high, " rad/s"}), key("grains", &T::grains));
+CLATTER_FIELDS(Pull, "Pull", key("velocity", &T::velocity), key("duration", &T::duration),
+               key("max_force", &T::max_force));
+CLATTER_FIELDS(Force, "Force", key("force", &T::force), key("duration", &T::duration));
+CLATTER_FIELDS(Torque, "Torque", key("torque", &T::torque), key("duration", &T::duration));
+CLATTER_FIELDS(Servo, "Servo", key("velocity", &T::velocity), key("angular_velocity", &T::angular_velocity),
+               key("max_force", &T::max_force), key("max_torque", &T::max_torque), key("duration", &T::duration));
+CLATTER_FIELDS(Grip, "Grip", key("point", &T::point), key("velocity", &T::velocity),
+               key("angular_velocity", &T::angular_velocity), key("max_force", &T::max_force),
+               key("max_torque", &T::max_torque), key("duration", &T::duration));
+CLATTER_FIELDS(Remove, "Remove", );
+CLATTER_FIELDS(EventDef, "EventDef", key("time", &T::time), key("body", &T::body), key("action", &T::action));
+CLATTER_FIELDS(Scene, "Scene", key("world", &T::world), key("materials", &T::materials), key("pairs", &T::pairs),
+               key("planes", &T::planes), key("bodies", &T::bodies), key("towers", &T::towers),
+               key("events", &T::events), key("bins", &T::bins), key("grains", &T::grains), key("fills", &T::fills),
+               key("tables", &T::tables), key("pockets", &T::pockets), key("view", &T::view),
+               key("warnings", &T::warnings));
+CLATTER_FIELDS(BodyId, "BodyId", key("index", &T::index), key("generation", &T::generation));
+CLATTER_FIELDS(Pocketed, "Pocketed", key("time", &T::time), key("body", &T::body), key("pocket", &T::pocket));
+
+}  // namespace clatter::base

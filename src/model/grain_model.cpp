@@ -1,0 +1,152 @@
+#include "model/grain_model.hpp"
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+#include "clatter/limits.hpp"
+#include "kernels/ladder.hpp"
+#include "model/checks.hpp"
+
+namespace clatter::model {
+namespace {
+
+using std::numbers::pi;
+
+/// The rate of a contact's spring that keeps overlap small: 2% of a diameter under the grains' own weight, and a
+/// quarter of one in the hardest blow that they can be foreseen to take.
+double contact_rate(const std::vector<kernels::Grain>& grains, const Surroundings& around) {
+  const Vec3 gravity = around.settings.gravity;
+  double diameter = kernels::runaway;
+  double speed_squared = 0;
+  double top = -kernels::runaway;  // heights times the size of gravity
+  double bottom = kernels::runaway;
+  for (const kernels::Grain& grain : grains) {
+    diameter = std::min(diameter, 2.0 * grain.radius);
+    speed_squared = std::max<double>(speed_squared, glm::dot(grain.velocity, grain.velocity));
+    top = std::max(top, -glm::dot(grain.position, gravity));
+    bottom = std::min(bottom, -glm::dot(grain.position, gravity));
+  }
+  const double weight = glm::length(gravity);
+  const double load =
+      std::min((top - bottom) / diameter, weight * std::sqrt(static_cast<double>(grains.size()))) + weight;
+  const double speed = std::sqrt(speed_squared + 2 * (top - std::min(bottom, around.lowest * weight)));
+  return std::max(std::sqrt(2 * load / (0.02 * diameter)), speed / (0.25 * diameter));
+}
+
+/// With no pull as the grains part, 1 / e = 1 + pi (z + z^2) holds within 1% for a damping z up to critical.
+float damping_for(float restitution) {
+  const double bounded = std::max<double>(restitution, 1 / (1 + 2 * pi));
+  return static_cast<float>((std::sqrt(1 + 4 * (1 / bounded - 1) / pi) - 1) / 2);
+}
+
+}  // namespace
+
+void GrainModel::check_room(long long count) const {
+  if (count_ + count > limits::grains)
+    throw base::KeyError("count",
+                         fmt::format("the world would be over the limit of {} grains; use fewer", limits::grains));
+}
+
+/// A group's stiffness is fixed here, and from now on the world takes at least the substeps that it needs.
+kernels::GrainGroup& GrainModel::add_group(std::vector<kernels::Grain> grains, GrainSet set, const Surroundings& around,
+                                           double need) {
+  const double wanted =
+      std::max(need, contact_rate(grains, around) / (kernels::grain_step_number * kernels::frame_rate));
+  const int substeps = std::min(kernels::rung_for(static_cast<float>(wanted)),
+                                around.settings.substeps.value_or(kernels::most_substeps));
+  least_substeps_ = std::max(least_substeps_, substeps);
+  if (std::ranges::count(materials_, around.material) == 0) materials_.push_back(around.material);
+
+  kernels::GrainGroup group{};
+  group.first = count_;
+  group.count = static_cast<int>(grains.size());
+  group.body = kernels::nobody;
+  group.material = around.material;
+  group.linear_damping = static_cast<float>(around.settings.linear_damping);
+  group.angular_damping = static_cast<float>(around.settings.angular_damping);
+  group.mixes = static_cast<int>(std::ranges::find(materials_, around.material) - materials_.begin());
+  group.rate = kernels::grain_step_number * static_cast<float>(kernels::frame_rate * substeps);
+  for (kernels::Grain& grain : grains) {
+    grain.group = static_cast<int>(groups_.size());
+    smallest_ = std::min(smallest_, grain.radius);
+    largest_ = std::max(largest_, grain.radius);
+  }
+  new_.grains.insert(new_.grains.end(), grains.begin(), grains.end());
+  count_ += group.count;
+  sets_.push_back(std::move(set));
+  return groups_.emplace_back(group);
+}
+
+void GrainModel::add(const GrainsDef& grains, double density, const Surroundings& around) {
+  check_room(std::ssize(grains.grains));
+  std::vector<kernels::Grain> records;
+  records.reserve(grains.grains.size());
+  for (const Grain& grain : grains.grains) {
+    records.push_back({grain.position, grain.velocity, grain.angular_velocity, static_cast<float>(grain.radius),
+                       static_cast<float>(density * 4 * pi / 3 * grain.radius * grain.radius * grain.radius), 0, 0});
+  }
+  const std::string name = grains.name.empty() ? fmt::format("grains#{}", groups_.size()) : grains.name;
+  add_group(std::move(records), {name, grains.material, nullptr}, around, 0);
+}
+
+int GrainModel::add(const BodyDef& definition, const kernels::Body& body, const kernels::BodyModel& model, int index,
+                    const std::shared_ptr<const shapes::SoftLattice>& lattice, const Surroundings& around) {
+  check_room(std::ssize(lattice->sites));
+  // The clusters' energy is that of a solid with Young's modulus E = density (rate x spacing / 2)^2.
+  constexpr double stiffest_modulus = 1e6;
+  const double density = model.mass / lattice->solid->geometry.volume;
+  const double rate = 2 * definition.stiffness * std::sqrt(stiffest_modulus / density) / lattice->spacing;
+  const double need = std::ceil(rate / (kernels::elastic_step_number * kernels::frame_rate));
+  if (need > around.settings.substeps.value_or(kernels::most_substeps)) {
+    throw base::KeyError(
+        "stiffness",
+        fmt::format("a soft body this stiff and this fine needs {} substeps; set world.substeps to that, or lower its "
+                    "stiffness, or use a larger world.spacing",
+                    need));
+  }
+
+  std::vector<kernels::Grain> grains;
+  const float mass = model.mass / static_cast<float>(lattice->sites.size());
+  for (kernels::SoftSite site : lattice->sites) {
+    const Vec3 arm = kernels::rotate(body.orientation, Vec3(site.rest));
+    grains.push_back({body.position + arm, definition.velocity + glm::cross(definition.angular_velocity, arm), Vec3(0),
+                      static_cast<float>(lattice->radius), mass, 0, 0});
+    for (int& cluster : site.clusters) cluster += clusters_;
+    new_.sites.push_back(site);
+  }
+  for (kernels::SoftCluster cluster : lattice->clusters) {
+    for (int& member : cluster.members) member += member >= 0 ? count_ : 0;
+    cluster.orientation = body.orientation;
+    new_.clusters.push_back(cluster);
+  }
+  kernels::GrainGroup& group =
+      add_group(std::move(grains), {definition.name, definition.material, lattice}, around, need);
+  group.body = index;
+  group.linear_damping = model.linear_damping;
+  group.first_site = sites_;
+  group.spacing = static_cast<float>(lattice->spacing);
+  group.elastic_rate = static_cast<float>(rate);
+  group.yield_strain = static_cast<float>(definition.yield_strain.value_or(1e6));
+  sites_ += group.count;
+  clusters_ += static_cast<int>(lattice->clusters.size());
+  return static_cast<int>(groups_.size()) - 1;
+}
+
+std::vector<kernels::GrainMix> GrainModel::mixes(const std::vector<kernels::Surface>& surfaces,
+                                                 const std::vector<kernels::SurfaceOverride>& overrides) const {
+  kernels::State tables{};
+  tables.surfaces = surfaces.data();
+  tables.overrides = overrides.data();
+  tables.override_count = static_cast<int>(overrides.size());
+  std::vector<kernels::GrainMix> result;
+  for (const int own : materials_) {
+    for (int other = 0; std::cmp_less(other, surfaces.size()); ++other) {
+      const kernels::Surface surface = kernels::surface_between(tables, own, other);
+      result.push_back({surface.friction, surface.rolling_friction, damping_for(surface.restitution)});
+    }
+  }
+  return result;
+}
+
+}  // namespace clatter::model

@@ -1,0 +1,183 @@
+// The host's description of a world: names, materials, shapes and what is scheduled. It holds no device memory,
+// so a snapshot is a copy of it. Edits wait here as `Changes` until the device needs them.
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "clatter/world.hpp"
+#include "model/grain_model.hpp"
+#include "model/route.hpp"
+#include "shapes/surface_plan.hpp"
+#include "shapes/voxel_plan.hpp"
+
+namespace clatter::model {
+
+struct Entry {
+  std::string name;
+  unsigned generation = 0;
+  bool present = true;
+  bool moves = true;
+  std::shared_ptr<const shapes::Solid> solid{};  // of its shape, unless that is a box or a sphere
+  int group = -1;                                // of a soft body's grains
+  std::shared_ptr<const std::variant<BodyDef, PlaneDef>> definition{};  // as it was added, but for its path
+  /// Mixed into the generation of its BodyId, so that the id of another body in the same place of another world does
+  /// not fit. It is zero for a body from a checkpoint that has no tags.
+  unsigned id_tag = 0;
+
+  /// Where the body's frame lies in the one that users see.
+  [[nodiscard]] Vec3 centre() const { return solid ? solid->geometry.centre : Vec3(0); }
+  [[nodiscard]] Quat axes() const { return solid ? solid->geometry.axes : Quat(1, 0, 0, 0); }
+};
+
+struct Changes {
+  std::vector<std::pair<int, kernels::Body>> added;
+  std::vector<int> removed;
+  bool tables = true;  // materials or planes
+  bool actions = true;
+  bool tracks = true;
+  NewGrains grains{};
+};
+
+struct Saved;
+struct SavedBody;
+struct SavedSolver;
+
+class Model {
+ public:
+  /// Checks the whole scene. Errors are KeyErrors with keys such as "body.3.size".
+  /// `written_out`, if there is one, gets the planes, bodies and grains that the scene comes to.
+  /// Its ids have generations above `last_generation`.
+  explicit Model(const Scene& scene, Scene* written_out = nullptr, unsigned last_generation = 0);
+
+  // These two are in saved.cpp.
+  /// Checks it all. `bodies` gets the state that the definitions give, and no changes are left waiting.
+  Model(const Saved& saved, std::vector<kernels::Body>& bodies);
+  /// Fills in all that does not come from the device.
+  void save(Saved& saved) const;
+
+  // Each of these either succeeds or throws and changes nothing.
+  void add(const MaterialDef& material);
+  void add(const PairDef& pair);
+  BodyId add(const BodyDef& body);
+  BodyId add(const PlaneDef& plane);
+  std::vector<BodyId> add(const TowerDef& tower);
+  void add(const GrainsDef& grains);
+  void add(const PocketDef& pocket);
+  void add(const EventDef& event);
+  void remove(int index);
+  void schedule(int index, double start, const Pull& pull);
+  void schedule(int index, double start, const Force& force, const glm::vec3& point);
+  void schedule(int index, double start, const Grip& grip);  // with its point in the body's frame
+  void schedule(int index, double start, const Torque& torque);
+  void schedule(int index, double start, const Servo& servo);
+  void follow(const BodyState& body, const Path& path);
+  void release(int index);
+
+  /// Counts the frame, and forgets the actions that are over. `bodies` may be empty if none can have been removed.
+  void end_frame(const std::vector<kernels::Body>& bodies);
+  /// Whether an event may have removed a body in the frame that has just run.
+  [[nodiscard]] bool removal_is_due() const;
+
+  /// Throws unless the id names a body that is there.
+  [[nodiscard]] int index_of(BodyId id) const;
+  [[nodiscard]] BodyId id_of(int index) const { return {index, entries_[index].generation ^ entries_[index].id_tag}; }
+  /// The bodies are numbered first, and then the groups of grains.
+  [[nodiscard]] std::string name_of(std::size_t number) const;
+  [[nodiscard]] const Entry* entry_of(BodyId id) const;
+  [[nodiscard]] std::optional<BodyId> find(std::string_view name) const;
+
+  /// The body in that state, with what is left of its path.
+  [[nodiscard]] BodyDef definition_of(const BodyState& state) const;
+  /// No id made from now on equals one that was made with a generation up to this.
+  void skip_generations(unsigned last) { last_generation_ = std::max(last_generation_, last); }
+  [[nodiscard]] unsigned last_generation() const { return last_generation_; }
+
+  /// Hands over the edits since the last call, with the actions sorted as the kernels need them.
+  Changes take_changes();
+
+  /// Settings, materials, pairs, pockets and the view.
+  [[nodiscard]] const Scene& fixtures() const { return fixtures_; }
+  [[nodiscard]] const WorldDef& settings() const { return fixtures_.world; }
+  [[nodiscard]] const std::vector<Route>& routes() const { return routes_; }
+  /// Whether forces can move it.
+  [[nodiscard]] bool yields(int index) const {
+    return entries_[index].moves && bodies_[index].track == kernels::nobody;
+  }
+  [[nodiscard]] long long frame() const { return frame_; }
+  [[nodiscard]] double cell_size() const { return cell_size_; }
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  [[nodiscard]] const std::vector<kernels::BodyModel>& bodies() const { return bodies_; }
+  [[nodiscard]] const std::vector<int>& planes() const { return planes_; }
+  [[nodiscard]] const std::vector<kernels::Surface>& surfaces() const { return surfaces_; }
+  [[nodiscard]] const std::vector<kernels::SurfaceOverride>& overrides() const { return overrides_; }
+  [[nodiscard]] const std::vector<kernels::Action>& actions() const { return actions_; }
+  [[nodiscard]] const std::vector<kernels::Pocket>& pockets() const { return pockets_; }
+  [[nodiscard]] const std::vector<Pocketed>& pocketed() const { return pocketed_; }
+  [[nodiscard]] const GrainModel& grains() const { return grains_; }
+  [[nodiscard]] const shapes::VoxelPlan& voxels() const { return voxels_; }
+  [[nodiscard]] const shapes::SurfacePlan& surface_plan() const { return surface_plan_; }
+  /// How many particles a rigid body is drawn with. `shape` is its voxelization as the device has it.
+  [[nodiscard]] int particles_of(int index, const kernels::Voxelization& shape) const;
+
+ private:
+  [[nodiscard]] int material_of(const std::string& key, const std::string& name) const;
+  void check_name_free(const std::string& name) const;
+  void check_room(long long count) const;
+  void check_moves(int index) const;
+  unsigned group_bit(const char* key, const std::string& name);
+  /// What a definition comes to, before it has a place.
+  struct Prepared {
+    kernels::BodyModel model;
+    std::shared_ptr<const shapes::Solid> solid;
+    std::shared_ptr<const shapes::SoftLattice> lattice;
+    kernels::Body state;
+    std::optional<Route> route;
+  };
+  std::shared_ptr<const shapes::Solid> solid_for(const BodyDef& body);
+  Prepared prepare(const BodyDef& body);
+  Prepared prepare(const PlaneDef& plane);
+  void set_out(const BodyDef& body, Prepared& prepared) const;
+  /// Returns the number of its track.
+  int add_route(int index, Route route);
+  BodyId place(const BodyDef& body);
+  [[nodiscard]] int next_place() const;
+  [[nodiscard]] double height_of(const Vec3& point) const;
+  // These two are for a scene only.
+  void check_limits(const Scene& scene);
+  void lay_out(const FillDef& fill, int number);
+  BodyId insert(std::string name, const char* stem, const kernels::BodyModel& model, const kernels::Body& body);
+  Prepared take_back(const SavedBody& body);
+  void take_back_lists(const Saved& saved);
+  void take_back_routes(const SavedSolver& solver);
+  void retire(int index);
+
+  Scene fixtures_;
+  unsigned last_generation_ = 0;
+  std::vector<std::string> groups_{"default"};
+  std::vector<Route> routes_;
+  long long frame_ = 0;
+  double cell_size_ = std::numeric_limits<double>::infinity();
+  int towers_ = 0;
+  long long unnamed_ = 0;
+  std::vector<Entry> entries_;
+  std::vector<kernels::BodyModel> bodies_;
+  std::unordered_map<std::string, int> names_;
+  std::deque<std::pair<long long, int>> free_;  // the frame from which a place may be used again, and the place
+  std::vector<int> planes_;
+  std::unordered_map<std::string, int> materials_;
+  std::vector<double> densities_;
+  std::vector<kernels::Surface> surfaces_;
+  std::vector<kernels::SurfaceOverride> overrides_;
+  std::vector<kernels::Action> actions_;
+  shapes::VoxelPlan voxels_;
+  shapes::SurfacePlan surface_plan_;
+  std::vector<kernels::Pocket> pockets_;
+  std::vector<Pocketed> pocketed_;
+  GrainModel grains_;
+  double lowest_ = std::numeric_limits<double>::infinity();
+  Changes changes_;
+  Scene* written_out_ = nullptr;  // during construction
+};
+
+}  // namespace clatter::model

@@ -1,0 +1,49 @@
+// An orbiting camera, and the rays that it casts through pixels.
+#pragma once
+
+#include <glm/glm.hpp>
+
+#include "clatter/scene.hpp"
+
+namespace clatter::render {
+
+struct Ray {
+  Vec3 origin{0}, direction{0, 0, -1};
+};
+
+/// A sphere that holds what should be seen.
+struct Extent {
+  Vec3 centre{0};
+  double radius = 1;
+};
+
+struct Camera {
+  Vec3 target{0};
+  double distance = 1;
+  double yaw = 35, pitch = 16;  // degrees
+  glm::dvec2 size{1280, 720};   // of the picture; pixels count from its top left corner
+
+  static constexpr double field_of_view = 32;  // degrees, vertical
+
+  void frame(const Extent& extent);
+  void orbit(const glm::dvec2& pixels);
+  /// What is at the target's depth follows the mouse.
+  void pan(const glm::dvec2& pixels);
+  void zoom(double notches);
+  /// Right, up and forward over the ground, in shares of the distance.
+  void walk(const Vec3& steps);
+
+  [[nodiscard]] Vec3 forward() const;
+  [[nodiscard]] Vec3 right() const;
+  [[nodiscard]] Vec3 up() const { return glm::cross(right(), forward()); }
+  [[nodiscard]] Vec3 eye() const { return target - forward() * distance; }
+  [[nodiscard]] Ray ray(const glm::dvec2& pixel) const;
+  [[nodiscard]] glm::dvec2 project(const Vec3& point) const;
+  /// For positions that are relative to `origin`.
+  [[nodiscard]] glm::dmat4 view_projection(const Vec3& origin) const;
+
+ private:
+  [[nodiscard]] double pixels_per_slope() const;
+};
+
+}  // namespace clatter::render

@@ -1,0 +1,77 @@
+// Draws a world. `capture` reads it; `draw` does not, so the world can step meanwhile.
+#pragma once
+
+#include "render/framing.hpp"
+#include "render/gl.hpp"
+#include "render/interop.hpp"
+#include "render/look.hpp"
+#include "render/surfaces.hpp"
+
+namespace clatter::render {
+
+/// What is drawn besides the bodies.
+struct Marks {
+  int hovered = -1, selected = -1;  // BodyId::index
+  bool refused = false;             // the hovered one
+  std::optional<std::pair<Vec3, Vec3>> pull;
+};
+
+class Renderer {
+ public:
+  explicit Renderer(Quality quality);
+
+  /// `stepped` says that exactly one step and nothing else has happened since the last capture, so that `draw` can
+  /// blend.
+  void capture(const World& world, bool has_balls, const Extent& extent, View view, bool stepped);
+  /// `blend` runs from the capture before (0) to the last one (1). `size` is in pixels.
+  void draw(const Camera& camera, const glm::ivec2& size, const Marks& marks = {}, double blend = 1);
+
+  [[nodiscard]] const Canvas& canvas() const { return *canvas_; }
+  [[nodiscard]] bool high_quality() const { return high_quality_; }
+  /// How the data reaches the graphics buffers, in a sentence.
+  [[nodiscard]] std::string transport() const;
+  [[nodiscard]] bool shares_buffers() const { return on_gpu_ && sharing_.works(); }
+
+ private:
+  struct Buffer {
+    explicit Buffer(Sharing& sharing);
+    GlObject object = make_buffer();
+    SharedBuffer shared;  // after the object, so that CUDA lets go of it first
+  };
+
+  void capture_contacts(const World& world);
+  void set_uniforms(const Camera& camera, const Marks& marks, double blend) const;
+  /// In the order of the constants in shaders/common.glsl. Static sheets are glass, so that what they hold shows.
+  enum class Pass : int { opaque, shadow, glass };
+  void draw_bodies(Instance::Kind kind, Pass pass) const;
+  void draw_particles(const Buffer& buffer, int count, Pass pass) const;
+  void draw_lines(const std::vector<glm::vec4>& ends) const;
+
+  bool high_quality_;
+  Sharing sharing_;
+  bool on_gpu_ = false;
+  GlObject vertex_array_ = make_vertex_array();
+  GlObject uniforms_ = make_buffer();
+  GlObject lines_ = make_buffer();
+  GlObject body_program_ = make_program("body.vert", "body.frag");
+  GlObject shadow_program_ = make_program("body.vert", "shadow.frag");
+  GlObject particle_program_ = make_program("particle.vert", "particle.frag");
+  GlObject particle_shadow_program_ = make_program("particle.vert", "particle_shadow.frag");
+  GlObject cell_program_ = make_program("cell.vert", "line.frag");
+  GlObject line_program_ = make_program("line.vert", "line.frag");
+  std::array<Buffer, 2> instances_{Buffer(sharing_), Buffer(sharing_)};
+  Buffer particles_{sharing_}, grains_{sharing_};
+  Surfaces surfaces_;
+  ShadowMap shadows_;
+  std::unique_ptr<Canvas> canvas_;
+
+  Extent extent_;  // its centre is the origin of what is drawn
+  View view_ = View::solid;
+  int newest_ = 0;
+  bool can_blend_ = false;
+  bool has_balls_ = false;
+  int instance_count_ = 0, particle_count_ = 0, grain_count_ = 0;
+  std::vector<glm::vec4> normals_;
+};
+
+}  // namespace clatter::render
