@@ -7,7 +7,7 @@
 
 #include "base/stopwatch.hpp"
 #include "bench/work.hpp"
-#include "kernels/state.hpp"
+#include "kernels/data/state.hpp"
 #include "world/engine.hpp"
 
 namespace clatter::bench {

@@ -53,17 +53,19 @@ class TeamRunner {
 
   CLATTER_KERNEL TeamRunner(Team& team, const State& s) : team_(team), s_(s) {}
 
-  CLATTER_KERNEL bool another_tick() { return s_.only_stage > 0 ? next_ == 1 : team_.read(s_.control->halted) == 0; }
+  CLATTER_KERNEL bool another_tick() {
+    return s_.only_stage > 0 ? next_ == 1 : team_.read(s_.group.control[0].halted) == 0;
+  }
   template <class Stage>
   CLATTER_KERNEL void stage() {
     if (is_due()) team_.template run_stage<Stage>(s_);
     ++next_;
   }
   CLATTER_KERNEL void sort(const char* /*label*/, int /*most*/) {
-    if (is_due()) team_.sort(s_.keys, s_.sorted, team_.read(s_.control->sort_count));
+    if (is_due()) team_.sort(s_.sort.keys.start, s_.sort.sorted.start, team_.read(s_.group.control[0].sort_count));
   }
   CLATTER_KERNEL void scan(const char* /*label*/, int /*most*/) {
-    if (is_due()) team_.scan(s_.tally, s_.offsets, team_.read(s_.control->scan_count));
+    if (is_due()) team_.scan(s_.scan.tally.start, s_.scan.offsets.start, team_.read(s_.group.control[0].scan_count));
   }
 
  private:
@@ -82,10 +84,10 @@ struct Frame {
   /// `mailbox` is the world's place in an array that the host copies in one piece each way.
   template <class Team>
   CLATTER_KERNEL static void run(Team& team, const State& s, Control& mailbox) {
-    team.once([&] { *s.control = mailbox; });
+    team.once([&] { *s.group.control.start = mailbox; });
     TeamRunner<Team> runner(team, s);
-    run_frame(runner, s);
-    team.once([&] { mailbox = *s.control; });
+    run_frame(runner, s.model, s.group);
+    team.once([&] { mailbox = *s.group.control.start; });
   }
 };
 

@@ -51,7 +51,7 @@ nb::object device_states(const std::shared_ptr<Owner>& owner, std::span<World* c
       made->rows.write(std::vector<StateRow>(most - count), k * most + count);
       write_states(*worlds[k], Vec3(0), {rows + k * most, count}, Memory::device);
     }
-    static_cast<void>(engine_of(*worlds[0]).storage.control.at(0));  // waits, so that any stream may read it
+    static_cast<void>(engine_of(*worlds[0]).storage.device_control());  // waits, so that any stream may read it
     return made.release();
   });
   const nb::capsule keeper(memory, &release);

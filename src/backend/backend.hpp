@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "clatter/backend.hpp"
-#include "kernels/state.hpp"
+#include "kernels/data/state.hpp"
 
 namespace clatter::backend {
 

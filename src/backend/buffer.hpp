@@ -31,11 +31,6 @@ class Buffer {
     capacity_ = count;
     return data();
   }
-  T* append(std::span<const T> values, std::size_t first) {
-    reserve(first + values.size(), first);
-    write(values, first);
-    return data();
-  }
 
   void write(std::span<const T> values, std::size_t first = 0) {
     if (!values.empty()) device_->upload(data() + first, values.data(), values.size_bytes());

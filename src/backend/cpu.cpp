@@ -10,6 +10,7 @@
 #include "backend/threads.hpp"
 #include "base/stopwatch.hpp"
 #include "kernels/frame.hpp"
+#include "kernels/stages/all.hpp"
 
 namespace clatter::backend {
 namespace {
@@ -55,22 +56,22 @@ class CpuTeam {
       visit(i, workspace);
     });
   }
-  template <class Pass>
-  void for_lanes(int count, const kernels::State& state, const kernels::Pace& pace) {
+  template <class Pass, class Access>
+  void for_lanes(int count, Access s, const kernels::Pace& pace) {
     constexpr int grain = 24;
-    threads_.split(kernels::tiles_for(count), grain, Threads::Shares::fixed,
-                   [&](int begin, int end) { lanes_(kernels::LanePasses::index_of<Pass>(), state, pace, begin, end); });
+    threads_.split(kernels::tiles_for(count), grain, Threads::Shares::fixed, [&](int begin, int end) {
+      lanes_(kernels::LanePasses::index_of<Pass>(), s.whole(), pace, begin, end);
+    });
   }
-  template <class Pass>
-  void for_lists(int first, int last, const kernels::State& state, const kernels::Pace& pace) {
+  template <class Pass, class Access>
+  void for_lists(int first, int last, Access s, const kernels::Pace& pace) {
     if constexpr (Pass::in_lanes) {
       constexpr int grain = 64;
       threads_.split(last - first, grain, Threads::Shares::fixed, [&](int begin, int end) {
-        lanes_(kernels::LanePasses::index_of<Pass>(), state, pace, first + begin, first + end);
+        lanes_(kernels::LanePasses::index_of<Pass>(), s.whole(), pace, first + begin, first + end);
       });
     } else {
-      for_each(last - first, Cost::heavy,
-               [&](int i) { Pass::run(kernels::LaneGroup<float>(), state, pace, first + i); });
+      for_each(last - first, Cost::heavy, [&](int i) { Pass::run(kernels::LaneGroup<float>(), s, pace, first + i); });
     }
   }
   template <class Visit>

@@ -4,7 +4,7 @@
 
 #include <xsimd/xsimd.hpp>
 
-#include "kernels/stages.hpp"
+#include "kernels/stages/all.hpp"
 
 #if defined(__SSE2__) || defined(__aarch64__)
 #include "backend/wide.hpp"

@@ -1,7 +1,7 @@
 // The lane passes, compiled once for each instruction set.
 #pragma once
 
-#include "kernels/state.hpp"
+#include "kernels/data/state.hpp"
 
 namespace clatter::backend {
 

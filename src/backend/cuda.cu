@@ -8,7 +8,7 @@
 
 #include "backend/cuda_support.cuh"
 #include "backend/cuda_team.cuh"
-#include "kernels/stages.hpp"
+#include "kernels/stages/all.hpp"
 
 namespace clatter::backend {
 namespace {

@@ -35,10 +35,11 @@ struct BlockTeam : CudaTeam<false> {
 __device__ __forceinline__ void use_shared(kernels::State& state, char* start, std::size_t room) {
   const kernels::LoopBytes bytes(state);
   if (bytes.total() > room) return;
-  state.movers = reinterpret_cast<kernels::MoverTile*>(start);
-  state.motions = reinterpret_cast<kernels::Motion*>(start + bytes.movers);
-  state.patches = reinterpret_cast<kernels::PatchTile*>(start + bytes.movers + bytes.motions);
-  state.wrenches = reinterpret_cast<kernels::Wrench*>(start + bytes.movers + bytes.motions + bytes.patches);
+  state.solver.movers.start = reinterpret_cast<kernels::MoverTile*>(start);
+  state.solver.motions.start = reinterpret_cast<kernels::Motion*>(start + bytes.movers);
+  state.solver.patches.start = reinterpret_cast<kernels::PatchTile*>(start + bytes.movers + bytes.motions);
+  state.solver.wrenches.start =
+      reinterpret_cast<kernels::Wrench*>(start + bytes.movers + bytes.motions + bytes.patches);
 }
 
 /// Each block starts with the world of its own number. If there are more, it takes the next as it finishes one, and

@@ -3,8 +3,9 @@
 
 #include <cooperative_groups.h>
 
-#include "kernels/state.hpp"
-#include "kernels/strided_sum.hpp"
+#include "kernels/core/strided_sum.hpp"
+#include "kernels/core/team.hpp"
+#include "kernels/data/control.hpp"
 
 namespace clatter::backend {
 
@@ -55,16 +56,14 @@ struct CudaTeam {
     for_each(count,
              [&](int i) { visit(i, static_cast<Workspace*>(workspaces)[blockIdx.x * blockDim.x + threadIdx.x]); });
   }
-  template <class Pass>
-  __device__ __forceinline__ void for_lanes(int count, const kernels::State& state, const kernels::Pace& pace) {
-    for_each(kernels::tiles_for(count) * kernels::tile_width,
-             [&](int i) { Pass::template run<float>(state, pace, i); });
+  template <class Pass, class Access>
+  __device__ __forceinline__ void for_lanes(int count, Access s, const kernels::Pace& pace) {
+    for_each(kernels::tiles_for(count) * kernels::tile_width, [&](int i) { Pass::template run<float>(s, pace, i); });
   }
-  template <class Pass>
-  __device__ __forceinline__ void for_lists(int first, int last, const kernels::State& state,
-                                            const kernels::Pace& pace) {
+  template <class Pass, class Access>
+  __device__ __forceinline__ void for_lists(int first, int last, Access s, const kernels::Pace& pace) {
     for_each((last - first) * kernels::tile_width,
-             [&](int i) { Pass::run(ThreadGroup(), state, pace, first + i / kernels::tile_width); });
+             [&](int i) { Pass::run(ThreadGroup(), s, pace, first + i / kernels::tile_width); });
   }
   template <class Visit>
   __device__ __forceinline__ void once(const Visit& visit) {

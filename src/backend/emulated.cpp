@@ -10,7 +10,7 @@
 #include "backend/emulated_team.hpp"
 #include "base/stopwatch.hpp"
 #include "clatter/errors.hpp"
-#include "kernels/stages.hpp"
+#include "kernels/stages/all.hpp"
 
 namespace clatter::backend {
 
@@ -113,10 +113,10 @@ class EmulatedDevice final : public Device {
       const auto spoil = [&](void* memory, std::size_t size) {
         if (bytes.total() <= loop_bytes) std::fill_n(static_cast<unsigned*>(memory), size / sizeof(unsigned), poison);
       };
-      spoil(state.movers, bytes.movers);
-      spoil(state.motions, bytes.motions);
-      spoil(state.patches, bytes.patches);
-      spoil(state.wrenches, bytes.wrenches);
+      spoil(state.solver.movers.start, bytes.movers);
+      spoil(state.solver.motions.start, bytes.motions);
+      spoil(state.solver.patches.start, bytes.patches);
+      spoil(state.solver.wrenches.start, bytes.wrenches);
       team_.begin_launch(block_threads);
       kernels::Frame::run(team_, state, mailboxes[i]);
     }

@@ -44,14 +44,13 @@ class EmulatedTeam {
       visit(i, workspace);
     });
   }
-  template <class Pass>
-  void for_lanes(int count, const kernels::State& state, const kernels::Pace& pace) {
-    for_each(kernels::tiles_for(count) * kernels::tile_width,
-             [&](int i) { Pass::template run<float>(state, pace, i); });
+  template <class Pass, class Access>
+  void for_lanes(int count, Access s, const kernels::Pace& pace) {
+    for_each(kernels::tiles_for(count) * kernels::tile_width, [&](int i) { Pass::template run<float>(s, pace, i); });
   }
-  template <class Pass>
-  void for_lists(int first, int last, const kernels::State& state, const kernels::Pace& pace) {
-    for_each(last - first, [&](int i) { Pass::run(kernels::LaneGroup<float>(), state, pace, first + i); });
+  template <class Pass, class Access>
+  void for_lists(int first, int last, Access s, const kernels::Pace& pace) {
+    for_each(last - first, [&](int i) { Pass::run(kernels::LaneGroup<float>(), s, pace, first + i); });
   }
   template <class Visit>
   void once(const Visit& visit) {

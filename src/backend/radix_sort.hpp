@@ -7,7 +7,7 @@
 #include <numeric>
 #include <span>
 
-#include "kernels/portable.hpp"
+#include "kernels/core/portable.hpp"
 
 namespace clatter::backend {
 

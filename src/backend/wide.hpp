@@ -4,7 +4,7 @@
 #include <limits>
 #include <xsimd/xsimd.hpp>
 
-#include "kernels/lanes.hpp"
+#include "kernels/core/lanes.hpp"
 
 namespace clatter::kernels {
 

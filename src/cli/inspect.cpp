@@ -8,7 +8,7 @@
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "kernels/math.hpp"
+#include "kernels/core/math.hpp"
 #include "scene/shape_reader.hpp"
 #include "shapes/kinds.hpp"
 

@@ -9,7 +9,7 @@
 #include "cli/closed_forms.hpp"
 #include "cli/sweep_report.hpp"
 #include "cli/terminal.hpp"
-#include "kernels/math.hpp"
+#include "kernels/core/math.hpp"
 
 namespace clatter::cli {
 namespace {

@@ -1,6 +1,6 @@
 // From the definition of a body or a plane to the kernels' records of it.
 #include "clatter/limits.hpp"
-#include "kernels/paths.hpp"
+#include "kernels/solver/kinematic.hpp"
 #include "model/checks.hpp"
 #include "model/model.hpp"
 

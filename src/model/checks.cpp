@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "clatter/limits.hpp"
-#include "kernels/math.hpp"
+#include "kernels/core/math.hpp"
 #include "model/fields.hpp"
 
 namespace clatter::model {

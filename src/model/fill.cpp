@@ -22,8 +22,7 @@ void Model::lay_out(const FillDef& fill, int number) {
   std::vector<shapes::Obstacle> obstacles;
   for (const auto& [index, body] : changes_.added) {
     const kernels::BodyModel& model = bodies_[index];
-    const shapes::Solid* solid =
-        model.kind > kernels::ShapeKind::plane ? voxels_.solids()[model.voxelization].get() : nullptr;
+    const shapes::Solid* solid = !kernels::is_simple(model.kind) ? voxels_.solids()[model.voxelization].get() : nullptr;
     obstacles.push_back({model.kind, model.half, body.position, body.orientation, solid});
   }
   for (const kernels::Grain& grain : grains_.waiting().grains)

@@ -5,7 +5,8 @@
 #include <numbers>
 
 #include "clatter/limits.hpp"
-#include "kernels/ladder.hpp"
+#include "kernels/narrowphase/materials.hpp"
+#include "kernels/solver/substep_control.hpp"
 #include "model/checks.hpp"
 
 namespace clatter::model {
@@ -135,9 +136,9 @@ int GrainModel::add(const BodyDef& definition, const kernels::Body& body, const 
 
 std::vector<kernels::GrainMix> GrainModel::mixes(const std::vector<kernels::Surface>& surfaces,
                                                  const std::vector<kernels::SurfaceOverride>& overrides) const {
-  kernels::State tables{};
-  tables.surfaces = surfaces.data();
-  tables.overrides = overrides.data();
+  kernels::Model tables{};
+  tables.surfaces = {const_cast<kernels::Surface*>(surfaces.data())};
+  tables.overrides = {const_cast<kernels::SurfaceOverride*>(overrides.data())};
   tables.override_count = static_cast<int>(overrides.size());
   std::vector<kernels::GrainMix> result;
   for (const int own : materials_) {

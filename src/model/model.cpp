@@ -120,7 +120,7 @@ BodyId Model::place(const BodyDef& body) {
   }
 
   // The finest cells hold the smallest body with its margins, and a little motion.
-  constexpr double margins = 2 * (kernels::allowance_share + kernels::padding_share);
+  constexpr double margins = 2 * (kernels::margin_share + kernels::padding_share);
   cell_size_ = std::min(cell_size_, 1.1 * (2.0 * model.radius + margins * model.size));
   const Vec3 down = settings().gravity == Vec3(0) ? Vec3(0) : glm::normalize(settings().gravity);
   lowest_ = std::min(

@@ -1,7 +1,7 @@
 // A snapshot as plain data, with nothing in it that can be worked out again. This is what a checkpoint holds.
 #pragma once
 
-#include "kernels/state.hpp"
+#include "kernels/data/state.hpp"
 #include "model/model.hpp"
 
 namespace clatter::model {

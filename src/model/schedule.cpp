@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "kernels/actions.hpp"
+#include "kernels/solver/actuators.hpp"
 #include "model/checks.hpp"
 #include "model/model.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "base/checks.hpp"
 #include "base/text.hpp"
-#include "kernels/math.hpp"
+#include "kernels/core/math.hpp"
 #include "shapes/kinds.hpp"
 
 namespace clatter::scene {

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "base/text.hpp"
-#include "kernels/math.hpp"
+#include "kernels/core/math.hpp"
 #include "model/checks.hpp"
 #include "scene/source.hpp"
 #include "scene/table.hpp"

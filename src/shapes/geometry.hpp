@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clatter/scene.hpp"
-#include "kernels/records.hpp"
+#include "kernels/data/state.hpp"
 
 namespace clatter::shapes {
 

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "kernels/polar.hpp"
+#include "kernels/core/polar.hpp"
 #include "shapes/tree.hpp"
 
 namespace clatter::shapes {

@@ -1,7 +1,7 @@
 // The grains and clusters of a soft body, and the skin that is drawn over them.
 #pragma once
 
-#include "kernels/grain_records.hpp"
+#include "kernels/data/grains.hpp"
 #include "shapes/solid.hpp"
 
 namespace clatter::shapes {

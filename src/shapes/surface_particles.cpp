@@ -1,6 +1,6 @@
 #include "shapes/surface_particles.hpp"
 
-#include "kernels/particle_search.hpp"
+#include "kernels/narrowphase/particle_search.hpp"
 
 namespace clatter::shapes {
 namespace {

@@ -1,7 +1,7 @@
 // Covers a box or a mesh with the particles that it collides by, and sorts them into clusters.
 #pragma once
 
-#include "kernels/particle_records.hpp"
+#include "kernels/data/particles.hpp"
 #include "shapes/solid.hpp"
 
 namespace clatter::shapes {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "clatter/shapes.hpp"
-#include "kernels/nearest.hpp"
+#include "kernels/geometry/distance.hpp"
 
 namespace clatter::shapes {
 

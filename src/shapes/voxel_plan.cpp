@@ -2,7 +2,7 @@
 
 #include "base/checks.hpp"
 #include "clatter/limits.hpp"
-#include "kernels/voxelize.hpp"
+#include "kernels/geometry/voxelize.hpp"
 
 namespace clatter::shapes {
 namespace {

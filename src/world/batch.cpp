@@ -4,35 +4,26 @@
 
 #include "clatter/errors.hpp"
 #include "clatter/limits.hpp"
+#include "kernels/data/numbering.hpp"
 #include "world/engine.hpp"
 
 namespace clatter {
 
-/// Those that stop for want of room get it, and are launched again.
-void world::FrameRunner::run(std::vector<World::Engine*> engines) {
-  while (!engines.empty()) {
+void world::FrameRunner::run(const std::vector<World::Engine*>& all) {
+  run_to_frame_end(all, [&](const std::vector<World::Engine*>& engines) {
     std::vector<kernels::State> states;
     std::vector<kernels::Control> controls;
     std::size_t loop_bytes = 0;
     for (const World::Engine* engine : engines) {
       states.push_back(engine->storage.state);
-      controls.emplace_back(engine->storage.host_control).halted = 0;
+      controls.push_back(engine->storage.host_control);
       loop_bytes = std::max(loop_bytes, kernels::LoopBytes(states.back()).total());
     }
     device_.launch_frames(states_.assign(states), mailboxes_.assign(controls), static_cast<int>(engines.size()),
                           loop_bytes);
     controls = mailboxes_.read(engines.size());
     for (std::size_t i = 0; i < engines.size(); ++i) engines[i]->storage.host_control = controls[i];
-    std::erase_if(engines, [](World::Engine* engine) {
-      if (!engine->storage.overflowed()) return true;
-      try {
-        engine->grow();
-      } catch (const SimulationError& error) {
-        engine->failure = error.what();
-      }
-      return !engine->failure.empty();
-    });
-  }
+  });
 }
 
 void world::FrameRunner::run_stage(World::Engine& engine, int stage) {

@@ -1,6 +1,6 @@
 #include "clatter/drawing.hpp"
 
-#include "kernels/stages.hpp"
+#include "kernels/stages/all.hpp"
 #include "world/engine.hpp"
 
 namespace clatter {
@@ -13,10 +13,10 @@ static_assert(Instance::sphere == static_cast<int>(kernels::ShapeKind::sphere) &
 std::pair<int, std::size_t> count_particles(World::Engine& engine, std::size_t most) {
   engine.flush();
   const model::Model& model = engine.model;
-  const auto shapes = engine.storage.voxelizations.read(model.voxels().voxelizations().size());
+  const auto shapes = engine.storage.read_shapes(model);
   std::size_t total = 0;
   int body = 0;
-  for (; body < engine.storage.state.body_count && total < most; ++body) {
+  for (; body < engine.storage.state.group.body_count && total < most; ++body) {
     if (!model.entries()[body].present || model.entries()[body].group >= 0 ||
         model.bodies()[body].kind == kernels::ShapeKind::plane)
       continue;
@@ -34,7 +34,7 @@ template <class Stage, class Record>
 void write(World::Engine& engine, const Vec3& origin, std::span<Record> records, Memory memory) {
   if (records.empty()) return;
   world::Storage& storage = engine.storage;
-  kernels::Drawing& drawing = storage.state.drawing;
+  kernels::Drawing& drawing = storage.state.output.drawing;
   drawing.origin = origin;
   drawing.count = static_cast<int>(records.size());
   drawing.placed = storage.placed;
@@ -42,7 +42,7 @@ void write(World::Engine& engine, const Vec3& origin, std::span<Record> records,
   drawing.target = direct ? static_cast<void*>(records.data()) : storage.drawn.reserve(records.size_bytes());
   launch<Stage>(engine, drawing.count);
   if (direct) {
-    static_cast<void>(storage.control.at(0));  // waits for the kernel
+    static_cast<void>(storage.device_control());  // waits for the kernel
   } else {
     engine.device->download(records.data(), drawing.target, records.size_bytes());
   }
@@ -70,7 +70,7 @@ std::vector<DrawnShape> drawn_shapes(const World& world) {
                        entry.solid->sheet_thickness > 0,
                        {body},
                        model.grains().groups()[entry.group].first});
-    } else if (model.bodies()[body].kind > kernels::ShapeKind::plane) {
+    } else if (!kernels::is_simple(model.bodies()[body].kind)) {
       const shapes::Solid& solid = *model.voxels().solids()[model.bodies()[body].voxelization];
       const auto [place, fresh] = places.try_emplace(model.bodies()[body].voxelization, drawn.size());
       if (fresh) drawn.push_back({solid.vertices(), solid.sheet_thickness > 0, {}, -1});
@@ -89,7 +89,7 @@ void write_grains(const World& world, const Vec3& origin, std::span<Particle> gr
 void write_instances(const World& world, const Vec3& origin, std::span<Instance> instances, Memory memory) {
   World::Engine& engine = engine_of(world);
   engine.flush();
-  engine.storage.control.write(engine.storage.host_control);  // after a restore, it alone says which pairs are current
+  engine.storage.upload_control();  // after a restore, it alone says which pairs are current
   write<kernels::WriteInstances>(engine, origin, instances.first(std::min(instances.size(), instance_count(world))),
                                  memory);
 }
@@ -107,11 +107,11 @@ void write_particles(const World& world, const Vec3& origin, std::span<Particle>
   const auto [bodies, count] = count_particles(engine, std::min(particles.size(), most));
   if (count == 0) return;
   kernels::State& state = engine.storage.state;
-  state.drawing.bodies = bodies;
-  engine.storage.control.write(engine.storage.host_control);  // it says which lists are current
-  launch<kernels::CountParticles>(engine, state.body_count);
-  engine.device->scan(kernels::CountParticles::label, state.tally, state.offsets,
-                      {&state.control->scan_count, state.body_count});
+  state.output.drawing.bodies = bodies;
+  engine.storage.upload_control();  // it says which lists are current
+  launch<kernels::CountParticles>(engine, state.group.body_count);
+  engine.device->scan(kernels::CountParticles::label, state.scan.tally.start, state.scan.offsets.start,
+                      {&state.group.control.start->scan_count, state.group.body_count});
   write<kernels::WriteParticles>(engine, origin, particles.first(count), memory);
 }
 

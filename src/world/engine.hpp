@@ -9,13 +9,17 @@ namespace clatter {
 
 namespace world {
 
+/// Runs some ticks of these worlds, and leaves each one's `host_control` fresh.
+using Launch = std::function<void(const std::vector<World::Engine*>&)>;
+/// Launches again those that have not finished their frame. One that cannot go on is left with its `failure` set.
+void run_to_frame_end(std::vector<World::Engine*> engines, const Launch& launch);
+
 /// Runs a frame of each of several small worlds in one launch.
 class FrameRunner {
  public:
   explicit FrameRunner(backend::Device& device) : device_(device), states_(device), mailboxes_(device) {}
 
-  /// A world that cannot go on is left with its `failure` set.
-  void run(std::vector<World::Engine*> engines);
+  void run(const std::vector<World::Engine*>& all);
   /// Runs one stage of one tick, counted from 1, with the loop's arrays where the host can read them.
   void run_stage(World::Engine& engine, int stage);
 
@@ -37,12 +41,13 @@ struct World::Engine {
 
   /// Sends the model's edits to the device, and voxelizes new shapes there.
   void flush();
-  /// Runs one frame. The samples are left in `storage.samples`.
+  /// Runs one frame. The samples are left in the State's Output.
   void step(std::span<const double> sample_times, const Observer& observer = {});
   /// The parts of `step` around the frame itself, for a batch.
   void begin_step(std::span<const double> sample_times);
   void end_step();
-  void grow();
+  /// After a launch. Returns whether the frame needs another, and grows the arrays if it stopped for want of room.
+  bool prepare_to_go_on();
   /// Whether kernels::Frame can run this world, and it has few enough bodies and pairs for one block of threads.
   [[nodiscard]] bool is_small() const;
   void restore(const model::Model& saved_model, const world::Lasting& lasting, const std::string& saved_failure);

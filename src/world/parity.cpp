@@ -26,9 +26,9 @@ void add_lane(base::Digest& digest, const Tile& tile, int lane) {
 void add_tiles(const world::Storage& storage, Digests& digests) {
   constexpr int width = kernels::tile_width;
   const kernels::Pace& pace = storage.host_control.pace;
-  const auto motions = storage.motions.read(pace.movers);
-  const auto movers = storage.movers.read(kernels::tiles_for(pace.movers));
-  const auto patches = storage.patches.read(kernels::tiles_for(pace.patches));
+  const auto motions = storage.arrays.read(storage.state.solver.motions, pace.movers);
+  const auto movers = storage.arrays.read(storage.state.solver.movers, kernels::tiles_for(pace.movers));
+  const auto patches = storage.arrays.read(storage.state.solver.patches, kernels::tiles_for(pace.patches));
   const auto digest_of = [&](int mover) -> base::Digest& {
     return digests[movers[mover / width].body.lane[mover % width]];
   };
@@ -56,7 +56,8 @@ std::vector<Observation> observed_step(World& world) {
     if (storage.overflowed() || here < seen) return;
     seen = stage;
     Digests digests = world::digest_bodies(storage);
-    const std::vector<kernels::Bounds> bounds = storage.bounds.read(storage.state.body_count);
+    const std::vector<kernels::Bounds> bounds =
+        storage.arrays.read(storage.state.grid.bounds, storage.state.group.body_count);
     for (std::size_t i = 0; i < bounds.size(); ++i) digests[i].add(bounds[i]);
     if (packed) add_tiles(storage, digests);
     observations.push_back({label, std::move(digests)});

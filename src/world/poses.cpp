@@ -94,9 +94,9 @@ Poses poses_of(const World& world) {
   Poses poses;
   const std::vector<kernels::Body> bodies = storage.read_bodies();
   for (int i = 0; std::cmp_less(i, bodies.size()); ++i) put_body(poses, engine.model, i, bodies[i]);
-  for (const kernels::Grain& grain : storage.grains.all.read(storage.state.grains.count))
-    put(poses, grain.position, grain_unit * grain.radius);
-  for (const kernels::SoftCluster& cluster : storage.grains.clusters.read(storage.state.grains.cluster_count))
+  for (const kernels::Grain& grain : storage.read_grains()) put(poses, grain.position, grain_unit * grain.radius);
+  for (const kernels::SoftCluster& cluster :
+       storage.arrays.read(storage.state.grains.clusters, storage.state.model.grains.cluster_count))
     put(poses, Quat(cluster.orientation), cluster_unit);
   return poses;
 }

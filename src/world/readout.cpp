@@ -1,7 +1,7 @@
 #include "world/readout.hpp"
 
 #include "clatter/errors.hpp"
-#include "kernels/samples.hpp"
+#include "kernels/output/samples.hpp"
 
 namespace clatter::world {
 namespace {
@@ -20,7 +20,7 @@ std::vector<kernels::Patch> read_patches(const model::Model& model, const Storag
 /// Calls visit(pair, list, whether the list's particles are the second body's) for bodies that are still there.
 template <class Visit>
 void for_lists(const model::Model& model, const Storage& storage, const Visit& visit) {
-  const std::vector<kernels::ParticleList> lists = storage.particles.read_lists();
+  const std::vector<kernels::ParticleList> lists = storage.read_lists();
   if (lists.empty()) return;
   const std::vector<kernels::Pair> pairs = storage.read_pairs();
   for (std::size_t i = 0; i < lists.size(); ++i) {
@@ -32,7 +32,7 @@ void for_lists(const model::Model& model, const Storage& storage, const Visit& v
 
 void add_loaded_particles(const model::Model& model, const Storage& storage, const std::vector<kernels::Body>& bodies,
                           std::vector<Contact>& contacts) {
-  const std::vector<kernels::ParticleTile> tiles = storage.particles.read_tiles();
+  const std::vector<kernels::ParticleTile> tiles = storage.read_tiles();
   for_lists(model, storage, [&](const kernels::Pair& pair, const kernels::ParticleList& list, bool flipped) {
     const kernels::Body& owner = bodies[flipped ? pair.second : pair.first];
     const Quat& field = bodies[flipped ? pair.first : pair.second].orientation;
@@ -56,7 +56,7 @@ void add_loaded_particles(const model::Model& model, const Storage& storage, con
 }
 
 double deepest_grain(const Storage& storage) {
-  const LastingGrains lasting = storage.grains.read();
+  const LastingGrains lasting = storage.read_lasting_grains();
   const std::vector<kernels::Grain>& grains = lasting.records.grains;
   double deepest = 0;
   for (const kernels::Wall& wall : lasting.walls) deepest = std::max<double>(deepest, -wall.gap);
@@ -118,7 +118,7 @@ std::vector<Contact> read_contacts(const model::Model& model, const Storage& sto
 
 Statistics read_statistics(const model::Model& model, const Storage& storage) {
   Statistics statistics{};
-  const std::vector<kernels::Voxelization> shapes = storage.voxelizations.read(model.voxels().voxelizations().size());
+  const std::vector<kernels::Voxelization> shapes = storage.read_shapes(model);
   const std::vector<kernels::Body> bodies = storage.read_bodies();
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     const kernels::BodyModel& body = model.bodies()[i];
@@ -156,8 +156,8 @@ Statistics read_statistics(const model::Model& model, const Storage& storage) {
 
 std::vector<Impact> read_impacts(const model::Model& model, const Storage& storage) {
   std::vector<Impact> impacts;
-  for (const kernels::LoggedImpact& logged :
-       storage.log.read(std::min(storage.host_control.logged, storage.state.log_capacity))) {
+  for (const kernels::LoggedImpact& logged : storage.arrays.read(
+           storage.state.impacts.log, std::min(storage.host_control.logged, storage.state.group.log_capacity))) {
     impacts.push_back({logged.time * step_seconds, model.id_of(logged.first), model.id_of(logged.second), logged.point,
                        logged.normal, logged.impulse});
   }
@@ -192,7 +192,7 @@ Totals read_totals(const model::Model& model, const Storage& storage, std::span<
     add(model.bodies()[state.id.index].mass, inertia_tensor(model, state.id.index, state.orientation),
         state.position + state.orientation * entry->centre(), state.velocity, state.angular_velocity);
   }
-  for (const kernels::Grain& grain : storage.grains.all.read(storage.state.grains.count)) {
+  for (const kernels::Grain& grain : storage.read_grains()) {
     const int body = model.grains().groups()[grain.group].body;
     if (body != kernels::nobody && (!model.entries()[body].present || model.entries()[body].group != grain.group))
       continue;
@@ -203,7 +203,7 @@ Totals read_totals(const model::Model& model, const Storage& storage, std::span<
 }
 
 std::vector<GrainsDef> read_grains(const model::Model& model, const Storage& storage) {
-  const std::vector<kernels::Grain> grains = storage.grains.all.read(storage.state.grains.count);
+  const std::vector<kernels::Grain> grains = storage.read_grains();
   std::vector<GrainsDef> result;
   for (std::size_t i = 0; i < model.grains().groups().size(); ++i) {
     const kernels::GrainGroup& group = model.grains().groups()[i];
@@ -228,7 +228,7 @@ std::vector<base::Digest> digest_bodies(const Storage& storage) {
     pair.first_patch = 0;
     digests[pair.first].add(pair);
   }
-  const LastingLists particles = storage.particles.read();
+  const LastingLists particles = {storage.read_lists(), storage.read_tiles()};
   for (std::size_t i = 0; i < particles.lists.size(); ++i) {
     kernels::ParticleList list = particles.lists[i];
     if (list.count == 0) continue;
@@ -238,7 +238,7 @@ std::vector<base::Digest> digest_bodies(const Storage& storage) {
     digest.add(list);
   }
 
-  const LastingGrains grains = storage.grains.read();
+  const LastingGrains grains = storage.read_lasting_grains();
   for (const kernels::GrainGroup& group : grains.groups) digests.emplace_back().add(group);
   const auto digest_of = [&](int grain) -> base::Digest& {
     return digests[bodies.size() + grains.records.grains[grain].group];

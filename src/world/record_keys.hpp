@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/numbers.hpp"
-#include "kernels/state.hpp"
+#include "kernels/data/state.hpp"
 
 namespace clatter::base {
 

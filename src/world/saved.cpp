@@ -4,7 +4,7 @@
 
 #include "clatter/errors.hpp"
 #include "clatter/limits.hpp"
-#include "kernels/pairs.hpp"
+#include "kernels/broadphase/pairs.hpp"
 #include "world/readout.hpp"
 
 namespace clatter::world {
@@ -79,8 +79,7 @@ void take_bodies(const model::SavedSolver& solver, const model::Model& model, La
 
 void take_pairs(const model::SavedSolver& solver, const kernels::State& state, Lasting& lasting) {
   std::span<const kernels::Patch> rest = solver.patches;
-  const auto touchable = [&](int body) { return state.bodies[body].mode <= kernels::Mode::fixed; };
-  std::vector<kernels::Key> ends;
+  const auto touchable = [&](int body) { return kernels::is_solid(state.bodies[body].mode); };
   for (kernels::Pair pair : solver.pairs) {
     const int low = kernels::high_of(pair.key);
     const int high = kernels::low_of(pair.key);
@@ -89,7 +88,7 @@ void take_pairs(const model::SavedSolver& solver, const kernels::State& state, L
                   "a pair");
     const kernels::Pair fresh = kernels::new_pair(state, pair.key);
     model::insist(pair.first == fresh.first && pair.second == fresh.second && pair.slop > 0 &&
-                      state.models[pair.first].kind != kernels::ShapeKind::plane &&
+                      state.model.bodies[pair.first].kind != kernels::ShapeKind::plane &&
                       model::is_index(pair.room, kernels::most_patches + 1) &&
                       model::is_index(pair.patch_count, pair.room + 1) &&
                       std::cmp_less_equal(pair.patch_count, rest.size()) &&
@@ -98,8 +97,8 @@ void take_pairs(const model::SavedSolver& solver, const kernels::State& state, L
                   "a pair");
     if (pair.refreshed >= solver.tick) pair.refreshed = 0;
     pair.first_patch = static_cast<int>(lasting.pool.size());
-    const bool ball = state.models[pair.first].kind == kernels::ShapeKind::sphere &&
-                      state.models[pair.second].kind == kernels::ShapeKind::box;
+    const bool ball = state.model.bodies[pair.first].kind == kernels::ShapeKind::sphere &&
+                      state.model.bodies[pair.second].kind == kernels::ShapeKind::box;
     for (const kernels::Patch& patch : rest.first(pair.patch_count)) {
       model::insist(patch.first == pair.first && patch.second == pair.second && patch.count > 0 &&
                         patch.count <= kernels::patch_points && (!ball || patch.feature < 6),
@@ -108,19 +107,23 @@ void take_pairs(const model::SavedSolver& solver, const kernels::State& state, L
     }
     rest = rest.subspan(pair.patch_count);
     lasting.pool.resize(pair.first_patch + pair.room);
-    for (const int body : {pair.first, pair.second}) ends.push_back(kernels::make_key(body, ends.size()));
     lasting.pairs.push_back(pair);
-  }
-  std::ranges::sort(ends);
-  lasting.spans.resize(lasting.bounds.size());
-  for (const kernels::Key end : ends) {
-    kernels::Span& span = lasting.spans[kernels::high_of(end)];
-    if (span.last == 0) span.first = static_cast<int>(lasting.ends.size());
-    lasting.ends.push_back(kernels::low_of(end));
-    span.last = static_cast<int>(lasting.ends.size());
   }
   lasting.control.pair_count = static_cast<int>(lasting.pairs.size());
   lasting.control.pool_used = static_cast<int>(lasting.pool.size());
+}
+
+/// As the stage `grid` does.
+void link_pairs(kernels::State state, Lasting& lasting) {
+  std::vector<kernels::Key> keys(2 * lasting.pairs.size());
+  for (int i = 0; std::cmp_less(i, lasting.pairs.size()); ++i) kernels::key_ends(lasting.pairs[i], i, keys.data());
+  std::ranges::sort(keys);
+  lasting.spans.resize(lasting.bounds.size());
+  lasting.ends.resize(keys.size());
+  state.sort.sorted = {keys.data()};
+  state.grid.spans = {lasting.spans.data()};
+  state.grid.ends = {lasting.ends.data()};
+  for (int i = 0, count = static_cast<int>(keys.size()); i < count; ++i) kernels::link_end(state, i, count);
 }
 
 void take_particle_lists(const model::SavedSolver& solver, const model::Model& model, Lasting& lasting) {
@@ -151,21 +154,18 @@ void take_particle_lists(const model::SavedSolver& solver, const model::Model& m
 
 /// Grains look for their walls in it.
 void lay_grid(const model::Model& model, kernels::State state, Lasting& lasting) {
-  state.search = static_cast<kernels::Search>(model.settings().broad_phase);
-  state.cell_size = model.cell_size();
-  state.bucket_count = buckets_for(lasting.bodies.size());
-  lasting.cells.resize(state.body_count);
-  lasting.residents.resize(state.body_count);
-  lasting.buckets.assign(state.body_count > 0 ? state.bucket_count : 0, state.body_count);
-  state.bounds = lasting.bounds.data();
-  state.cells = lasting.cells.data();
-  state.keys = lasting.residents.data();
-  for (int body = 0; body < state.body_count; ++body) kernels::place_in_grid(state, body);
+  state.model.search = static_cast<kernels::Search>(model.settings().broad_phase);
+  state.model.cell_size = model.cell_size();
+  state.model.bucket_count = buckets_for(lasting.bodies.size());
+  lasting.cells.resize(state.group.body_count);
+  lasting.residents.resize(state.group.body_count);
+  lasting.buckets.assign(state.group.body_count > 0 ? state.model.bucket_count : 0, state.group.body_count);
+  state.grid.bounds = {lasting.bounds.data()};
+  state.grid.cells = {lasting.cells.data()};
+  state.grid.residents = state.sort.keys = state.sort.sorted = {lasting.residents.data()};
+  for (int body = 0; body < state.group.body_count; ++body) kernels::place_in_grid(state, body);
   std::ranges::sort(lasting.residents);
-  for (int i = state.body_count - 1; i >= 0 && state.search == kernels::Search::grid; --i) {
-    if (const int bucket = kernels::high_of(lasting.residents[i]); bucket < state.bucket_count)
-      lasting.buckets[bucket] = i;
-  }
+  for (int i = 0; i < state.group.body_count; ++i) kernels::list_resident(state, i);
 }
 
 void take_grain_lists(const model::SavedSolver& solver, Lasting& lasting) {
@@ -200,11 +200,12 @@ void take_solver(const model::SavedSolver& solver, const model::Model& model, La
   lasting.control.grains.stale = static_cast<int>(solver.stale);
   take_bodies(solver, model, lasting);
   kernels::State state{};
-  state.control = &lasting.control;
-  state.models = model.bodies().data();
-  state.bodies = lasting.bodies.data();
-  state.body_count = static_cast<int>(lasting.bodies.size());
+  state.group.control = {&lasting.control};
+  state.model.bodies = {const_cast<kernels::BodyModel*>(model.bodies().data())};  // it is only read
+  state.bodies = {{lasting.bodies.data()}};
+  state.group.body_count = static_cast<int>(lasting.bodies.size());
   take_pairs(solver, state, lasting);
+  link_pairs(state, lasting);
   take_particle_lists(solver, model, lasting);
   if (!solver.rebuild) lay_grid(model, state, lasting);
   take_grain_lists(solver, lasting);

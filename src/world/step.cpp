@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "clatter/errors.hpp"
 #include "kernels/pipeline.hpp"
+#include "kernels/stages/all.hpp"
 #include "world/engine.hpp"
 
 namespace clatter {
@@ -26,13 +27,15 @@ class World::Engine::Launcher {
       engine_.frames_.run_stage(engine_, ++stages_);
     } else {
       engine_.launch<Stage>(engine_.work(loops));
-      if (observer_) storage_.host_control = storage_.control.at(0);
+      if (observer_) storage_.host_control = storage_.device_control();
     }
     if (observer_) observer_(Stage::label, loops || std::is_same_v<Stage, kernels::Pack>);
   }
   void sort(const char* label, int most) const {
     const kernels::State& state = storage_.state;
-    if (!in_block_) engine_.device->sort(label, state.keys, state.sorted, {&state.control->sort_count, most});
+    if (!in_block_)
+      engine_.device->sort(label, state.sort.keys.start, state.sort.sorted.start,
+                           {&state.group.control.start->sort_count, most});
   }
   void scan(const char* label, int most) const {
     if (!in_block_) engine_.scan(label, most);
@@ -56,19 +59,15 @@ void World::Engine::run_frame(const Observer& observer) {
     return;
   }
   const unsigned first_tick = control.tick;
-  for (int ticks = device->queues() && !observer ? ticks_ahead_ : 1;
-       control.finished == 0 && control.broken == kernels::nobody;) {
-    control.halted = 0;
-    storage.control.write(control);
+  const bool ahead = device->queues() && !observer;
+  int ticks = ahead ? ticks_ahead_ : 1;
+  world::run_to_frame_end({this}, [&](const std::vector<Engine*>& /*this_one*/) {
+    storage.upload_control();
     Launcher launcher(*this, observer, ticks, in_block);
-    kernels::run_frame(launcher, storage.state);
-    control = storage.control.at(0);
-    if (storage.overflowed()) {
-      grow();
-    } else if (device->queues() && !observer) {
-      ticks *= 2;
-    }
-  }
+    kernels::run_frame(launcher, storage.state.model, storage.state.group);
+    control = storage.device_control();
+    if (ahead && !storage.overflowed()) ticks *= 2;
+  });
   const auto taken = static_cast<int>(control.tick - first_tick);
   ticks_ahead_ = taken == 1 ? 1 : taken + 1 + taken / 4;
 }
@@ -76,14 +75,14 @@ void World::Engine::run_frame(const Observer& observer) {
 int World::Engine::work(bool in_substeps) const {
   const kernels::State& state = storage.state;
   const kernels::Control& control = storage.host_control;
-  const int elements = std::max({state.body_count, control.pair_count, state.grains.count});
+  const int elements = std::max({state.group.body_count, control.pair_count, state.model.grains.count});
   if (!in_substeps) return elements;
-  const int sums = state.by_particles != 0 ? state.body_count * kernels::particle_sums : 0;
+  const int sums = state.model.by_particles != 0 ? state.group.body_count * kernels::particle_sums : 0;
   return std::max({elements, sums, std::min(control.pace.lists, 1 << 24) * kernels::tile_width});
 }
 
 bool World::Engine::is_small() const {
-  return kernels::is_rigid_only(storage.state) && storage.state.log_capacity == 0 &&
+  return kernels::is_rigid_only(storage.state.model) && storage.state.group.log_capacity == 0 &&
          backend::blocks_for(work(false), 2) == 1;
 }
 
@@ -91,35 +90,35 @@ bool World::Engine::is_small() const {
 void World::Engine::run_logged_frame(const Observer& observer) {
   const world::Lasting start = storage.read();
   run_frame(observer);
-  if (storage.host_control.logged <= storage.state.log_capacity) return;
+  if (!failure.empty() || storage.host_control.logged <= storage.state.group.log_capacity) return;
   storage.reserve_log(2 * storage.host_control.logged);
   storage.write(model, start);
   run_frame({});
 }
 
-void World::Engine::grow() {
+bool World::Engine::prepare_to_go_on() {
   const kernels::Control& control = storage.host_control;
-  const kernels::State& state = storage.state;
   const auto check = [&](kernels::Key found, kernels::Key limit, const char* what) {
-    if (found <= limit) return;
-    throw SimulationError(
-        fmt::format("in frame {} more than {} pairs of {} are near each other, which is over the limit; "
-                    "see whether many of them are in the same place",
-                    model.frame() + 1, limit, what));
+    if (found <= limit || !failure.empty()) return;
+    failure = fmt::format(
+        "in frame {} more than {} pairs of {} are near each other, which is over the limit; "
+        "see whether many of them are in the same place",
+        model.frame() + 1, limit, what);
   };
-  check(control.pairs_found, state.pair_limit, "bodies");
-  check(control.grains.touches_found, state.grains.touch_limit, "grains");
-  if (control.pairs_found > static_cast<kernels::Key>(state.pair_capacity))
-    storage.reserve_pairs(static_cast<int>(std::min(control.pairs_found + control.pairs_found / 4, state.pair_limit)));
-  if (control.pool_used > state.pool_capacity) storage.reserve_pool(control.pool_used + control.pool_used / 2);
-  if (control.particles.used > state.particles.tile_capacity)
-    storage.particles.reserve_tiles(control.particles.used + control.particles.used / 2);
-  // The lists are most of a grain's memory, so they grow in small steps.
-  const auto roomy = [](kernels::Key found, kernels::Key capacity) {
-    return found > capacity ? found + found / 8 + 64 : capacity;
-  };
-  storage.grains.reserve_lists(roomy(control.grains.touches_found, state.grains.touch_capacity),
-                               roomy(control.grains.walls_found, state.grains.wall_capacity));
+  if (storage.overflowed()) {
+    check(control.pairs_found, storage.state.group.pair_limit, "bodies");
+    check(control.grains.touches_found, storage.state.group.touch_limit, "grains");
+    if (failure.empty()) storage.grow();
+  }
+  return failure.empty() && control.finished == 0 && control.broken == kernels::nobody;
+}
+
+void world::run_to_frame_end(std::vector<World::Engine*> engines, const Launch& launch) {
+  while (!engines.empty()) {
+    for (World::Engine* engine : engines) engine->storage.host_control.halted = 0;
+    launch(engines);
+    std::erase_if(engines, [](World::Engine* engine) { return !engine->prepare_to_go_on(); });
+  }
 }
 
 void World::Engine::begin_step(std::span<const double> sample_times) {
@@ -133,7 +132,7 @@ void World::Engine::begin_step(std::span<const double> sample_times) {
 void World::Engine::step(std::span<const double> sample_times, const Observer& observer) {
   begin_step(sample_times);
   try {
-    storage.state.log_capacity > 0 ? run_logged_frame(observer) : run_frame(observer);
+    storage.state.group.log_capacity > 0 ? run_logged_frame(observer) : run_frame(observer);
   } catch (const std::exception& error) {
     failure = error.what();  // the frame is half done
     throw;
@@ -142,12 +141,12 @@ void World::Engine::step(std::span<const double> sample_times, const Observer& o
 }
 
 void World::Engine::end_step() {
-  storage.placed = storage.state.body_count;
+  storage.placed = storage.state.group.body_count;
   if (const int broken = storage.host_control.broken; broken != kernels::nobody) {
     failure = fmt::format(
         "the state of {} {} stopped being finite in frame {} (at {:.4f} s); check the forces and speeds in the scene",
-        broken < storage.state.body_count ? "body" : "grains", base::quoted(model.name_of(broken)), model.frame() + 1,
-        static_cast<double>(model.frame() + 1) / kernels::frame_rate);
+        broken < storage.state.group.body_count ? "body" : "grains", base::quoted(model.name_of(broken)),
+        model.frame() + 1, static_cast<double>(model.frame() + 1) / kernels::frame_rate);
   }
   if (!failure.empty()) throw SimulationError(failure);
   const bool any_gone = storage.host_control.pocketed != 0 || model.removal_is_due();
@@ -178,7 +177,7 @@ void World::Engine::voxelize() {
     if (plan.solids()[i]) continue;
     const int rows = kernels::lattice_rows(plan.voxelizations()[i]);
     storage.reserve_tally(rows + 1);
-    storage.state.new_voxelization = static_cast<int>(i);
+    storage.state.model.new_voxelization = static_cast<int>(i);
     launch<kernels::CountVoxels>(rows);
     scan(kernels::CountVoxels::label, rows + 1);
     launch<kernels::FillVoxels>(rows);
@@ -194,7 +193,7 @@ void World::Engine::restore(const model::Model& saved_model, const world::Lastin
   if (!std::ranges::equal(voxelized_.voxelizations(), saved_model.voxels().voxelizations(), same) ||
       voxelized_.solids() != saved_model.voxels().solids())
     voxelized_ = {};
-  storage.particles.forget_surfaces();
+  storage.forget_surfaces();
   failure = "a snapshot could not be restored";
   const unsigned last_generation = model.last_generation();
   model = saved_model;
@@ -206,9 +205,9 @@ void World::Engine::restore(const model::Model& saved_model, const world::Lastin
 
 kernels::Ray World::Engine::cast_ray(const kernels::Ray& ray) {
   flush();
-  storage.ray.write(ray);
-  launch<kernels::CastRay>(storage.state.body_count);
-  return storage.ray.at(0);
+  storage.arrays.set(storage.state.output.ray, 0, ray);
+  launch<kernels::CastRay>(storage.state.group.body_count);
+  return storage.arrays.at(storage.state.output.ray, 0);
 }
 
 template <class Stage>
@@ -218,7 +217,8 @@ void World::Engine::launch(int work) {
 
 void World::Engine::scan(const char* label, int capacity) const {
   const kernels::State& state = storage.state;
-  device->scan(label, state.tally, state.offsets, {&state.control->scan_count, capacity});
+  device->scan(label, state.scan.tally.start, state.scan.offsets.start,
+               {&state.group.control.start->scan_count, capacity});
 }
 
 }  // namespace clatter

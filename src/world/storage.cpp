@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "clatter/limits.hpp"
+#include "kernels/data/numbering.hpp"
 
 namespace clatter::world {
 namespace {
@@ -26,141 +27,158 @@ kernels::Control first_control() {
 int buckets_for(std::size_t bodies) { return static_cast<int>(std::bit_ceil(2 * bodies)); }
 
 Storage::Storage(backend::Device& owner) : device(owner) {
-  state.control = control.reserve(1);
-  state.ray = ray.reserve(1);
+  arrays.reserve(state.group.control, 1);
+  arrays.reserve(state.output.ray, 1);
   host_control = first_control();
-  control.write(host_control);
+  upload_control();
 }
 
 void Storage::reserve_bodies(const model::Model& model) {
   const std::size_t count = model.bodies().size();
-  const std::size_t kept = state.body_count;
+  const std::size_t kept = state.group.body_count;
   const std::size_t tiles = kernels::tiles_for(static_cast<int>(count) + 1);
-  state.models = models.reserve(count, kept);
-  state.drawing.offsets = nullptr;
-  state.bodies = bodies.reserve(count, kept);
-  state.bounds = bounds.reserve(count, placed);
-  state.spans = spans.reserve(count, placed);
-  state.working = working.reserve(count);
-  state.cells = cells.reserve(count);  // these three are written afresh by the rebuild that new bodies cause
-  state.residents = residents.reserve(count);
-  state.bucket_count = buckets_for(count);
-  state.buckets = buckets.reserve(state.bucket_count);
-  state.movers = movers.reserve(tiles);
-  state.motions = motions.reserve(tiles * kernels::tile_width);
-  state.strikes = strikes.reserve(tiles * kernels::tile_width);
+  arrays.reserve(state.model.bodies, count, kept);
+  state.output.drawing.offsets = {};
+  arrays.reserve(state.bodies, count, kept);
+  arrays.reserve(state.grid.bounds, count, placed);
+  arrays.reserve(state.grid.spans, count, placed);
+  arrays.reserve(state.scratch, count);
+  arrays.reserve(state.grid.cells, count);  // these three are written afresh by the rebuild that new bodies cause
+  arrays.reserve(state.grid.residents, count);
+  state.model.bucket_count = buckets_for(count);
+  arrays.reserve(state.grid.buckets, state.model.bucket_count);
+  arrays.reserve(state.solver.movers, tiles);
+  arrays.reserve(state.solver.motions, tiles * kernels::tile_width);
+  arrays.reserve(state.impacts.strikes, tiles * kernels::tile_width);
   if (model.settings().shape_matching == ShapeMatching::particles)
-    state.particle_sums = particle_sums.reserve((count + 1) * kernels::particle_sums);
-  if (model.grains().count() > 0) state.grains.pushes = grains.pushes.reserve(count + 1);
-  state.body_count = static_cast<int>(count);
-  particles.write_surfaces(model.surface_plan());
-  state.pair_limit = limits::pairs + kernels::Key{limits::pairs_per_body} * count;
-  reserve_pairs(std::max(state.pair_capacity, kernels::tile_width));
-  reserve_pool(std::max(state.pool_capacity, kernels::tile_width));
+    arrays.reserve(state.solver.particle_sums, (count + 1) * kernels::particle_sums);
+  if (model.grains().count() > 0) arrays.reserve(state.grains.pushes, count + 1);
+  state.group.body_count = static_cast<int>(count);
+  write_surfaces(model.surface_plan());
+  state.group.pair_limit = limits::pairs + kernels::Key{limits::pairs_per_body} * count;
+  reserve_pairs(std::max(state.group.pair_capacity, kernels::tile_width));
+  reserve_pool(std::max(state.group.pool_capacity, kernels::tile_width));
 }
 
 void Storage::reserve_pairs(int capacity) {
   const std::size_t count = capacity;
   const std::size_t kept = host_control.pair_count;
   for (int side = 0; side < 2; ++side)
-    state.pair_buffers[side] = pair_buffers.at(side).reserve(count, side == host_control.pair_side ? kept : 0);
-  state.ends = ends.reserve(2 * count, 2 * kept);
-  state.live_ends = live_ends.reserve(2 * count);
-  state.keys = keys.reserve(std::max({2 * capacity, state.body_count, state.grains.count}));
-  state.sorted = sorted.reserve(keys.capacity());
-  reserve_tally(kernels::tally_length(state, capacity));
-  state.pair_capacity = capacity;
-  particles.reserve_lists(kernels::list_capacity(state));
+    arrays.reserve(state.pairs.pairs[side], count, side == host_control.pair_side ? kept : 0);
+  arrays.reserve(state.grid.ends, 2 * count, 2 * kept);
+  arrays.reserve(state.contacts.live_ends, 2 * count);
+  const int keys = std::max({2 * capacity, state.group.body_count, state.model.grains.count});
+  arrays.reserve(state.sort.keys, keys);
+  arrays.reserve(state.sort.sorted, keys);
+  state.group.scan_capacity = kernels::tally_length(state, capacity);
+  reserve_tally(state.group.scan_capacity);
+  state.group.pair_capacity = capacity;
+  reserve_lists(kernels::list_capacity(state));
   reserve_contacts();
 }
 
 void Storage::reserve_pool(int capacity) {
   host_control.pool_used = std::min(host_control.pool_used, std::exchange(host_control.pool_refused, kernels::nobody));
   for (int side = 0; side < 2; ++side)
-    state.pools[side] = pools.at(side).reserve(capacity, side == host_control.pair_side ? host_control.pool_used : 0);
-  state.patches = patches.reserve(kernels::tiles_for(capacity));
-  state.pool_capacity = capacity;
+    arrays.reserve(state.pairs.pools[side], capacity, side == host_control.pair_side ? host_control.pool_used : 0);
+  arrays.reserve(state.solver.patches, kernels::tiles_for(capacity));
+  state.group.pool_capacity = capacity;
   reserve_contacts();
 }
 
 void Storage::reserve_contacts() {
   const std::size_t count = kernels::contact_capacity(state);
-  state.active = active.reserve(count);
-  state.summaries = summaries.reserve(count);
-  state.wrenches = wrenches.reserve(kernels::wrench_capacity(state));
-  state.wrench_contact = wrench_contact.reserve(2 * count + state.body_count);
-  state.queues[0] = queues.reserve(2 * count);
-  state.queues[1] = state.queues[0] + count;
-  state.impacts = impacts.reserve(count);
+  arrays.reserve(state.contacts.places, count);
+  arrays.reserve(state.contacts.summaries, count);
+  arrays.reserve(state.solver.wrenches, kernels::wrench_capacity(state));
+  arrays.reserve(state.solver.wrench_contact, 2 * count + state.group.body_count);
+  for (kernels::Array<int>& queue : state.impacts.queues) arrays.reserve(queue, count);
+  arrays.reserve(state.impacts.found, count);
 }
 
 void Storage::reserve_log(int capacity) {
-  if (capacity != state.log_capacity) host_control.logged = 0;
-  state.log = log.reserve(capacity);
-  state.log_capacity = capacity;
+  if (capacity != state.group.log_capacity) host_control.logged = 0;
+  arrays.reserve(state.impacts.log, capacity);
+  state.group.log_capacity = capacity;
 }
 
 bool Storage::overflowed() const {
-  return host_control.pairs_found > static_cast<kernels::Key>(state.pair_capacity) ||
-         host_control.pool_used > state.pool_capacity || host_control.particles.used > state.particles.tile_capacity ||
-         host_control.grains.touches_found > state.grains.touch_capacity ||
-         host_control.grains.walls_found > state.grains.wall_capacity;
+  return host_control.pairs_found > static_cast<kernels::Key>(state.group.pair_capacity) ||
+         host_control.pool_used > state.group.pool_capacity ||
+         host_control.particles.used > state.group.tile_capacity ||
+         host_control.grains.touches_found > state.group.touch_capacity ||
+         host_control.grains.walls_found > state.group.wall_capacity;
+}
+
+void Storage::grow() {
+  const kernels::Control& control = host_control;
+  const kernels::StepGroup& group = state.group;
+  if (control.pairs_found > static_cast<kernels::Key>(group.pair_capacity))
+    reserve_pairs(static_cast<int>(std::min(control.pairs_found + control.pairs_found / 4, group.pair_limit)));
+  if (control.pool_used > group.pool_capacity) reserve_pool(control.pool_used + control.pool_used / 2);
+  if (control.particles.used > group.tile_capacity) reserve_tiles(control.particles.used + control.particles.used / 2);
+  // The lists are most of a grain's memory, so they grow in small steps.
+  const auto roomy = [](kernels::Key found, kernels::Key capacity) {
+    return found > capacity ? found + found / 8 + 64 : capacity;
+  };
+  reserve_grain_lists(roomy(control.grains.touches_found, group.touch_capacity),
+                      roomy(control.grains.walls_found, group.wall_capacity));
 }
 
 void Storage::reserve_tally(std::size_t count) {
-  state.tally = tally.reserve(count);
-  state.offsets = offsets.reserve(count);
+  arrays.reserve(state.scan.tally, count);
+  arrays.reserve(state.scan.offsets, count);
 }
 
 void Storage::write_shapes(const shapes::VoxelPlan& plan, const shapes::VoxelCounts& done) {
   const shapes::VoxelCounts& counts = plan.counts();
-  state.voxelizations = voxelizations.append(std::span(plan.voxelizations()).subspan(done.shapes), done.shapes);
-  state.lattice = lattice.reserve(counts.lattice, done.lattice);
-  state.edge_particles = edge_particles.reserve(counts.edge_particles, done.edge_particles);
-  state.clusters = clusters.reserve(counts.clusters, done.clusters);
-  state.struts = struts.reserve(counts.struts, done.struts);
-  state.facets = facets.reserve(counts.facets, done.facets);
-  state.nodes = nodes.reserve(counts.nodes, done.nodes);
+  arrays.assign(state.model.voxelizations, std::span(plan.voxelizations()).subspan(done.shapes), done.shapes);
+  arrays.reserve(state.model.lattice, counts.lattice, done.lattice);
+  arrays.reserve(state.model.edge_particles, counts.edge_particles, done.edge_particles);
+  arrays.reserve(state.model.clusters, counts.clusters, done.clusters);
+  arrays.reserve(state.model.struts, counts.struts, done.struts);
+  arrays.reserve(state.model.facets, counts.facets, done.facets);
+  arrays.reserve(state.model.nodes, counts.nodes, done.nodes);
   for (int i = done.shapes; i < counts.shapes; ++i) {
     const shapes::Solid* solid = plan.solids()[i].get();
     if (solid == nullptr) continue;
     const kernels::Voxelization& shape = plan.voxelizations()[i];
-    lattice.write(solid->lattice, shape.first_lattice);
-    struts.write(solid->struts, shape.first_strut);
-    facets.write(solid->facets, shape.first_facet);
-    nodes.write(solid->strut_nodes, shape.first_strut_node);
-    nodes.write(solid->facet_nodes, shape.first_facet_node);
+    arrays.write(state.model.lattice, solid->lattice, shape.first_lattice);
+    arrays.write(state.model.struts, solid->struts, shape.first_strut);
+    arrays.write(state.model.facets, solid->facets, shape.first_facet);
+    arrays.write(state.model.nodes, solid->strut_nodes, shape.first_strut_node);
+    arrays.write(state.model.nodes, solid->facet_nodes, shape.first_facet_node);
   }
 }
 
 void Storage::set_sample_times(std::span<const double> shares) {
-  state.sample_count = 0;
+  state.output.sample_count = 0;
   if (shares.empty()) return;
-  state.sample_times = sample_times.assign(shares);
-  state.before = before.reserve(state.body_count);
-  state.samples = samples.reserve(shares.size() * state.body_count);
-  state.sample_count = static_cast<int>(shares.size());
+  arrays.assign(state.output.sample_times, shares);
+  arrays.reserve(state.output.before, state.group.body_count);
+  arrays.reserve(state.output.samples, shares.size() * state.group.body_count);
+  state.output.sample_count = static_cast<int>(shares.size());
 }
 
 void Storage::write_tables(const model::Model& model) {
   const WorldDef& settings = model.settings();
-  state.gravity = settings.gravity;
-  state.fixed_substeps = settings.substeps.value_or(0);
+  state.model.gravity = settings.gravity;
+  state.model.fixed_substeps = settings.substeps.value_or(0);
   if (settings.substeps) host_control.ladder.substeps = *settings.substeps;
-  state.sleep = settings.sleep ? 1 : 0;
-  state.by_particles = settings.shape_matching == ShapeMatching::particles ? 1 : 0;
-  state.method = static_cast<kernels::Method>(settings.integrator);
-  state.search = static_cast<kernels::Search>(settings.broad_phase);
-  state.pockets = pockets.assign(model.pockets());
-  state.pocket_count = count_of(model.pockets());
-  state.planes = planes.assign(model.planes());
-  state.plane_count = count_of(model.planes());
-  state.surfaces = surfaces.assign(model.surfaces());
-  state.overrides = overrides.assign(model.overrides());
-  state.override_count = count_of(model.overrides());
-  state.grains.mixes = grains.mixes.assign(model.grains().mixes(model.surfaces(), model.overrides()));
-  state.grains.material_count = count_of(model.surfaces());
-  state.least_substeps = model.grains().least_substeps();
+  state.model.sleep = settings.sleep ? 1 : 0;
+  state.model.by_particles = settings.shape_matching == ShapeMatching::particles ? 1 : 0;
+  state.model.method = static_cast<kernels::Method>(settings.integrator);
+  state.model.search = static_cast<kernels::Search>(settings.broad_phase);
+  arrays.assign(state.model.pockets, model.pockets());
+  state.model.pocket_count = count_of(model.pockets());
+  arrays.assign(state.model.planes, model.planes());
+  state.model.plane_count = count_of(model.planes());
+  arrays.assign(state.model.surfaces, model.surfaces());
+  arrays.assign(state.model.overrides, model.overrides());
+  state.model.override_count = count_of(model.overrides());
+  arrays.assign(state.model.grains.mixes, model.grains().mixes(model.surfaces(), model.overrides()));
+  state.model.grains.material_count = count_of(model.surfaces());
+  state.model.least_substeps = model.grains().least_substeps();
 }
 
 void Storage::write_tracks(const model::Model& model) {
@@ -170,28 +188,28 @@ void Storage::write_tracks(const model::Model& model) {
     all.emplace_back(route.track).first = count_of(points);
     points.insert(points.end(), route.waypoints.begin(), route.waypoints.end());
   }
-  state.tracks = tracks.assign(all);
-  state.waypoints = waypoints.assign(points);
-  state.blows = blows.reserve(all.size());
-  state.track_count = count_of(all);
+  arrays.assign(state.model.tracks, all);
+  arrays.assign(state.model.waypoints, points);
+  arrays.reserve(state.impacts.blows, all.size());
+  state.model.track_count = count_of(all);
 }
 
 void Storage::write_offsets(const model::Model& model) {
-  if (state.drawing.offsets != nullptr) return;
+  if (state.output.drawing.offsets.start != nullptr) return;
   std::vector<kernels::Offset> all;
   for (const model::Entry& entry : model.entries()) all.push_back({entry.centre(), entry.axes()});
-  state.drawing.offsets = shape_offsets.assign(all);
+  arrays.assign(state.output.drawing.offsets, all);
 }
 
 void Storage::apply(const model::Model& model, const model::Changes& changes) {
   if (changes.tables) write_tables(model);
   if (changes.tracks) write_tracks(model);
   if (changes.actions) {
-    state.actions = actions.assign(model.actions());
-    state.action_count = count_of(model.actions());
+    arrays.assign(state.model.actions, model.actions());
+    state.model.action_count = count_of(model.actions());
   }
-  if (!changes.grains.grains.empty()) grains.append(model.grains(), changes.grains);
-  if (!changes.added.empty() || !changes.grains.grains.empty() || state.pair_capacity == 0) {
+  if (!changes.grains.grains.empty()) append_grains(model.grains(), changes.grains);
+  if (!changes.added.empty() || !changes.grains.grains.empty() || state.group.pair_capacity == 0) {
     host_control.rebuild = 1;
     host_control.grains.stale = 1;
     reserve_bodies(model);
@@ -203,59 +221,59 @@ void Storage::apply(const model::Model& model, const model::Changes& changes) {
     run.push_back(body);
     if (i + 1 < changes.added.size() && changes.added[i + 1].first == index + 1) continue;
     const std::size_t first = index + 1 - run.size();
-    bodies.write(run, first);
-    models.write(std::span(model.bodies()).subspan(first, run.size()), first);
+    arrays.write(state.bodies, run, first);
+    arrays.write(state.model.bodies, std::span(model.bodies()).subspan(first, run.size()), first);
     run.clear();
   }
   for (const int index : changes.removed) {
-    kernels::Body body = bodies.at(index);
+    kernels::Body body = arrays.at(state.bodies, index);
     body.mode = kernels::Mode::removed;
-    bodies.write(body, index);
+    arrays.set(state.bodies, index, body);
     host_control.removal = 1;
   }
-  state.cell_size = model.cell_size();
-  state.frame = static_cast<double>(model.frame());
+  state.model.cell_size = model.cell_size();
+  state.group.frame = static_cast<double>(model.frame());
 }
 
 Lasting Storage::read() const {
-  const int in_grid = host_control.rebuild != 0 ? 0 : state.body_count;
+  const int in_grid = host_control.rebuild != 0 ? 0 : state.group.body_count;
   return {host_control,
           read_bodies(),
-          bounds.read(placed),
+          arrays.read(state.grid.bounds, placed),
           read_pairs(),
-          spans.read(placed),
-          ends.read(std::size_t{2} * host_control.pair_count),
+          arrays.read(state.grid.spans, placed),
+          arrays.read(state.grid.ends, std::size_t{2} * host_control.pair_count),
           read_pool(),
-          cells.read(in_grid),
-          residents.read(in_grid),
-          buckets.read(in_grid > 0 ? state.bucket_count : 0),
-          grains.read(),
-          particles.read()};
+          arrays.read(state.grid.cells, in_grid),
+          arrays.read(state.grid.residents, in_grid),
+          arrays.read(state.grid.buckets, in_grid > 0 ? state.model.bucket_count : 0),
+          read_lasting_grains(),
+          {read_lists(), read_tiles()}};
 }
 
 void Storage::write(const model::Model& model, const Lasting& lasting) {
-  host_control.pair_count = host_control.pool_used = state.body_count = placed = 0;  // nothing of the old is kept
+  host_control.pair_count = host_control.pool_used = state.group.body_count = placed = 0;  // nothing of the old is kept
   host_control.particles.used = 0;
   host_control.grains = lasting.control.grains;
-  grains.write(model.grains(), lasting.grains);
+  write_grains(model.grains(), lasting.grains);
   reserve_bodies(model);
-  reserve_pairs(std::max(state.pair_capacity, lasting.control.pair_count));
-  reserve_pool(std::max(state.pool_capacity, lasting.control.pool_used));
-  particles.reserve_tiles(std::max(state.particles.tile_capacity, lasting.control.particles.used));
+  reserve_pairs(std::max(state.group.pair_capacity, lasting.control.pair_count));
+  reserve_pool(std::max(state.group.pool_capacity, lasting.control.pool_used));
+  reserve_tiles(std::max(state.group.tile_capacity, lasting.control.particles.used));
   host_control = lasting.control;
-  particles.write(lasting.particles);
+  write_lists(lasting.particles);
   host_control.logged = 0;
   placed = count_of(lasting.bounds);
-  models.write(model.bodies());
-  bodies.write(lasting.bodies);
-  bounds.write(lasting.bounds);
-  pair_buffers.at(host_control.pair_side).write(lasting.pairs);
-  spans.write(lasting.spans);
-  ends.write(lasting.ends);
-  pools.at(host_control.pair_side).write(lasting.pool);
-  cells.write(lasting.cells);
-  residents.write(lasting.residents);
-  buckets.write(lasting.buckets);
+  arrays.write(state.model.bodies, model.bodies());
+  arrays.write(state.bodies, lasting.bodies);
+  arrays.write(state.grid.bounds, lasting.bounds);
+  arrays.write(state.pairs.pairs[host_control.pair_side], lasting.pairs);
+  arrays.write(state.grid.spans, lasting.spans);
+  arrays.write(state.grid.ends, lasting.ends);
+  arrays.write(state.pairs.pools[host_control.pair_side], lasting.pool);
+  arrays.write(state.grid.cells, lasting.cells);
+  arrays.write(state.grid.residents, lasting.residents);
+  arrays.write(state.grid.buckets, lasting.buckets);
   apply(model, {});
 }
 

@@ -1,13 +1,25 @@
-// A world's memory on its device, and the State that points into it.
+// A world's memory on its device: it sizes, fills and reads the arrays of the State.
 #pragma once
 
+#include "backend/arrays.hpp"
 #include "model/model.hpp"
-#include "world/grain_storage.hpp"
-#include "world/particle_storage.hpp"
 
 namespace clatter::world {
 
-/// The part of the device's memory that lasts from frame to frame.
+struct LastingGrains {
+  model::NewGrains records;
+  std::vector<kernels::GrainGroup> groups;
+  std::vector<kernels::GrainLists> lists;
+  std::vector<kernels::Touch> touches;
+  std::vector<kernels::Wall> walls;
+};
+
+struct LastingLists {
+  std::vector<kernels::ParticleList> lists;  // two for each pair; none in a world with no surface particles
+  std::vector<kernels::ParticleTile> tiles;
+};
+
+/// A copy of what lasts from frame to frame.
 struct Lasting {
   kernels::Control control;
   std::vector<kernels::Body> bodies;
@@ -26,92 +38,86 @@ struct Lasting {
 kernels::Control first_control();
 int buckets_for(std::size_t bodies);
 
-struct Storage {
+class Storage {
+ public:
   explicit Storage(backend::Device& owner);
 
   /// Brings the device up to date with the model's edits. Shapes are voxelized by the caller.
   void apply(const model::Model& model, const model::Changes& changes);
-  void reserve_pairs(int capacity);
-  void reserve_pool(int capacity);
-  void reserve_log(int capacity);
   /// Makes room for the shapes that come after `done`, and copies those that the host has prepared.
   void write_shapes(const shapes::VoxelPlan& plan, const shapes::VoxelCounts& done);
-  /// Whether a tick has stopped for want of room.
-  [[nodiscard]] bool overflowed() const;
-  void reserve_tally(std::size_t count);
+  /// Before another model's surface particles are sent.
+  void forget_surfaces() { sent_ = {}; }
   void set_sample_times(std::span<const double> shares);
   /// Only write_states needs them, so they are sent when it first does.
   void write_offsets(const model::Model& model);
 
-  [[nodiscard]] std::vector<kernels::Body> read_bodies() const { return bodies.read(state.body_count); }
+  /// Whether a tick has stopped for want of room.
+  [[nodiscard]] bool overflowed() const;
+  /// Gives it that room.
+  void grow();
+  void reserve_pairs(int capacity);
+  void reserve_pool(int capacity);
+  void reserve_tiles(int capacity);
+  /// Keeps the current lists.
+  void reserve_grain_lists(kernels::Key touch_count, kernels::Key wall_count);
+  void reserve_log(int capacity);
+  void reserve_tally(std::size_t count);
+
+  void upload_control() const { arrays.set(state.group.control, 0, host_control); }
+  /// Waits for the device.
+  [[nodiscard]] kernels::Control device_control() const { return arrays.at(state.group.control, 0); }
+  [[nodiscard]] std::vector<kernels::Body> read_bodies() const {
+    return arrays.read(state.bodies, state.group.body_count);
+  }
   [[nodiscard]] std::vector<kernels::Pair> read_pairs() const {
-    return pair_buffers.at(host_control.pair_side).read(host_control.pair_count);
+    return arrays.read(state.pairs.pairs[host_control.pair_side], host_control.pair_count);
   }
   [[nodiscard]] std::vector<kernels::Patch> read_pool() const {
-    return pools.at(host_control.pair_side).read(std::min(host_control.pool_used, host_control.pool_refused));
+    return arrays.read(state.pairs.pools[host_control.pair_side],
+                       std::min(host_control.pool_used, host_control.pool_refused));
   }
+  [[nodiscard]] std::vector<kernels::Voxelization> read_shapes(const model::Model& model) const {
+    return arrays.read(state.model.voxelizations, model.voxels().voxelizations().size());
+  }
+  [[nodiscard]] std::vector<kernels::ParticleList> read_lists() const;
+  [[nodiscard]] std::vector<kernels::ParticleTile> read_tiles() const;
+  [[nodiscard]] std::vector<kernels::Grain> read_grains() const {
+    return arrays.read(state.grains.all, state.model.grains.count);
+  }
+  [[nodiscard]] LastingGrains read_lasting_grains() const;
   [[nodiscard]] Lasting read() const;
   void write(const model::Model& model, const Lasting& lasting);
 
-  template <class T>
-  using Buffer = backend::Buffer<T>;
-
   backend::Device& device;
+  backend::Arrays arrays{device};
   kernels::State state{};
   kernels::Control host_control{};  // as last read; written back at the start of a frame
   int placed = 0;                   // bodies that have bounds and a span; those added since the last step have none
-
-  Buffer<kernels::Voxelization> voxelizations{device};
-  Buffer<glm::vec3> lattice{device}, edge_particles{device};
-  Buffer<kernels::Cluster> clusters{device};
-  Buffer<kernels::Strut> struts{device};
-  Buffer<kernels::Facet> facets{device};
-  Buffer<kernels::Node> nodes{device};
-  Buffer<kernels::BodyModel> models{device};
-  Buffer<int> planes{device};
-  Buffer<kernels::Pocket> pockets{device};
-  Buffer<kernels::Surface> surfaces{device};
-  Buffer<kernels::SurfaceOverride> overrides{device};
-  Buffer<kernels::Action> actions{device};
-  Buffer<kernels::Track> tracks{device};
-  Buffer<kernels::Waypoint> waypoints{device};
-  Buffer<kernels::Offset> shape_offsets{device};
-
-  Buffer<kernels::Control> control{device};
-  Buffer<kernels::Body> bodies{device};
-  Buffer<kernels::Bounds> bounds{device};
-  std::array<Buffer<kernels::Pair>, 2> pair_buffers = backend::two_buffers<kernels::Pair>(device);
-  std::array<Buffer<kernels::Patch>, 2> pools = backend::two_buffers<kernels::Patch>(device);
-  Buffer<kernels::Span> spans{device};
-  Buffer<int> ends{device};
-
-  Buffer<kernels::Working> working{device};
-  Buffer<kernels::Cell> cells{device};
-  Buffer<int> live_ends{device}, buckets{device}, tally{device}, offsets{device}, active{device},
-      wrench_contact{device}, queues{device};
-  Buffer<kernels::Key> keys{device}, sorted{device}, residents{device};
-  Buffer<kernels::ContactSummary> summaries{device};
-  Buffer<kernels::Motion> motions{device};
-  Buffer<kernels::MoverTile> movers{device};
-  Buffer<kernels::PatchTile> patches{device};
-  Buffer<kernels::Wrench> wrenches{device};
-  Buffer<kernels::Impact> impacts{device};
-  Buffer<kernels::Strike> strikes{device};
-  Buffer<kernels::Blows> blows{device};
-  Buffer<kernels::LoggedImpact> log{device};
-  Buffer<kernels::ParticleSum> particle_sums{device};
-  Buffer<double> sample_times{device};
-  Buffer<kernels::Sample> before{device}, samples{device};
-  Buffer<kernels::Ray> ray{device};
-  Buffer<std::byte> drawn{device};
-  ParticleStorage particles{device, state.particles, host_control};
-  GrainStorage grains{device, state.grains, host_control.grains};
+  backend::Buffer<std::byte> drawn{device};  // what a renderer has asked for, on its way to the host
 
  private:
   void reserve_bodies(const model::Model& model);
   void reserve_contacts();
   void write_tables(const model::Model& model);
   void write_tracks(const model::Model& model);
+
+  // In storage_particles.cpp.
+  /// Sends those that the device does not have yet.
+  void write_surfaces(const shapes::SurfacePlan& plan);
+  void reserve_lists(int capacity);
+  void write_lists(const LastingLists& lasting);
+
+  // In storage_grains.cpp.
+  void append_grains(const model::GrainModel& grains, const model::NewGrains& added);
+  /// The control record must be the one that goes with them.
+  void write_grains(const model::GrainModel& grains, const LastingGrains& lasting);
+
+  struct Sent {
+    int surfaces = 0, particles = 0, clusters = 0, cells = 0;
+  } sent_;
+  bool has_lists_ = false;
+  int site_count_ = 0;
 };
 
 }  // namespace clatter::world

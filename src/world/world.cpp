@@ -86,7 +86,8 @@ std::vector<std::vector<BodyState>> World::step(std::span<const double> shares) 
   const std::span<const double> inside = last == 1 ? shares.first(shares.size() - 1) : shares;
   engine_->step(inside);
 
-  const std::vector<kernels::Sample> samples = engine_->storage.samples.read(inside.size() * count);
+  const std::vector<kernels::Sample> samples =
+      engine_->storage.arrays.read(engine_->storage.state.output.samples, inside.size() * count);
   std::vector<std::vector<BodyState>> result(inside.size());
   for (std::size_t i = 0; i < samples.size(); ++i) {
     if (!kernels::is_reported(samples[i].mode)) continue;
@@ -171,7 +172,7 @@ std::vector<BodyState> World::states() const {
 BodyState World::state(BodyId body) const {
   const int index = engine_->model.index_of(body);
   engine_->flush();
-  return world::state_of(engine_->model, index, engine_->storage.bodies.at(index));
+  return world::state_of(engine_->model, index, engine_->storage.arrays.at(engine_->storage.state.bodies, index));
 }
 
 std::vector<GrainsDef> World::grains() const {
@@ -186,7 +187,7 @@ std::vector<Contact> World::contacts() const {
 
 void World::record_impacts(bool recorded) {
   constexpr int first_capacity = 256;
-  engine_->storage.reserve_log(recorded ? std::max(engine_->storage.state.log_capacity, first_capacity) : 0);
+  engine_->storage.reserve_log(recorded ? std::max(engine_->storage.state.group.log_capacity, first_capacity) : 0);
 }
 
 std::vector<Impact> World::impacts() const { return world::read_impacts(engine_->model, engine_->storage); }

@@ -69,7 +69,7 @@ TEST_P(Parity, WithEveryShapeAndGrainsAndASoftBody) {
   World cpu(scene, one_cpu);
   World other(scene, {GetParam()});
   engine_of(cpu).storage.reserve_pool(1000);  // so that only one of them starts ticks again
-  engine_of(cpu).storage.grains.reserve_lists(10'000, 10'000);
+  engine_of(cpu).storage.reserve_grain_lists(10'000, 10'000);
   EXPECT_TRUE(agree(cpu, other, 6, true));
   World restored(tower_scene(2), {GetParam()});
   restored.restore(cpu.snapshot());
@@ -83,7 +83,7 @@ TEST_P(Parity, StageByStageOnParticles) {
   scene.planes.resize(1);
   World cpu(scene, one_cpu);
   World other(scene, {GetParam()});
-  engine_of(cpu).storage.particles.reserve_tiles(10'000);  // so that only one of them starts ticks again
+  engine_of(cpu).storage.reserve_tiles(10'000);  // so that only one of them starts ticks again
   EXPECT_TRUE(agree(cpu, other, 10, true));
   EXPECT_TRUE(agree(cpu, other, 10, false));
   EXPECT_GT(other.statistics().contact_particles, 100);
@@ -187,11 +187,11 @@ TEST_P(Parity, ResultsDoNotDependOnCapacity) {
     engine_of(roomy).storage.reserve_pairs(1000);
     std::set<int> capacities;
     for (int frame = 0; frame < 12; ++frame) {
-      capacities.insert(engine_of(tight).storage.state.pair_capacity);
+      capacities.insert(engine_of(tight).storage.state.group.pair_capacity);
       ASSERT_TRUE(agree(tight, roomy, 1, seed == 1)) << "seed " << seed;
     }
     EXPECT_GE(capacities.size(), 3);
-    EXPECT_EQ(engine_of(roomy).storage.state.pair_capacity, 1000);
+    EXPECT_EQ(engine_of(roomy).storage.state.group.pair_capacity, 1000);
   }
 }
 

@@ -1,7 +1,7 @@
 // The voxelizer, the grid and the contacts, each against a plain answer worked out here.
 #include <set>
 
-#include "kernels/shape_match.hpp"
+#include "kernels/solver/shape_match.hpp"
 #include "tests/support.hpp"
 #include "world/engine.hpp"
 
@@ -23,14 +23,14 @@ TEST_P(Collision, LatticeFillsTheShapeAndHasItsInertia) {
     const World world(scene, {GetParam()});
     const world::Storage& storage = engine_of(world).storage;
     const kernels::BodyModel model = engine_of(world).model.bodies()[0];
-    const kernels::Voxelization shape = storage.voxelizations.at(0);
+    const kernels::Voxelization shape = storage.arrays.at(storage.state.model.voxelizations, 0);
     const Vec3 half(model.half);
     const Vec3 scale(kernels::lattice_scale(shape, model));
 
     std::set<std::array<float, 3>> distinct;
     Vec3 centre(0);
     Vec3 moments(0);
-    for (const glm::vec3& particle : storage.lattice.read(shape.lattice_count)) {
+    for (const glm::vec3& particle : storage.arrays.read(storage.state.model.lattice, shape.lattice_count)) {
       ASSERT_LE(round ? glm::length(particle) : kernels::largest(glm::abs(particle)), 1.000001);
       distinct.insert({particle.x, particle.y, particle.z});
       const Vec3 rest = Vec3(particle) * scale;
@@ -53,10 +53,10 @@ TEST_P(Collision, ClustersCoverEveryEdgeFromCornerToCorner) {
   scene.bodies = {fixed(box("a", Vec3(0), {0.075, 0.0001, 0.031}))};
   const World world(scene, {GetParam()});
   const world::Storage& storage = engine_of(world).storage;
-  const kernels::Voxelization shape = storage.voxelizations.at(0);
-  const std::vector<glm::vec3> particles = storage.edge_particles.read(shape.edge_count);
+  const kernels::Voxelization shape = storage.arrays.at(storage.state.model.voxelizations, 0);
+  const std::vector<glm::vec3> particles = storage.arrays.read(storage.state.model.edge_particles, shape.edge_count);
   std::array<double, 12> lengths{};
-  for (const kernels::Cluster& cluster : storage.clusters.read(shape.cluster_count)) {
+  for (const kernels::Cluster& cluster : storage.arrays.read(storage.state.model.clusters, shape.cluster_count)) {
     EXPECT_LE(cluster.count, 32);
     EXPECT_TRUE(near(particles.at(cluster.first), cluster.centre - cluster.span, 1e-6));
     for (int i = cluster.first + 1; i < cluster.first + cluster.count; ++i)

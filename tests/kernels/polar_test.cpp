@@ -1,5 +1,5 @@
 // The polar decomposition against a singular value decomposition.
-#include "kernels/polar.hpp"
+#include "kernels/core/polar.hpp"
 
 #include <Eigen/LU>
 #include <Eigen/SVD>

@@ -53,7 +53,7 @@ TEST(Particles, AreWhatABodyRestsOn) {
   std::vector<kernels::SurfaceParticle> particles = engine.model.surface_plan().surfaces().at(0)->particles;
   for (kernels::SurfaceParticle& particle : particles) particle.anchor.y *= 0.8F;
   // The CPU's device memory is the host's.
-  std::ranges::copy(particles, const_cast<kernels::SurfaceParticle*>(engine.storage.state.particles.particles));
+  std::ranges::copy(particles, engine.storage.state.model.particles.particles.start);
   run(world, 0.5);
   EXPECT_NEAR(state_of(world, "a").position.y, 0.8 * on_the_floor.y, 2e-5);
 }

@@ -1,0 +1,371 @@
+// Every tolerance of the step. Lengths are shares of a body's size or of the slop, so none needs tuning for a scene.
+//
+// After each value stand its unit and its origin:
+//   derived  it follows from the reason that is given
+//   trial    it was picked by judgement and kept because it worked. The scenes that it was tried on do not validate it
+#pragma once
+
+namespace clatter::kernels {
+
+inline constexpr int frame_rate = 60;
+inline constexpr float frame_time = 1.0F / frame_rate;
+
+// --- Sizes and margins ---
+
+/// The slop. Overlap this shallow is the give of the springs, not geometry: edges act as if chamfered by it.
+inline constexpr float slop_share = 0.005F;  // sizes; trial
+/// The most slop that two thin bodies get. With more, two sheets would not see each other's edges.
+inline constexpr float thin_slop_share = 0.2F;  // summed half thicknesses; trial
+/// How far a body may travel in a tick, whatever its own speed. More means fewer ticks and more idle contacts.
+inline constexpr float margin_share = 0.1F;  // sizes; trial
+/// Where all is slow, the margin is only what the fastest neighbour covers in this time.
+inline constexpr float struck_margin_frames = 2.0F;  // frames; trial
+/// A margin also has room for this many substeps at the body's or the grain's own speed.
+inline constexpr float margin_substeps = 3.0F;  // substeps; trial
+/// A fast body gets a wider margin, so that it does not cut a frame into more ticks than this.
+inline constexpr float ticks_for_speed = 12.0F;  // ticks; trial
+/// The limit of that widening, which bounds the number of idle contacts.
+inline constexpr float most_speed_margin = 8.0F;  // ordinary margins; trial
+/// The same limit for a body in a heap that a fast neighbour may strike.
+inline constexpr float most_struck_margin = 3.0F;  // ordinary margins; trial
+/// Slack in the grid's bounds. More means fewer rebuilds and more idle pairs.
+inline constexpr float padding_share = 0.4F;  // sizes; trial
+/// Places beyond this share the grid's outermost cells, so that an index fits an int.
+inline constexpr double outermost_cell = 1e9;  // cells; derived
+
+// --- Patches ---
+
+/// A patch keeps the fewest that span a rectangular face.
+inline constexpr int patch_points = 4;  // points; derived
+/// A concave pair keeps this many, the deepest first.
+inline constexpr int most_patches = 8;  // patches; trial
+/// The search for one pair holds this many, and thins them out when it finds more.
+inline constexpr int most_contacts = 32;  // contacts; trial
+/// Patches are built for a wider margin than they need, so that a slightly wider one next time needs no rebuild.
+inline constexpr float patch_headroom = 1.25F;  // margins; trial
+/// In a heap, bodies may move by this share of the extra depth that they are allowed before a patch is rebuilt.
+inline constexpr float stale_patch_share = 0.25F;  // of the extra depth; trial
+/// A new patch inherits an old one's springs only if their normals differ by less than this.
+inline constexpr float same_patch_turn = 0.2F;  // 1 - cosine; trial
+/// Among such patches, lying this far apart counts as much as a right angle between the normals.
+inline constexpr float same_patch_reach = 4.0F;  // radii; trial
+/// A contact this near a point of the old patch is preferred, so that points do not jump about.
+inline constexpr float same_point_slops = 4.0F;  // slops; trial
+/// A patch's fourth point is swapped for another only if that widens the patch by more than a strip of this width.
+inline constexpr float sliver_slops = 4.0F;  // slops; trial
+/// Contacts whose normals agree this well go into one patch, however far apart they lie.
+inline constexpr float parallel_cosine = 0.995F;  // cosine; trial
+/// Normals that agree this well count as one: for contacts within one spot, and for particles that strike together.
+inline constexpr float similar_cosine = 0.9F;  // cosine; trial
+/// Contacts this near each other are one spot of a curved surface.
+inline constexpr float spot_share = 0.15F;  // radii; trial
+/// Two contacts within a slop of each other are merged if their normals agree this well.
+inline constexpr float merge_cosine = 0.99F;  // cosine; trial
+/// Each round of thinning out merges contacts that lie this many times further apart.
+inline constexpr float thinning_growth = 1.5F;  // ratio; trial
+/// Each round also lowers merge_cosine by this.
+inline constexpr float thinning_cosine_step = 0.01F;  // cosine; trial
+/// Depths that differ by less than this count as equal, in merging contacts and in finding the time of a touch.
+inline constexpr float equal_depth_slops = 0.0625F;  // slops; trial
+/// A patch is the whole of a cylinder's end if its points lie this far out towards the rim and the end.
+inline constexpr float disc_share = 0.9F;  // ratio; trial
+/// A square's mean radius is 0.5411 of the distance to its corners, which is this much more than a line's.
+inline constexpr float square_lever_excess = 0.0411F;  // ratio; derived
+
+// --- Boxes and balls ---
+
+/// Below this the cross product of two edges is noise, and the faces' axes cover the case.
+inline constexpr float parallel_edges_sine_squared = 1e-6F;  // sine squared; trial
+/// The head start of a preferred separating axis, for each rank, so that the normal does not flicker.
+inline constexpr float axis_preference_slops = 0.05F;  // slops; trial
+/// Normals further apart than this, which is about 45 degrees, belong to different faces of a box.
+inline constexpr float other_face_cosine = 0.7F;  // cosine; derived
+/// A face counts as this much wider, so that an edge that is flush with its border lies inside it.
+inline constexpr float face_border_slops = 0.25F;  // slops; trial
+/// Of conservative advancement, to where a ball will first touch a box.
+inline constexpr int ball_advance_steps = 8;  // steps; trial
+
+// --- Other shapes ---
+
+/// The same for a particle against any distance field.
+inline constexpr int advance_steps = 6;  // steps; trial
+/// The radius of a particle on an edge. It keeps the particle's centre outside the other body under load.
+inline constexpr float inset_slops = 2.0F;  // slops; trial
+/// Of a mesh's cluster that is this far away, only the foremost particle can touch in this tick.
+inline constexpr float far_cluster_radii = 2.5F;  // cluster radii; trial
+/// An edge with less slope lies flat on a surface: the turning within one tick can undo this much.
+inline constexpr float flat_slope = 0.1F;  // sine; trial
+/// A slope that counts as none, which ends the search for the lowest point of an edge.
+inline constexpr float level_slope = 0.004F;  // sine; trial
+/// A look-up that only rejects far particles may stop when the true distance is at least this share of the one found.
+inline constexpr float rough_accuracy = 0.85F;  // ratio; trial
+/// How far such a look-up searches.
+inline constexpr float rough_look_margins = 1.5F;  // margins; trial
+/// A particle whose own surface faces away from the other body by more than this makes no contact.
+inline constexpr float facing_away_cosine_squared = 0.04F;  // cosine squared; trial
+/// In a hollow, a further contact counts only if it stands this far in front of the planes of those found before.
+inline constexpr float hidden_plane_slops = 0.125F;  // slops; trial
+/// Of regula falsi, for the nearest place between two particles on an edge.
+inline constexpr int refine_steps = 10;  // steps; trial
+/// Each such step stays this far from the bracket's lower end, so that the bracket always shrinks.
+inline constexpr float least_refine_share = 0.02F;  // of the bracket; trial
+/// Likewise for its upper end.
+inline constexpr float most_refine_share = 0.98F;  // of the bracket; trial
+/// A circle that stands steeper than this on a surface rolls, as a wheel does. Otherwise it lies on it.
+inline constexpr float upright_cosine = 0.5F;  // cosine; trial
+/// An edge that is more nearly parallel to the normal than this runs through a wall, and gives no contact.
+inline constexpr float piercing_sine_squared = 1e-4F;  // sine squared; trial
+/// A circle is searched at this many places or more, however coarse the spacing.
+inline constexpr float least_circle_steps = 16.0F;  // steps; trial
+/// An edge is searched at no more places than this, which bounds the time for a very long one.
+inline constexpr float most_edge_steps = 65536.0F;  // steps; trial
+/// Of triangles that are equally near to within this, the one that faces the point most squarely tells inside from out.
+inline constexpr float nearest_triangle_tie = 1e-3F;  // of the distance; trial
+
+// --- Surface particles ---
+
+/// The radius of particles on edges and corners, but from 2 to 4 slops. Smaller ones would have their centres pressed
+/// into the other body, and larger ones would round the edge.
+inline constexpr float edge_radius_share = 0.0625F;  // spacings; trial
+/// Surfaces this near each other count as touching. It is also a list's least skin.
+inline constexpr float near_slops = 2.0F;  // slops; trial
+/// A pair's skin has room for this many substeps at the speed of whatever may strike it.
+inline constexpr float skin_substeps = 4.0F;  // substeps; trial
+/// A list is made with this much more skin than it needs at once, so that it lasts. It was chosen on a collapse.
+inline constexpr float skin_headroom = 1.5F;  // ratio; trial
+/// A list with this much more skin than it needs is made again, to be shorter.
+inline constexpr float oversized_skin = 3.0F;  // ratio; trial
+/// Faces count as flush only within this share of the tilt that ends a flush list, so that a new one lasts.
+inline constexpr float first_flush_tilt = 0.6F;  // of the most tilt; trial
+/// A flush list that has tilted this far is made again before the tick, so that it does not cut the tick short.
+inline constexpr float last_flush_tilt = 0.8F;  // of the most tilt; trial
+/// A particle lies over a face, and not beyond its border, if its normal agrees this well with the face's.
+inline constexpr float over_face_cosine = 0.9999F;  // cosine; trial
+/// A flush list's whole area is at most this many times the area that shares its stiffness. The stability bound has
+/// room for that, should the rest come over the face.
+inline constexpr float most_excess_area = 1.2F;  // ratio; trial
+/// Each particle's own extent in a list's covariance. It keeps the leverage finite where particles lie in a line.
+inline constexpr float particle_spread_share = 0.125F;  // spacings; trial
+/// A buried particle is pushed along a normal only if that opposes its own surface's by this much.
+inline constexpr float escape_cosine = -0.1F;  // cosine; trial
+/// A pair this deep goes over to patches. It is above what the substeps let a list sink by, so ordinary loads and blows
+/// stay on particles.
+inline constexpr float tangled_depths = 2.0F;  // allowed depths; trial
+/// A mesh is searched a little beyond the limit that is asked about, so that "nothing found" lies beyond that limit.
+inline constexpr float mesh_look_excess = 1.01F;  // ratio; trial
+/// How far beyond its last depth a particle searches a mesh: this many slops, and as many steps of a substep.
+inline constexpr float look_steps = 4.0F;  // slops and steps; trial
+/// A list's next step may be this much longer than its present velocity gives.
+inline constexpr float step_headroom = 1.5F;  // ratio; trial
+/// A tick ends when a list's skin has less room left than this.
+inline constexpr float expiry_substeps = 2.0F;  // substeps; trial
+/// They bring a slider's span within a particle's radius, where the secant that follows is exact.
+inline constexpr int slider_halvings = 6;  // halvings; derived
+/// A slider's edge that is more nearly parallel to the normal than this runs through a wall.
+inline constexpr float piercing_sine = 0.1F;  // sine; trial
+/// A buried particle whose normal has turned this far has come out at the back of a wall.
+inline constexpr float came_through_cosine = -0.5F;  // cosine; trial
+/// The same for one that was not buried, and has crossed the wall within a substep.
+inline constexpr float jumped_through_cosine = -0.98F;  // cosine; trial
+/// The area that shares a list's stiffness rises at once, and fades over this time. That is long beside any rocking,
+/// through which the stiffness then stays constant and adds no energy.
+inline constexpr float claim_time = 0.25F;  // s; trial
+/// A particle's claim on its list's stiffness grows from nothing over this last gap.
+inline constexpr float claim_gap_slops = 0.25F;  // slops; trial
+/// Keeps the division by the claimed area finite while nothing touches.
+inline constexpr float least_claim = 1e-3F;  // cells of area; trial
+/// The pool of lists is compacted when its use has grown by half, and by this many more.
+inline constexpr int least_compacted_tiles = 16;  // tiles; trial
+
+// --- Springs ---
+
+/// Leapfrog is stable while k h^2/m + 2 c h/m < 4. These are the two terms for the stiffest mode, with 10% to spare.
+inline constexpr float stiffness_number = 2.4F;  // k h^2 / m; derived
+/// See stiffness_number.
+inline constexpr float damping_number = 0.6F;  // c h / m; derived
+/// The dashpot's force for each length that a substep closes, over the spring's.
+inline constexpr float dashpot = damping_number / stiffness_number;  // c / (k h); derived
+/// Only this share lasts under a steady load, which damps the slow modes that a dashpot misses. With 0.75, a block that
+/// slides under load at a friction of 0.6 sets a tower squealing at 50 Hz, and the tower walks.
+inline constexpr float lasting_stiffness = 0.4F;  // of the stiffness; trial
+/// The other share relaxes over this x sqrt(size), as the periods of a stack go: 15 ms for a Jenga block.
+inline constexpr float relaxation_time = 0.12F;  // s / sqrt(m); trial
+/// Overlap that is found late, or is there from the start, is worked off at this speed.
+inline constexpr float separation_speed = 0.02F;  // m/s; trial
+/// A contact that is near but not touching takes this share of a touching one's part in a body's stiffness.
+inline constexpr float idle_weight = 0.25F;  // ratio; trial
+/// A particle's stiffness along the surface, over that along the normal.
+inline constexpr float particle_shear = 0.5F;  // ratio; trial
+/// The same for a patch. The stability bound allows 1, but friction acts at the centre of pressure, which can wander.
+inline constexpr float patch_shear = 0.5F;  // ratio; trial
+/// The rolling spring's stiffness, over the normal spring's times the body's squared radius of gyration. It turns the
+/// body as the sliding spring does, so it has to fit into the room that patch_shear leaves in the stability bound.
+inline constexpr float rolling_stiffness_share = 0.25F;  // ratio; trial
+/// The lever of a round particle's friction about the normal. It is about what Hertz's theory gives for a hard ball
+/// under its own weight on a softer floor.
+inline constexpr float footprint_share = 0.02F;  // radii; derived
+/// The dashpot that resists such spin, up to the limit of friction.
+inline constexpr float footprint_dashpot = 0.1F;  // c / (k h r^2); trial
+
+// --- Impacts ---
+
+/// An approach counts as an impact above this speed, and above what gravity adds in impact_substeps.
+inline constexpr float impact_speed = 0.02F;  // m/s; trial
+/// Bounces that are shorter than this are left to the springs, so that a body comes to rest.
+inline constexpr float impact_substeps = 6.0F;  // substeps; trial
+/// A loaded spring rings, so its point must close by this much more in a substep to count as an impact.
+inline constexpr float ringing_share = 0.5F;  // of the compression; trial
+/// A point that closed by this much in the last substep may strike in the next, allowing for acceleration.
+inline constexpr float impact_warning_share = 0.67F;  // of the gap; trial
+/// A particle that closes more slowly than this once it is a slop deep has cleared an edge, and does not strike.
+inline constexpr float grazing_speed_share = 0.25F;  // of the speed; trial
+/// How many bodies in a row an impact can pass through in one substep.
+inline constexpr int impact_rounds = 32;  // rounds; trial
+/// They turn the friction of a sliding impact against the slip that is left.
+inline constexpr int impact_friction_iterations = 8;  // iterations; trial
+/// A body that an impact would carry this far waits out the substep, since it has no contacts out there yet.
+inline constexpr float overshoot_margins = 2.0F;  // margins; trial
+
+// --- Substeps per frame ---
+
+/// The lowest level, which a world with no load runs at.
+inline constexpr int fewest_substeps = 32;  // substeps; trial
+/// The highest level that is chosen automatically, which bounds the cost of a frame.
+inline constexpr int most_substeps = 2048;  // substeps; trial
+/// Speed alone raises the count no further than this: contacts are made ahead of time at any speed.
+inline constexpr int most_substeps_for_speed = 256;  // substeps; trial
+/// How far a body should travel in a substep.
+inline constexpr float travel_per_substep = 0.25F;  // sizes; trial
+/// How far a body other than a ball should turn in a substep.
+inline constexpr float turn_per_substep = 0.03F;  // rad; trial
+/// How far a whole stack may sink. A single contact may sink by half the slop.
+inline constexpr float sag_share = 0.015F;  // sizes; trial
+/// A contact passes weight down only if its normal is nearer to the vertical than this.
+inline constexpr float support_cosine = 0.3F;  // cosine; trial
+/// Bodies whose axes agree this well, which is within two degrees, are square to each other.
+inline constexpr float aligned_cosine = 0.9994F;  // cosine; trial
+/// Bodies that lie askew have no flush seams to keep. So their contacts may sink by one more slop for each this many.
+inline constexpr float askew_per_slop = 64.0F;  // contacts; trial
+/// The limit of that.
+inline constexpr float most_leeway = 16.0F;  // slops; trial
+/// A group whose askew contacts may sink by more than this counts as a heap.
+inline constexpr float heap_leeway = 2.0F;  // slops; trial
+/// How far a list may sink in a heap, and its deepest particle anywhere: under even pressure a corner sinks several
+/// times as far as the mean. It is the largest radius that a corner's particle has.
+inline constexpr float most_particle_leeway = 4.0F;  // slops; derived
+/// A list sinks by no more than this, since the particles of a thin wall are small.
+inline constexpr float wall_share = 0.125F;  // of the thinner wall; trial
+/// The lower limit of that, which keeps a foil affordable.
+inline constexpr float least_particle_leeway = 0.25F;  // slops; trial
+/// The deepest particle of a pair that is still. A tower that stands on edges must be stiff, or it sways and falls.
+/// With 1, a long game takes twice the substeps and lasts no longer.
+inline constexpr float still_leeway = 1.5F;  // slops; trial
+/// A pair counts as still below this speed.
+inline constexpr float still_speed = 2.0F;  // sizes / s; trial
+/// A column under even pressure buckles when sag x height / 3 reaches 1.3 times the variance of its footprint. This
+/// keeps it under half of that.
+inline constexpr float most_buckling_index = 0.55F;  // ratio; derived
+/// The least half width that a column's footprint is taken to have, so that a card on edge does not ask for every
+/// substep.
+inline constexpr float least_footprint_share = 0.25F;  // sizes; trial
+/// Loads are passed down a stack until none changes by more than this.
+inline constexpr float load_tolerance = 1e-3F;  // ratio; trial
+/// In one frame, over the cube of the depth that contacts are allowed: a heap's loads never settle, and need not be
+/// exact.
+inline constexpr float most_load_passes = 1024.0F;  // passes; trial
+/// The count comes down only to a level that has this much to spare.
+inline constexpr float substep_hysteresis = 1.02F;  // ratio; trial
+/// It comes down only after this many in a row in which fewer substeps would have done.
+inline constexpr int calm_frames_to_lower = 30;  // frames; trial
+/// On particles, a count that is this much too high comes down at once.
+inline constexpr float far_too_many_substeps = 1.4F;  // ratio; trial
+/// It then comes down to this share in each frame.
+inline constexpr float substep_step_down = 0.8F;  // ratio; trial
+/// Users are warned when the most substeps have been too few for this long.
+inline constexpr int too_soft_frames = 30;  // frames; trial
+
+// --- Grains and soft bodies ---
+
+/// The grains' skin. More means longer ticks and longer lists.
+inline constexpr float skin_share = 0.25F;  // smallest diameters; trial
+/// Static bodies are searched for this much further, so that a slow grain keeps them for several ticks.
+inline constexpr float static_wall_headroom = 0.25F;  // skins; trial
+/// Of a grain's contact, at the fewest substeps that it is run at. One contact is stable below 2, and a grain has many.
+inline constexpr float grain_step_number = 0.5F;  // omega h; trial
+/// The same for a soft body's lattice.
+inline constexpr float elastic_step_number = 0.6F;  // omega h; trial
+/// A grain keeps this many planes of rigid bodies, the nearest first.
+inline constexpr int most_walls = 16;  // planes; trial
+/// As hidden_plane_slops, for a grain: its radius over this.
+inline constexpr float hidden_wall_divisor = 100.0F;  // per radius; trial
+/// A grain's new contact with a body inherits the springs of an old one whose normal agrees this well.
+inline constexpr float same_wall_cosine = 0.8F;  // cosine; trial
+/// A grain's stiffness along the surface, over that along the normal. It gives sliding the frequency that pressing has.
+inline constexpr float grain_shear = 2.0F / 7;  // ratio; derived
+/// The same for rolling, in units of the rolling radius.
+inline constexpr float grain_rolling_stiffness = 0.1F;  // ratio; trial
+/// A grain's contacts share this many whole dashpots, since explicit ones are stable only while they add up to little.
+inline constexpr float full_dashpots = 1.5F;  // contacts; trial
+/// Grains that outweigh a body by more than this press on it with softer springs, which keeps it stable.
+inline constexpr float full_stiffness_load = 1.5F;  // body masses; trial
+/// The most that one grain adds to that weight, so that the sum over all grains fits its 64 bits.
+inline constexpr float most_grain_load = 1e6F;  // body masses; derived
+/// A soft body's grains that share a cluster, and so lie within sqrt(3) spacings at rest, do not collide.
+inline constexpr float joined_spacings = 1.8F;  // spacings; derived
+/// The squared spacing over this is added to a cluster's moments, so that a rod or a single grain has a rotation.
+inline constexpr float polar_step_divisor = 100.0F;  // per squared spacing; trial
+/// How far a cluster's rotation may change in a substep.
+inline constexpr float most_polar_step = 0.5F;  // tangent of half the angle; trial
+/// Keeps the solve for a cluster's net torque finite when its grains lie in a line.
+inline constexpr float least_cluster_inertia = 1e-4F;  // squared spacings; trial
+
+// --- Sleep ---
+
+/// A body is quiet while no point of it moves faster than this.
+inline constexpr float quiet_speed_share = 0.02F;  // sizes / s; trial
+/// An island sleeps when all of it has been quiet for this long.
+inline constexpr int quiet_frames_to_sleep = 30;  // frames; trial
+
+// --- Paths and rays ---
+
+/// Times are written in decimal seconds, and 0.1 s must count as frame 6 although 0.1 x 60 is not 6.
+inline constexpr double time_tolerance = 1e-7;  // frames; trial
+/// Two rotations this near are blended along their chord, which turns at a steady rate within 0.01%.
+inline constexpr double chord_cosine = 0.9999;  // cosine; derived
+/// They bring the longest arc within chord_cosine.
+inline constexpr int most_arc_halvings = 7;  // halvings; derived
+/// Of sphere tracing through a distance field. A ray that has not arrived by then misses.
+inline constexpr int ray_steps = 1024;  // steps; trial
+/// A ray has arrived when it is this near the surface.
+inline constexpr float ray_touch_share = 1e-5F;  // bounding radii; trial
+/// Tracing starts this far before the body, which is just outside it.
+inline constexpr double ray_start_radii = 1.01;  // bounding radii; trial
+/// How far each step searches a mesh.
+inline constexpr float ray_look_share = 0.125F;  // bounding radii; trial
+
+// --- The range of floats ---
+
+/// A state beyond this has run away. Its square still fits a float, so it also serves as "no limit".
+inline constexpr float runaway = 1e15F;  // m, m/s or rad/s; derived
+/// The depth of a lane that holds no point or particle. It is beyond any coordinate.
+inline constexpr float untouchable = -1e9F;  // m; derived
+/// Keeps divisions finite. Its square is a normal float.
+inline constexpr float negligible_length = 1e-18F;  // m; derived
+/// The same for a squared length.
+inline constexpr float negligible_square = 1e-30F;  // m^2; derived
+/// Springs are rounded to 1e-7 of this, so that one that decays reaches zero and never turns denormal.
+inline constexpr float faint_length = 1e-9F;  // m; trial
+/// The same for a rolling spring.
+inline constexpr float faint_roll = faint_length / 100;  // m^2; trial
+/// The same for a grain's springs.
+inline constexpr float faint_force_share = 1e-3F;  // of the normal force; trial
+/// The same for a velocity.
+inline constexpr float faint_velocity = 1e-5F;  // m/s; trial
+/// The same for an angular velocity, or for an angular momentum over the largest moment.
+inline constexpr float faint_spin = 1e-4F;  // rad/s; trial
+/// The limit for a polar decomposition. Convergence is quadratic, and six are enough in practice.
+inline constexpr int jacobi_sweeps = 12;  // sweeps; trial
+/// An entry below the rounding of a double needs no rotation.
+inline constexpr double jacobi_negligible = 1e-17;  // of the largest entry; derived
+
+}  // namespace clatter::kernels

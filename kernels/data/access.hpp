@@ -1,0 +1,99 @@
+// How a kernel says, in its signature, which parts of the State it reads and which it writes.
+#pragma once
+
+#include "kernels/core/team.hpp"
+#include "kernels/data/state.hpp"
+
+namespace clatter::kernels {
+
+template <class Part, class... Parts>
+inline constexpr bool may_write = (std::is_same_v<Part, Parts> || ...);
+template <class Part, class... Parts>
+inline constexpr bool may_read =
+    std::is_same_v<Part, Model> || std::is_same_v<Part, Control> || (std::is_same_v<const Part, const Parts> || ...);
+/// Whether Parts cover a request, which is for a `const Part` or for a Part.
+template <class Request, class... Parts>
+inline constexpr bool covers =
+    std::is_const_v<Request> ? may_read<std::remove_const_t<Request>, Parts...> : may_write<Request, Parts...>;
+
+/// A function that takes `Access<const Bodies, Grid> s` can read the bodies, and read and write the grid. Every one can
+/// read the Model, the StepGroup and its Control. To use anything else, or to call a function that does, is a compile
+/// error. At run time an Access is one pointer.
+template <class... Parts>
+class Access {
+ public:
+  CLATTER_KERNEL Access(const State& state) : state_(&state) {}
+  template <class... Callers>
+  CLATTER_KERNEL Access(Access<Callers...> caller) : state_(&caller.whole()) {
+    static_assert((covers<Parts, Callers...> && ...), "the caller's Access lacks a part that this function uses");
+  }
+
+  /// For back ends, which hand it on to a pass.
+  CLATTER_KERNEL const State& whole() const { return *state_; }
+
+  CLATTER_KERNEL const StepGroup& group() const { return state_->group; }
+  CLATTER_KERNEL auto& control() const { return part(state_->group.control[0]); }
+  CLATTER_KERNEL auto& model() const { return part(state_->model); }
+  CLATTER_KERNEL auto& bodies() const { return part(state_->bodies); }
+  CLATTER_KERNEL auto& scratch() const { return part(state_->scratch); }
+  CLATTER_KERNEL auto& grid() const { return part(state_->grid); }
+  CLATTER_KERNEL auto& sort() const { return part(state_->sort); }
+  CLATTER_KERNEL auto& scan() const { return part(state_->scan); }
+  CLATTER_KERNEL auto& contacts() const { return part(state_->contacts); }
+  CLATTER_KERNEL auto& solver() const { return part(state_->solver); }
+  CLATTER_KERNEL auto& impacts() const { return part(state_->impacts); }
+  CLATTER_KERNEL auto& grains() const { return part(state_->grains); }
+  CLATTER_KERNEL auto& output() const { return part(state_->output); }
+
+  // The part Pairs, by which side is current.
+  CLATTER_KERNEL auto* pairs() const { return side(part(state_->pairs).pairs, control().pair_side).data(); }
+  CLATTER_KERNEL auto* spare_pairs() const { return side(part(state_->pairs).pairs, 1 - control().pair_side).data(); }
+  CLATTER_KERNEL auto* pool() const { return side(part(state_->pairs).pools, control().pair_side).data(); }
+  CLATTER_KERNEL auto* spare_pool() const { return side(part(state_->pairs).pools, 1 - control().pair_side).data(); }
+  CLATTER_KERNEL auto* lists() const { return side(part(state_->pairs).lists, control().pair_side).data(); }
+  CLATTER_KERNEL auto* spare_lists() const { return side(part(state_->pairs).lists, 1 - control().pair_side).data(); }
+  CLATTER_KERNEL auto* tiles() const { return side(part(state_->pairs).tiles, control().particles.side).data(); }
+  CLATTER_KERNEL auto* spare_tiles() const {
+    return side(part(state_->pairs).tiles, 1 - control().particles.side).data();
+  }
+  // Likewise in the part Grains.
+  CLATTER_KERNEL auto& grain_side() const { return side(grains().sides, control().grains.side); }
+  CLATTER_KERNEL auto& spare_grain_side() const { return side(grains().sides, 1 - control().grains.side); }
+
+  CLATTER_KERNEL bool awake(int body) const { return bodies()[body].mode == Mode::awake; }
+  CLATTER_KERNEL bool kinematic(int body) const { return model().bodies[body].track != nobody; }
+  /// Whether forces can move it, awake or not.
+  CLATTER_KERNEL bool dynamic(int body) const { return is_moving(bodies()[body].mode) && !kinematic(body); }
+  /// Whether forces move it in this tick.
+  CLATTER_KERNEL bool awake_dynamic(int body) const { return awake(body) && !kinematic(body); }
+
+ private:
+  /// The State itself is constant. The cast serves only to reach the elements of its arrays.
+  template <class Part>
+  CLATTER_KERNEL static auto& part(const Part& member) {
+    static_assert(may_read<Part, Parts...>, "add this part to the function's Access");
+    return const_cast<std::conditional_t<may_write<Part, Parts...>, Part, const Part>&>(member);
+  }
+  template <class T>
+  CLATTER_KERNEL static T& side(T (&both)[2], int which) {
+    return which == 0 ? both[0] : both[1];
+  }
+
+  const State* state_;
+};
+
+/// Stages go through a group's members by these two: visit(body), and visit(pair).
+template <class Team, class Visit>
+CLATTER_KERNEL void for_bodies(Team& team, const StepGroup& group, Cost cost, const Visit& visit) {
+  team.for_each(group.body_count, cost, visit);
+}
+template <class Team, class Visit>
+CLATTER_KERNEL void for_bodies(Team& team, const StepGroup& group, const Visit& visit) {
+  team.for_each(group.body_count, visit);
+}
+template <class Team, class Visit>
+CLATTER_KERNEL void for_pairs(Team& team, const StepGroup& group, const Visit& visit) {
+  team.for_each(team.read(group.control[0].pair_count), visit);
+}
+
+}  // namespace clatter::kernels

@@ -1,0 +1,93 @@
+// Grains: spheres that are not bodies, kept small so that there can be very many. A soft body is made of them.
+#pragma once
+
+#include "kernels/core/fixed_point.hpp"
+
+namespace clatter::kernels {
+
+struct Grain {
+  dvec3 position;
+  vec3 velocity, angular_velocity;  // leapfrog: GrainControl::lag behind the position
+  float radius, mass;
+  int group;
+  int touching;  // contacts in the last substep
+};
+
+/// The grains of one heap, or of one soft body.
+struct GrainGroup {
+  int first, count;
+  int body;  // the soft body, or nobody
+  int gone;  // 1 once that has been removed
+  int material;
+  int mixes;   // its row in the table of mixes
+  float rate;  // of a contact's spring: sqrt(k / m)
+  float linear_damping, angular_damping;
+  vec3 applied;  // acceleration in this tick, gravity included
+
+  int first_site;  // the rest is for a soft body
+  float spacing;
+  float elastic_rate;  // sqrt(k / m) of the pull towards the matched shape
+  float yield_strain;
+  vec3 resistance;  // mean acceleration by contacts in the last tick
+};
+
+/// How a group's material meets another.
+struct GrainMix {
+  float friction, rolling_friction;
+  float damping;  // as a share of critical
+};
+
+/// What a contact remembers. Forces are those on the grain that keeps the record.
+struct GrainSprings {
+  float rest_offset;
+  vec3 stretch, roll;  // a force, and a torque over the rolling radius
+};
+
+/// Both grains keep their own copy and work it out alike, so no force has to be passed between threads.
+struct Touch {
+  int other;
+  GrainSprings springs;
+};
+
+/// A plane of a rigid body near a grain, as they were when the tick began.
+struct Wall {
+  int body;
+  float gap;
+  vec3 normal, arm;  // arm: from the body's centre to the grain's
+  GrainSprings springs;
+};
+
+/// Where a grain's contacts are. Threads take places as they come, so no result may depend on them.
+struct GrainLists {
+  int first_touch, touches, first_wall, walls;
+  float covered;  // no static body but those of its walls is this near
+};
+
+inline constexpr int cell_corners = 8;
+
+/// The grains around one point of a soft body's lattice. Each grain is in eight such clusters.
+struct SoftCluster {
+  int members[cell_corners];  // -1 beyond the surface
+  quat orientation;
+  vec3 rest[cell_corners];    // from their mean; plastic flow moves them
+  vec3 strain[cell_corners];  // how far they were from there in the last substep
+};
+
+/// One for each grain of a soft body.
+struct SoftSite {
+  vec3 rest;                   // in the body's frame
+  int clusters[cell_corners];  // the one in which it is member k
+};
+
+/// Working memory of one tick.
+struct GrainStep {
+  vec3 travelled, acceleration, spin_rate;
+  int touching;
+};
+
+/// What grains do to a rigid body, over its mass and moment.
+struct GrainPush {
+  FixedSum<20, 1'000'000'000> force, torque;
+};
+
+}  // namespace clatter::kernels

@@ -1,0 +1,69 @@
+// What is in a world. The host writes it between frames, and no stage of a step changes it.
+#pragma once
+
+#include "kernels/core/array.hpp"
+#include "kernels/data/actions.hpp"
+#include "kernels/data/bodies.hpp"
+#include "kernels/data/contacts.hpp"
+#include "kernels/data/grains.hpp"
+#include "kernels/data/particles.hpp"
+#include "kernels/data/shapes.hpp"
+
+namespace clatter::kernels {
+
+/// How pairs are found.
+enum class Search : int { grid, sweep_and_prune, all_pairs };
+
+/// For bodies in free flight.
+enum class Method : int { verlet, euler, midpoint, rk4 };
+
+struct ParticleModel {
+  int enabled;  // 1 when some body has surface particles
+  int meshes;   // 1 when a mesh has
+  Array<ParticleSurface> surfaces;
+  Array<SurfaceParticle> particles;
+  Array<SurfaceCluster> clusters;
+  Array<int> cells;
+};
+
+struct GrainModel {
+  int count, group_count, cluster_count, bucket_count, material_count;
+  float skin;  // grains this near each other are listed; a tick ends when one has travelled half of it
+  float cell_size;
+  Array<GrainMix> mixes;
+  Array<SoftSite> sites;
+};
+
+struct Model {
+  vec3 gravity;
+  int fixed_substeps;  // zero to choose them
+  int least_substeps;  // that the grains need
+  int sleep;
+  int by_particles;  // 1 for shape matching particle by particle
+  Method method;
+  Search search;
+  int bucket_count;  // of the grid
+  double cell_size;  // of its level 0
+  int plane_count, action_count, override_count, pocket_count, track_count;
+
+  int new_voxelization;  // the one that the `voxelize` stage fills in
+  Array<Voxelization> voxelizations;
+  Array<vec3> lattice, edge_particles;
+  Array<Cluster> clusters;
+  Array<Strut> struts;
+  Array<Facet> facets;
+  Array<Node> nodes;
+
+  Array<BodyModel> bodies;
+  Array<int> planes;
+  Array<Pocket> pockets;
+  Array<Surface> surfaces;
+  Array<SurfaceOverride> overrides;
+  Array<Action> actions;  // sorted by body, then by start
+  Array<Track> tracks;
+  Array<Waypoint> waypoints;
+  ParticleModel particles;
+  GrainModel grains;
+};
+
+}  // namespace clatter::kernels

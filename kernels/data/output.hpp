@@ -1,0 +1,52 @@
+// The records of samples, rays and drawing.
+#pragma once
+
+#include "kernels/core/array.hpp"
+#include "kernels/data/bodies.hpp"
+
+namespace clatter::kernels {
+
+/// A body at an instant.
+struct Sample {
+  dvec3 position;
+  dquat orientation;
+  vec3 velocity, angular_velocity, impulse;
+  Mode mode;
+};
+
+/// Brings leapfrog's velocities up to the time of the position.
+CLATTER_KERNEL Sample sample_of(const Body& body, const BodyModel& model) {
+  const vec3 spin = body.spin + body.spin_rate * body.lag;
+  return {.position = body.position,
+          .orientation = body.orientation,
+          .velocity = body.velocity + body.acceleration * body.lag,
+          .angular_velocity = angular_velocity_of(quat(body.orientation), spin, model.inertia),
+          .impulse = body.impulse,
+          .mode = body.mode};
+}
+
+struct Ray {
+  dvec3 origin, direction;
+  double reach;
+  Key nearest;  // bits of the distance, then the body
+  double distance;
+  dvec3 normal;
+};
+
+/// Where a body's frame lies in its shape's.
+struct Offset {
+  vec3 centre;
+  quat axes;
+};
+
+/// Where a renderer wants its data.
+struct Drawing {
+  Array<Offset> offsets;
+  dvec3 origin;
+  void* target;
+  int count;
+  int bodies;  // whose particles are counted
+  int placed;  // bodies whose bounds and spans are valid
+};
+
+}  // namespace clatter::kernels

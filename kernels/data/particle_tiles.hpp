@@ -1,0 +1,96 @@
+// The particle model's tiles: of listed particles, and of what the substep loop knows of each list.
+#pragma once
+
+#include "kernels/core/lanes.hpp"
+#include "kernels/data/particles.hpp"
+
+namespace clatter::kernels {
+
+/// Eight ListedParticles. They last from tick to tick in this form, so a tick copies none of them.
+struct ParticleTile {
+  VectorColumn centre;
+  Column radius, area, claim, depth, rest_offset;
+  VectorColumn normal, stretch, span;
+  Column slide;
+  IndexColumn id;
+};
+
+CLATTER_KERNEL ListedParticle listed_particle(const ParticleTile* tiles, int index) {
+  const Slot<float> at(index);
+  const ParticleTile& tile = tiles[at.tile];
+  return {at(tile.centre), at(tile.radius),  at(tile.area), at(tile.claim), at(tile.depth), at(tile.rest_offset),
+          at(tile.normal), at(tile.stretch), at(tile.span), at(tile.slide), *at(tile.id)};
+}
+
+CLATTER_KERNEL void set_listed_particle(ParticleTile* tiles, int index, const ListedParticle& particle) {
+  const Slot<float> at(index);
+  ParticleTile& tile = tiles[at.tile];
+  at.set(tile.centre, particle.centre);
+  at.set(tile.radius, particle.radius);
+  at.set(tile.area, particle.area);
+  at.set(tile.claim, particle.claim);
+  at.set(tile.depth, particle.depth);
+  at.set(tile.rest_offset, particle.rest_offset);
+  at.set(tile.normal, particle.normal);
+  at.set(tile.stretch, particle.stretch);
+  at.set(tile.span, particle.span);
+  at.set(tile.slide, particle.slide);
+  at.set(tile.id, particle.id);
+}
+
+/// Fills up a list's last tile with particles that lie where its first does, and can touch nothing.
+CLATTER_KERNEL void pad_list(ParticleTile* tiles, int count) {
+  ListedParticle pad{};
+  if (count > 0) pad.centre = Slot<float>(0)(tiles->centre);
+  pad.radius = pad.depth = untouchable;
+  pad.id = nobody;
+  for (int i = count; i < tiles_for(count) * tile_width; ++i) set_listed_particle(tiles, i, pad);
+}
+
+CLATTER_KERNEL float compression_of(const ListedParticle& particle) {
+  return greater(particle.depth - particle.rest_offset, 0.0F);
+}
+
+/// The force of a particle's springs for each metre that they are stretched.
+CLATTER_KERNEL float stiffness_of(const ParticleList& list, const ListedParticle& particle) {
+  return list.stiffness * (particle.area / list.claimed);
+}
+
+/// Eight lists in the substep loop. Side 0 owns the particles, and side 1 the field. Points of the field are taken
+/// from the list's origin, so that floats resolve a depth however large the field's body is.
+struct ListTile {
+  // Constant through a tick.
+  IndexColumn mover[2], wrench[2];
+  IndexColumn first_tile, tile_count, fixed_tiles;  // fixed_tiles: how many of the list's hold no slider
+  IndexColumn face_axis;                            // of a flat list's normal
+  IndexColumn mesh;                                 // the field's body if that is a mesh, else nobody
+  VectorColumn field_orientation;
+  Column field_orientation_w;
+  VectorColumn first_axes[3];          // the owner's, in the field's
+  VectorColumn first_arm[2];           // from each side's centre to the origin, in the world's axes
+  VectorColumn first_low, first_high;  // the field's box
+  VectorColumn relevant;               // 1 for each of the field's axes along which it changes
+  VectorColumn flush_axis, normal;
+  Column reach, sweep;  // from the origin to the furthest listed particle, and to any particle at all
+  Column skin;          // what is left of it
+  Column stiffness, area, friction, relaxation, slop;
+
+  // How the list lies now.
+  VectorColumn axes[3], low, high;
+  VectorColumn motion, angular_motion;  // of the origin in one substep, in the field's axes
+  VectorColumn arm[2], orientation;     // as the first_ ones; the field's
+  Column orientation_w;
+  VectorColumn shift, turn;  // against the field, since the tick began
+  Column travelled;          // by any of its particles, since they last looked at the field
+  Column step;               // what they may travel in this substep
+  Column due;                // 1 when they have to look again
+  Column expiring;           // 1 when the list has to be made again after this substep
+  Column softening;          // last tick's stiffness over this one's, until the springs have been told
+
+  // What its particles found. Forces are lengths times areas.
+  VectorColumn force, torque;
+  Column claim, depth;
+  Column claimed;
+};
+
+}  // namespace clatter::kernels

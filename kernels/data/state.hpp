@@ -1,0 +1,135 @@
+// Every array that a step changes, each listed once, in parts that go by the stage that writes them. A kernel names the
+// parts that it uses in its Access. The host sizes the arrays in src/world/storage.cpp.
+#pragma once
+
+#include "kernels/data/control.hpp"
+#include "kernels/data/impacts.hpp"
+#include "kernels/data/model.hpp"
+#include "kernels/data/output.hpp"
+#include "kernels/data/particle_tiles.hpp"
+
+namespace clatter::kernels {
+
+/// The bodies that share a clock: one count of substeps, and one series of ticks. The pipeline steps one group.
+/// A world is a single group, so its members are the bodies from 0 to before `body_count`.
+struct StepGroup {
+  Array<Control> control;  // one record
+  double frame;            // frames completed
+  int body_count;
+
+  // The room that it has. A tick that needs more halts, and starts again when the host has grown the arrays.
+  int pair_capacity, pool_capacity, tile_capacity, scan_capacity;
+  int log_capacity;  // zero for no log of impacts
+  Key touch_capacity, wall_capacity;
+  Key pair_limit, touch_limit;  // beyond which the host refuses
+};
+
+/// Persistent. `bounds` and `islands` change modes, and `patches` brings the motion back from the substep loop.
+struct Bodies : Array<Body> {};
+
+/// By body, for one tick. `bounds` clears it, and later stages each fill in some members.
+struct Scratch : Array<Working> {};
+
+/// Persistent. Written by `bounds` and `grid`, when a body has left its bounds.
+struct Grid {
+  Array<Bounds> bounds;
+  Array<Cell> cells;
+  Array<int> buckets;
+  Array<Key> residents;  // bucket, body; sorted
+  Array<Span> spans;
+  Array<int> ends;
+};
+
+/// A stage leaves `keys`, and the next one finds them `sorted`.
+struct Sort {
+  Array<Key> keys, sorted;
+};
+
+/// A stage leaves a `tally`, and the next one finds its exclusive sums in `offsets`. See numbering.hpp.
+struct Scan {
+  Array<int> tally, offsets;
+};
+
+/// Persistent: pairs with their contacts and springs. Written by `grid`, `contacts` and `patches`, and the particles'
+/// tiles by `substeps` too. Each has a current array and a spare one, between which Access chooses.
+struct Pairs {
+  Array<Pair> pairs[2];
+  Array<Patch> pools[2];
+  Array<ParticleList> lists[2];  // two for each pair
+  Array<ParticleTile> tiles[2];
+};
+
+/// The contacts that take part in this tick. Written by `contacts` and `patches`.
+struct Contacts {
+  Array<int> live_ends;  // as Grid::ends, but only those with contacts in this tick, and by contact_slot
+  Array<int> places;     // of each in the pool of patches, or among the lists
+  Array<ContactSummary> summaries;
+};
+
+/// What the substep loop works on. `patches` writes it afresh in each tick.
+struct Solver {
+  Array<Motion> motions;
+  Array<MoverTile> movers;
+  Array<PatchTile> patches;
+  Array<ListTile> lists;
+  Array<Wrench> wrenches;
+  Array<int> wrench_contact;
+  Array<ParticleSum> particle_sums;
+};
+
+/// Written by `substeps`.
+struct Impacts {
+  Array<int> queues[2];   // of contacts
+  Array<Impact> found;    // one for each in the queue
+  Array<Strike> strikes;  // by mover
+  Array<Blows> blows;     // by track
+  Array<LoggedImpact> log;
+};
+
+/// One of the two sets of the grains' lists.
+struct GrainSide {
+  Array<GrainLists> lists;
+  Array<Touch> touches;
+  Array<Wall> walls;
+};
+
+/// Written by `grains` and `substeps`. The first four are persistent.
+struct Grains {
+  Array<Grain> all;
+  Array<GrainGroup> groups;
+  Array<SoftCluster> clusters;
+  GrainSide sides[2];
+  Array<int> buckets;
+  Array<GrainStep> steps;
+  Array<GrainPush> pushes;  // by mover
+  Array<vec3> pulls;        // by cluster and member
+};
+
+/// What users ask for. Nothing in it acts on the run.
+struct Output {
+  int sample_count;
+  Array<double> sample_times;  // shares of the frame, ascending
+  Array<Sample> before, samples;
+  Array<Ray> ray;  // one record
+  Drawing drawing;
+};
+
+/// The one argument of every launch. Kernels see it only through an Access.
+struct State {
+  Model model;
+  StepGroup group;
+  Bodies bodies;
+  Scratch scratch;
+  Grid grid;
+  Sort sort;
+  Scan scan;
+  Pairs pairs;
+  Contacts contacts;
+  Solver solver;
+  Impacts impacts;
+  Grains grains;
+  Output output;
+  int only_stage;  // for Frame: 0 to run it whole, else the one stage of its first tick to run, counted from 1
+};
+
+}  // namespace clatter::kernels

@@ -1,0 +1,232 @@
+// Every shape's signed distance field: the nearest point of its surface. Each is exact, so a wall of any thickness
+// holds. A mesh's is a search of its triangles, which takes memory for the surface alone.
+#pragma once
+
+#include "kernels/data/access.hpp"
+
+namespace clatter::kernels {
+
+/// A shape, with whatever describes it beyond its half extents.
+struct Form {
+  ShapeKind kind;
+  vec3 half;
+  const Strut* struts;
+  const Node* strut_nodes;
+  const Facet* facets;
+  const Node* facet_nodes;
+};
+
+CLATTER_KERNEL Form form_of(Access<> s, const BodyModel& model) {
+  if (is_simple(model.kind)) return {model.kind, model.half, nullptr, nullptr, nullptr, nullptr};
+  const Voxelization& shape = s.model().voxelizations[model.voxelization];
+  return {model.kind,
+          model.half,
+          s.model().struts.data() + shape.first_strut,
+          s.model().nodes.data() + shape.first_strut_node,
+          s.model().facets.data() + shape.first_facet,
+          s.model().nodes.data() + shape.first_facet_node};
+}
+
+struct Nearest {
+  float distance;  // negative inside
+  vec3 normal;     // outward; zero when nothing lies within the search's limit
+
+  CLATTER_KERNEL bool found() const { return glm::dot(normal, normal) > 0; }
+};
+
+/// A particle in a hollow touches it in several places. Each later one lies in front of the earlier ones' planes.
+struct Planes {
+  int count = 0;
+  float tolerance = 0;
+  Nearest items[most_planes];
+
+  CLATTER_KERNEL bool hide(const Nearest& other) const {
+    for (int i = 0; i < count; ++i) {
+      if (items[i].distance - other.distance * glm::dot(other.normal, items[i].normal) <= tolerance) return true;
+    }
+    return false;
+  }
+};
+
+CLATTER_KERNEL vec3 positive_part(const vec3& v) {
+  return {greater(v.x, 0.0F), greater(v.y, 0.0F), greater(v.z, 0.0F)};
+}
+
+CLATTER_KERNEL float box_distance(const vec3& point, const vec3& half) {
+  const vec3 over = magnitude(point) - half;
+  return norm(positive_part(over)) + lesser(largest(over), 0.0F);
+}
+
+/// For a surface that lies `radius` around a core, from whose nearest point `out` leads here.
+CLATTER_KERNEL Nearest around(const vec3& out, float radius) {
+  const float length = norm(out);
+  return {length - radius, length > 0 ? out * (1 / length) : vec3(0, 1, 0)};
+}
+
+/// The unit vector from the y axis towards the point.
+CLATTER_KERNEL vec3 radial_of(const vec3& point) {
+  const float length = root(square(point.x) + square(point.z));
+  return length > 0 ? vec3(point.x, 0, point.z) * (1 / length) : vec3(1, 0, 0);
+}
+
+CLATTER_KERNEL Nearest nearest_on_box(const vec3& point, const vec3& half) {
+  const vec3 over = magnitude(point) - half;
+  const vec3 side(sign_of(point.x), sign_of(point.y), sign_of(point.z));
+  if (largest(over) > 0) return around(positive_part(over) * side, 0);
+  return {largest(over), unit_axis(largest_axis(over)) * side};
+}
+
+CLATTER_KERNEL Nearest nearest_on_cylinder(const vec3& point, const vec3& half) {
+  const vec3 radial = radial_of(point);
+  const Nearest flat = nearest_on_box({glm::dot(point, radial), point.y, 0}, {half.x, half.y, runaway});
+  return {flat.distance, radial * flat.normal.x + vec3(0, flat.normal.y, 0)};
+}
+
+/// A ball that sits in the hole rests on three points, a third of a turn apart.
+CLATTER_KERNEL Nearest nearest_on_torus(const vec3& point, const vec3& half, int rank) {
+  vec3 radial = radial_of(point);
+  constexpr float sine = 0.8660254F;  // exact: of a third of a turn
+  if (rank > 0) radial = radial * -0.5F + vec3(-radial.z, 0, radial.x) * (rank == 1 ? sine : -sine);
+  return around(point - radial * (half.x - half.y), half.y);
+}
+
+/// `height` is that of the point over the facet's plane. Only an edge that the point lies beyond can be nearest.
+CLATTER_KERNEL Nearest nearest_on_facet(const Facet& facet, const vec3& point, float height) {
+  vec3 out(0);
+  float least = runaway;
+  const auto try_edge = [&](const vec3& start, const vec3& end) {
+    const vec3 edge = end - start;
+    const vec3 from = point - start;
+    if (glm::dot(glm::cross(edge, from), facet.normal) > 0) return;
+    const vec3 off =
+        from - edge * clamped(glm::dot(from, edge) / greater(glm::dot(edge, edge), negligible_square), 0.0F, 1.0F);
+    if (glm::dot(off, off) >= least) return;
+    least = glm::dot(off, off);
+    out = off;
+  };
+  try_edge(facet.a, facet.b);
+  try_edge(facet.b, facet.c);
+  try_edge(facet.c, facet.a);
+  const Nearest near =
+      least == runaway || least == 0 ? Nearest{magnitude(height), facet.normal * sign_of(height)} : around(out, 0);
+  if (facet.rounding > 0) return {near.distance - facet.rounding, near.normal};
+  return height < 0 ? Nearest{-near.distance, -near.normal} : near;
+}
+
+/// Trees are split in halves, so this covers any count that an int holds.
+inline constexpr int deepest_tree = 32;
+
+/// A GPU thread measures a box again when it comes back to it, which halves its stack.
+#ifdef __CUDACC__
+inline constexpr bool keeps_distances = false;
+#else
+inline constexpr bool keeps_distances = true;
+#endif
+
+/// Calls visit(item) for the items of each leaf within `reach` of the point, nearer boxes first.
+/// `visit` may lower `reach`.
+template <class Visit>
+CLATTER_KERNEL void search_tree(const Node* nodes, const vec3& point, const float& reach, Visit visit) {
+  const auto apart = [&](int index) {
+    const vec3 out = positive_part(nodes[index].low - point) + positive_part(point - nodes[index].high);
+    return glm::dot(out, out);
+  };
+  int stack[deepest_tree];
+  float distances[deepest_tree];
+  stack[0] = 0;
+  distances[0] = apart(0);
+  for (int top = 1; top-- > 0;) {
+    int index = stack[top];
+    for (float distance = keeps_distances ? distances[top] : apart(index); !(distance > square(reach));) {
+      const Node& node = nodes[index];
+      for (int i = 0; i < node.count; ++i) visit(node.first + i);
+      if (node.count > 0) break;
+      const float left = apart(node.first);
+      const float right = apart(node.first + 1);
+      stack[top] = node.first + static_cast<int>(left < right);
+      if constexpr (keeps_distances) distances[top] = greater(left, right);
+      top += static_cast<int>(!(greater(left, right) > square(reach)));
+      index = node.first + static_cast<int>(left >= right);
+      distance = lesser(left, right);
+    }
+  }
+}
+
+/// Where facets share the nearest edge or corner, the one that faces the point most squarely tells inside from out.
+/// With an `accuracy` below 1 it is much quicker, and the true distance may be that share of the one found.
+CLATTER_CALLED Nearest nearest_on_mesh(const Form& form, vec3 point, float limit, const Planes* known,
+                                       float accuracy = 1) {
+  Nearest best{limit, vec3(0)};
+  float reach = limit;
+  search_tree(form.facet_nodes, point, reach, [&](int i) {
+    const Facet& facet = form.facets[i];
+    const float height = glm::dot(point - facet.a, facet.normal);
+    if (magnitude(height) - facet.rounding > reach) return;
+    const Nearest near = nearest_on_facet(facet, point, height);
+    const float squareness = magnitude(glm::dot(near.normal, facet.normal));
+    const float score = (facet.rounding > 0 ? greater(near.distance, 0.0F) : magnitude(near.distance)) *
+                        (1 + nearest_triangle_tie * (1 - squareness));
+    // Once the point is known to be outside, a facet that it lies behind is the far side of a wall.
+    if (score > reach || (known != nullptr && (near.distance < 0 || known->hide(near)))) return;
+    if (score == reach && near.distance >= best.distance) return;
+    reach = score * accuracy;
+    best = near;
+  });
+  return best;
+}
+
+CLATTER_CALLED Nearest nearest_on_clump(const Form& form, vec3 point, float limit, const Planes* known) {
+  Nearest best{limit, vec3(0)};
+  float reach = limit;
+  search_tree(form.strut_nodes, point, reach, [&](int i) {
+    const Nearest near = around(point - form.struts[i].ends[0], form.struts[i].radius);
+    if (near.distance >= best.distance || (known != nullptr && known->hide(near))) return;
+    reach = greater(near.distance, 0.0F);
+    best = near;
+  });
+  return best;
+}
+
+/// The nearest point that the `known` planes do not hide; it is null if there are none. Only a mesh or a clump gives
+/// up at `limit`.
+CLATTER_KERNEL Nearest nearest_on(const Form& form, const vec3& point, float limit, const Planes* known = nullptr) {
+  const vec3& half = form.half;
+  switch (form.kind) {
+    case ShapeKind::torus:
+      return nearest_on_torus(point, half, known != nullptr ? known->count : 0);
+    case ShapeKind::plane:
+      return {point.y, {0, 1, 0}};
+    case ShapeKind::box:
+      return nearest_on_box(point, half);
+    case ShapeKind::sphere:
+      return around(point, half.x);
+    case ShapeKind::capsule:
+      return around(point - vec3(0, clamped(point.y, half.x - half.y, half.y - half.x), 0), half.x);
+    case ShapeKind::cylinder:
+      return nearest_on_cylinder(point, half);
+    case ShapeKind::clump:
+      return nearest_on_clump(form, point, limit, known);
+    case ShapeKind::mesh:
+      break;
+  }
+  return nearest_on_mesh(form, point, limit, known);
+}
+
+/// Adds the planes within `limit` of the point that `planes` still lacks.
+CLATTER_CALLED void gather_planes(const Form& form, vec3 point, float limit, Planes& planes) {
+  while (planes.count < traits_of(form.kind).most_planes) {
+    const Nearest near = nearest_on(form, point, limit, planes.count > 0 ? &planes : nullptr);
+    if (near.distance >= limit || planes.hide(near)) return;
+    planes.items[planes.count++] = near;
+  }
+}
+
+/// The distance from a point in the frame of a box, a ball or a plane to its surface; negative inside.
+/// Any other shape counts as the box around it.
+CLATTER_KERNEL float field_distance(const BodyModel& model, const vec3& point) {
+  if (model.kind == ShapeKind::plane) return point.y;
+  if (model.kind == ShapeKind::sphere) return norm(point) - model.half.x;
+  return box_distance(point, model.half);
+}
+
+}  // namespace clatter::kernels

@@ -1,0 +1,186 @@
+// A particle against a distance field. T is a float or a batch of them, and points are taken from a list's origin.
+#pragma once
+
+#include "kernels/geometry/distance.hpp"
+
+namespace clatter::kernels {
+
+/// The nearest point of a surface.
+template <class T>
+struct FieldSample {
+  T distance;  // negative inside
+  Vector<T> normal, point;
+};
+
+template <class Mask, class T>
+CLATTER_KERNEL FieldSample<T> select(Mask condition, const FieldSample<T>& yes, const FieldSample<T>& no) {
+  return {select(condition, yes.distance, no.distance), select(condition, yes.normal, no.normal),
+          select(condition, yes.point, no.point)};
+}
+
+/// The derivative of half the squared distance along `span`, which is linear near an edge.
+template <class T>
+CLATTER_KERNEL T slope_of(const FieldSample<T>& sample, const Vector<T>& span) {
+  return glm::dot(sample.normal, span) * greater(sample.distance, -sample.distance);
+}
+
+/// A box, or a plane, which is a box with all but one of its faces far away.
+template <class T>
+struct BoxField {
+  Vector<T> low, high;
+
+  CLATTER_KERNEL FieldSample<T> at(const Vector<T>& point, T /*limit*/) const {
+    const Vector<T> nearest = nearest_to(point);
+    const Vector<T> out = point - nearest;
+    const T squared = glm::dot(out, out);
+    const T least(negligible_square);
+    const T distance = root(squared);
+    // The division does not wait for the root.
+    FieldSample<T> sample{distance, out * (distance * (T(1.0F) / greater(squared, least))), nearest};
+    const auto within = squared < least;
+    if (rarely(any(within))) sample = select(within, from_inside(point), sample);
+    return sample;
+  }
+
+  /// The distance times the normal's part along `span`. It takes no root.
+  CLATTER_KERNEL T slope_at(const Vector<T>& point, const Vector<T>& span, T /*limit*/) const {
+    const Vector<T> out = point - nearest_to(point);
+    const auto within = glm::dot(out, out) < T(negligible_square);
+    if (rarely(any(within))) return select(within, slope_of(from_inside(point), span), glm::dot(out, span));
+    return glm::dot(out, span);
+  }
+
+  CLATTER_KERNEL Vector<T> nearest_to(const Vector<T>& point) const {
+    return {clamped(point.x, low.x, high.x), clamped(point.y, low.y, high.y), clamped(point.z, low.z, high.z)};
+  }
+
+  CLATTER_KERNEL FieldSample<T> from_inside(const Vector<T>& point) const {
+    const T zero(0.0F);
+    const Vector<T> above = point - high;
+    const Vector<T> below = low - point;
+    const Vector<T> over(greater(above.x, below.x), greater(above.y, below.y), greater(above.z, below.z));
+    const auto side = [](T up, T down) CLATTER_LAMBDA { return select(up < down, T(-1.0F), T(1.0F)); };
+    Vector<T> normal = select(over.x < over.y, Vector<T>(zero, side(above.y, below.y), zero),
+                              Vector<T>(side(above.x, below.x), zero, zero));
+    normal = select(greater(over.x, over.y) < over.z, Vector<T>(zero, zero, side(above.z, below.z)), normal);
+    return {largest(over), normal, point};
+  }
+};
+
+/// The field of any shape, one point at a time. Beyond `limit` a mesh gives that distance and no normal.
+struct ShapeField {
+  Form form;
+  vec3 centre;  // of the shape
+
+  CLATTER_CALLED FieldSample<float> at(const vec3& point, float limit) const {
+    const Nearest near = nearest_on(form, point - centre, limit);
+    return {near.distance, near.normal, point - near.normal * greater(near.distance, 0.0F)};
+  }
+  CLATTER_KERNEL float slope_at(const vec3& point, const vec3& span, float limit) const {
+    return slope_of(at(point, limit), span);
+  }
+};
+
+/// The box around a body as seen from `origin`, a point of its own frame.
+CLATTER_KERNEL BoxField<float> box_from(const BodyModel& model, const dvec3& origin) {
+  if (model.kind == ShapeKind::plane) return {vec3(-runaway), vec3(runaway, -origin.y, runaway)};
+  return {vec3(-dvec3(model.half) - origin), vec3(dvec3(model.half) - origin)};
+}
+
+CLATTER_KERNEL ShapeField shape_in(Access<> s, const BodyModel& model, const BoxField<float>& box) {
+  return {form_of(s, model), (box.low + box.high) * 0.5F};
+}
+
+/// How a particle meets a field.
+template <class T>
+struct ParticleTouch {
+  FieldSample<T> sample;
+  T depth;  // that its spring feels
+  T slide;
+};
+
+template <class T, class Field>
+CLATTER_KERNEL ParticleTouch<T> touch_fixed(const Field& field, const Vector<T>& centre, T radius, T look) {
+  const FieldSample<T> sample = field.at(centre, radius + look);
+  return {sample, radius - sample.distance, T(0.0F)};
+}
+
+/// A slider goes to the point of its span that is nearest to the field, so two edges cannot pass into each other
+/// between fixed particles. Its spring takes only the depth that those at the span's ends do not have. So it carries
+/// nothing while its edge lies flat, when that point could be anywhere. With no span it is a fixed particle.
+template <class T, class Field>
+CLATTER_KERNEL ParticleTouch<T> touch_sliding(const Field& field, const Vector<T>& centre, const Vector<T>& span,
+                                              T radius, T look) {
+  const T zero(0.0F);
+  const T length_squared = glm::dot(span, span);
+  const T limit = radius + look + root(length_squared);
+  const FieldSample<T> start = field.at(centre - span, limit);
+  const FieldSample<T> end = field.at(centre + span, limit);
+  const auto at_end = end.distance < start.distance;
+  FieldSample<T> nearest = select(at_end, end, start);
+  T slide = select(at_end, T(1.0F), T(-1.0F));
+  const T shared = select(zero < length_squared, greater(radius - nearest.distance, zero), zero);
+
+  T low_slope = slope_of(start, span);
+  T high_slope = slope_of(end, span);
+  const auto dips = low_slope < zero && zero < high_slope;
+  if (any(dips)) {
+    T low(-1.0F);
+    T high(1.0F);
+    for (int i = 0; i < slider_halvings; ++i) {
+      const T middle = (low + high) * T(0.5F);
+      const T slope = field.slope_at(centre + span * middle, span, limit);
+      const auto falls = slope < zero;
+      low = select(falls, middle, low);
+      low_slope = select(falls, slope, low_slope);
+      high = select(falls, high, middle);
+      high_slope = select(falls, high_slope, slope);
+    }
+    const T place = low + (high - low) * (low_slope / select(dips, low_slope - high_slope, T(1.0F)));
+    FieldSample<T> found = field.at(centre + span * place, limit);
+    const Vector<T> square_on =
+        found.normal - span * (glm::dot(found.normal, span) / select(dips, length_squared, T(1.0F)));
+    const T size = norm(square_on);
+    const T least(piercing_sine);
+    found.normal = select(least < size, square_on * (T(1.0F) / greater(size, least)), found.normal);
+    const auto nearer = dips && found.distance < nearest.distance;
+    nearest = select(nearer, found, nearest);
+    slide = select(nearer, place, slide);
+  }
+  return {nearest, radius - nearest.distance - shared, select(zero < length_squared, slide, zero)};
+}
+
+template <class Field>
+CLATTER_CALLED ParticleTouch<float> touch_one_sliding(const Field& field, vec3 centre, vec3 span, float radius,
+                                                      float look) {
+  return touch_sliding(field, centre, span, radius, look);
+}
+
+template <class Field>
+CLATTER_KERNEL ParticleTouch<float> touch_of(const Field& field, const vec3& centre, const vec3& span, float radius,
+                                             float look) {
+  return span == vec3(0) ? touch_fixed(field, centre, radius, look)
+                         : touch_one_sliding(field, centre, span, radius, look);
+}
+
+/// A particle whose centre has been pressed into the field keeps the side that it came from, so it is not pushed out
+/// through another face, or on through a thin wall. `step` bounds its motion since it last looked; the last two give
+/// the normal that it saw then, and that motion.
+template <class T, class Normal, class Moved>
+CLATTER_KERNEL void keep_side(ParticleTouch<T>& touch, T radius, T last_depth, T step, const Normal& normal_before,
+                              const Moved& moved) {
+  const auto inside = touch.sample.distance < T(0.0F);
+  if (!rarely(any(inside || (radius < last_depth + step && T(0.0F) < radius)))) return;
+  const Vector<T> last_normal = normal_before();
+  const T depth = last_depth - glm::dot(moved(), last_normal);
+  const T cosine = glm::dot(touch.sample.normal, last_normal);
+  const auto known = T(0.5F) < glm::dot(last_normal, last_normal) && T(0.0F) < radius;
+  const auto at_another_face = inside && cosine < T(other_face_cosine);
+  const auto came_through = radius < last_depth && cosine < T(came_through_cosine);
+  const auto jumped_through = radius < lesser(depth, last_depth + step) && cosine < T(jumped_through_cosine);
+  const auto kept = known && (at_another_face || came_through || jumped_through);
+  touch.depth = select(kept, depth, touch.depth);
+  touch.sample.normal = select(kept, last_normal, touch.sample.normal);
+}
+
+}  // namespace clatter::kernels

@@ -1,0 +1,58 @@
+// Hands a pair that lies deep in each other from particles to patches, and back when it has been eased apart.
+//
+// A buried particle knows only the face nearest to itself. Those on the two sides of a body then push against each
+// other, and working off their overlap winds them up like a clamp. A patch has one normal for all its points.
+#pragma once
+
+#include "kernels/narrowphase/particle_refresh.hpp"
+#include "kernels/narrowphase/patch_refresh.hpp"
+
+namespace clatter::kernels {
+
+struct PairWorkspace {
+  PatchWorkspace patches;
+  ListWorkspace lists;
+  Pair trial;  // the pair under the other model
+};
+
+CLATTER_KERNEL float tangled_depth(Access<> s, const Pair& pair) {
+  return tangled_depths * particle_leeway(s, pair) * slop_share * s.model().bodies[pair.first].size;
+}
+
+/// Patches are kept down to half of that, so that the pair does not go to and fro.
+CLATTER_KERNEL bool needs_patches(Access<const Pairs> s, const Pair& pair) {
+  float depth = -runaway;
+  for (int i = 0; i < pair.patch_count; ++i) depth = greater(depth, depth_of(s.pool()[pair.first_patch + i]));
+  return depth > tangled_depth(s, pair) / 2;
+}
+
+CLATTER_KERNEL Pair& start_trial(const Pair& pair, PairWorkspace& workspace) {
+  Pair& trial = workspace.trial = pair;
+  trial.patch_count = trial.active = 0;
+  trial.built_margin = -1;
+  return trial;
+}
+
+/// Returns false when a pool is full, and may then be called again.
+CLATTER_KERNEL bool update_lists_or_patches(Access<Control, const Bodies, const Scratch, Pairs> s, Pair& pair,
+                                            ParticleList* lists, float margin, PairWorkspace& workspace) {
+  if (pair.patch_count > 0) {
+    if (!update_patches(s, pair, margin, workspace.patches)) return false;
+    if (needs_patches(s, pair)) return true;
+    pair = start_trial(pair, workspace);
+  }
+  if (!update_lists(s, pair, lists, margin, workspace.lists)) return false;
+  // A flat list has one normal already.
+  if (lists[0].flat != 0 || pair.active == 0 || greater(lists[0].depth, lists[1].depth) <= tangled_depth(s, pair))
+    return true;
+  Pair& trial = start_trial(pair, workspace);
+  if (!update_patches(s, trial, margin, workspace.patches)) return false;
+  pair.first_patch = trial.first_patch;
+  pair.room = trial.room;
+  if (!needs_patches(s, trial)) return true;
+  pair = trial;
+  lists[0] = lists[1] = list_for({}, {}, 0);
+  return true;
+}
+
+}  // namespace clatter::kernels

@@ -1,0 +1,81 @@
+// Keeps each pair's lists of particles up to date. They are made again only when the pair has used up its skin.
+#pragma once
+
+#include "kernels/narrowphase/box_normal.hpp"
+#include "kernels/narrowphase/pair_motion.hpp"
+#include "kernels/narrowphase/particle_lists.hpp"
+
+namespace clatter::kernels {
+
+/// The boxes around the two are at least this far apart.
+CLATTER_CALLED float clearance_of(const BodyModel& first, const BodyModel& second, const Pose& pose, float enough) {
+  if (second.kind == ShapeKind::plane)
+    return pose.position.y - glm::dot(magnitude(vec3(0, 1, 0) * pose.axes), first.half);
+  Axis axes[separating_axes];
+  const float widest = measure_axes<0, 1, 2, 3, 4, 5>(pose, first.half, second.half, -1, -runaway, &axes[0]);
+  if (widest > enough) return widest;
+  return measure_axes<6, 7, 8, 9, 10, 11, 12, 13, 14>(pose, first.half, second.half, -1, widest, &axes[0]);
+}
+
+/// The skin that the pair wants for this tick. It follows their motion against each other, so the lists of a tower
+/// that falls as a whole stay short. On top comes what a blow could make of the substep in which it lands.
+CLATTER_KERNEL float wanted_skin(Access<const Bodies, const Scratch> s, const Pair& pair, const PairMotion& motion,
+                                 float margin) {
+  const float threat = greater(number_of(s.scratch()[pair.first].threat), number_of(s.scratch()[pair.second].threat));
+  const float h = frame_time / static_cast<float>(s.control().ladder.substeps);
+  const float tick_time = threat * frame_time > margin ? margin / threat : frame_time;
+  vec3 velocity = motion.velocity(s, pair);
+  if (s.model().bodies[pair.second].kind == ShapeKind::plane) velocity.x = velocity.z = 0;
+  const float speed = norm(velocity) + norm(motion.spin(s, pair)) * s.model().bodies[pair.first].radius;
+  return lesser(near_slops * pair.slop + speed * tick_time + skin_substeps * h * threat,
+                greater(margin, near_slops * pair.slop));
+}
+
+/// Returns false when the pool is full. `margin` is how far the two may come against each other in this tick.
+CLATTER_KERNEL bool update_lists(Access<Control, const Bodies, const Scratch, Pairs> s, Pair& pair, ParticleList* lists,
+                                 float margin, ListWorkspace& workspace) {
+  const PairMotion motion(s, pair);
+  const bool empty = lists[0].count + lists[1].count == 0;
+  float left = pair.built_margin - motion.moved;
+  if (!empty || left <= margin) {
+    const float wanted = wanted_skin(s, pair, motion, margin);
+    const float skin = skin_headroom * wanted + pair.slop;
+    const float tilt = norm(across(rotate(motion.orientation, lists[0].flush_axis), lists[0].normal));
+    if (left < wanted || tilt > last_flush_tilt || (!empty && pair.built_margin > oversized_skin * skin)) {
+      const Pose pose{glm::mat3_cast(motion.orientation), motion.position};
+      const float clearance = clearance_of(s.model().bodies[pair.first], s.model().bodies[pair.second], pose, margin);
+      if (clearance > skin) {
+        lists[0] = lists[1] = list_for({}, {}, 0);
+      } else if (!make_lists(s, pair, skin, lists, workspace)) {
+        return false;
+      }
+      motion.remember(pair, left = greater(clearance, skin));
+    }
+  }
+  // The first list takes part even while it is empty, if it has to watch the skin.
+  lists[0].active = static_cast<int>(lists[0].count + lists[1].count > 0 || left <= margin);
+  lists[1].active = static_cast<int>(lists[1].count > 0);
+  pair.clearance = left;
+  pair.active = lists[0].active + lists[1].active;
+  return true;
+}
+
+/// Moves the lists to the spare pool, once a third of what is used has been left behind.
+template <class Team>
+CLATTER_KERNEL void compact_lists(Team& team, Access<Control, Pairs> s) {
+  ParticleControl& control = s.control().particles;
+  if (team.read(control.used) <= least_compacted_tiles + team.read(control.kept) * 3 / 2) return;
+  team.once([&] { control.side = 1 - control.side; });
+  team.once([&] { control.used = 0; });
+  team.for_each(2 * team.read(s.control().pair_count), [&](int i) {
+    ParticleList& list = s.lists()[i];
+    const int count = tiles_for(list.count);
+    if (count == 0) return;
+    const int place = atomic_add(control.used, count);
+    for (int k = 0; k < count; ++k) s.tiles()[place + k] = s.spare_tiles()[list.first_tile + k];
+    list.first_tile = place;
+  });
+  team.once([&] { control.kept = control.used; });
+}
+
+}  // namespace clatter::kernels

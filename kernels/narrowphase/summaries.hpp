@@ -1,0 +1,158 @@
+// Contact summaries: all that stiffness, substeps, impacts, islands, waking and drawing know of either contact model.
+#pragma once
+
+#include "kernels/data/numbering.hpp"
+#include "kernels/narrowphase/materials.hpp"
+#include "kernels/narrowphase/patches.hpp"
+
+namespace clatter::kernels {
+
+CLATTER_KERNEL float inverse_mass_of(Access<const Bodies> s, int body) {
+  return s.dynamic(body) ? 1 / s.model().bodies[body].mass : 0.0F;
+}
+
+/// A point's claim on each body's stiffness (kg).
+CLATTER_KERNEL float weight_of(Access<const Bodies> s, const Pair& pair, float depth) {
+  return (depth > -near_slops * pair.slop ? 1.0F : idle_weight) /
+         (inverse_mass_of(s, pair.first) + inverse_mass_of(s, pair.second));
+}
+
+CLATTER_KERNEL void add_arm(ArmMoments& moments, const vec3& arm) {
+  moments.sum += arm;
+  moments.squares += arm * arm;
+  moments.products += mixed_products(arm, arm);
+}
+
+CLATTER_KERNEL ContactSummary summary_of(Access<const Bodies> s, const Patch& patch) {
+  ContactSummary summary{.first = patch.first,
+                         .second = patch.second,
+                         .flipped = patch.flipped,
+                         .points = static_cast<float>(patch.count),
+                         .weight = patch.weight,
+                         .most_leeway = most_leeway,
+                         .friction = patch.friction,
+                         .restitution = patch.restitution,
+                         .depth = depth_of(patch),
+                         .compression = compression_of(patch),
+                         .askew = patch.askew};
+  const vec3 normal = rotate(quat(s.bodies()[field_of(patch)].orientation), patch.normal);
+  summary.normal = patch.flipped != 0 ? -normal : normal;
+  for (int i = 0; i < patch.count; ++i) {
+    add_arm(summary.arms[0], patch.points[i].on_first);
+    add_arm(summary.arms[1], patch.points[i].on_second);
+    summary.load += compression_of(patch.points[i]) * patch.stiffness;
+  }
+  return summary;
+}
+
+/// Of `points` points with that mean and covariance.
+CLATTER_KERNEL ArmMoments moments_of(const vec3& mean, const mat3& spread, float points) {
+  return {mean * points, (vec3(spread[0][0], spread[1][1], spread[2][2]) + mean * mean) * points,
+          (vec3(spread[1][2], spread[2][0], spread[0][1]) + mixed_products(mean, mean)) * points};
+}
+
+/// Listed particles may be a skin away from the field, but they press on its surface. About the axis of a thin rod,
+/// their own arms would be many times too long.
+CLATTER_KERNEL ArmMoments within_box(const ArmMoments& arms, const vec3& half, float points) {
+  const auto share = [&](int k) { return scale_within(half[k], arms.squares[k] / points); };
+  const vec3 scale(share(0), share(1), share(2));
+  return {arms.sum * scale, arms.squares * scale * scale, arms.products * mixed_products(scale, scale)};
+}
+
+/// How many slops a list may sink by. Thin walls get less, since their particles are small.
+CLATTER_KERNEL float particle_leeway(Access<> s, const Pair& pair) {
+  float wall = s.model().particles.surfaces[s.model().bodies[pair.first].surface].wall;
+  if (const int other = s.model().bodies[pair.second].surface; other != nobody)
+    wall = lesser(wall, s.model().particles.surfaces[other].wall);
+  return clamped(wall_share * wall / (slop_share * s.model().bodies[pair.first].size), least_particle_leeway,
+                 most_particle_leeway);
+}
+
+CLATTER_KERNEL bool is_still(Access<const Scratch> s, const Pair& pair) {
+  return greater(s.scratch()[pair.first].speed, s.scratch()[pair.second].speed) <
+         still_speed * s.model().bodies[pair.first].size;
+}
+
+/// A list counts as a patch whose points are spread as its particles are. The second of a pair's lists is `flipped`.
+CLATTER_KERNEL ContactSummary summary_of(Access<const Bodies> s, const Pair& pair, const ParticleList& list,
+                                         bool flipped) {
+  const Surface surface =
+      surface_between(s.model(), s.model().bodies[pair.first].material, s.model().bodies[pair.second].material);
+  const float leeway = particle_leeway(s, pair);
+  ContactSummary summary{.first = pair.first,
+                         .second = pair.second,
+                         .flipped = static_cast<int>(flipped),
+                         .points = list.points,
+                         .weight = weight_of(s, pair, list.depth),
+                         .most_leeway = leeway,
+                         .peak_leeway = leeway,
+                         .friction = surface.friction,
+                         .restitution = surface.restitution,
+                         .depth = list.depth,
+                         .compression = list.compression,
+                         .load = list.load,
+                         .askew = list.askew};
+  if (list.count == 0) return summary;
+  const Body& owner = s.bodies()[owner_of(summary)];
+  const Body& field = s.bodies()[field_of(summary)];
+  const quat back = reversed(quat(field.orientation));
+  const mat3 axes = glm::mat3_cast(back * quat(owner.orientation));
+  const mat3 spread(list.squares.x, list.products.z, list.products.y, list.products.z, list.squares.y, list.products.x,
+                    list.products.y, list.products.x, list.squares.z);
+  ArmMoments own = moments_of(list.origin, spread, summary.points);
+  ArmMoments other = moments_of(rotate(back, vec3(owner.position - field.position)) + axes * list.origin,
+                                axes * spread * glm::transpose(axes), summary.points);
+  if (const BodyModel& model = s.model().bodies[field_of(summary)]; model.kind != ShapeKind::plane)
+    other = within_box(other, model.half, summary.points);
+  if (list.flush_axis != vec3(0)) {  // the normal is then an axis of each
+    own.stiffness = particle_shear + magnitude(list.flush_axis) * ((1 - particle_shear) / norm(list.flush_axis));
+    other.stiffness = particle_shear + magnitude(list.normal) * (1 - particle_shear);
+  }
+  summary.arms[0] = flipped ? other : own;
+  summary.arms[1] = flipped ? own : other;
+  summary.normal = rotate(quat(field.orientation), flipped ? -list.normal : list.normal);
+  return summary;
+}
+
+/// Calls visit(summary) for each of a pair's contacts, whether or not it takes part in a tick.
+template <class Visit>
+CLATTER_KERNEL void for_contacts_of_pair(Access<const Bodies, const Pairs> s, int index, const Visit& visit) {
+  const Pair& pair = s.pairs()[index];
+  for (int k = 0; k < pair.patch_count; ++k) visit(summary_of(s, s.pool()[pair.first_patch + k]));
+  for (int k = 0; uses_particles(s, pair) && k < 2; ++k) {
+    if (const ParticleList& list = s.lists()[2 * index + k]; list.count > 0) visit(summary_of(s, pair, list, k == 1));
+  }
+}
+
+/// Numbers the pair's contacts that take part in this tick, and sums each up.
+CLATTER_KERNEL void summarise_pair(Access<const Bodies, const Scratch, const Scan, const Pairs, Contacts> s,
+                                   int index) {
+  const Pair& pair = s.pairs()[index];
+  if (pair.active == 0) return;
+  int number = contact_index(s, contact_slot(s, pair, index));
+  for (int i = pair.first_patch; i < pair.first_patch + pair.patch_count; ++i) {
+    if (s.pool()[i].active == 0) continue;
+    s.contacts().places[number] = i;
+    s.contacts().summaries[number++] = summary_of(s, s.pool()[i]);
+  }
+  for (int i = 2 * index; uses_particles(s, pair) && i < 2 * index + 2; ++i) {
+    if (s.lists()[i].active == 0) continue;
+    s.contacts().places[number] = i;
+    ContactSummary& summary = s.contacts().summaries[number++] = summary_of(s, pair, s.lists()[i], i % 2 == 1);
+    if (is_still(s, pair)) summary.peak_leeway = lesser(summary.peak_leeway, still_leeway);
+  }
+}
+
+/// Calls visit(number, summary, whether the body is its second) for each contact of a body in this tick.
+template <class Visit>
+CLATTER_KERNEL void for_contacts_of(Access<const Scratch, const Grid, const Scan, const Contacts> s, int body,
+                                    Visit visit) {
+  const int* ends = s.contacts().live_ends.data() + s.grid().spans[body].first;
+  for (int i = 0; i < s.scratch()[body].listed; ++i) {
+    const int slot = ends[i] / 2;
+    for (int k = contact_index(s, slot); k < contact_index(s, slot + 1); ++k)
+      visit(k, s.contacts().summaries[k], ends[i] % 2 == 1);
+  }
+}
+
+}  // namespace clatter::kernels

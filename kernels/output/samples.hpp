@@ -1,0 +1,82 @@
+// States at chosen times inside a frame. Sampling only reads the run, so it cannot change it.
+#pragma once
+
+#include "kernels/grains/soft.hpp"
+
+namespace clatter::kernels {
+
+/// The body as the substep loop has it now. `elapsed` is the time since the frame began.
+CLATTER_KERNEL Body current_body(Access<const Bodies, const Scan, const Solver, const Impacts, const Grains> s,
+                                 int index, float elapsed) {
+  if (s.bodies()[index].mode == Mode::soft) return summed_up(s, index, elapsed);
+  Body body = s.bodies()[index];
+  if (body.mode == Mode::asleep) body.impulse = s.model().gravity * -elapsed;  // its contacts carry its weight
+  if (body.mode != Mode::awake) return body;
+  const int mover = mover_index(s, index);
+  const Slot<float> at(mover);
+  const MoverTile& tile = s.solver().movers[at.tile];
+  const Motion& motion = s.solver().motions[mover];
+  body.position += dvec3(vector_of(motion.shift));
+  body.orientation = normalized(dquat(rotation_of(motion.turn)) * body.orientation);
+  body.velocity = vector_of(motion.velocity);
+  body.spin = at(tile.spin);
+  body.acceleration = at(tile.acceleration);
+  body.spin_rate = at(tile.spin_rate);
+  body.impulse = s.kinematic(index) ? at(tile.impulse) + s.impacts().blows[s.model().bodies[index].track].value()
+                                    : at(tile.impulse);
+  body.lag = at(tile.lag);
+  return body;
+}
+
+CLATTER_KERNEL Sample sample_at(Access<const Bodies, const Scan, const Solver, const Impacts, const Grains> s,
+                                const Pace& pace, int body, int substep) {
+  return sample_of(current_body(s, body, static_cast<float>(substep) * pace.h), s.model().bodies[body]);
+}
+
+CLATTER_KERNEL Sample blend(const Sample& from, const Sample& to, double share) {
+  const auto mix = [&](const vec3& a, const vec3& b) { return a + (b - a) * static_cast<float>(share); };
+  return {.position = from.position + (to.position - from.position) * share,
+          .orientation = normalized(from.orientation * (1 - share) + to.orientation * share),
+          .velocity = mix(from.velocity, to.velocity),
+          .angular_velocity = mix(from.angular_velocity, to.angular_velocity),
+          .impulse = mix(from.impulse, to.impulse),
+          .mode = to.mode};
+}
+
+/// Steps through the frame's sample times along with the substeps. Each thread holds its own copy.
+template <class Team>
+class Sampler {
+ public:
+  using Data = Access<const Bodies, const Scan, const Solver, const Impacts, const Grains, Output>;
+
+  CLATTER_KERNEL Sampler(Team& team, Data s, const Pace& pace) : team_(team), s_(s), pace_(pace) {
+    while (due_by(pace.first)) ++next_;
+  }
+
+  CLATTER_KERNEL void before(int substep) {
+    if (due_by(substep + 1))
+      for_bodies(team_, s_.group(), [&](int body) { s_.output().before[body] = sample_at(s_, pace_, body, substep); });
+  }
+
+  CLATTER_KERNEL void after(int substep) {
+    for (; due_by(substep + 1); ++next_) {
+      for_bodies(team_, s_.group(), [&](int body) {
+        const double share = s_.output().sample_times[next_] * pace_.substeps - substep;
+        s_.output().samples[next_ * s_.group().body_count + body] =
+            blend(s_.output().before[body], sample_at(s_, pace_, body, substep + 1), share);
+      });
+    }
+  }
+
+ private:
+  CLATTER_KERNEL bool due_by(int substep) const {
+    return next_ < s_.output().sample_count && team_.read(s_.output().sample_times[next_]) * pace_.substeps <= substep;
+  }
+
+  Team& team_;
+  Data s_;
+  const Pace& pace_;
+  int next_ = 0;
+};
+
+}  // namespace clatter::kernels

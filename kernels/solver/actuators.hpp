@@ -1,0 +1,86 @@
+// Forces, torques, pulls, grips and removals. A tick ends wherever one starts or stops, so each holds for whole ticks.
+#pragma once
+
+#include "kernels/data/numbering.hpp"
+#include "kernels/solver/wake.hpp"
+
+namespace clatter::kernels {
+
+CLATTER_KERNEL bool has_come(double time, double now) { return time <= now + time_tolerance; }
+CLATTER_KERNEL bool in_force(const Action& action, double now) {
+  return has_come(action.start, now) && !has_come(action.end, now);
+}
+
+template <class Visit>
+CLATTER_KERNEL void for_actions_of(Access<> s, int body, Visit visit) {
+  int i = partition_point(s.model().action_count, [&](int k) { return s.model().actions[k].body < body; });
+  for (; i < s.model().action_count && s.model().actions[i].body == body; ++i) visit(s.model().actions[i]);
+}
+
+/// Carries out removals, wakes what is acted on, and returns the speed that a pull will give the body.
+CLATTER_KERNEL float start_actions(Access<Control, Bodies> s, int index) {
+  Body& body = s.bodies()[index];
+  const double now = now_of(s);
+  float speed = 0;
+  for_actions_of(s, index, [&](const Action& action) {
+    const double next = has_come(action.start, now) ? action.end : action.start;
+    if (!has_come(next, now)) atomic_min(s.control().next_action, bits_of(next));
+    if (!in_force(action, now) || body.mode == Mode::removed) return;
+    if (body.mode == Mode::asleep) call_wake(s, index);
+    body.quiet_frames = 0;
+    if (action.kind == ActionKind::pull || action.kind == ActionKind::grip) speed = norm(action.vector);
+    if (action.kind == ActionKind::remove) {
+      body.mode = Mode::removed;
+      body.group = nobody;
+      atomic_store(s.control().removal, 1);
+    }
+  });
+  for (int i = 0; i < s.model().pocket_count && s.awake_dynamic(index); ++i) {
+    if (norm(body.position - s.model().pockets[i].centre) >= s.model().pockets[i].radius) continue;
+    body.mode = Mode::removed;
+    body.group = i;
+    atomic_store(s.control().removal, 1);
+    atomic_store(s.control().pocketed, 1);
+  }
+  return speed;
+}
+
+/// The sum of what acts on a body in this tick. Forces add up; of several pulls or grips, the latest holds.
+struct Applied {
+  vec3 force{0}, torque{0};
+  mat3 lever{0};
+  vec3 pull{0};
+  float max_force = 0;
+  bool off_centre = false;
+  Action grip{};  // with its point in the world's axes
+};
+
+CLATTER_KERNEL Applied applied_to(Access<const Bodies> s, int body) {
+  Applied applied;
+  const double now = now_of(s);
+  for_actions_of(s, body, [&](const Action& action) {
+    if (!in_force(action, now)) return;
+    if (action.kind == ActionKind::pull) {
+      applied.pull = action.vector;
+      applied.max_force = action.max_force;
+      return;
+    }
+    if (action.kind == ActionKind::torque) {
+      applied.torque += action.vector;
+      applied.off_centre = true;
+      return;
+    }
+    const vec3 arm = rotate(quat(s.bodies()[body].orientation), action.point);
+    if (action.kind == ActionKind::grip) {
+      applied.grip = action;
+      applied.grip.point = arm;
+      return;
+    }
+    applied.force += action.vector;
+    applied.lever += mat3(arm * action.vector.x, arm * action.vector.y, arm * action.vector.z);
+    applied.off_centre = applied.off_centre || glm::dot(arm, arm) > 0;
+  });
+  return applied;
+}
+
+}  // namespace clatter::kernels

@@ -1,0 +1,84 @@
+// Islands of touching bodies, and sleep. An island sleeps when all of it has been quiet and it rests on
+// something static; one that floats free never does, since it may be drifting however slowly.
+#pragma once
+
+#include "kernels/data/access.hpp"
+
+namespace clatter::kernels {
+
+/// Union-find in which a parent is always the lower body, so the root is the same in any order of threads.
+CLATTER_KERNEL int find_root(Access<Scratch> s, int body) {
+  for (int parent = atomic_load(s.scratch()[body].parent); parent != body;) {
+    const int above = atomic_load(s.scratch()[parent].parent);
+    if (above != parent) atomic_min(s.scratch()[body].parent, above);
+    body = parent;
+    parent = above;
+  }
+  return body;
+}
+
+CLATTER_KERNEL void join(Access<Scratch> s, int a, int b) {
+  while (true) {
+    a = find_root(s, a);
+    b = find_root(s, b);
+    if (a == b || atomic_replace(s.scratch()[greater(a, b)].parent, greater(a, b), lesser(a, b))) return;
+  }
+}
+
+CLATTER_KERNEL void count_quiet_frames(Access<Control, Bodies, Scratch> s, int index) {
+  Body& body = s.bodies()[index];
+  const BodyModel& model = s.model().bodies[index];
+  const float speed = norm(body.velocity) + norm(angular_velocity_of(body, model)) * model.radius;
+  // Grains and kinematic bodies never sleep.
+  const bool quiet =
+      speed < quiet_speed_share * model.size && s.scratch()[index].grain_load == 0 && !s.kinematic(index);
+  body.quiet_frames = quiet ? lesser(body.quiet_frames + 1, quiet_frames_to_sleep) : 0;
+  s.scratch()[index].parent = index;
+  if (body.quiet_frames == quiet_frames_to_sleep) atomic_store(s.control().drowsy, 1);
+}
+
+/// Only a contact that carries a force grounds an island.
+CLATTER_KERNEL void ground(Access<const Bodies, Scratch> s, const ContactSummary& contact) {
+  if (s.awake(contact.first) == s.awake(contact.second) || contact.compression == 0) return;
+  atomic_store(s.scratch()[find_root(s, s.awake(contact.first) ? contact.first : contact.second)].grounded, 1);
+}
+
+CLATTER_KERNEL void fall_asleep(Access<Bodies, Scratch> s, int index) {
+  const int island = find_root(s, index);
+  if (s.scratch()[island].restless != 0 || s.scratch()[island].grounded == 0) return;
+  Body& body = s.bodies()[index];
+  body.mode = Mode::asleep;
+  body.island = island;
+  body.velocity = body.spin = body.acceleration = body.spin_rate = vec3(0);
+  body.lag = 0;
+}
+
+struct Islands {
+  static constexpr const char* label = "islands";
+  template <class Team>
+  CLATTER_KERNEL static void run(Team& team, Access<Control, Bodies, Scratch, const Contacts> s) {
+    if (s.model().sleep == 0 || team.read(s.control().finished) == 0) return;
+    const auto for_awake = [&](auto visit) {
+      for_bodies(team, s.group(), [&](int body) {
+        if (s.awake(body)) visit(body);
+      });
+    };
+    const auto for_contacts = [&](auto visit) {
+      team.for_each(team.read(s.control().pace.patches) + team.read(s.control().pace.lists),
+                    [&](int i) { visit(s.contacts().summaries[i]); });
+    };
+    for_awake([&](int body) { count_quiet_frames(s, body); });
+    if (team.read(s.control().drowsy) == 0) return;
+    for_contacts([&](const ContactSummary& contact) {
+      if (s.awake(contact.first) && s.awake(contact.second)) join(s, contact.first, contact.second);
+    });
+    for_contacts([&](const ContactSummary& contact) { ground(s, contact); });
+    for_awake([&](int body) {
+      if (s.bodies()[body].quiet_frames < quiet_frames_to_sleep)
+        atomic_store(s.scratch()[find_root(s, body)].restless, 1);
+    });
+    for_awake([&](int body) { fall_asleep(s, body); });
+  }
+};
+
+}  // namespace clatter::kernels

@@ -1,0 +1,130 @@
+// Sets a list of particles up for the substep loop, and takes back what the loop found.
+#pragma once
+
+#include "kernels/narrowphase/particle_search.hpp"
+#include "kernels/solver/springs.hpp"
+#include "kernels/solver/stiffness.hpp"
+
+namespace clatter::kernels {
+
+/// What is left out makes a list that does nothing, as those that fill up the last tile must.
+struct ListLanes {
+  int mover[2] = {0, 0};
+  int mesh = nobody;
+  quat field_orientation{1, 0, 0, 0};
+  mat3 axes{1};
+  vec3 arm[2] = {vec3(0), vec3(0)};
+  BoxField<float> box{vec3(0), vec3(0)};
+  vec3 relevant{1};
+  float sweep = 0, skin = runaway, friction = 0, relaxation = 0, slop = 0, softening = 1;
+};
+
+/// `number` is its number among all contacts, and `index` that among the lists.
+CLATTER_KERNEL void write_list(Access<const Scan, Solver> s, int number, int index, const ParticleList& list,
+                               const ListLanes& lanes) {
+  const Slot<float> at(index);
+  ListTile& tile = s.solver().lists[at.tile];
+  for (int side = 0; side < 2; ++side) {
+    at.set(tile.mover[side], lanes.mover[side]);
+    if (lanes.mover[side] == 0) at.set(tile.wrench[side], idle_wrench(s, number));
+    at.set(tile.first_arm[side], lanes.arm[side]);
+  }
+  at.set(tile.first_tile, list.first_tile);
+  at.set(tile.tile_count, tiles_for(list.count));
+  at.set(tile.fixed_tiles, list.fixed_count < list.count ? list.fixed_count / tile_width : tiles_for(list.count));
+  at.set(tile.face_axis, largest_axis(magnitude(list.normal)));
+  at.set(tile.mesh, lanes.mesh);
+  const quat& q = lanes.field_orientation;
+  at.set(tile.field_orientation, vec3(q.x, q.y, q.z));
+  at.set(tile.field_orientation_w, q.w);
+  for (int k = 0; k < 3; ++k) at.set(tile.first_axes[k], lanes.axes[k]);
+  at.set(tile.first_low, lanes.box.low);
+  at.set(tile.first_high, lanes.box.high);
+  at.set(tile.relevant, lanes.relevant);
+  at.set(tile.flush_axis, list.flush_axis);
+  at.set(tile.normal, list.normal);
+  at.set(tile.reach, list.reach);
+  at.set(tile.sweep, lanes.sweep);
+  at.set(tile.skin, lanes.skin);
+  at.set(tile.stiffness, list.stiffness);
+  at.set(tile.area, list.area);
+  at.set(tile.friction, lanes.friction);
+  at.set(tile.relaxation, lanes.relaxation);
+  at.set(tile.slop, lanes.slop);
+  at.set(tile.softening, lanes.softening);
+  at.set(tile.claimed, list.claimed);
+  at.set(tile.shift, vec3(0));
+  at.set(tile.turn, vec3(0));
+  at.set(tile.travelled, runaway);  // so that every particle looks at the field in the first substep
+  at.set(tile.force, vec3(0));
+  at.set(tile.torque, vec3(0));
+  at.set(tile.claim, 0.0F);
+  at.set(tile.depth, list.count > 0 ? 0.0F : -4 * runaway);
+}
+
+CLATTER_KERNEL void pack_list(Access<const Bodies, const Scratch, const Scan, Pairs, Contacts, Solver> s,
+                              const Pace& pace, int index) {
+  const int number = pace.patches + index;
+  ContactSummary& summary = s.contacts().summaries[number];
+  ParticleList& list = s.lists()[s.contacts().places[number]];
+  const Pair& pair = s.pairs()[s.contacts().places[number] / 2];
+  const Body& owner = s.bodies()[owner_of(summary)];
+  const Body& field = s.bodies()[field_of(summary)];
+  const BodyModel& field_model = s.model().bodies[field_of(summary)];
+  list.askew = summary.askew;
+
+  ListLanes lanes;
+  lanes.mover[0] = summary.mover[0] = mover_index(s, owner_of(summary));
+  lanes.mover[1] = summary.mover[1] = mover_index(s, field_of(summary));
+  if (field_model.kind == ShapeKind::mesh) lanes.mesh = field_of(summary);
+  if (field_model.kind == ShapeKind::plane) lanes.relevant = {0, 1, 0};
+  const RelativePose pose(owner, field);
+  lanes.field_orientation = quat(field.orientation);
+  lanes.axes = pose.axes();
+  lanes.arm[0] = rotate(quat(owner.orientation), list.origin);
+  lanes.arm[1] = vec3(owner.position - field.position) + lanes.arm[0];
+  lanes.box = box_from(field_model, pose.apply(list.origin));
+  if (summary.flipped == 0) {
+    lanes.sweep = norm(list.origin) + s.model().bodies[pair.first].radius;
+    lanes.skin = pair.clearance;
+  }
+  lanes.friction = summary.friction;
+  lanes.relaxation = relaxation_of(s.model().bodies[pair.first], pace.h);
+  lanes.slop = pair.slop;
+  if (list.count > 0) {
+    const float stiffness = summary.points * firmness_of(s, summary) / square(pace.h);
+    lanes.softening = list.stiffness / stiffness;
+    list.stiffness = stiffness;
+  }
+  write_list(s, number, index, list, lanes);
+}
+
+/// Sums up the list's springs.
+CLATTER_KERNEL void measure_list(Access<const Pairs> s, ParticleList& list) {
+  list.compression = list.load = 0;
+  list.loaded = 0;
+  for (int i = 0; i < list.count; ++i) {
+    const ListedParticle particle = listed_particle(s.tiles() + list.first_tile, i);
+    const float compression = particle.area > 0 ? compression_of(particle) : 0.0F;
+    list.compression = greater(list.compression, compression);
+    list.load += compression * particle.area;
+    list.loaded += static_cast<int>(compression > 0);
+  }
+  list.load *= list.stiffness / list.claimed;
+}
+
+CLATTER_KERNEL void unpack_list(Access<Pairs, Contacts, const Solver> s, const Pace& pace, int index, bool frame_ends) {
+  ParticleList& list = s.lists()[s.contacts().places[pace.patches + index]];
+  if (list.count == 0) return;
+  const Slot<float> at(index);
+  const ListTile& tile = s.solver().lists[at.tile];
+  list.claimed = at(tile.claimed);
+  list.depth = at(tile.depth);
+  if (!frame_ends) return;
+  measure_list(s, list);
+  ContactSummary& summary = s.contacts().summaries[pace.patches + index];
+  summary.depth = list.depth;
+  summary.compression = list.compression;
+}
+
+}  // namespace clatter::kernels

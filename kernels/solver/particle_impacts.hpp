@@ -1,0 +1,143 @@
+// What a list of particles tells the impact pass: when, where and how fast it first touches in this substep.
+#pragma once
+
+#include "kernels/geometry/particle_field.hpp"
+#include "kernels/solver/particle_motion.hpp"
+#include "kernels/solver/springs.hpp"
+
+namespace clatter::kernels {
+
+/// A particle on the straight line that it is taking through the field.
+template <class Field>
+struct ParticlePath {
+  const Field& field;
+  vec3 centre, span, velocity;
+  float radius, offset, look;
+
+  /// Where it is at a time. `overlap` is that beyond its rest offset.
+  struct Place {
+    float time, overlap, speed;
+    FieldSample<float> sample;
+    float slide;
+  };
+  CLATTER_KERNEL Place at(float time) const {
+    const ParticleTouch<float> touch = touch_of(field, centre + velocity * time, span, radius, look);
+    const FieldSample<float>& sample = touch.sample;
+    return {time, radius - sample.distance - offset, -glm::dot(sample.normal, velocity), sample, touch.slide};
+  }
+
+  /// Goes on by Newton's method to where the overlap is `target`. On a convex field no step can pass that place.
+  /// Returns false if it turns away first, or is later than `latest`.
+  CLATTER_KERNEL bool reach(Place& place, float target, float tolerance, float latest) const {
+    for (int step = 0; step < advance_steps && target - tolerance > place.overlap; ++step) {
+      if (place.speed * (latest - place.time) <= target - place.overlap) return false;
+      place = at(place.time + (target - place.overlap) / place.speed);
+    }
+    return place.speed > 0;
+  }
+};
+
+/// Whether the particle strikes in this substep; `place` is then its touch. One that would never get a slop deeper
+/// only grazes, as it does at a seam between two flush bodies, and is left to its spring.
+template <class Field>
+CLATTER_KERNEL bool strikes(const Pace& pace, const ParticlePath<Field>& path, float slop,
+                            typename ParticlePath<Field>::Place& place) {
+  const float compression = greater(place.overlap, 0.0F);
+  const auto fast = [&] { return place.speed * pace.h > impact_step(pace, compression); };
+  if (!fast() || lesser(place.overlap, 0.0F) + place.speed * (pace.h - place.time) <= 0) return false;
+
+  // Most touches are with a face, along which the first look holds.
+  const float deep = compression + slop;
+  auto further = path.at(place.time + (deep - place.overlap) / place.speed);
+  if (further.overlap > deep - slop * equal_depth_slops) {
+    place.time += greater(-place.overlap, 0.0F) / place.speed;
+    return true;
+  }
+  if (!path.reach(further, deep, slop * equal_depth_slops, frame_time) ||
+      !path.reach(place, 0, slop * equal_depth_slops, pace.h))
+    return false;
+  return fast() && further.speed > place.speed * grazing_speed_share;
+}
+
+/// The particles that will touch in this substep act as one, at their mean, weighted by their area and by how deep
+/// they would go. Where their normals differ, those of the earliest go first, and the others wait for the next round.
+struct Touches {
+  Approach sum;
+  float total = 0;
+
+  CLATTER_KERNEL void add(float weight, float time, float speed, const vec3& normal, const vec3& arm) {
+    if (total > 0 && glm::dot(normal, sum.normal) < similar_cosine * norm(sum.normal)) {
+      if (time >= sum.time) return;
+      *this = {};
+    }
+    sum.time = total > 0 ? lesser(sum.time, time) : time;
+    total += weight;
+    sum.speed += speed * weight;
+    sum.normal += normal * weight;
+    sum.arm += arm * weight;
+  }
+};
+
+template <class Field>
+CLATTER_KERNEL Approach approach_in(Access<const Pairs> s, const Pace& pace, const ListTile& tile,
+                                    const Slot<float>& at, const ListPlacement<float>& now, const Field& field,
+                                    float from) {
+  const mat3 axes(now.axes[0], now.axes[1], now.axes[2]);
+  const float slop = at(tile.slop);
+  const float step = (norm(now.velocity) + norm(now.angular_velocity) * at(tile.reach)) * pace.h;
+  if (step <= pace.impact_step) return {};
+  const float reach = at(tile.travelled) + now.travel(tile, at) + step;
+  if (at(tile.depth) + reach < -slop) return {};
+  const ParticleTile* tiles = s.tiles() + *at(tile.first_tile);
+  Touches touches;
+  for (int i = 0; i < *at(tile.tile_count) * tile_width; ++i) {
+    const Slot<float> lane(i);
+    const ParticleTile& particles = tiles[lane.tile];
+    const float radius = lane(particles.radius);
+    const float offset = lane(particles.rest_offset);
+    if (lane(particles.depth) + reach < offset || lane(particles.area) == 0) continue;
+    const vec3 centre = axes * lane(particles.centre);
+    const vec3 span = axes * lane(particles.span);
+    const vec3 velocity = now.velocity + glm::cross(now.angular_velocity, centre + span * lane(particles.slide));
+    const float last_speed = -glm::dot(lane(particles.normal), velocity);
+    const bool buried = lane(particles.depth) > radius;
+    if ((buried || lane(particles.depth) > -slop) && last_speed * pace.h <= pace.impact_step / 2) continue;
+
+    const ParticlePath<Field> path{field, centre, span, velocity, radius, offset, 2 * (reach + slop)};
+    auto place = path.at(from);
+    if (buried) {  // the field may know another side by now
+      place = {
+          from, lane(particles.depth) - offset, last_speed, {0, lane(particles.normal), centre}, lane(particles.slide)};
+      if (last_speed * pace.h <= impact_step(pace, greater(place.overlap, 0.0F))) continue;
+    } else if (!strikes(pace, path, slop, place)) {
+      continue;
+    }
+    if (magnitude(place.slide) == 1) continue;  // a fixed particle is there, and would count twice
+
+    const float weight = lane(particles.area) * place.speed * (pace.h - place.time) / pace.impact_step;
+    const vec3 touching = centre + span * place.slide - place.sample.normal * radius;
+    touches.add(weight, place.time, place.speed, place.sample.normal, touching);
+  }
+  const auto& [sum, total] = touches;
+  if (!(total > 0)) return {};
+  return {sum.speed / total, sum.time, rotate(now.orientation, sum.normal / norm(sum.normal)),
+          now.arm[0] + rotate(now.orientation, sum.arm / total), now.arm[1] - now.arm[0]};
+}
+
+/// Nothing counts before `from`, when one of the two was last struck. That moved it back along its new path, perhaps
+/// into the other.
+template <bool meshes>
+CLATTER_KERNEL Approach list_approach(Access<const Pairs, const Solver> s, const Pace& pace, int index, float from) {
+  const Slot<float> at(index);
+  const ListTile& tile = s.solver().lists[at.tile];
+  if (*at(tile.tile_count) == 0 || from >= pace.h) return {};
+  const ListPlacement<float> now(s, tile, at);
+  const BoxField<float> box{at(tile.first_low) - now.shift, at(tile.first_high) - now.shift};
+  if constexpr (meshes) {
+    if (const int mesh = *at(tile.mesh); mesh != nobody)
+      return approach_in(s, pace, tile, at, now, shape_in(s, s.model().bodies[mesh], box), from);
+  }
+  return approach_in(s, pace, tile, at, now, box, from);
+}
+
+}  // namespace clatter::kernels

@@ -1,0 +1,61 @@
+// The normal force law that both contact models share, in lengths: a spring that partly relaxes, and a dashpot.
+#pragma once
+
+#include "kernels/data/access.hpp"
+
+namespace clatter::kernels {
+
+/// `closed` is how far the point has come in during the last substep.
+template <class T>
+CLATTER_KERNEL T spring_force(T compression, T closed) {
+  return greater(compression + T(dashpot) * lesser(closed, compression), T(0.0F));
+}
+
+/// The share of the way that a rest offset relaxes in a substep.
+CLATTER_KERNEL float relaxation_of(const BodyModel& model, float h) {
+  return h / (h + relaxation_time * root(model.size));
+}
+
+/// A standard linear solid: the offset creeps towards the share of the compression that does not last.
+template <class T>
+CLATTER_KERNEL T relaxed_offset(const Pace& pace, T depth, T offset, T relaxation) {
+  const T zero(0.0F);
+  const T creep = (greater(depth - offset, zero) * T(1 / lasting_stiffness - 1) - offset) * relaxation;
+  const T relaxed = flushed(offset + greater(creep, T(-separation_speed * pace.h)), T(faint_length));
+  return lesser(relaxed, greater(depth, zero));
+}
+
+/// The rest offset that keeps the force when the stiffness is divided by `ratio`, so that a loaded tower feels no kick.
+/// A softer spring stores more energy at the same force; the slop bounds what that can add.
+template <class T>
+CLATTER_KERNEL T offset_after_softening(T depth, T offset, T ratio, T slop) {
+  return select(offset < depth, greater(depth - (depth - offset) * ratio, lesser(offset, -slop)), offset);
+}
+
+/// A point that closes faster than this in a substep is an impact. A loaded spring rings faster than a slack one.
+template <class T>
+CLATTER_KERNEL T impact_step(const Pace& pace, T compression) {
+  return T(pace.impact_step) + T(ringing_share) * compression;
+}
+
+/// Only a guess at the next substep, with room for acceleration; the impact pass decides.
+template <class T>
+CLATTER_KERNEL auto may_strike(const Pace& pace, T overlap, T closed) {
+  return greater(impact_step(pace, greater(overlap, T(0.0F))), overlap * T(-impact_warning_share)) < closed;
+}
+
+CLATTER_KERNEL void queue_impact(Access<Control, Contacts, Impacts> s, int queue, int contact) {
+  if (atomic_exchange(s.contacts().summaries[contact].queued, 1) != 0) return;
+  s.impacts().queues[queue][atomic_add(s.control().queued[queue], 1)] = contact;
+}
+
+/// A contact's first touch in this substep, in the world's axes.
+struct Approach {
+  float speed = 0;  // zero when there is no impact
+  float time = 0;
+  vec3 normal{0};   // out of the field
+  vec3 arm{0};      // from the centre of the particles' body
+  vec3 between{0};  // from the field's centre to that one, when the substep began
+};
+
+}  // namespace clatter::kernels

@@ -1,0 +1,69 @@
+// The first half of the stage `patches`: chooses stiffness and substeps, and sets the substep loop up.
+#pragma once
+
+#include "kernels/solver/pack_bodies.hpp"
+#include "kernels/solver/pack_lists.hpp"
+#include "kernels/solver/pack_patches.hpp"
+#include "kernels/solver/substep_control.hpp"
+
+namespace clatter::kernels {
+
+CLATTER_KERNEL Pace pace_of(Access<const Scan> s) {
+  const Control& control = s.control();
+  const int substeps = control.ladder.substeps;
+  const float h = frame_time / static_cast<float>(substeps);
+  const int next_action =
+      static_cast<int>(std::ceil((number_of(control.next_action) - s.group().frame - time_tolerance) * substeps));
+  const int patches = contact_index(s, control.pair_count);
+  return {.h = h,
+          .impact_step = h * greater(impact_speed, impact_substeps * h * norm(s.model().gravity)),
+          .substeps = substeps,
+          .first = control.substep,
+          .last = clamped(next_action, control.substep + 1, substeps),
+          .movers = 1 + s.scan().offsets[mover_part(s, s.group().body_count)],
+          .patches = patches,
+          .lists = contact_index(s, slot_count(s, control.pair_count)) - patches,
+          .flat_lists = s.model().particles.enabled != 0 ? contact_index(s, 2 * control.pair_count) - patches : 0};
+}
+
+/// Runs after the scan.
+struct Pack {
+  static constexpr const char* label = "patches";
+  template <class Team>
+  CLATTER_KERNEL static void run(
+      Team& team,
+      Access<Control, Bodies, Scratch, const Grid, const Scan, Pairs, Contacts, Solver, Impacts, Grains> s) {
+    Control& control = s.control();
+    if (team.read(control.halted) != 0) return;
+    const int pair_count = team.read(control.pair_count);
+    for_pairs(team, s.group(), [&](int i) { summarise_pair(s, i); });
+    for_bodies(team, s.group(), Cost::heavy, [&](int body) {
+      if (s.awake_dynamic(body))
+        s.scratch()[body].mobility = mobility_of(s, body) * (1 + lesser(grain_load_of(s, body), 1.0F) / 2);
+    });
+    if (s.model().fixed_substeps == 0 && team.read(control.substep) == 0)
+      choose_substeps(team, s, contact_index(s, slot_count(s, pair_count)));
+    team.once([&] {
+      control.pace = pace_of(s);
+      control.scan_count = 0;
+    });
+    const Pace pace = team.read(control.pace);
+    team.for_each(s.group().body_count + tile_width, Cost::heavy, [&](int i) {
+      const int spare = pace.movers + (i - s.group().body_count) - 1;
+      if (i == s.group().body_count) pack_still_mover(s, 0);
+      if (i > s.group().body_count && spare < tiles_for(pace.movers) * tile_width) pack_still_mover(s, spare);
+      if (i < s.group().body_count && s.awake(i)) pack_mover(s, pace, i);
+    });
+    team.for_each(tiles_for(pace.patches) * tile_width, Cost::heavy, [&](int i) {
+      if (i < pace.patches) pack_patch(s, pace, i);
+      if (i >= pace.patches) write_patch(s, i, Patch{}, PatchLanes{});
+    });
+    if (pace.lists == 0) return;
+    team.for_each(tiles_for(pace.lists) * tile_width, Cost::heavy, [&](int i) {
+      if (i < pace.lists) pack_list(s, pace, i);
+      if (i >= pace.lists) write_list(s, pace.patches + i, i, ParticleList{}, ListLanes{});
+    });
+  }
+};
+
+}  // namespace clatter::kernels

@@ -1,0 +1,90 @@
+// The stage `contacts`: brings each pair's contacts up to date, and counts those that take part in this tick.
+#pragma once
+
+#include "kernels/narrowphase/deep_overlap.hpp"
+#include "kernels/solver/wake.hpp"
+
+namespace clatter::kernels {
+
+/// Decides which of the pair's contacts take part in this tick, and wakes a sleeper that one touches.
+CLATTER_KERNEL void refresh_pair(Access<Control, Bodies, const Scratch, Pairs> s, int index, PairWorkspace& workspace) {
+  Pair& pair = s.pairs()[index];
+  if (pair.refreshed == s.control().tick) return;
+  pair.active = 0;
+  const Mode first = s.bodies()[pair.first].mode;
+  const Mode second = s.bodies()[pair.second].mode;
+  const bool awake = first == Mode::awake || second == Mode::awake;
+  if (!awake && pair.built_margin >= 0) return;  // a new pair may be a static body added beside a sleeper
+  const float margin = s.scratch()[pair.first].allowance + s.scratch()[pair.second].allowance;
+  if (!(has_lists(s, pair) ? update_lists_or_patches(s, pair, s.lists() + 2L * index, margin, workspace)
+                           : update_patches(s, pair, margin, workspace.patches)))
+    return;
+  pair.refreshed = s.control().tick;
+  if (pair.active == 0) return;
+  if (first == Mode::asleep) call_wake(s, pair.first);
+  if (second == Mode::asleep) call_wake(s, pair.second);
+}
+
+CLATTER_KERNEL void tally_pair(Access<Scan, const Pairs> s, int index) {
+  const Pair& pair = s.pairs()[index];
+  for (int run = 0; run < slot_count(s, 1); ++run)
+    s.scan().tally[contact_part(s, run * s.control().pair_count + index)] = 0;
+  s.scan().tally[contact_part(s, contact_slot(s, pair, index))] = pair.active;
+}
+
+/// Grains push on a body through one more wrench, after those of its contacts.
+CLATTER_KERNEL void tally_body(Access<const Bodies, Scratch, const Grid, Scan, const Pairs, Contacts> s, int body) {
+  int wrenches = 0;
+  if (s.awake(body)) {
+    const Span span = s.grid().spans[body];
+    int listed = span.first;
+    for (int i = span.first; i < span.last; ++i) {  // with no branch, since which pairs are active cannot be guessed
+      int end = s.grid().ends[i];
+      if (s.model().particles.enabled != 0) end = 2 * contact_slot(s, s.pairs()[end / 2], end / 2) + end % 2;
+      const int active = s.scan().tally[contact_part(s, end / 2)];
+      s.contacts().live_ends[listed] = end;
+      listed += static_cast<int>(active > 0);
+      wrenches += active;
+    }
+    s.scratch()[body].listed = listed - span.first;
+    wrenches += static_cast<int>(s.scratch()[body].grain_load > 0);
+  }
+  s.scan().tally[mover_part(s, body)] = static_cast<int>(s.awake(body));
+  s.scan().tally[wrench_part(s, body)] = wrenches;
+}
+
+struct UpdateContacts {
+  static constexpr const char* label = "contacts";
+  using Workspace = PairWorkspace;
+  template <class Team>
+  CLATTER_KERNEL static void run(Team& team, Access<Control, Bodies, Scratch, const Grid, Scan, Pairs, Contacts> s) {
+    Control& control = s.control();
+    if (team.read(control.halted) != 0) return;
+    const int count = team.read(control.pair_count);
+    if (s.model().particles.enabled != 0) {
+      compact_lists(team, s);
+      team.once([] {});  // it may only have read how many tiles are used, which the next phase changes
+    }
+    for (bool again = true; again; again = wake_islands(team, s)) {
+      team.template for_each_with<Workspace>(count, [&](int i, Workspace& workspace) {
+        refresh_pair(s, i, workspace);
+        tally_pair(s, i);
+      });
+      if (team.read(control.pool_used) > s.group().pool_capacity ||
+          team.read(control.particles.used) > s.group().tile_capacity) {
+        team.once([&] { control.halted = 1; });  // the host grows the pool, and the tick starts again
+        return;
+      }
+    }
+    team.for_each(s.group().body_count + 1, [&](int body) {
+      if (body < s.group().body_count) {
+        tally_body(s, body);
+      } else {
+        control.scan_count = tally_length(s, count);
+        s.scan().tally[tally_length(s, count) - 1] = 0;
+      }
+    });
+  }
+};
+
+}  // namespace clatter::kernels

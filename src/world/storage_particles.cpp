@@ -1,0 +1,60 @@
+// The particle contact model's part of a world's memory.
+#include "world/storage.hpp"
+
+namespace clatter::world {
+
+void Storage::write_surfaces(const shapes::SurfacePlan& plan) {
+  kernels::ParticleModel& known = state.model.particles;
+  const auto send = [&](auto& array, const auto& values, int& sent) {
+    arrays.assign(array, values, std::exchange(sent, sent + static_cast<int>(values.size())));
+  };
+  for (const auto& surface : std::span(plan.surfaces()).subspan(sent_.surfaces)) {
+    kernels::ParticleSurface record = surface->record;
+    record.first_particle = sent_.particles;
+    record.first_cluster = sent_.clusters;
+    record.first_cell = sent_.cells;
+    send(known.surfaces, std::array{record}, sent_.surfaces);
+    send(known.particles, surface->particles, sent_.particles);
+    send(known.clusters, surface->clusters, sent_.clusters);
+    send(known.cells, surface->cells, sent_.cells);
+  }
+  known.enabled = static_cast<int>(sent_.surfaces > 0);
+  known.meshes = static_cast<int>(plan.has_meshes());
+}
+
+void Storage::reserve_lists(int capacity) {
+  const bool had_lists = std::exchange(has_lists_, capacity > 0);
+  if (!has_lists_) return;
+  const std::size_t kept = std::size_t{2} * host_control.pair_count;
+  for (int side = 0; side < 2; ++side)
+    arrays.reserve(state.pairs.lists[side], capacity, had_lists && side == host_control.pair_side ? kept : 0);
+  // The first box may come into a world that already has pairs.
+  if (!had_lists) arrays.write(state.pairs.lists[host_control.pair_side], std::vector<kernels::ParticleList>(kept));
+  arrays.reserve(state.solver.lists, kernels::tiles_for(capacity));
+}
+
+void Storage::reserve_tiles(int capacity) {
+  kernels::ParticleControl& control = host_control.particles;
+  control.used = std::min(control.used, std::exchange(control.refused, kernels::nobody));
+  for (int side = 0; side < 2; ++side)
+    arrays.reserve_exactly(state.pairs.tiles[side], capacity, side == control.side ? control.used : 0);
+  state.group.tile_capacity = capacity;
+}
+
+std::vector<kernels::ParticleList> Storage::read_lists() const {
+  return arrays.read(state.pairs.lists[host_control.pair_side], has_lists_ ? 2 * host_control.pair_count : 0);
+}
+
+std::vector<kernels::ParticleTile> Storage::read_tiles() const {
+  const kernels::ParticleControl& control = host_control.particles;
+  return arrays.read(state.pairs.tiles[control.side], std::min(control.used, control.refused));
+}
+
+void Storage::write_lists(const LastingLists& lasting) {
+  // A model can have a surface that its device never needed.
+  const std::vector<kernels::ParticleList> none(has_lists_ && lasting.lists.empty() ? 2 * host_control.pair_count : 0);
+  arrays.write(state.pairs.lists[host_control.pair_side], none.empty() ? lasting.lists : none);
+  arrays.write(state.pairs.tiles[host_control.particles.side], lasting.tiles);
+}
+
+}  // namespace clatter::world
