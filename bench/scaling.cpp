@@ -141,7 +141,7 @@ void measure_grains(const RunOptions& options, int count, long frames) {
   Statistics statistics = world.statistics();
   const World::Engine& engine = engine_of(world);
   const std::size_t bytes = 2 * (count * (sizeof(kernels::Grain) + sizeof(kernels::GrainStep)) +
-                                 engine.storage.host_control.grains.touches * sizeof(kernels::Touch));
+                                 engine.storage.host_control.grains.neighbours * sizeof(kernels::GrainPair));
   const double rate =
       static_cast<double>(bytes * world.substeps() * frames) / (statistics.stage_seconds["substeps"] - before);
   print(fmt::format("{} grains", count),

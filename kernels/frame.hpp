@@ -53,7 +53,7 @@ class TeamRunner {
 
   CLATTER_KERNEL TeamRunner(Team& team, const State& s) : team_(team), s_(s) {}
 
-  CLATTER_KERNEL bool another_tick() {
+  CLATTER_KERNEL bool another_collision_step() {
     return s_.only_stage > 0 ? next_ == 1 : team_.read(s_.group.control[0].halted) == 0;
   }
   template <class Stage>

@@ -14,7 +14,8 @@ namespace clatter::kernels {
 
 CLATTER_KERNEL Loop loop_for(const Model& model) {
   const bool particles = model.particles.enabled != 0;
-  if (model.by_particles != 0 || model.method != Method::verlet || model.particles.meshes != 0) return Loop::general;
+  if (model.by_particles != 0 || model.method != IntegratorKind::verlet || model.particles.meshes != 0)
+    return Loop::general;
   if (model.grains.count > 0) return particles ? Loop::general : Loop::with_grains;
   return particles ? Loop::with_particles : Loop::plain;
 }
@@ -25,13 +26,13 @@ CLATTER_KERNEL bool is_rigid_only(const Model& model) {
 }
 
 /// One collision pass and the substeps that it covers. Each stage finds out on the device whether it has work:
-/// the grid is searched only when a body has left its bounds, and a tick past the frame's end does nothing.
+/// the grid is searched only when a body has left its bounds, and a collision step past the frame's end does nothing.
 ///
 /// The runner launches each stage from the host, or calls it inside a block that has a small world to itself. It has
 /// stage<Stage>(), sort(label, most keys) and scan(label, most values).
 template <class Runner>
-CLATTER_KERNEL void run_tick(Runner& run, const Model& model, const StepGroup& group) {
-  run.template stage<BeginTick>();
+CLATTER_KERNEL void run_collision_step(Runner& run, const Model& model, const StepGroup& group) {
+  run.template stage<BeginCollisionStep>();
   run.sort(FindPairs::label, group.body_count);
   run.template stage<FindPairs>();
   run.sort(AdoptPairs::label, group.pair_capacity);
@@ -58,10 +59,11 @@ CLATTER_KERNEL void run_tick(Runner& run, const Model& model, const StepGroup& g
   run.template stage<Unpack>();
 }
 
-/// Ticks for as long as run.another_tick() asks for, and then what ends a frame, if they have come that far.
+/// Takes collision steps for as long as run.another_collision_step() asks for, and then what ends a frame, if they have
+/// come that far.
 template <class Runner>
 CLATTER_KERNEL void run_frame(Runner& run, const Model& model, const StepGroup& group) {
-  while (run.another_tick()) run_tick(run, model, group);
+  while (run.another_collision_step()) run_collision_step(run, model, group);
   run.template stage<Islands>();
 }
 

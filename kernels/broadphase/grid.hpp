@@ -35,9 +35,9 @@ CLATTER_KERNEL bool overlap(const Bounds& a, const Bounds& b) {
 }
 
 /// Pads a body's bounds all round, and further in the direction in which it is going.
-CLATTER_KERNEL Bounds padded_bounds(const Body& body, const BodyModel& model, float allowance) {
-  const float padding = body.mode == Mode::fixed ? 0.0F : padding_share * model.size;
-  Bounds bounds = bounds_of(body, model, allowance + padding);
+CLATTER_KERNEL Bounds padded_bounds(const Body& body, const BodyModel& model, float motion_margin) {
+  const float padding = body.mode == BodyMode::fixed ? 0.0F : padding_share * model.size;
+  Bounds bounds = bounds_of(body, model, motion_margin + padding);
   for (int k = 0; k < 3; ++k) {
     const float ahead = clamped(body.velocity[k] * (frame_time / 2), -model.radius, model.radius);
     bounds.low[k] += lesser(ahead, 0.0F);
@@ -83,7 +83,7 @@ CLATTER_KERNEL unsigned sweep_key(double x) {
 /// Gives the body its sort key. One that is not in the grid sorts after every bucket.
 CLATTER_KERNEL void place_in_grid(Access<Control, const Bodies, Grid, Sort> s, int body) {
   s.grid().cells[body] = {};
-  if (s.model().search != Search::grid) {
+  if (s.model().search != BroadPhaseKind::grid) {
     s.sort().keys[body] = make_key(in_grid(s, body) ? sweep_key(s.grid().bounds[body].low.x) : ~0U, body);
     return;
   }
@@ -146,13 +146,13 @@ CLATTER_KERNEL bool for_level(Access<const Grid> s, const Bounds& bounds, int le
 template <class Visit>
 CLATTER_KERNEL void for_neighbours(Access<const Bodies, const Grid> s, const Bounds& bounds, int first_level, int below,
                                    Visit visit) {
-  for (int body = 0; s.model().search != Search::grid && body < s.group().body_count; ++body) {
+  for (int body = 0; s.model().search != BroadPhaseKind::grid && body < s.group().body_count; ++body) {
     if (in_grid(s, body) && overlap(bounds, s.grid().bounds[body]) && !visit(body)) return;
   }
   for (int level = first_level; level < grid_level_count; ++level) {
     const Key levels = s.control().grid_levels >> static_cast<unsigned>(level);
     if (levels == 0) return;
-    if (levels % 2 == 1 && !for_level(s, bounds, level, level == first_level ? below : nobody, visit)) return;
+    if (levels % 2 == 1 && !for_level(s, bounds, level, level == first_level ? below : no_index, visit)) return;
   }
 }
 
@@ -160,7 +160,7 @@ CLATTER_KERNEL void search_planes(Access<Control, const Bodies, const Grid, Sort
   const Bounds bounds = s.grid().bounds[body];
   for (int i = 0; i < s.model().plane_count; ++i) {
     const Body& plane = s.bodies()[s.model().planes[i]];
-    if (plane.mode == Mode::removed) continue;
+    if (plane.mode == BodyMode::removed) continue;
     const dvec3 normal = rotate(plane.orientation, dvec3(0, 1, 0));
     const double height = glm::dot((bounds.low + bounds.high) * 0.5 - plane.position, normal);
     if (height <= glm::dot((bounds.high - bounds.low) * 0.5, magnitude(normal)))
@@ -183,7 +183,7 @@ CLATTER_KERNEL void search_line(Access<Control, const Bodies, const Grid, Sort> 
   if (!in_grid(s, body)) return;
   search_planes(s, body);
   const Key last =
-      make_key(s.model().search == Search::all_pairs ? ~0U - 1 : sweep_key(s.grid().bounds[body].high.x), ~0U);
+      make_key(s.model().search == BroadPhaseKind::all_pairs ? ~0U - 1 : sweep_key(s.grid().bounds[body].high.x), ~0U);
   for (int i = place + 1; i < s.group().body_count && s.sort().sorted[i] <= last; ++i) {
     const int other = low_of(s.sort().sorted[i]);
     if (overlap(s.grid().bounds[body], s.grid().bounds[other]) && !report_pair(s, body, other)) return;
@@ -194,7 +194,7 @@ CLATTER_KERNEL void search_line(Access<Control, const Bodies, const Grid, Sort> 
 CLATTER_KERNEL void list_resident(Access<Grid, const Sort> s, int i) {
   s.grid().residents[i] = s.sort().sorted[i];
   const int bucket = high_of(s.sort().sorted[i]);
-  if (s.model().search == Search::grid && bucket < s.model().bucket_count &&
+  if (s.model().search == BroadPhaseKind::grid && bucket < s.model().bucket_count &&
       (i == 0 || high_of(s.sort().sorted[i - 1]) != bucket))
     s.grid().buckets[bucket] = i;
 }
@@ -213,11 +213,11 @@ struct FindPairs {
     team.for_each(s.model().bucket_count, [&](int bucket) { s.grid().buckets[bucket] = s.group().body_count; });
     for_bodies(team, s.group(), [&](int i) { list_resident(s, i); });
     for_bodies(team, s.group(), Cost::heavy,
-               [&](int i) { s.model().search == Search::grid ? search_grid(s, i) : search_line(s, i); });
+               [&](int i) { s.model().search == BroadPhaseKind::grid ? search_grid(s, i) : search_line(s, i); });
     team.once([&] {
       Control& control = s.control();
       const bool fits = control.pairs_found <= static_cast<Key>(s.group().pair_capacity);
-      control.halted = fits ? 0 : 1;  // the host grows the buffers, and the tick starts again
+      control.halted = fits ? 0 : 1;  // the host grows the buffers, and the collision step starts again
       control.sort_count = fits ? static_cast<int>(control.pairs_found) : 0;
     });
   }

@@ -6,32 +6,34 @@
 namespace clatter::kernels {
 
 /// Tells each of the two how fast the other is.
-CLATTER_KERNEL void threaten(Access<Scratch> s, const Pair& pair) {
-  atomic_max(s.scratch()[pair.first].threat, bits_of(s.scratch()[pair.second].speed));
-  atomic_max(s.scratch()[pair.second].threat, bits_of(s.scratch()[pair.first].speed));
+CLATTER_KERNEL void spread_speed(Access<Scratch> s, const Pair& pair) {
+  atomic_max(s.scratch()[pair.first].neighbour_speed, bits_of(s.scratch()[pair.second].speed));
+  atomic_max(s.scratch()[pair.second].neighbour_speed, bits_of(s.scratch()[pair.first].speed));
 }
 
 /// A body gets room to be struck: in a heap by its fastest neighbour, and otherwise by the fastest body of all.
 /// Where all is quiet margins stay small, and with them the number of idle patches. On top comes room for a few
 /// substeps at its own speed.
-CLATTER_KERNEL void grant_allowance(Access<Control, const Bodies, Scratch, const Grid> s, int index) {
+CLATTER_KERNEL void set_motion_margin(Access<Control, const Bodies, Scratch, const Grid> s, int index) {
   if (!is_moving(s.bodies()[index].mode)) return;
   const BodyModel& model = s.model().bodies[index];
-  Working& working = s.scratch()[index];
-  const float h = frame_time / static_cast<float>(s.control().ladder.substeps);
-  const bool heap = is_heap(s.control().ladder);
-  const float threat = heap ? greater(working.speed, number_of(working.threat)) : number_of(s.control().top_speed);
+  BodyScratch& scratch = s.scratch()[index];
+  const float h = frame_time / static_cast<float>(s.control().substep_control.substeps);
+  const bool heap = is_heap(s.control().substep_control);
+  const float neighbour_speed =
+      heap ? greater(scratch.speed, number_of(scratch.neighbour_speed)) : number_of(s.control().top_speed);
   float shared =
-      clamped(struck_margin_frames * threat * frame_time, slop_share * model.size, margin_share * model.size);
+      clamped(struck_margin_frames * neighbour_speed * frame_time, slop_share * model.size, margin_share * model.size);
   if (s.model().grains.count > 0) shared = lesser(margin_share * model.size, s.model().grains.skin / 2);
-  const float speed = working.speed + h * norm(s.model().gravity);
-  const float own = lesser(speed * frame_time / ticks_for_speed, most_speed_margin * shared);
-  const float struck = heap ? lesser(threat / 2 * frame_time / ticks_for_speed, most_struck_margin * shared) : 0.0F;
-  const float allowance = shared + greater(margin_substeps * h * speed, greater(own, struck));
-  working.allowance = allowance;
-  working.threat = bits_of(threat);
+  const float speed = scratch.speed + h * norm(s.model().gravity);
+  const float own = lesser(speed * frame_time / collision_steps_for_speed, most_speed_margin * shared);
+  const float struck =
+      heap ? lesser(neighbour_speed / 2 * frame_time / collision_steps_for_speed, most_struck_margin * shared) : 0.0F;
+  const float motion_margin = shared + greater(margin_substeps * h * speed, greater(own, struck));
+  scratch.motion_margin = motion_margin;
+  scratch.neighbour_speed = bits_of(neighbour_speed);
   if (atomic_load(s.control().rebuild) != 0) return;
-  if (!contains(s.grid().bounds[index], bounds_of(s.bodies()[index], model, allowance)))
+  if (!contains(s.grid().bounds[index], bounds_of(s.bodies()[index], model, motion_margin)))
     atomic_store(s.control().rebuild, 1);
 }
 

@@ -129,6 +129,6 @@ CLATTER_KERNEL int partition_point(int count, Before before) {
 }
 
 /// In place of the index of a body, or of anything else, when there is none.
-inline constexpr int nobody = 0x7fffffff;
+inline constexpr int no_index = 0x7fffffff;
 
 }  // namespace clatter::kernels

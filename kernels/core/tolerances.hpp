@@ -16,14 +16,15 @@ inline constexpr float frame_time = 1.0F / frame_rate;
 inline constexpr float slop_share = 0.005F;  // sizes; trial
 /// The most slop that two thin bodies get. With more, two sheets would not see each other's edges.
 inline constexpr float thin_slop_share = 0.2F;  // summed half thicknesses; trial
-/// How far a body may travel in a tick, whatever its own speed. More means fewer ticks and more idle contacts.
+/// How far a body may travel in a collision step, whatever its own speed. More means fewer collision steps and more
+/// idle contacts.
 inline constexpr float margin_share = 0.1F;  // sizes; trial
 /// Where all is slow, the margin is only what the fastest neighbour covers in this time.
 inline constexpr float struck_margin_frames = 2.0F;  // frames; trial
 /// A margin also has room for this many substeps at the body's or the grain's own speed.
 inline constexpr float margin_substeps = 3.0F;  // substeps; trial
-/// A fast body gets a wider margin, so that it does not cut a frame into more ticks than this.
-inline constexpr float ticks_for_speed = 12.0F;  // ticks; trial
+/// A fast body gets a wider margin, so that it does not cut a frame into more collision steps than this.
+inline constexpr float collision_steps_for_speed = 12.0F;  // collision steps; trial
 /// The limit of that widening, which bounds the number of idle contacts.
 inline constexpr float most_speed_margin = 8.0F;  // ordinary margins; trial
 /// The same limit for a body in a heap that a fast neighbour may strike.
@@ -91,9 +92,9 @@ inline constexpr int ball_advance_steps = 8;  // steps; trial
 inline constexpr int advance_steps = 6;  // steps; trial
 /// The radius of a particle on an edge. It keeps the particle's centre outside the other body under load.
 inline constexpr float inset_slops = 2.0F;  // slops; trial
-/// Of a mesh's cluster that is this far away, only the foremost particle can touch in this tick.
+/// Of a mesh's cluster that is this far away, only the foremost particle can touch in this collision step.
 inline constexpr float far_cluster_radii = 2.5F;  // cluster radii; trial
-/// An edge with less slope lies flat on a surface: the turning within one tick can undo this much.
+/// An edge with less slope lies flat on a surface: the turning within one collision step can undo this much.
 inline constexpr float flat_slope = 0.1F;  // sine; trial
 /// A slope that counts as none, which ends the search for the lowest point of an edge.
 inline constexpr float level_slope = 0.004F;  // sine; trial
@@ -137,7 +138,8 @@ inline constexpr float skin_headroom = 1.5F;  // ratio; trial
 inline constexpr float oversized_skin = 3.0F;  // ratio; trial
 /// Faces count as flush only within this share of the tilt that ends a flush list, so that a new one lasts.
 inline constexpr float first_flush_tilt = 0.6F;  // of the most tilt; trial
-/// A flush list that has tilted this far is made again before the tick, so that it does not cut the tick short.
+/// A flush list that has tilted this far is made again before the collision step, so that it does not cut the collision
+/// step short.
 inline constexpr float last_flush_tilt = 0.8F;  // of the most tilt; trial
 /// A particle lies over a face, and not beyond its border, if its normal agrees this well with the face's.
 inline constexpr float over_face_cosine = 0.9999F;  // cosine; trial
@@ -157,7 +159,7 @@ inline constexpr float mesh_look_excess = 1.01F;  // ratio; trial
 inline constexpr float look_steps = 4.0F;  // slops and steps; trial
 /// A list's next step may be this much longer than its present velocity gives.
 inline constexpr float step_headroom = 1.5F;  // ratio; trial
-/// A tick ends when a list's skin has less room left than this.
+/// A collision step ends when a list's skin has less room left than this.
 inline constexpr float expiry_substeps = 2.0F;  // substeps; trial
 /// They bring a slider's span within a particle's radius, where the secant that follows is exact.
 inline constexpr int slider_halvings = 6;  // halvings; derived
@@ -244,22 +246,23 @@ inline constexpr float sag_share = 0.015F;  // sizes; trial
 inline constexpr float support_cosine = 0.3F;  // cosine; trial
 /// Bodies whose axes agree this well, which is within two degrees, are square to each other.
 inline constexpr float aligned_cosine = 0.9994F;  // cosine; trial
-/// Bodies that lie askew have no flush seams to keep. So their contacts may sink by one more slop for each this many.
-inline constexpr float askew_per_slop = 64.0F;  // contacts; trial
+/// Bodies that are misaligned have no flush seams to keep. So their contacts may sink by one more slop for each this
+/// many.
+inline constexpr float misaligned_per_slop = 64.0F;  // contacts; trial
 /// The limit of that.
-inline constexpr float most_leeway = 16.0F;  // slops; trial
-/// A group whose askew contacts may sink by more than this counts as a heap.
-inline constexpr float heap_leeway = 2.0F;  // slops; trial
+inline constexpr float most_allowed_slops = 16.0F;  // slops; trial
+/// A group whose misaligned contacts may sink by more than this counts as a heap.
+inline constexpr float heap_slops = 2.0F;  // slops; trial
 /// How far a list may sink in a heap, and its deepest particle anywhere: under even pressure a corner sinks several
 /// times as far as the mean. It is the largest radius that a corner's particle has.
-inline constexpr float most_particle_leeway = 4.0F;  // slops; derived
+inline constexpr float most_list_slops = 4.0F;  // slops; derived
 /// A list sinks by no more than this, since the particles of a thin wall are small.
 inline constexpr float wall_share = 0.125F;  // of the thinner wall; trial
 /// The lower limit of that, which keeps a foil affordable.
-inline constexpr float least_particle_leeway = 0.25F;  // slops; trial
+inline constexpr float least_list_slops = 0.25F;  // slops; trial
 /// The deepest particle of a pair that is still. A tower that stands on edges must be stiff, or it sways and falls.
 /// With 1, a long game takes twice the substeps and lasts no longer.
-inline constexpr float still_leeway = 1.5F;  // slops; trial
+inline constexpr float still_slops = 1.5F;  // slops; trial
 /// A pair counts as still below this speed.
 inline constexpr float still_speed = 2.0F;  // sizes / s; trial
 /// A column under even pressure buckles when sag x height / 3 reaches 1.3 times the variance of its footprint. This
@@ -286,20 +289,20 @@ inline constexpr int too_soft_frames = 30;  // frames; trial
 
 // --- Grains and soft bodies ---
 
-/// The grains' skin. More means longer ticks and longer lists.
+/// The grains' skin. More means longer collision steps and longer lists.
 inline constexpr float skin_share = 0.25F;  // smallest diameters; trial
-/// Static bodies are searched for this much further, so that a slow grain keeps them for several ticks.
-inline constexpr float static_wall_headroom = 0.25F;  // skins; trial
+/// Static bodies are searched for this much further, so that a slow grain keeps them for several collision steps.
+inline constexpr float static_body_headroom = 0.25F;  // skins; trial
 /// Of a grain's contact, at the fewest substeps that it is run at. One contact is stable below 2, and a grain has many.
 inline constexpr float grain_step_number = 0.5F;  // omega h; trial
 /// The same for a soft body's lattice.
 inline constexpr float elastic_step_number = 0.6F;  // omega h; trial
 /// A grain keeps this many planes of rigid bodies, the nearest first.
-inline constexpr int most_walls = 16;  // planes; trial
+inline constexpr int most_body_contacts = 16;  // planes; trial
 /// As hidden_plane_slops, for a grain: its radius over this.
-inline constexpr float hidden_wall_divisor = 100.0F;  // per radius; trial
+inline constexpr float hidden_plane_divisor = 100.0F;  // per radius; trial
 /// A grain's new contact with a body inherits the springs of an old one whose normal agrees this well.
-inline constexpr float same_wall_cosine = 0.8F;  // cosine; trial
+inline constexpr float same_plane_cosine = 0.8F;  // cosine; trial
 /// A grain's stiffness along the surface, over that along the normal. It gives sliding the frequency that pressing has.
 inline constexpr float grain_shear = 2.0F / 7;  // ratio; derived
 /// The same for rolling, in units of the rolling radius.
@@ -362,7 +365,7 @@ inline constexpr float faint_force_share = 1e-3F;  // of the normal force; trial
 /// The same for a velocity.
 inline constexpr float faint_velocity = 1e-5F;  // m/s; trial
 /// The same for an angular velocity, or for an angular momentum over the largest moment.
-inline constexpr float faint_spin = 1e-4F;  // rad/s; trial
+inline constexpr float faint_rotation = 1e-4F;  // rad/s; trial
 /// The limit for a polar decomposition. Convergence is quadratic, and six are enough in practice.
 inline constexpr int jacobi_sweeps = 12;  // sweeps; trial
 /// An entry below the rounding of a double needs no rotation.

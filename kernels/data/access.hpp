@@ -22,6 +22,10 @@ inline constexpr bool covers =
 template <class... Parts>
 class Access {
  public:
+  /// T, which is constant unless the part may be written.
+  template <class Part, class T = Part>
+  using Seen = std::conditional_t<may_write<Part, Parts...>, T, const T>;
+
   CLATTER_KERNEL Access(const State& state) : state_(&state) {}
   template <class... Callers>
   CLATTER_KERNEL Access(Access<Callers...> caller) : state_(&caller.whole()) {
@@ -32,47 +36,63 @@ class Access {
   CLATTER_KERNEL const State& whole() const { return *state_; }
 
   CLATTER_KERNEL const StepGroup& group() const { return state_->group; }
-  CLATTER_KERNEL auto& control() const { return part(state_->group.control[0]); }
-  CLATTER_KERNEL auto& model() const { return part(state_->model); }
-  CLATTER_KERNEL auto& bodies() const { return part(state_->bodies); }
-  CLATTER_KERNEL auto& scratch() const { return part(state_->scratch); }
-  CLATTER_KERNEL auto& grid() const { return part(state_->grid); }
-  CLATTER_KERNEL auto& sort() const { return part(state_->sort); }
-  CLATTER_KERNEL auto& scan() const { return part(state_->scan); }
-  CLATTER_KERNEL auto& contacts() const { return part(state_->contacts); }
-  CLATTER_KERNEL auto& solver() const { return part(state_->solver); }
-  CLATTER_KERNEL auto& impacts() const { return part(state_->impacts); }
-  CLATTER_KERNEL auto& grains() const { return part(state_->grains); }
-  CLATTER_KERNEL auto& output() const { return part(state_->output); }
+  CLATTER_KERNEL Seen<Control>& control() const { return part(state_->group.control[0]); }
+  CLATTER_KERNEL Seen<Model>& model() const { return part(state_->model); }
+  CLATTER_KERNEL Seen<Bodies>& bodies() const { return part(state_->bodies); }
+  CLATTER_KERNEL Seen<Scratch>& scratch() const { return part(state_->scratch); }
+  CLATTER_KERNEL Seen<Grid>& grid() const { return part(state_->grid); }
+  CLATTER_KERNEL Seen<Sort>& sort() const { return part(state_->sort); }
+  CLATTER_KERNEL Seen<Scan>& scan() const { return part(state_->scan); }
+  CLATTER_KERNEL Seen<Contacts>& contacts() const { return part(state_->contacts); }
+  CLATTER_KERNEL Seen<Solver>& solver() const { return part(state_->solver); }
+  CLATTER_KERNEL Seen<Impacts>& impacts() const { return part(state_->impacts); }
+  CLATTER_KERNEL Seen<Grains>& grains() const { return part(state_->grains); }
+  CLATTER_KERNEL Seen<Output>& output() const { return part(state_->output); }
 
   // The part Pairs, by which side is current.
-  CLATTER_KERNEL auto* pairs() const { return side(part(state_->pairs).pairs, control().pair_side).data(); }
-  CLATTER_KERNEL auto* spare_pairs() const { return side(part(state_->pairs).pairs, 1 - control().pair_side).data(); }
-  CLATTER_KERNEL auto* pool() const { return side(part(state_->pairs).pools, control().pair_side).data(); }
-  CLATTER_KERNEL auto* spare_pool() const { return side(part(state_->pairs).pools, 1 - control().pair_side).data(); }
-  CLATTER_KERNEL auto* lists() const { return side(part(state_->pairs).lists, control().pair_side).data(); }
-  CLATTER_KERNEL auto* spare_lists() const { return side(part(state_->pairs).lists, 1 - control().pair_side).data(); }
-  CLATTER_KERNEL auto* tiles() const { return side(part(state_->pairs).tiles, control().particles.side).data(); }
-  CLATTER_KERNEL auto* spare_tiles() const {
+  CLATTER_KERNEL Seen<Pairs, Pair>* pairs() const {
+    return side(part(state_->pairs).pairs, control().pair_side).data();
+  }
+  CLATTER_KERNEL Seen<Pairs, Pair>* spare_pairs() const {
+    return side(part(state_->pairs).pairs, 1 - control().pair_side).data();
+  }
+  CLATTER_KERNEL Seen<Pairs, Patch>* pool() const {
+    return side(part(state_->pairs).pools, control().pair_side).data();
+  }
+  CLATTER_KERNEL Seen<Pairs, Patch>* spare_pool() const {
+    return side(part(state_->pairs).pools, 1 - control().pair_side).data();
+  }
+  CLATTER_KERNEL Seen<Pairs, ParticleList>* lists() const {
+    return side(part(state_->pairs).lists, control().pair_side).data();
+  }
+  CLATTER_KERNEL Seen<Pairs, ParticleList>* spare_lists() const {
+    return side(part(state_->pairs).lists, 1 - control().pair_side).data();
+  }
+  CLATTER_KERNEL Seen<Pairs, ParticleTile>* tiles() const {
+    return side(part(state_->pairs).tiles, control().particles.side).data();
+  }
+  CLATTER_KERNEL Seen<Pairs, ParticleTile>* spare_tiles() const {
     return side(part(state_->pairs).tiles, 1 - control().particles.side).data();
   }
   // Likewise in the part Grains.
-  CLATTER_KERNEL auto& grain_side() const { return side(grains().sides, control().grains.side); }
-  CLATTER_KERNEL auto& spare_grain_side() const { return side(grains().sides, 1 - control().grains.side); }
+  CLATTER_KERNEL Seen<Grains, GrainSide>& grain_side() const { return side(grains().sides, control().grains.side); }
+  CLATTER_KERNEL Seen<Grains, GrainSide>& spare_grain_side() const {
+    return side(grains().sides, 1 - control().grains.side);
+  }
 
-  CLATTER_KERNEL bool awake(int body) const { return bodies()[body].mode == Mode::awake; }
-  CLATTER_KERNEL bool kinematic(int body) const { return model().bodies[body].track != nobody; }
+  CLATTER_KERNEL bool awake(int body) const { return bodies()[body].mode == BodyMode::awake; }
+  CLATTER_KERNEL bool kinematic(int body) const { return model().bodies[body].track != no_index; }
   /// Whether forces can move it, awake or not.
   CLATTER_KERNEL bool dynamic(int body) const { return is_moving(bodies()[body].mode) && !kinematic(body); }
-  /// Whether forces move it in this tick.
+  /// Whether forces move it in this collision step.
   CLATTER_KERNEL bool awake_dynamic(int body) const { return awake(body) && !kinematic(body); }
 
  private:
   /// The State itself is constant. The cast serves only to reach the elements of its arrays.
   template <class Part>
-  CLATTER_KERNEL static auto& part(const Part& member) {
+  CLATTER_KERNEL static Seen<Part>& part(const Part& member) {
     static_assert(may_read<Part, Parts...>, "add this part to the function's Access");
-    return const_cast<std::conditional_t<may_write<Part, Parts...>, Part, const Part>&>(member);
+    return const_cast<Seen<Part>&>(member);
   }
   template <class T>
   CLATTER_KERNEL static T& side(T (&both)[2], int which) {

@@ -20,50 +20,53 @@ struct BodyModel {
   vec3 inertia{0};   // principal moments over `moment`
   float linear_damping = 0, angular_damping = 0;
   unsigned colour = 0;              // as Instance has it
-  int track = nobody;               // of a kinematic body
+  int track = no_index;             // of a kinematic body
   unsigned group = 1, ignores = 0;  // collision groups: one bit, and a set of them
-  int surface = nobody;             // its surface particles, if it collides by them
+  int surface = no_index;           // its surface particles, if it collides by them
 };
 
 /// A soft body is its grains. Its record only sums them up.
-enum class Mode : int { awake, asleep, fixed, removed, soft };
+enum class BodyMode : int { awake, asleep, fixed, removed, soft };
 
 struct Body {
   dvec3 position;
   dquat orientation;
-  vec3 velocity;      // leapfrog: `lag` seconds behind the position
-  vec3 spin;          // angular momentum over BodyModel::moment, in the world frame
-  vec3 acceleration;  // in the last substep
-  vec3 spin_rate;
+  vec3 velocity;          // leapfrog: `velocity_time_offset` seconds behind the position
+  vec3 angular_momentum;  // angular momentum over BodyModel::moment, in the world frame
+  vec3 acceleration;      // in the last substep
+  vec3 angular_momentum_rate;
   vec3 impulse;  // contact impulse over mass, since the frame began
-  float lag;
+  float velocity_time_offset;
   float load;    // the weight that it passes down, its own included (N)
   float strain;  // sag of the stack from its top down to here, in sizes, over h^2
-  float need;    // substeps that its load asks for; it keeps them while asleep, since it may wake in mid-frame
-  int group;     // of a soft body's grains; once it is removed, the pocket that took it, or nobody
-  Mode mode;
+  float
+      required_substeps;  // substeps that its load asks for; it keeps them while asleep, since it may wake in mid-frame
+  int group;              // of a soft body's grains; once it is removed, the pocket that took it, or no_index
+  BodyMode mode;
   int island;  // while asleep: the lowest body of its island
   int quiet_frames;
-  unsigned woken;  // the last tick that woke the island named after this body
+  unsigned woken;  // the last collision step that woke the island named after this body
 };
 
-CLATTER_KERNEL bool is_moving(Mode mode) { return mode == Mode::awake || mode == Mode::asleep; }
+CLATTER_KERNEL bool is_moving(BodyMode mode) { return mode == BodyMode::awake || mode == BodyMode::asleep; }
 /// Whether users get its state.
-CLATTER_KERNEL bool is_reported(Mode mode) { return is_moving(mode) || mode == Mode::soft; }
+CLATTER_KERNEL bool is_reported(BodyMode mode) { return is_moving(mode) || mode == BodyMode::soft; }
 
-CLATTER_KERNEL vec3 angular_velocity_of(const quat& orientation, const vec3& spin, const vec3& inertia) {
-  return rotate(orientation, rotate(reversed(orientation), spin) / inertia);
+CLATTER_KERNEL vec3 angular_velocity_of(const quat& orientation, const vec3& angular_momentum, const vec3& inertia) {
+  return rotate(orientation, rotate(reversed(orientation), angular_momentum) / inertia);
 }
 
 CLATTER_KERNEL vec3 angular_velocity_of(const Body& body, const BodyModel& model) {
-  return angular_velocity_of(quat(body.orientation), body.spin, model.inertia);
+  return angular_velocity_of(quat(body.orientation), body.angular_momentum, model.inertia);
 }
 
 /// Whether it has a surface that others can touch. A soft body's is that of its grains.
-CLATTER_KERNEL bool is_solid(Mode mode) { return is_moving(mode) || mode == Mode::fixed; }
+CLATTER_KERNEL bool is_solid(BodyMode mode) { return is_moving(mode) || mode == BodyMode::fixed; }
 
 /// How far the surface moves per radian, as far as collision can tell: a ball's spin changes nothing.
-CLATTER_KERNEL float sweep_of(const BodyModel& model) { return model.kind == ShapeKind::sphere ? 0.0F : model.radius; }
+CLATTER_KERNEL float sweep_radius_of(const BodyModel& model) {
+  return model.kind == ShapeKind::sphere ? 0.0F : model.radius;
+}
 
 /// Bounds with slack. While every body stays inside its own, the list of pairs is complete.
 struct Bounds {
@@ -81,37 +84,38 @@ struct Span {
   int first, last;
 };
 
-/// Per body, for one tick.
-struct Working {
-  float allowance;  // how far any point of it may travel
-  float speed;      // of its fastest point
-  unsigned threat;  // bits of the speed of the fastest body that may strike it
-  int listed;       // how many of its pairs are in `live_ends`
-  float mobility;   // largest eigenvalue of its contacts' weights over its mass matrix
-  float support;    // k h^2 of the contacts that hold it up
+/// Per body, for one collision step.
+struct BodyScratch {
+  float motion_margin;       // how far any point of it may travel
+  float speed;               // of its fastest point
+  unsigned neighbour_speed;  // bits of the speed of the fastest body that may strike it
+  int listed;                // how many of its pairs are in `live_ends`
+  float mobility;            // largest eigenvalue of its contacts' weights over its mass matrix
+  float support;             // k h^2 of the contacts that hold it up
   float load, strain;
-  int jumbled;                     // 1 when it lies askew on another moving body
-  int parent, restless, grounded;  // islands
+  int in_heap;                        // 1 when it lies misaligned on another moving body
+  int parent, stays_awake, grounded;  // islands
   Key grain_load;  // in fixed point: the mass of the grains beside it, over its own mass as they feel it
 };
 
-/// An awake body's motion since the tick began. Offsets from a double-precision pose keep floats exact enough.
+/// An awake body's motion since the collision step began. Offsets from a double-precision pose keep floats exact
+/// enough.
 struct Motion {
   Row shift, turn, velocity, angular_velocity;
 };
 
-/// Eight awake bodies. Mover 0 stands in for everything that does not move.
-struct MoverTile {
+/// Eight awake bodies. Solver body 0 stands in for everything that does not move.
+struct SolverBodyTile {
   IndexColumn self, body, first_wrench, last_wrench;
-  VectorColumn orientation;  // when the tick began: x, y, z
+  VectorColumn orientation;  // when the collision step began: x, y, z
   Column orientation_w;
-  VectorColumn spin, inertia, inverse_inertia;
+  VectorColumn angular_momentum, inertia, inverse_inertia;
   Column inverse_mass, inverse_moment;
   VectorColumn applied;  // gravity and forces, over mass
   Column linear_damping, angular_damping;
-  VectorColumn acceleration, spin_rate, impulse;
-  Column lag, allowance, sweep;   // sweep: how far its surface moves per radian
-  Column pull_limit, pull_speed;  // the limit is an acceleration; zero when nothing pulls
+  VectorColumn acceleration, angular_momentum_rate, impulse;
+  Column velocity_time_offset, motion_margin, sweep_radius;  // sweep: how far its surface moves per radian
+  Column pull_limit, pull_speed;                             // the limit is an acceleration; zero when nothing pulls
   VectorColumn pull_direction;
   Column grip_force, grip_torque;  // limits, over mass and over moment; zero when nothing grips
   VectorColumn grip_arm, grip_velocity, grip_angular_velocity;
@@ -122,14 +126,14 @@ struct MoverTile {
 };
 
 /// Copies what the substep loop needs of a body's model. Forces do not move one that is not `dynamic`.
-CLATTER_KERNEL void set_model(MoverTile& tile, const Slot<float>& at, const BodyModel& model, bool dynamic) {
+CLATTER_KERNEL void set_model(SolverBodyTile& tile, const Slot<float>& at, const BodyModel& model, bool dynamic) {
   at.set(tile.inertia, model.inertia);
   at.set(tile.inverse_inertia, 1.0F / model.inertia);
   at.set(tile.inverse_mass, dynamic ? 1 / model.mass : 0.0F);
   at.set(tile.inverse_moment, dynamic ? 1 / model.moment : 0.0F);
   at.set(tile.linear_damping, model.linear_damping);
   at.set(tile.angular_damping, model.angular_damping);
-  at.set(tile.sweep, sweep_of(model));
+  at.set(tile.sweep_radius, sweep_radius_of(model));
 }
 
 /// Sums over a share of a body's lattice, of displacement and of displacement x rest offset.

@@ -17,13 +17,13 @@ struct Pair {
   Key key;  // lower body, higher body
   int first, second;
   float slop;
-  int active;  // how many of its patches take part in this tick
+  int active;  // how many of its patches take part in this collision step
 
   vec3 built_position;  // of the first in the second's frame, when the patches were built
   quat built_orientation;
   float built_margin;  // negative until then
   float clearance;     // they were at least this far apart
-  unsigned refreshed;  // the last tick that looked at them
+  unsigned refreshed;  // the last collision step that looked at them
 
   int patch_count;
   int first_patch, room;  // in the pool. Threads take places as they come, so no result may depend on them
@@ -33,8 +33,8 @@ struct Pair {
 /// The contacts of a pair that share a normal. A convex pair has one patch at most.
 struct Patch {
   int first, second;  // as in the pair
-  int active;         // 1 when it is near enough to take part in this tick
-  int askew;          // 0 when its bodies are square to each other, as in a tower
+  int active;         // 1 when it is near enough to take part in this collision step
+  int misaligned;     // 0 when its bodies are square to each other, as in a tower
   float weight;       // its claim on each body's stiffness (kg)
   float friction, restitution, rolling_friction;
   float slop;
@@ -56,14 +56,14 @@ struct Patch {
   vec3 roll;        // rolling torque on the first body, over `stiffness`
 };
 
-struct Surface {
+struct ContactMaterial {
   float friction, restitution, rolling_friction;
 };
 
 /// Replaces the mixing rules for two materials. A negative value leaves that rule in force.
-struct SurfaceOverride {
+struct MaterialOverride {
   Key materials;  // lower, higher
-  Surface surface;
+  ContactMaterial material;
   int unused;
 };
 
@@ -79,17 +79,17 @@ struct ContactSummary {
   int flipped = 0;            // 1 when the particles are the second's and the field is the first's
   float points = 0;           // how many equal springs it counts as
   float weight = 0;           // each one's claim on each body's stiffness (kg)
-  float most_leeway = 1;
-  float peak_leeway = 1;  // the least that its deepest point gets
+  float most_allowed_slops = 1;
+  float peak_slops = 1;  // the least that its deepest point gets
   float friction = 0, restitution = 0;
   float depth = 0, compression = 0;  // the greatest
   float load = 0;                    // the force of its springs (N)
-  int askew = 0;
-  int carried = nobody;  // the body that rests on the other here
-  vec3 normal{0};        // from the second body to the first, in the world's axes
-  ArmMoments arms[2]{};  // of the first and the second
-  int mover[2]{};        // of the particles' body and the field's
-  int queued = 0;        // 1 while it waits for the impact pass
+  int misaligned = 0;
+  int carried = no_index;  // the body that rests on the other here
+  vec3 normal{0};          // from the second body to the first, in the world's axes
+  ArmMoments arms[2]{};    // of the first and the second
+  int solver_body[2]{};    // of the particles' body and the field's
+  int queued = 0;          // 1 while it waits for the impact pass
 };
 
 /// What one contact does to one body.
@@ -97,17 +97,17 @@ struct alignas(32) Wrench {
   Row force, torque;
 };
 
-/// How a patch's normal and points follow the bodies through a tick.
+/// How a patch's normal and points follow the bodies through a collision step.
 enum class PatchKind : int {
   flat,   // the normal turns with the field's body, and the points with the other
   pivot,  // a ball rolls about a point, or about a line along `edge`
   rim,    // a circle rolls on a face, and `edge` holds its bend
 };
 
-/// Eight patches, in the world's axes as they were when the tick began.
+/// Eight patches, in the world's axes as they were when the collision step began.
 /// Side 0 owns the particles, and side 1 the field.
 struct PatchTile {
-  IndexColumn mover[2], wrench[2];
+  IndexColumn solver_body[2], wrench[2];
   VectorColumn normal, between;  // between: from the centre of side 1 to that of side 0
   VectorColumn arm[patch_points];
   Column depth[patch_points], last_depth[patch_points], rest_offset[patch_points];

@@ -7,50 +7,52 @@
 namespace clatter::kernels {
 
 /// The choice of substeps per frame.
-struct Ladder {
+struct SubstepControl {
   int substeps;
-  int calm_frames;   // in a row, in which fewer would have done
-  float calm_need;   // the most that those frames needed
-  float pressed[2];  // substeps that the deepest spring asked for at the end of the last two frames
-  float leeway;      // how many times further than the others an askew patch may sink
-  int exceeded;      // frames in a row for which the top has not been enough; it stays once at too_soft_frames
-  int resting;       // 1 when nothing was awake in the last tick, and no new pair has been found since
+  int calm_frames;              // in a row, in which fewer would have done
+  float calm_required;          // the most that those frames needed
+  float required_for_depth[2];  // substeps that the deepest spring asked for at the end of the last two frames
+  float allowed_slops;          // how many times further than the others a misaligned patch may sink
+  int exceeded;  // frames in a row for which the top has not been enough; it stays once at too_soft_frames
+  int resting;   // 1 when nothing was awake in the last collision step, and no new pair has been found since
 };
 
-/// Whether so many bodies lie askew that the group counts as a heap.
-CLATTER_KERNEL bool is_heap(const Ladder& ladder) { return ladder.leeway > heap_leeway; }
+/// Whether so many bodies are misaligned that the group counts as a heap.
+CLATTER_KERNEL bool is_heap(const SubstepControl& substep_control) {
+  return substep_control.allowed_slops > heap_slops;
+}
 
 /// The pool of ParticleTiles. A list that is made again takes new tiles, and now and then all move to the spare pool.
 struct ParticleControl {
   int side;     // which pool is current
   int used;     // above the capacity when the host has to grow the pools
-  int refused;  // the first tile that could not be given out, or nobody
+  int refused;  // the first tile that could not be given out, or no_index
   int kept;     // what was used after the last move
 };
 
 struct GrainControl {
   int side;  // which of the two sets of lists is current
-  float lag;
-  int stale;                       // 1 when bodies have been added that `covered` does not know of
-  int listed;                      // 1 once the lists are those of this tick, which may yet start again
-  Key touches, walls;              // in the current lists
-  Key touches_found, walls_found;  // above the capacities when the host has to grow the lists
+  float velocity_time_offset;
+  int stale;                      // 1 when bodies have been added that `covered` does not know of
+  int listed;                     // 1 once the lists are those of this collision step, which may yet start again
+  Key neighbours, body_contacts;  // in the current lists
+  Key neighbours_found, body_contacts_found;  // above the capacities when the host has to grow the lists
 };
 
-/// What a substep needs to know. It is constant through a tick.
-struct Pace {
+/// What a substep needs to know. It is constant through a collision step.
+struct SubstepParams {
   float h;                     // seconds
   float impact_step;           // closing by more than this in a substep is an impact
   int substeps;                // in the frame
-  int first, last;             // the tick starts at one substep and stops before the other at the latest
-  int movers, patches, lists;  // how many take part. Contacts are numbered with the patches first
+  int first, last;             // the collision step starts at one substep and stops before the other at the latest
+  int bodies, patches, lists;  // how many take part. Contacts are numbered with the patches first
   int flat_lists;              // which come first among the lists
 };
 
 /// Counts and flags. They stay on the device through a frame, and the host reads them once at its end.
 struct Control {
-  Ladder ladder;
-  unsigned tick;  // counts up from 1
+  SubstepControl substep_control;
+  unsigned collision_step;  // counts up from 1
   int pair_count;
   int pair_side;     // which of the two buffers of pairs, and of patches, is current
   int pool_used;     // above the capacity when the host has to grow the pool of patches
@@ -58,21 +60,21 @@ struct Control {
   int rebuild;       // 1 when the list of pairs is out of date
   int removal;       // 1 when a body has gone and its neighbours have not been told
 
-  int substep;      // within the frame
-  int halted;       // 1 when the rest of the queued ticks must do nothing
-  int finished;     // 1 when the frame is complete
-  int broken;       // the first body whose state ran away, or nobody
-  Key pairs_found;  // above the capacity when the host has to grow the buffers
-  Key grid_levels;  // bit n is set when a body lives in the cells of level n
-  Key next_action;  // bits of the time at which an action next starts or ends
+  int substep;       // within the frame
+  int halted;        // 1 when the rest of the queued collision steps must do nothing
+  int finished;      // 1 when the frame is complete
+  int runaway_body;  // the first body whose state ran away, or no_index
+  Key pairs_found;   // above the capacity when the host has to grow the buffers
+  Key grid_levels;   // bit n is set when a body lives in the cells of level n
+  Key next_action;   // bits of the time at which an action next starts or ends
   int sort_count, scan_count;
-  unsigned top_speed, need, pressed;  // bits of maxima over the bodies
-  int woke, unsettled, drowsy, askew;
-  Pace pace;
-  int spent;      // 1 when a body has used up its allowance
-  int queued[2];  // lengths of the two impact queues
-  int pocketed;   // 1 when a pocket has taken a body in this frame
-  int logged;     // impacts in this frame; above the capacity when the log is too short
+  unsigned top_speed, required_substeps, required_for_depth;  // bits of maxima over the bodies
+  int wake_requested, unsettled, any_quiet, misaligned;
+  SubstepParams params;
+  int margin_exceeded;  // 1 when a body has used up its margin
+  int queued[2];        // lengths of the two impact queues
+  int pocketed;         // 1 when a pocket has taken a body in this frame
+  int logged;           // impacts in this frame; above the capacity when the log is too short
   ParticleControl particles;
   GrainControl grains;
 };

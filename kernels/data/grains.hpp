@@ -7,7 +7,7 @@ namespace clatter::kernels {
 
 struct Grain {
   dvec3 position;
-  vec3 velocity, angular_velocity;  // leapfrog: GrainControl::lag behind the position
+  vec3 velocity, angular_velocity;  // leapfrog: GrainControl::velocity_time_offset behind the position
   float radius, mass;
   int group;
   int touching;  // contacts in the last substep
@@ -16,19 +16,19 @@ struct Grain {
 /// The grains of one heap, or of one soft body.
 struct GrainGroup {
   int first, count;
-  int body;  // the soft body, or nobody
+  int body;  // the soft body, or no_index
   int gone;  // 1 once that has been removed
   int material;
   int mixes;   // its row in the table of mixes
   float rate;  // of a contact's spring: sqrt(k / m)
   float linear_damping, angular_damping;
-  vec3 applied;  // acceleration in this tick, gravity included
+  vec3 applied;  // acceleration in this collision step, gravity included
 
   int first_site;  // the rest is for a soft body
   float spacing;
   float elastic_rate;  // sqrt(k / m) of the pull towards the matched shape
   float yield_strain;
-  vec3 resistance;  // mean acceleration by contacts in the last tick
+  vec3 resistance;  // mean acceleration by contacts in the last collision step
 };
 
 /// How a group's material meets another.
@@ -44,13 +44,13 @@ struct GrainSprings {
 };
 
 /// Both grains keep their own copy and work it out alike, so no force has to be passed between threads.
-struct Touch {
+struct GrainPair {
   int other;
   GrainSprings springs;
 };
 
-/// A plane of a rigid body near a grain, as they were when the tick began.
-struct Wall {
+/// A plane of a rigid body near a grain, as they were when the collision step began.
+struct GrainBodyContact {
   int body;
   float gap;
   vec3 normal, arm;  // arm: from the body's centre to the grain's
@@ -59,8 +59,8 @@ struct Wall {
 
 /// Where a grain's contacts are. Threads take places as they come, so no result may depend on them.
 struct GrainLists {
-  int first_touch, touches, first_wall, walls;
-  float covered;  // no static body but those of its walls is this near
+  int first_neighbour, neighbours, first_body_contact, body_contacts;
+  float covered;  // no static body but those of its contacts with bodies is this near
 };
 
 inline constexpr int cell_corners = 8;
@@ -79,9 +79,9 @@ struct SoftSite {
   int clusters[cell_corners];  // the one in which it is member k
 };
 
-/// Working memory of one tick.
+/// Working memory of one collision step.
 struct GrainStep {
-  vec3 travelled, acceleration, spin_rate;
+  vec3 travelled, acceleration, angular_acceleration;
   int touching;
 };
 

@@ -6,7 +6,7 @@
 namespace clatter::kernels {
 
 struct Impact {
-  Key bid;  // zero for none
+  Key priority;  // zero for none
   vec3 normal;
   vec3 arm[2];
   float time;  // into the substep
@@ -19,13 +19,13 @@ struct LoggedImpact {
   int first, second;
 };
 
-struct Strike {
-  Key bid;      // the best of this round
-  int substep;  // of its last impact
+struct ImpactSlot {
+  Key priority;  // the best of this round
+  int substep;   // of its last impact
   float time;
 };
 
-/// The impulses on a kinematic body in this tick, over its mass. Many may strike it at once.
-using Blows = FixedSum<32, 100'000'000>;
+/// The impulses on a kinematic body in this collision step, over its mass. Many may strike it at once.
+using KinematicImpulse = FixedSum<32, 100'000'000>;
 
 }  // namespace clatter::kernels

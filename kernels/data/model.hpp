@@ -12,10 +12,10 @@
 namespace clatter::kernels {
 
 /// How pairs are found.
-enum class Search : int { grid, sweep_and_prune, all_pairs };
+enum class BroadPhaseKind : int { grid, sweep_and_prune, all_pairs };
 
 /// For bodies in free flight.
-enum class Method : int { verlet, euler, midpoint, rk4 };
+enum class IntegratorKind : int { verlet, euler, midpoint, rk4 };
 
 struct ParticleModel {
   int enabled;  // 1 when some body has surface particles
@@ -28,7 +28,7 @@ struct ParticleModel {
 
 struct GrainModel {
   int count, group_count, cluster_count, bucket_count, material_count;
-  float skin;  // grains this near each other are listed; a tick ends when one has travelled half of it
+  float skin;  // grains this near each other are listed; a collision step ends when one has travelled half of it
   float cell_size;
   Array<GrainMix> mixes;
   Array<SoftSite> sites;
@@ -40,8 +40,8 @@ struct Model {
   int least_substeps;  // that the grains need
   int sleep;
   int by_particles;  // 1 for shape matching particle by particle
-  Method method;
-  Search search;
+  IntegratorKind method;
+  BroadPhaseKind search;
   int bucket_count;  // of the grid
   double cell_size;  // of its level 0
   int plane_count, action_count, override_count, pocket_count, track_count;
@@ -50,15 +50,15 @@ struct Model {
   Array<Voxelization> voxelizations;
   Array<vec3> lattice, edge_particles;
   Array<Cluster> clusters;
-  Array<Strut> struts;
-  Array<Facet> facets;
-  Array<Node> nodes;
+  Array<FeatureEdge> feature_edges;
+  Array<Triangle> triangles;
+  Array<BvhNode> nodes;
 
   Array<BodyModel> bodies;
   Array<int> planes;
   Array<Pocket> pockets;
-  Array<Surface> surfaces;
-  Array<SurfaceOverride> overrides;
+  Array<ContactMaterial> materials;
+  Array<MaterialOverride> overrides;
   Array<Action> actions;  // sorted by body, then by start
   Array<Track> tracks;
   Array<Waypoint> waypoints;

@@ -1,4 +1,4 @@
-// How the bodies, contacts and wrenches of a tick are numbered, and how much room they take.
+// How the bodies, contacts and wrenches of a collision step are numbered, and how much room they take.
 #pragma once
 
 #include "kernels/data/access.hpp"
@@ -12,22 +12,23 @@ CLATTER_KERNEL int contact_capacity(Access<> s) { return s.group().pool_capacity
 /// Two for each contact and one for each body's grains; then one for each lane, which sides that do not move write to.
 CLATTER_KERNEL int wrench_capacity(Access<> s) { return 3 * contact_capacity(s) + tile_width + s.group().body_count; }
 
-/// The arrays that the substep loop works on. Every tick writes them afresh, so they can live in shared memory.
+/// The arrays that the substep loop works on. Every collision step writes them afresh, so they can live in shared
+/// memory.
 struct LoopBytes {
-  std::size_t movers, motions, patches, wrenches;
+  std::size_t solver_bodies, motions, patches, wrenches;
 
   CLATTER_KERNEL explicit LoopBytes(Access<> s)
-      : movers(sizeof(MoverTile) * tiles_for(s.group().body_count + 1)),
+      : solver_bodies(sizeof(SolverBodyTile) * tiles_for(s.group().body_count + 1)),
         motions(sizeof(Motion) * tile_width * tiles_for(s.group().body_count + 1)),
         patches(sizeof(PatchTile) * tiles_for(s.group().pool_capacity)),
         wrenches(sizeof(Wrench) * wrench_capacity(s)) {}
-  CLATTER_KERNEL std::size_t total() const { return movers + motions + patches + wrenches; }
+  CLATTER_KERNEL std::size_t total() const { return solver_bodies + motions + patches + wrenches; }
 };
 
 /// Round shapes have no surface particles: their patches are exact, and particles would make them bumpy.
 CLATTER_KERNEL bool has_lists(const BodyModel* models, const Pair& pair) {
-  return models[pair.first].surface != nobody &&
-         (models[pair.second].surface != nobody || models[pair.second].kind == ShapeKind::plane);
+  return models[pair.first].surface != no_index &&
+         (models[pair.second].surface != no_index || models[pair.second].kind == ShapeKind::plane);
 }
 CLATTER_KERNEL bool has_lists(Access<> s, const Pair& pair) {
   return s.model().particles.enabled != 0 && has_lists(s.model().bodies.data(), pair);
@@ -35,10 +36,10 @@ CLATTER_KERNEL bool has_lists(Access<> s, const Pair& pair) {
 /// A pair that lies deep in each other has patches, and empty lists, until it has been eased apart.
 CLATTER_KERNEL bool uses_particles(Access<> s, const Pair& pair) { return has_lists(s, pair) && pair.patch_count == 0; }
 
-// One scan numbers the movers, their wrenches and the contacts. These are the three parts of its array.
+// One scan numbers the solver bodies, their wrenches and the contacts. These are the three parts of its array.
 // The last has a slot for each pair's patches. In a world with particles, two more runs of slots follow: for flat
 // lists, and for the others. So contacts of one kind are numbered together, and fill the lanes together.
-CLATTER_KERNEL int mover_part(Access<> /*s*/, int body) { return body; }
+CLATTER_KERNEL int body_part(Access<> /*s*/, int body) { return body; }
 CLATTER_KERNEL int wrench_part(Access<> s, int body) { return s.group().body_count + body; }
 CLATTER_KERNEL int contact_part(Access<> s, int slot) { return 2 * s.group().body_count + slot; }
 CLATTER_KERNEL int contact_slot(Access<const Pairs> s, const Pair& pair, int index) {
@@ -48,13 +49,13 @@ CLATTER_KERNEL int contact_slot(Access<const Pairs> s, const Pair& pair, int ind
 CLATTER_KERNEL int slot_count(Access<> s, int pairs) { return s.model().particles.enabled != 0 ? 3 * pairs : pairs; }
 CLATTER_KERNEL int tally_length(Access<> s, int pairs) { return 2 * s.group().body_count + slot_count(s, pairs) + 1; }
 
-CLATTER_KERNEL int mover_index(Access<const Bodies, const Scan> s, int body) {
-  return s.awake(body) ? 1 + s.scan().offsets[mover_part(s, body)] : 0;
+CLATTER_KERNEL int solver_index(Access<const Bodies, const Scan> s, int body) {
+  return s.awake(body) ? 1 + s.scan().offsets[body_part(s, body)] : 0;
 }
 CLATTER_KERNEL int wrench_index(Access<const Scan> s, int body) {
   return s.scan().offsets[wrench_part(s, body)] - s.scan().offsets[wrench_part(s, 0)];
 }
-/// The number of the slot's first contact among those that take part in this tick.
+/// The number of the slot's first contact among those that take part in this collision step.
 CLATTER_KERNEL int contact_index(Access<const Scan> s, int slot) {
   return s.scan().offsets[contact_part(s, slot)] - s.scan().offsets[contact_part(s, 0)];
 }
@@ -63,16 +64,16 @@ CLATTER_KERNEL int idle_wrench(Access<const Scan> s, int contact) {
   return wrench_index(s, s.group().body_count) + contact;
 }
 
-/// Working::grain_load counts in these parts of 1.
+/// BodyScratch::grain_load counts in these parts of 1.
 inline constexpr float grain_load_unit = 65536;
 
 CLATTER_KERNEL float grain_load_of(Access<const Scratch> s, int body) {
   return static_cast<float>(s.scratch()[body].grain_load) / grain_load_unit;
 }
 
-/// The time at which the current tick begins, in frames.
+/// The time at which the current collision step begins, in frames.
 CLATTER_KERNEL double now_of(Access<> s) {
-  return s.group().frame + static_cast<double>(s.control().substep) / s.control().ladder.substeps;
+  return s.group().frame + static_cast<double>(s.control().substep) / s.control().substep_control.substeps;
 }
 
 }  // namespace clatter::kernels

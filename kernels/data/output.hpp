@@ -11,16 +11,16 @@ struct Sample {
   dvec3 position;
   dquat orientation;
   vec3 velocity, angular_velocity, impulse;
-  Mode mode;
+  BodyMode mode;
 };
 
 /// Brings leapfrog's velocities up to the time of the position.
 CLATTER_KERNEL Sample sample_of(const Body& body, const BodyModel& model) {
-  const vec3 spin = body.spin + body.spin_rate * body.lag;
+  const vec3 angular_momentum = body.angular_momentum + body.angular_momentum_rate * body.velocity_time_offset;
   return {.position = body.position,
           .orientation = body.orientation,
-          .velocity = body.velocity + body.acceleration * body.lag,
-          .angular_velocity = angular_velocity_of(quat(body.orientation), spin, model.inertia),
+          .velocity = body.velocity + body.acceleration * body.velocity_time_offset,
+          .angular_velocity = angular_velocity_of(quat(body.orientation), angular_momentum, model.inertia),
           .impulse = body.impulse,
           .mode = body.mode};
 }

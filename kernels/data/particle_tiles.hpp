@@ -6,7 +6,8 @@
 
 namespace clatter::kernels {
 
-/// Eight ListedParticles. They last from tick to tick in this form, so a tick copies none of them.
+/// Eight ListedParticles. They last from collision step to collision step in this form, so a collision step copies none
+/// of them.
 struct ParticleTile {
   VectorColumn centre;
   Column radius, area, claim, depth, rest_offset;
@@ -43,7 +44,7 @@ CLATTER_KERNEL void pad_list(ParticleTile* tiles, int count) {
   ListedParticle pad{};
   if (count > 0) pad.centre = Slot<float>(0)(tiles->centre);
   pad.radius = pad.depth = untouchable;
-  pad.id = nobody;
+  pad.id = no_index;
   for (int i = count; i < tiles_for(count) * tile_width; ++i) set_listed_particle(tiles, i, pad);
 }
 
@@ -59,11 +60,11 @@ CLATTER_KERNEL float stiffness_of(const ParticleList& list, const ListedParticle
 /// Eight lists in the substep loop. Side 0 owns the particles, and side 1 the field. Points of the field are taken
 /// from the list's origin, so that floats resolve a depth however large the field's body is.
 struct ListTile {
-  // Constant through a tick.
-  IndexColumn mover[2], wrench[2];
+  // Constant through a collision step.
+  IndexColumn solver_body[2], wrench[2];
   IndexColumn first_tile, tile_count, fixed_tiles;  // fixed_tiles: how many of the list's hold no slider
   IndexColumn face_axis;                            // of a flat list's normal
-  IndexColumn mesh;                                 // the field's body if that is a mesh, else nobody
+  IndexColumn mesh;                                 // the field's body if that is a mesh, else no_index
   VectorColumn field_orientation;
   Column field_orientation_w;
   VectorColumn first_axes[3];          // the owner's, in the field's
@@ -71,8 +72,8 @@ struct ListTile {
   VectorColumn first_low, first_high;  // the field's box
   VectorColumn relevant;               // 1 for each of the field's axes along which it changes
   VectorColumn flush_axis, normal;
-  Column reach, sweep;  // from the origin to the furthest listed particle, and to any particle at all
-  Column skin;          // what is left of it
+  Column reach, sweep_radius;  // from the origin to the furthest listed particle, and to any particle at all
+  Column skin;                 // what is left of it
   Column stiffness, area, friction, relaxation, slop;
 
   // How the list lies now.
@@ -80,12 +81,12 @@ struct ListTile {
   VectorColumn motion, angular_motion;  // of the origin in one substep, in the field's axes
   VectorColumn arm[2], orientation;     // as the first_ ones; the field's
   Column orientation_w;
-  VectorColumn shift, turn;  // against the field, since the tick began
+  VectorColumn shift, turn;  // against the field, since the collision step began
   Column travelled;          // by any of its particles, since they last looked at the field
   Column step;               // what they may travel in this substep
   Column due;                // 1 when they have to look again
   Column expiring;           // 1 when the list has to be made again after this substep
-  Column softening;          // last tick's stiffness over this one's, until the springs have been told
+  Column softening;          // last collision step's stiffness over this one's, until the springs have been told
 
   // What its particles found. Forces are lengths times areas.
   VectorColumn force, torque;

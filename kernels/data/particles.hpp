@@ -58,7 +58,7 @@ struct ListedParticle {
 struct ParticleList {
   int count, fixed_count;  // sliders come last
   int first_tile;          // threads take places as they come, so no result may depend on it
-  int active, askew;       // as in Patch
+  int active, misaligned;  // as in Patch
   int flat;                // 1 when all that they can meet is one face, with `normal`: of a plane, or of a flush box
 
   vec3 origin;             // the mean of the anchors by area, in the owner's frame

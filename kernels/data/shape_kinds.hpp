@@ -9,7 +9,7 @@ enum class ShapeKind : int { box, sphere, plane, clump, torus, capsule, cylinder
 
 struct ShapeTraits {
   /// Its half extents say all, and its contacts with the others of this trait have closed forms. Any other shape is
-  /// prepared on the host, and has struts.
+  /// prepared on the host, and has feature edges.
   bool simple = false;
   /// It is all the points within a radius of a core, so it has no edges.
   bool round = false;

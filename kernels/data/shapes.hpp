@@ -15,8 +15,8 @@ struct Voxelization {
   Key spread[3];  // sum of (coordinate x cells)^2 over the lattice
 
   // Shapes that are not simple are prepared on the host, at their true size. Their lattice covers the surface alone.
-  int first_strut, strut_count, first_strut_node;
-  int first_facet, first_facet_node;
+  int first_feature_edge, feature_edge_count, first_edge_node;
+  int first_triangle, first_triangle_node;
   float spacing, most_inset;
   float drawn_radius;
   vec3 mean;       // of the lattice
@@ -25,10 +25,10 @@ struct Voxelization {
 
 /// A line of contact particles. They are placed along it as they are needed, and between two of them if that is
 /// where the other body is nearest.
-struct Strut {
+struct FeatureEdge {
   enum Kind : int {
     line,    // with equal ends, a single particle
-    edge,    // a line whose ends are other struts
+    edge,    // a line whose ends are other feature edges
     circle,  // about the y axis, through ends[0]
     shaft,   // a cylinder's axis, whose ends are not round
   };
@@ -39,14 +39,15 @@ struct Strut {
 };
 
 /// A triangle of a solid, anticlockwise from outside; or of a shell, which reaches `rounding` to both sides.
-struct Facet {
+struct Triangle {
   vec3 a, b, c;
   float rounding;
   vec3 normal;
 };
 
-/// Of a tree of boxes over struts or facets. With a count of zero, its children are at `first` and `first + 1`.
-struct Node {
+/// Of a tree of boxes over feature edges or triangles. With a count of zero, its children are at `first` and `first +
+/// 1`.
+struct BvhNode {
   vec3 low;
   int first;
   vec3 high;

@@ -10,25 +10,25 @@
 
 namespace clatter::kernels {
 
-/// The bodies that share a clock: one count of substeps, and one series of ticks. The pipeline steps one group.
-/// A world is a single group, so its members are the bodies from 0 to before `body_count`.
+/// The bodies that share a clock: one count of substeps, and one series of collision steps. The pipeline steps one
+/// group. A world is a single group, so its members are the bodies from 0 to before `body_count`.
 struct StepGroup {
   Array<Control> control;  // one record
   double frame;            // frames completed
   int body_count;
 
-  // The room that it has. A tick that needs more halts, and starts again when the host has grown the arrays.
+  // The room that it has. A collision step that needs more halts, and starts again when the host has grown the arrays.
   int pair_capacity, pool_capacity, tile_capacity, scan_capacity;
   int log_capacity;  // zero for no log of impacts
-  Key touch_capacity, wall_capacity;
-  Key pair_limit, touch_limit;  // beyond which the host refuses
+  Key neighbour_capacity, body_contact_capacity;
+  Key pair_limit, neighbour_limit;  // beyond which the host refuses
 };
 
 /// Persistent. `bounds` and `islands` change modes, and `patches` brings the motion back from the substep loop.
 struct Bodies : Array<Body> {};
 
-/// By body, for one tick. `bounds` clears it, and later stages each fill in some members.
-struct Scratch : Array<Working> {};
+/// By body, for one collision step. `bounds` clears it, and later stages each fill in some members.
+struct Scratch : Array<BodyScratch> {};
 
 /// Persistent. Written by `bounds` and `grid`, when a body has left its bounds.
 struct Grid {
@@ -59,17 +59,17 @@ struct Pairs {
   Array<ParticleTile> tiles[2];
 };
 
-/// The contacts that take part in this tick. Written by `contacts` and `patches`.
+/// The contacts that take part in this collision step. Written by `contacts` and `patches`.
 struct Contacts {
-  Array<int> live_ends;  // as Grid::ends, but only those with contacts in this tick, and by contact_slot
+  Array<int> live_ends;  // as Grid::ends, but only those with contacts in this collision step, and by contact_slot
   Array<int> places;     // of each in the pool of patches, or among the lists
   Array<ContactSummary> summaries;
 };
 
-/// What the substep loop works on. `patches` writes it afresh in each tick.
+/// What the substep loop works on. `patches` writes it afresh in each collision step.
 struct Solver {
   Array<Motion> motions;
-  Array<MoverTile> movers;
+  Array<SolverBodyTile> bodies;
   Array<PatchTile> patches;
   Array<ListTile> lists;
   Array<Wrench> wrenches;
@@ -79,18 +79,18 @@ struct Solver {
 
 /// Written by `substeps`.
 struct Impacts {
-  Array<int> queues[2];   // of contacts
-  Array<Impact> found;    // one for each in the queue
-  Array<Strike> strikes;  // by mover
-  Array<Blows> blows;     // by track
+  Array<int> queues[2];                        // of contacts
+  Array<Impact> found;                         // one for each in the queue
+  Array<ImpactSlot> slots;                     // by solver body
+  Array<KinematicImpulse> kinematic_impulses;  // by track
   Array<LoggedImpact> log;
 };
 
 /// One of the two sets of the grains' lists.
 struct GrainSide {
   Array<GrainLists> lists;
-  Array<Touch> touches;
-  Array<Wall> walls;
+  Array<GrainPair> neighbours;
+  Array<GrainBodyContact> body_contacts;
 };
 
 /// Written by `grains` and `substeps`. The first four are persistent.
@@ -101,7 +101,7 @@ struct Grains {
   GrainSide sides[2];
   Array<int> buckets;
   Array<GrainStep> steps;
-  Array<GrainPush> pushes;  // by mover
+  Array<GrainPush> pushes;  // by solver body
   Array<vec3> pulls;        // by cluster and member
 };
 
@@ -129,7 +129,8 @@ struct State {
   Impacts impacts;
   Grains grains;
   Output output;
-  int only_stage;  // for Frame: 0 to run it whole, else the one stage of its first tick to run, counted from 1
+  int only_stage;  // for Frame: 0 to run it whole, else the one stage of its first collision step to run, counted from
+                   // 1
 };
 
 }  // namespace clatter::kernels

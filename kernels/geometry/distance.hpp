@@ -7,24 +7,24 @@
 namespace clatter::kernels {
 
 /// A shape, with whatever describes it beyond its half extents.
-struct Form {
+struct ShapeView {
   ShapeKind kind;
   vec3 half;
-  const Strut* struts;
-  const Node* strut_nodes;
-  const Facet* facets;
-  const Node* facet_nodes;
+  const FeatureEdge* feature_edges;
+  const BvhNode* edge_nodes;
+  const Triangle* triangles;
+  const BvhNode* triangle_nodes;
 };
 
-CLATTER_KERNEL Form form_of(Access<> s, const BodyModel& model) {
+CLATTER_KERNEL ShapeView view_of(Access<> s, const BodyModel& model) {
   if (is_simple(model.kind)) return {model.kind, model.half, nullptr, nullptr, nullptr, nullptr};
   const Voxelization& shape = s.model().voxelizations[model.voxelization];
   return {model.kind,
           model.half,
-          s.model().struts.data() + shape.first_strut,
-          s.model().nodes.data() + shape.first_strut_node,
-          s.model().facets.data() + shape.first_facet,
-          s.model().nodes.data() + shape.first_facet_node};
+          s.model().feature_edges.data() + shape.first_feature_edge,
+          s.model().nodes.data() + shape.first_edge_node,
+          s.model().triangles.data() + shape.first_triangle,
+          s.model().nodes.data() + shape.first_triangle_node};
 }
 
 struct Nearest {
@@ -90,26 +90,26 @@ CLATTER_KERNEL Nearest nearest_on_torus(const vec3& point, const vec3& half, int
   return around(point - radial * (half.x - half.y), half.y);
 }
 
-/// `height` is that of the point over the facet's plane. Only an edge that the point lies beyond can be nearest.
-CLATTER_KERNEL Nearest nearest_on_facet(const Facet& facet, const vec3& point, float height) {
+/// `height` is that of the point over the triangle's plane. Only an edge that the point lies beyond can be nearest.
+CLATTER_KERNEL Nearest nearest_on_triangle(const Triangle& triangle, const vec3& point, float height) {
   vec3 out(0);
   float least = runaway;
   const auto try_edge = [&](const vec3& start, const vec3& end) {
     const vec3 edge = end - start;
     const vec3 from = point - start;
-    if (glm::dot(glm::cross(edge, from), facet.normal) > 0) return;
+    if (glm::dot(glm::cross(edge, from), triangle.normal) > 0) return;
     const vec3 off =
         from - edge * clamped(glm::dot(from, edge) / greater(glm::dot(edge, edge), negligible_square), 0.0F, 1.0F);
     if (glm::dot(off, off) >= least) return;
     least = glm::dot(off, off);
     out = off;
   };
-  try_edge(facet.a, facet.b);
-  try_edge(facet.b, facet.c);
-  try_edge(facet.c, facet.a);
+  try_edge(triangle.a, triangle.b);
+  try_edge(triangle.b, triangle.c);
+  try_edge(triangle.c, triangle.a);
   const Nearest near =
-      least == runaway || least == 0 ? Nearest{magnitude(height), facet.normal * sign_of(height)} : around(out, 0);
-  if (facet.rounding > 0) return {near.distance - facet.rounding, near.normal};
+      least == runaway || least == 0 ? Nearest{magnitude(height), triangle.normal * sign_of(height)} : around(out, 0);
+  if (triangle.rounding > 0) return {near.distance - triangle.rounding, near.normal};
   return height < 0 ? Nearest{-near.distance, -near.normal} : near;
 }
 
@@ -126,7 +126,7 @@ inline constexpr bool keeps_distances = true;
 /// Calls visit(item) for the items of each leaf within `reach` of the point, nearer boxes first.
 /// `visit` may lower `reach`.
 template <class Visit>
-CLATTER_KERNEL void search_tree(const Node* nodes, const vec3& point, const float& reach, Visit visit) {
+CLATTER_KERNEL void search_tree(const BvhNode* nodes, const vec3& point, const float& reach, Visit visit) {
   const auto apart = [&](int index) {
     const vec3 out = positive_part(nodes[index].low - point) + positive_part(point - nodes[index].high);
     return glm::dot(out, out);
@@ -138,7 +138,7 @@ CLATTER_KERNEL void search_tree(const Node* nodes, const vec3& point, const floa
   for (int top = 1; top-- > 0;) {
     int index = stack[top];
     for (float distance = keeps_distances ? distances[top] : apart(index); !(distance > square(reach));) {
-      const Node& node = nodes[index];
+      const BvhNode& node = nodes[index];
       for (int i = 0; i < node.count; ++i) visit(node.first + i);
       if (node.count > 0) break;
       const float left = apart(node.first);
@@ -152,21 +152,21 @@ CLATTER_KERNEL void search_tree(const Node* nodes, const vec3& point, const floa
   }
 }
 
-/// Where facets share the nearest edge or corner, the one that faces the point most squarely tells inside from out.
+/// Where triangles share the nearest edge or corner, the one that faces the point most squarely tells inside from out.
 /// With an `accuracy` below 1 it is much quicker, and the true distance may be that share of the one found.
-CLATTER_CALLED Nearest nearest_on_mesh(const Form& form, vec3 point, float limit, const Planes* known,
+CLATTER_CALLED Nearest nearest_on_mesh(const ShapeView& view, vec3 point, float limit, const Planes* known,
                                        float accuracy = 1) {
   Nearest best{limit, vec3(0)};
   float reach = limit;
-  search_tree(form.facet_nodes, point, reach, [&](int i) {
-    const Facet& facet = form.facets[i];
-    const float height = glm::dot(point - facet.a, facet.normal);
-    if (magnitude(height) - facet.rounding > reach) return;
-    const Nearest near = nearest_on_facet(facet, point, height);
-    const float squareness = magnitude(glm::dot(near.normal, facet.normal));
-    const float score = (facet.rounding > 0 ? greater(near.distance, 0.0F) : magnitude(near.distance)) *
+  search_tree(view.triangle_nodes, point, reach, [&](int i) {
+    const Triangle& triangle = view.triangles[i];
+    const float height = glm::dot(point - triangle.a, triangle.normal);
+    if (magnitude(height) - triangle.rounding > reach) return;
+    const Nearest near = nearest_on_triangle(triangle, point, height);
+    const float squareness = magnitude(glm::dot(near.normal, triangle.normal));
+    const float score = (triangle.rounding > 0 ? greater(near.distance, 0.0F) : magnitude(near.distance)) *
                         (1 + nearest_triangle_tie * (1 - squareness));
-    // Once the point is known to be outside, a facet that it lies behind is the far side of a wall.
+    // Once the point is known to be outside, a triangle that it lies behind is the far side of a wall.
     if (score > reach || (known != nullptr && (near.distance < 0 || known->hide(near)))) return;
     if (score == reach && near.distance >= best.distance) return;
     reach = score * accuracy;
@@ -175,11 +175,11 @@ CLATTER_CALLED Nearest nearest_on_mesh(const Form& form, vec3 point, float limit
   return best;
 }
 
-CLATTER_CALLED Nearest nearest_on_clump(const Form& form, vec3 point, float limit, const Planes* known) {
+CLATTER_CALLED Nearest nearest_on_clump(const ShapeView& view, vec3 point, float limit, const Planes* known) {
   Nearest best{limit, vec3(0)};
   float reach = limit;
-  search_tree(form.strut_nodes, point, reach, [&](int i) {
-    const Nearest near = around(point - form.struts[i].ends[0], form.struts[i].radius);
+  search_tree(view.edge_nodes, point, reach, [&](int i) {
+    const Nearest near = around(point - view.feature_edges[i].ends[0], view.feature_edges[i].radius);
     if (near.distance >= best.distance || (known != nullptr && known->hide(near))) return;
     reach = greater(near.distance, 0.0F);
     best = near;
@@ -189,9 +189,10 @@ CLATTER_CALLED Nearest nearest_on_clump(const Form& form, vec3 point, float limi
 
 /// The nearest point that the `known` planes do not hide; it is null if there are none. Only a mesh or a clump gives
 /// up at `limit`.
-CLATTER_KERNEL Nearest nearest_on(const Form& form, const vec3& point, float limit, const Planes* known = nullptr) {
-  const vec3& half = form.half;
-  switch (form.kind) {
+CLATTER_KERNEL Nearest nearest_on(const ShapeView& view, const vec3& point, float limit,
+                                  const Planes* known = nullptr) {
+  const vec3& half = view.half;
+  switch (view.kind) {
     case ShapeKind::torus:
       return nearest_on_torus(point, half, known != nullptr ? known->count : 0);
     case ShapeKind::plane:
@@ -205,17 +206,17 @@ CLATTER_KERNEL Nearest nearest_on(const Form& form, const vec3& point, float lim
     case ShapeKind::cylinder:
       return nearest_on_cylinder(point, half);
     case ShapeKind::clump:
-      return nearest_on_clump(form, point, limit, known);
+      return nearest_on_clump(view, point, limit, known);
     case ShapeKind::mesh:
       break;
   }
-  return nearest_on_mesh(form, point, limit, known);
+  return nearest_on_mesh(view, point, limit, known);
 }
 
 /// Adds the planes within `limit` of the point that `planes` still lacks.
-CLATTER_CALLED void gather_planes(const Form& form, vec3 point, float limit, Planes& planes) {
-  while (planes.count < traits_of(form.kind).most_planes) {
-    const Nearest near = nearest_on(form, point, limit, planes.count > 0 ? &planes : nullptr);
+CLATTER_CALLED void gather_planes(const ShapeView& view, vec3 point, float limit, Planes& planes) {
+  while (planes.count < traits_of(view.kind).most_planes) {
+    const Nearest near = nearest_on(view, point, limit, planes.count > 0 ? &planes : nullptr);
     if (near.distance >= limit || planes.hide(near)) return;
     planes.items[planes.count++] = near;
   }

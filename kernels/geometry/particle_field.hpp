@@ -69,11 +69,11 @@ struct BoxField {
 
 /// The field of any shape, one point at a time. Beyond `limit` a mesh gives that distance and no normal.
 struct ShapeField {
-  Form form;
+  ShapeView view;
   vec3 centre;  // of the shape
 
   CLATTER_CALLED FieldSample<float> at(const vec3& point, float limit) const {
-    const Nearest near = nearest_on(form, point - centre, limit);
+    const Nearest near = nearest_on(view, point - centre, limit);
     return {near.distance, near.normal, point - near.normal * greater(near.distance, 0.0F)};
   }
   CLATTER_KERNEL float slope_at(const vec3& point, const vec3& span, float limit) const {
@@ -88,7 +88,7 @@ CLATTER_KERNEL BoxField<float> box_from(const BodyModel& model, const dvec3& ori
 }
 
 CLATTER_KERNEL ShapeField shape_in(Access<> s, const BodyModel& model, const BoxField<float>& box) {
-  return {form_of(s, model), (box.low + box.high) * 0.5F};
+  return {view_of(s, model), (box.low + box.high) * 0.5F};
 }
 
 /// How a particle meets a field.

@@ -36,13 +36,13 @@ CLATTER_KERNEL RayHit hit_box(const dvec3& origin, const dvec3& direction, const
 }
 
 /// Goes along the ray as far as the field allows each time.
-CLATTER_KERNEL RayHit hit_field(const Form& form, float radius, const dvec3& origin, const dvec3& direction) {
+CLATTER_KERNEL RayHit hit_field(const ShapeView& view, float radius, const dvec3& origin, const dvec3& direction) {
   const float touch = ray_touch_share * radius;
   const double middle = -glm::dot(origin, direction);
   if (norm(across(origin, direction)) > radius) return {};
   double distance = greater(middle - ray_start_radii * radius, 0.0);
   for (int step = 0; step < ray_steps && distance < middle + radius; ++step) {
-    const Nearest near = nearest_on(form, vec3(origin + direction * distance), radius * ray_look_share);
+    const Nearest near = nearest_on(view, vec3(origin + direction * distance), radius * ray_look_share);
     if (near.distance < touch) return distance > 0 ? RayHit{distance + near.distance, dvec3(near.normal)} : RayHit{};
     distance += near.distance;
   }
@@ -59,7 +59,7 @@ CLATTER_KERNEL RayHit hit_body(Access<const Bodies, const Output> s, int index) 
   if (model.kind == ShapeKind::box) hit = hit_box(origin, direction, dvec3(model.half));
   if (model.kind == ShapeKind::sphere) hit = hit_sphere(origin, direction, model.half.x);
   if (model.kind == ShapeKind::plane && direction.y < 0) hit = {-origin.y / direction.y, {0, 1, 0}};
-  if (!is_simple(model.kind)) hit = hit_field(form_of(s, model), model.radius, origin, direction);
+  if (!is_simple(model.kind)) hit = hit_field(view_of(s, model), model.radius, origin, direction);
   return {hit.distance, rotate(body.orientation, hit.normal)};
 }
 
@@ -69,13 +69,13 @@ struct CastRay {
   CLATTER_KERNEL static void run(Team& team, Access<const Bodies, Output> s) {
     Ray& ray = s.output().ray[0];
     for_bodies(team, s.group(), [&](int body) {
-      if (s.bodies()[body].mode == Mode::removed) return;
+      if (s.bodies()[body].mode == BodyMode::removed) return;
       const double distance = hit_body(s, body).distance;
       if (distance >= 0 && distance <= ray.reach)
         atomic_min(ray.nearest, make_key(bits_of(magnitude(static_cast<float>(distance))), body));
     });
     team.once([&] {
-      if (low_of(ray.nearest) == nobody) return;
+      if (low_of(ray.nearest) == no_index) return;
       const RayHit hit = hit_body(s, low_of(ray.nearest));
       ray.distance = hit.distance;
       ray.normal = hit.normal;

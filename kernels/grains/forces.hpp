@@ -7,10 +7,10 @@
 namespace clatter::kernels {
 
 /// Two surfaces, as the grain's side sees them.
-struct Rub {
+struct GrainContactInput {
   vec3 normal;
   float depth;
-  vec3 velocity, spin;
+  vec3 velocity, angular_velocity;
   float stiffness, dashpot, rolling_radius;
 };
 
@@ -18,25 +18,26 @@ struct Reaction {
   vec3 force{0}, torque{0};  // the torque is of rolling alone
 };
 
-CLATTER_KERNEL Reaction react(const Rub& rub, const GrainMix& mix, float h, GrainSprings& springs) {
-  springs.rest_offset = clamped(springs.rest_offset - separation_speed * h, 0.0F, rub.depth);
+CLATTER_KERNEL Reaction react(const GrainContactInput& input, const GrainMix& mix, float h, GrainSprings& springs) {
+  springs.rest_offset = clamped(springs.rest_offset - separation_speed * h, 0.0F, input.depth);
   const float push = greater(
-      rub.stiffness * (rub.depth - springs.rest_offset) - rub.dashpot * glm::dot(rub.velocity, rub.normal), 0.0F);
-  const vec3 slip = across(rub.velocity, rub.normal) * grain_shear;
-  const vec3 stretch = across(springs.stretch, rub.normal) - slip * (rub.stiffness * h);
-  const vec3 drag = stretch - slip * (rub.dashpot / 2);
+      input.stiffness * (input.depth - springs.rest_offset) - input.dashpot * glm::dot(input.velocity, input.normal),
+      0.0F);
+  const vec3 slip = across(input.velocity, input.normal) * grain_shear;
+  const vec3 stretch = across(springs.stretch, input.normal) - slip * (input.stiffness * h);
+  const vec3 drag = stretch - slip * (input.dashpot / 2);
   const float scale = scale_within(mix.friction * push, glm::dot(drag, drag));
   springs.stretch = flushed(stretch * scale, push * faint_force_share);
-  Reaction reaction{rub.normal * push + drag * scale, vec3(0)};
-  if (mix.rolling_friction == 0 || rub.rolling_radius == 0) return reaction;
+  Reaction reaction{input.normal * push + drag * scale, vec3(0)};
+  if (mix.rolling_friction == 0 || input.rolling_radius == 0) return reaction;
 
   // In units of force, whose square stays a normal float for the finest dust.
-  const vec3 rolled = rub.spin * (grain_rolling_stiffness * rub.rolling_radius);
-  const vec3 roll = springs.roll - rolled * (rub.stiffness * h);
-  const vec3 roll_drag = roll - rolled * (rub.dashpot / 2);
+  const vec3 rolled = input.angular_velocity * (grain_rolling_stiffness * input.rolling_radius);
+  const vec3 roll = springs.roll - rolled * (input.stiffness * h);
+  const vec3 roll_drag = roll - rolled * (input.dashpot / 2);
   const float roll_scale = scale_within(mix.rolling_friction * push, glm::dot(roll_drag, roll_drag));
   springs.roll = flushed(roll * roll_scale, push * faint_force_share);
-  reaction.torque = roll_drag * (roll_scale * rub.rolling_radius);
+  reaction.torque = roll_drag * (roll_scale * input.rolling_radius);
   return reaction;
 }
 
@@ -46,20 +47,20 @@ CLATTER_KERNEL float dashpot_share(int touching) {
 
 /// A soft body's grains do not turn.
 CLATTER_KERNEL float lever_of(const Grain& grain, const GrainGroup& group) {
-  return group.body == nobody ? grain.radius : 0.0F;
+  return group.body == no_index ? grain.radius : 0.0F;
 }
 
-/// The wall as it lies now. A ball's spin does not carry it round.
-CLATTER_KERNEL Wall wall_now(Access<const Bodies, const Scan, const Solver> s, const Wall& wall,
-                             const vec3& travelled) {
-  Wall now = wall;
+/// The contact as it lies now. A ball's spin does not carry it round.
+CLATTER_KERNEL GrainBodyContact contact_now(Access<const Bodies, const Scan, const Solver> s,
+                                            const GrainBodyContact& contact, const vec3& travelled) {
+  GrainBodyContact now = contact;
   vec3 moved = travelled;
-  if (const int mover = mover_index(s, wall.body); mover != 0) {
-    moved -= vector_of(s.solver().motions[mover].shift);
+  if (const int solver_body = solver_index(s, contact.body); solver_body != 0) {
+    moved -= vector_of(s.solver().motions[solver_body].shift);
     now.arm += moved;
-    if (s.model().bodies[wall.body].kind != ShapeKind::sphere) {
-      now.normal = rotate(rotation_of(s.solver().motions[mover].turn), wall.normal);
-      moved -= swing(rotation_of(s.solver().motions[mover].turn), wall.arm);
+    if (s.model().bodies[contact.body].kind != ShapeKind::sphere) {
+      now.normal = rotate(rotation_of(s.solver().motions[solver_body].turn), contact.normal);
+      moved -= swing(rotation_of(s.solver().motions[solver_body].turn), contact.arm);
     }
   }
   now.gap += glm::dot(now.normal, moved);
@@ -81,15 +82,15 @@ class GrainForces {
   CLATTER_KERNEL void run() {
     GrainSide& side = s_.grain_side();
     const GrainLists lists = side.lists[index_];
-    for (int first = 0; first < lists.touches; first += batch)
-      meet_all(side.touches.data() + lists.first_touch + first, lesser(lists.touches - first, batch));
-    for (int i = 0; i < lists.walls; ++i) meet(side.walls[lists.first_wall + i]);
+    for (int first = 0; first < lists.neighbours; first += batch)
+      meet_all(side.neighbours.data() + lists.first_neighbour + first, lesser(lists.neighbours - first, batch));
+    for (int i = 0; i < lists.body_contacts; ++i) meet(side.body_contacts[lists.first_body_contact + i]);
     GrainStep& step = s_.grains().steps[index_];
     step.acceleration = total_.force / grain_.mass + group_.applied;
     constexpr float ball_inertia = 0.4F;  // exact: over m r^2
-    step.spin_rate = lever_ > 0 ? total_.torque / (ball_inertia * grain_.mass * square(lever_)) : vec3(0);
+    step.angular_acceleration = lever_ > 0 ? total_.torque / (ball_inertia * grain_.mass * square(lever_)) : vec3(0);
     step.touching = touching_;
-    if (group_.body != nobody && group_.gone == 0) step.acceleration += elastic_pull(s_, group_, index_);
+    if (group_.body != no_index && group_.gone == 0) step.acceleration += elastic_pull(s_, group_, index_);
   }
 
  private:
@@ -99,42 +100,42 @@ class GrainForces {
     return s_.model().grains.mixes[group_.mixes * s_.model().grains.material_count + material];
   }
 
-  CLATTER_KERNEL Reaction take(const Rub& rub, const GrainMix& mix, GrainSprings& springs) {
-    const Reaction reaction = react(rub, mix, h_, springs);
+  CLATTER_KERNEL Reaction take(const GrainContactInput& input, const GrainMix& mix, GrainSprings& springs) {
+    const Reaction reaction = react(input, mix, h_, springs);
     total_.force += reaction.force;
-    total_.torque += reaction.torque + glm::cross(reaction.force, rub.normal) * lever_;
+    total_.torque += reaction.torque + glm::cross(reaction.force, input.normal) * lever_;
     ++touching_;
     return reaction;
   }
 
   /// Which ones touch cannot be foreseen, so they are sorted out without a branch.
-  CLATTER_KERNEL void meet_all(Touch* touches, int count) {
+  CLATTER_KERNEL void meet_all(GrainPair* neighbours, int count) {
     int pressed[batch];
     int parted[batch];
     int pressed_count = 0;
     int parted_count = 0;
     for (int i = 0; i < count; ++i) {
-      const Grain& other = s_.grains().all[touches[i].other];
+      const Grain& other = s_.grains().all[neighbours[i].other];
       const dvec3 between = grain_.position - other.position;
       const auto touching = static_cast<int>(glm::dot(between, between) < square(grain_.radius + other.radius));
       pressed[pressed_count] = parted[parted_count] = i;
       pressed_count += touching;
       parted_count += 1 - touching;
     }
-    for (int i = 0; i < parted_count; ++i) touches[parted[i]].springs = {0, vec3(0), vec3(0)};
-    for (int i = 0; i < pressed_count; ++i) meet(touches[pressed[i]]);
+    for (int i = 0; i < parted_count; ++i) neighbours[parted[i]].springs = {0, vec3(0), vec3(0)};
+    for (int i = 0; i < pressed_count; ++i) meet(neighbours[pressed[i]]);
   }
 
   /// Every expression gives the other grain the same bits with the opposite sign, so momentum is kept.
-  CLATTER_KERNEL void meet(Touch& touch) {
-    const Grain& other = s_.grains().all[touch.other];
+  CLATTER_KERNEL void meet(GrainPair& pair) {
+    const Grain& other = s_.grains().all[pair.other];
     const vec3 between(grain_.position - other.position);
     const float reach = grain_.radius + other.radius;
     const GrainGroup& other_group = s_.grains().groups[other.group];
     const GrainMix& mix = mix_with(other_group.material);
     const float other_lever = lever_of(other, other_group);
     const float distance = norm(between);
-    const vec3 normal = distance > 0 ? between * (1 / distance) : vec3(0, index_ < touch.other ? -1 : 1, 0);
+    const vec3 normal = distance > 0 ? between * (1 / distance) : vec3(0, index_ < pair.other ? -1 : 1, 0);
     const auto in_series = [](float a, float b) { return a + b > 0 ? (a * b) / (a + b) : 0.0F; };
     const float mass = in_series(grain_.mass, other.mass);
     const float rate = lesser(group_.rate, other_group.rate);
@@ -142,39 +143,39 @@ class GrainForces {
           .depth = greater(reach - distance, 0.0F),
           .velocity = (grain_.velocity - other.velocity) -
                       glm::cross(grain_.angular_velocity * lever_ + other.angular_velocity * other_lever, normal),
-          .spin = grain_.angular_velocity - other.angular_velocity,
+          .angular_velocity = grain_.angular_velocity - other.angular_velocity,
           .stiffness = mass * square(rate),
           .dashpot = 2 * mix.damping * mass * rate * dashpot_share(greater(grain_.touching, other.touching)),
           .rolling_radius = in_series(lever_, other_lever)},
-         mix, touch.springs);
+         mix, pair.springs);
   }
 
-  CLATTER_KERNEL void meet(Wall& wall) {
-    const Wall now = wall_now(s_, wall, s_.grains().steps[index_].travelled);
+  CLATTER_KERNEL void meet(GrainBodyContact& contact) {
+    const GrainBodyContact now = contact_now(s_, contact, s_.grains().steps[index_].travelled);
     if (now.gap >= 0) {
-      wall.springs = {0, vec3(0), vec3(0)};
+      contact.springs = {0, vec3(0), vec3(0)};
       return;
     }
-    const BodyModel& model = s_.model().bodies[wall.body];
+    const BodyModel& model = s_.model().bodies[contact.body];
     const GrainMix& mix = mix_with(model.material);
-    const int mover = mover_index(s_, wall.body);
-    const vec3 spin = vector_of(s_.solver().motions[mover].angular_velocity);
+    const int solver_body = solver_index(s_, contact.body);
+    const vec3 angular_velocity = vector_of(s_.solver().motions[solver_body].angular_velocity);
     const vec3 arm = now.arm - now.normal * lever_;
-    const float load = grain_load_of(s_, wall.body);
+    const float load = grain_load_of(s_, contact.body);
     const Reaction reaction =
         take({.normal = now.normal,
               .depth = -now.gap,
               .velocity = grain_.velocity - glm::cross(grain_.angular_velocity * lever_, now.normal) -
-                          (vector_of(s_.solver().motions[mover].velocity) + glm::cross(spin, arm)),
-              .spin = grain_.angular_velocity - spin,
+                          (vector_of(s_.solver().motions[solver_body].velocity) + glm::cross(angular_velocity, arm)),
+              .angular_velocity = grain_.angular_velocity - angular_velocity,
               .stiffness = grain_.mass * square(group_.rate) / greater(load / full_stiffness_load, 1.0F),
               .dashpot = 2 * mix.damping * grain_.mass * group_.rate * dashpot_share(grain_.touching) /
                          greater(2 * load, 1.0F),
               .rolling_radius = lever_},
-             mix, wall.springs);
-    if (mover == 0) return;
-    s_.grains().pushes[mover].force.add(reaction.force / -model.mass);
-    s_.grains().pushes[mover].torque.add((glm::cross(reaction.force, arm) - reaction.torque) / model.moment);
+             mix, contact.springs);
+    if (solver_body == 0) return;
+    s_.grains().pushes[solver_body].force.add(reaction.force / -model.mass);
+    s_.grains().pushes[solver_body].torque.add((glm::cross(reaction.force, arm) - reaction.torque) / model.moment);
   }
 
   Data s_;
@@ -193,24 +194,26 @@ CLATTER_KERNEL void move_grain(Access<Control, Grains> s, float h, float kick_ti
   GrainStep& step = s.grains().steps[index];
   if (const GrainGroup& group = s.grains().groups[grain.group]; group.linear_damping + group.angular_damping > 0) {
     step.acceleration = damped_rate(grain.velocity, step.acceleration, group.linear_damping, kick_time);
-    step.spin_rate = damped_rate(grain.angular_velocity, step.spin_rate, group.angular_damping, kick_time);
+    step.angular_acceleration =
+        damped_rate(grain.angular_velocity, step.angular_acceleration, group.angular_damping, kick_time);
   }
   grain.velocity = flushed(grain.velocity + step.acceleration * kick_time, faint_velocity);
-  grain.angular_velocity = flushed(grain.angular_velocity + step.spin_rate * kick_time, faint_spin);
+  grain.angular_velocity = flushed(grain.angular_velocity + step.angular_acceleration * kick_time, faint_rotation);
   grain.touching = step.touching;
   const vec3 shift = grain.velocity * h;
   grain.position += dvec3(shift);
   step.travelled += shift;
-  if (glm::dot(step.travelled, step.travelled) > square(s.model().grains.skin / 2)) atomic_store(s.control().spent, 1);
+  if (glm::dot(step.travelled, step.travelled) > square(s.model().grains.skin / 2))
+    atomic_store(s.control().margin_exceeded, 1);
 }
 
 /// Turns the sums into the body's last wrench.
-CLATTER_KERNEL void hand_over_push(Access<const Scratch, Solver, Grains> s, int mover) {
-  const Slot<float> at(mover);
-  const MoverTile& tile = s.solver().movers[at.tile];
+CLATTER_KERNEL void hand_over_push(Access<const Scratch, Solver, Grains> s, int solver_body) {
+  const Slot<float> at(solver_body);
+  const SolverBodyTile& tile = s.solver().bodies[at.tile];
   if (s.scratch()[*at(tile.body)].grain_load == 0) return;
   const BodyModel& model = s.model().bodies[*at(tile.body)];
-  GrainPush& push = s.grains().pushes[mover];
+  GrainPush& push = s.grains().pushes[solver_body];
   s.solver().wrenches[*at(tile.last_wrench) - 1] = {row_of(push.force.value() * model.mass),
                                                     row_of(push.torque.value() * model.moment)};
   push = {};
@@ -219,27 +222,29 @@ CLATTER_KERNEL void hand_over_push(Access<const Scratch, Solver, Grains> s, int 
 /// Runs before the rigid bodies move.
 template <class Team>
 CLATTER_KERNEL void step_grains(Team& team, Access<Control, const Bodies, const Scratch, const Scan, Solver, Grains> s,
-                                const Pace& pace, int substep) {
+                                const SubstepParams& params, int substep) {
   if (s.model().grains.cluster_count > 0)
-    team.for_each(s.model().grains.cluster_count, Cost::heavy, [&](int i) { match_cluster(s, pace.h, i); });
-  team.for_each(s.model().grains.count, Cost::heavy, [&](int i) { GrainForces(s, pace.h, i).run(); });
-  const float kick_time = substep == pace.first ? s.control().grains.lag + pace.h / 2 : pace.h;
-  team.for_each(s.model().grains.count + pace.movers - 1, [&](int i) {
-    if (i < s.model().grains.count) move_grain(s, pace.h, kick_time, i);
+    team.for_each(s.model().grains.cluster_count, Cost::heavy, [&](int i) { match_cluster(s, params.h, i); });
+  team.for_each(s.model().grains.count, Cost::heavy, [&](int i) { GrainForces(s, params.h, i).run(); });
+  const float kick_time = substep == params.first ? s.control().grains.velocity_time_offset + params.h / 2 : params.h;
+  team.for_each(s.model().grains.count + params.bodies - 1, [&](int i) {
+    if (i < s.model().grains.count) move_grain(s, params.h, kick_time, i);
     if (i >= s.model().grains.count) hand_over_push(s, 1 + i - s.model().grains.count);
   });
 }
 
-/// Brings the grain's walls up to the end of the tick. A runaway is reported as its group, after all the bodies.
+/// Brings the grain's contacts with bodies up to the end of the collision step. A runaway is reported as its group,
+/// after all the bodies.
 CLATTER_KERNEL void unpack_grain(Access<Control, const Bodies, const Scan, const Solver, Grains> s, int index) {
   GrainSide& side = s.grain_side();
   GrainLists& lists = side.lists[index];
   lists.covered -= norm(s.grains().steps[index].travelled);
-  for (int i = lists.first_wall; i < lists.first_wall + lists.walls; ++i)
-    side.walls[i] = wall_now(s, side.walls[i], s.grains().steps[index].travelled);
+  for (int i = lists.first_body_contact; i < lists.first_body_contact + lists.body_contacts; ++i)
+    side.body_contacts[i] = contact_now(s, side.body_contacts[i], s.grains().steps[index].travelled);
   const Grain& grain = s.grains().all[index];
   const vec3 total = magnitude(vec3(grain.position)) + magnitude(grain.velocity) + magnitude(grain.angular_velocity);
-  if (!(total.x + total.y + total.z < runaway)) atomic_min(s.control().broken, s.group().body_count + grain.group);
+  if (!(total.x + total.y + total.z < runaway))
+    atomic_min(s.control().runaway_body, s.group().body_count + grain.group);
 }
 
 }  // namespace clatter::kernels

@@ -33,7 +33,7 @@ template <class Visit>
 CLATTER_KERNEL void for_grains_near(Access<const Sort, const Grains> s, int index, Visit visit) {
   const Grain grain = s.grains().all[index];
   const ivec3 home = cell_at(grain.position, s.model().grains.cell_size);
-  const bool soft = s.grains().groups[grain.group].body != nobody;
+  const bool soft = s.grains().groups[grain.group].body != no_index;
   // Which ones are near cannot be foreseen, so they are gathered without a branch and visited in batches.
   constexpr int batch = 32;
   int near[batch];
@@ -62,27 +62,27 @@ CLATTER_KERNEL void for_grains_near(Access<const Sort, const Grains> s, int inde
   flush();
 }
 
-CLATTER_KERNEL void list_touches(Access<Control, const Sort, Grains> s, int index, GrainLists& lists) {
+CLATTER_KERNEL void list_neighbours(Access<Control, const Sort, Grains> s, int index, GrainLists& lists) {
   constexpr int usual = 24;  // a longer list is searched for twice
   int others[usual];
   int count = 0;
   for_grains_near(s, index, [&](int other) { others[lesser(count++, usual - 1)] = other; });
-  const Key place = atomic_add(s.control().grains.touches_found, static_cast<Key>(count));
-  if (place + count > s.group().touch_capacity) return;
+  const Key place = atomic_add(s.control().grains.neighbours_found, static_cast<Key>(count));
+  if (place + count > s.group().neighbour_capacity) return;
 
   const GrainSide& before = s.grain_side();
   const GrainLists old = before.lists[index];
-  lists.first_touch = static_cast<int>(place);
+  lists.first_neighbour = static_cast<int>(place);
   const Grain& grain = s.grains().all[index];
-  Touch* touches = s.spare_grain_side().touches.data() + lists.first_touch;
+  GrainPair* neighbours = s.spare_grain_side().neighbours.data() + lists.first_neighbour;
   const auto add = [&](int other) {
     const float overlap =
         grain.radius + s.grains().all[other].radius - norm(vec3(grain.position - s.grains().all[other].position));
     int found = -1;
-    for (int i = old.first_touch; i < old.first_touch + old.touches; ++i)
-      found = select(before.touches[i].other == other, i, found);
-    touches[lists.touches++] =
-        found >= 0 ? before.touches[found] : Touch{other, {greater(overlap, 0.0F), vec3(0), vec3(0)}};
+    for (int i = old.first_neighbour; i < old.first_neighbour + old.neighbours; ++i)
+      found = select(before.neighbours[i].other == other, i, found);
+    neighbours[lists.neighbours++] =
+        found >= 0 ? before.neighbours[found] : GrainPair{other, {greater(overlap, 0.0F), vec3(0), vec3(0)}};
   };
   if (count > usual) for_grains_near(s, index, add);
   for (int i = 0; count <= usual && i < count; ++i) add(others[i]);

@@ -99,9 +99,9 @@ CLATTER_KERNEL vec3 elastic_pull(Access<const Grains> s, const GrainGroup& group
 /// Forces, pulls and grips act on all of a soft body's grains alike. The last two reach their speed in about a frame.
 CLATTER_KERNEL void begin_group(Access<const Bodies> s, GrainGroup& group) {
   group.applied = s.model().gravity;
-  if (group.body == nobody || group.gone != 0) return;
+  if (group.body == no_index || group.gone != 0) return;
   const Body& body = s.bodies()[group.body];
-  group.gone = static_cast<int>(body.mode == Mode::removed);
+  group.gone = static_cast<int>(body.mode == BodyMode::removed);
   const Applied applied = applied_to(s, group.body);
   const float mass = s.model().bodies[group.body].mass;
   group.applied += applied.force / mass;
@@ -122,8 +122,8 @@ CLATTER_KERNEL void begin_group(Access<const Bodies> s, GrainGroup& group) {
 /// The rigid motion that fits the body's grains best, `elapsed` seconds into the frame.
 CLATTER_CALLED Body summed_up(Access<const Bodies, const Grains> s, int index, float elapsed) {
   Body body = s.bodies()[index];
-  const Pace& pace = s.control().pace;
-  const float time = elapsed - static_cast<float>(pace.first) * pace.h;
+  const SubstepParams& params = s.control().params;
+  const float time = elapsed - static_cast<float>(params.first) * params.h;
   if (time <= 0) return body;
   const GrainGroup& group = s.grains().groups[body.group];
   dvec3 shift(0);
@@ -147,20 +147,21 @@ CLATTER_CALLED Body summed_up(Access<const Bodies, const Grains> s, int index, f
   const dquat rotation = polar_rotation(moment - dmat3(shift * rest.x, shift * rest.y, shift * rest.z));
   body.orientation = glm::dot(rotation, body.orientation) < 0 ? -rotation : rotation;
   body.position += shift - rotate(rotation, rest);
-  body.impulse += vec3(velocity) - body.velocity - group.applied * (time + s.control().grains.lag - pace.h / 2);
+  body.impulse +=
+      vec3(velocity) - body.velocity - group.applied * (time + s.control().grains.velocity_time_offset - params.h / 2);
   body.velocity = vec3(velocity);
-  body.spin =
+  body.angular_momentum =
       vec3(turning - glm::cross(shift, velocity)) * (s.model().bodies[index].mass / s.model().bodies[index].moment);
   body.acceleration = vec3(acceleration);
-  body.lag = pace.h / 2;
+  body.velocity_time_offset = params.h / 2;
   return body;
 }
 
 CLATTER_KERNEL void unpack_soft_body(Access<Bodies, Grains> s, int index, float elapsed) {
   const Body body = summed_up(s, index, elapsed);
-  const Pace& pace = s.control().pace;
+  const SubstepParams& params = s.control().params;
   s.grains().groups[body.group].resistance =
-      (body.impulse - s.bodies()[index].impulse) / (elapsed - static_cast<float>(pace.first) * pace.h);
+      (body.impulse - s.bodies()[index].impulse) / (elapsed - static_cast<float>(params.first) * params.h);
   s.bodies()[index] = body;
 }
 

@@ -12,17 +12,17 @@ CLATTER_KERNEL vec3 nearest_in_box(const vec3& point, const vec3& half) {
 
 /// Where the ball's centre will be when it first touches the box, or where it is if it will not.
 /// Each step goes as far as the field allows, so none can pass the surface.
-CLATTER_KERNEL vec3 centre_at_touch(const Encounter& encounter, float radius, const vec3& half) {
-  vec3 centre = encounter.pose.position;
+CLATTER_KERNEL vec3 centre_at_touch(const PairFrame& pair_frame, float radius, const vec3& half) {
+  vec3 centre = pair_frame.pose.position;
   float time = 0;
   for (int step = 0; step < ball_advance_steps; ++step) {
     const vec3 out = centre - nearest_in_box(centre, half);
     const float distance = norm(out);
-    if (distance - radius <= encounter.slop) break;
-    const float closing = -glm::dot(out, encounter.velocity) / distance;
-    if (closing * (encounter.horizon - time) <= distance - radius) return encounter.pose.position;
+    if (distance - radius <= pair_frame.slop) break;
+    const float closing = -glm::dot(out, pair_frame.velocity) / distance;
+    if (closing * (pair_frame.horizon - time) <= distance - radius) return pair_frame.pose.position;
     time += (distance - radius) / closing;
-    centre = encounter.pose.position + encounter.velocity * time;
+    centre = pair_frame.pose.position + pair_frame.velocity * time;
   }
   return centre;
 }
@@ -36,10 +36,10 @@ CLATTER_KERNEL void touch_pivot(const vec3& centre, const vec3& pivot, float rou
   manifold.add({vec3(0), pivot, distance - rounding});
 }
 
-CLATTER_KERNEL void touch_ball_box(const Encounter& encounter, float radius, const vec3& half, int last_feature,
+CLATTER_KERNEL void touch_ball_box(const PairFrame& pair_frame, float radius, const vec3& half, int last_feature,
                                    Manifold& manifold) {
-  const vec3 centre = encounter.pose.position;
-  const vec3 ahead = centre_at_touch(encounter, radius, half);
+  const vec3 centre = pair_frame.pose.position;
+  const vec3 ahead = centre_at_touch(pair_frame, radius, half);
   const vec3 over = magnitude(ahead) - half;
   const vec3 side(sign_of(ahead.x), sign_of(ahead.y), sign_of(ahead.z));
   const int outside = static_cast<int>(over.x > 0) + static_cast<int>(over.y > 0) + static_cast<int>(over.z > 0);
@@ -47,7 +47,7 @@ CLATTER_KERNEL void touch_ball_box(const Encounter& encounter, float radius, con
 
   if (outside <= 1) {
     // A centre that has been pressed inside keeps the face that it came through.
-    const bool kept = outside == 0 && encounter.loaded;
+    const bool kept = outside == 0 && pair_frame.loaded;
     const int axis = kept ? last_feature / 2 : largest_axis(over);
     const bool against = kept ? last_feature % 2 == 1 : side[axis] < 0;
     manifold.feature = 2 * axis + static_cast<int>(against);
@@ -62,7 +62,7 @@ CLATTER_KERNEL void touch_ball_box(const Encounter& encounter, float radius, con
       manifold.edge = unit_axis(k);
       continue;
     }
-    if (grazes(encounter, centre[k] * side[k] - half[k] - radius, -encounter.velocity[k] * side[k])) return;
+    if (grazes(pair_frame, centre[k] * side[k] - half[k] - radius, -pair_frame.velocity[k] * side[k])) return;
     surface[k] = side[k] * half[k];
   }
   const int axis = largest_axis(over);
@@ -70,15 +70,15 @@ CLATTER_KERNEL void touch_ball_box(const Encounter& encounter, float radius, con
   touch_pivot(centre, surface, radius, manifold);
 }
 
-CLATTER_KERNEL void touch_ball(const BodyModel& ball, const BodyModel& other, const Encounter& encounter,
+CLATTER_KERNEL void touch_ball(const BodyModel& ball, const BodyModel& other, const PairFrame& pair_frame,
                                int last_feature, Manifold& manifold) {
-  const vec3 centre = encounter.pose.position;
+  const vec3 centre = pair_frame.pose.position;
   const float radius = ball.half.x;
   manifold.radius = radius;
   manifold.clearance = field_distance(other, centre) - radius;
-  if (manifold.clearance > encounter.margin) return;
+  if (manifold.clearance > pair_frame.margin) return;
   if (other.kind == ShapeKind::box) {
-    touch_ball_box(encounter, radius, other.half, last_feature, manifold);
+    touch_ball_box(pair_frame, radius, other.half, last_feature, manifold);
   } else if (other.kind == ShapeKind::sphere) {
     touch_pivot(centre, vec3(0), radius + other.half.x, manifold);
   } else {

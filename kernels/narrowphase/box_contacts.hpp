@@ -55,12 +55,12 @@ CLATTER_KERNEL void clip(float start, float end, float half, float& enter, float
 }
 
 /// A particle, and where it lies over the face.
-struct Sighting {
-  vec3 particle, seen;
+struct ClipVertex {
+  vec3 particle, projected;
   unsigned beyond;  // Face::beyond, and one more bit if it is too far above
 
-  CLATTER_KERNEL Sighting towards(const Sighting& other, float share) const {
-    return {particle + (other.particle - particle) * share, seen + (other.seen - seen) * share, 0};
+  CLATTER_KERNEL ClipVertex towards(const ClipVertex& other, float share) const {
+    return {particle + (other.particle - particle) * share, projected + (other.projected - projected) * share, 0};
   }
 };
 
@@ -72,8 +72,8 @@ class EdgeWalk {
 
   /// A cluster is straight, so its two end particles speak for it.
   CLATTER_KERNEL void walk(const vec3* particles, int count) {
-    const Sighting from = sight(particles[0]);
-    const Sighting to = sight(particles[count - 1]);
+    const ClipVertex from = vertex_at(particles[0]);
+    const ClipVertex to = vertex_at(particles[count - 1]);
     if ((from.beyond | to.beyond) == 0) {
       if (found_ == 0) touch(from);
       touch(to);
@@ -88,29 +88,30 @@ class EdgeWalk {
   }
 
  private:
-  CLATTER_KERNEL Sighting sight(const vec3& particle) const {
-    const vec3 seen = projection_.apply(particle);
-    return {particle, seen, face_.beyond(seen) | static_cast<unsigned>(seen.z > margin_) << 4U};
+  CLATTER_KERNEL ClipVertex vertex_at(const vec3& particle) const {
+    const vec3 projected = projection_.apply(particle);
+    return {particle, projected, face_.beyond(projected) | static_cast<unsigned>(projected.z > margin_) << 4U};
   }
 
-  CLATTER_KERNEL void cross_border(const Sighting& from, const Sighting& to) {
+  CLATTER_KERNEL void cross_border(const ClipVertex& from, const ClipVertex& to) {
     float enter = 0;
     float leave = 1;
-    clip(from.seen.x, to.seen.x, face_.half_u, enter, leave);
-    clip(from.seen.y, to.seen.y, face_.half_v, enter, leave);
+    clip(from.projected.x, to.projected.x, face_.half_u, enter, leave);
+    clip(from.projected.y, to.projected.y, face_.half_v, enter, leave);
     if (enter > leave) return;
     touch(from.towards(to, enter));
     touch(from.towards(to, leave));
   }
 
-  CLATTER_KERNEL void touch(const Sighting& sighting) {
-    if (sighting.seen.z > margin_) return;
-    if (found_++ == 0) add(sighting);
-    last_ = sighting;
+  CLATTER_KERNEL void touch(const ClipVertex& vertex) {
+    if (vertex.projected.z > margin_) return;
+    if (found_++ == 0) add(vertex);
+    last_ = vertex;
   }
 
-  CLATTER_KERNEL void add(const Sighting& sighting) {
-    manifold_.add({sighting.particle * half_, face_.point_at(sighting.seen.x, sighting.seen.y), sighting.seen.z});
+  CLATTER_KERNEL void add(const ClipVertex& vertex) {
+    manifold_.add(
+        {vertex.particle * half_, face_.point_at(vertex.projected.x, vertex.projected.y), vertex.projected.z});
   }
 
   Face face_;
@@ -119,23 +120,23 @@ class EdgeWalk {
   float margin_;
   Manifold& manifold_;
   int found_ = 0;
-  Sighting last_{};
+  ClipVertex last_{};
 };
 
 /// Tests the particles around the owner's nearest face, and then the corners of the other's.
 /// `pose` takes the owner's frame to the other's, in which `manifold.normal` is given.
 CLATTER_KERNEL void touch_faces(Access<> s, const BodyModel& owner, const BodyModel& other, const Pose& pose,
-                                const Encounter& encounter, Manifold& manifold) {
+                                const PairFrame& pair_frame, Manifold& manifold) {
   const Face exact = face_towards(other, manifold.normal);
   const Face own = face_towards(owner, -(manifold.normal * pose.axes));
   Face face = exact;  // a little wider, so that an edge flush with its border counts as inside
-  face.half_u += encounter.slop * face_border_slops;
-  face.half_v += encounter.slop * face_border_slops;
+  face.half_u += pair_frame.slop * face_border_slops;
+  face.half_v += pair_frame.slop * face_border_slops;
 
   const int own_axis = largest_axis(magnitude(own.outward));
   const unsigned own_bit = face_bit(own_axis, own.outward[own_axis] > 0);
   const Voxelization& shape = s.model().voxelizations[owner.voxelization];
-  EdgeWalk walk(face, pose, owner.half, encounter.margin, manifold);
+  EdgeWalk walk(face, pose, owner.half, pair_frame.margin, manifold);
   int edge = -1;
   for (int c = 0; c < shape.cluster_count; ++c) {
     const Cluster& cluster = s.model().clusters[shape.first_cluster + c];
@@ -151,31 +152,32 @@ CLATTER_KERNEL void touch_faces(Access<> s, const BodyModel& owner, const BodyMo
   for (int corner = 0; corner < 4; ++corner) {
     const vec3 particle =
         exact.point_at(corner % 2 == 0 ? -exact.half_u : exact.half_u, corner < 2 ? -exact.half_v : exact.half_v);
-    const vec3 seen = own.project(back.apply(particle));
-    if (own.beyond(seen) == 0 && seen.z <= encounter.margin)
-      manifold.add({own.point_at(seen.x, seen.y), particle, seen.z});
+    const vec3 projected = own.project(back.apply(particle));
+    if (own.beyond(projected) == 0 && projected.z <= pair_frame.margin)
+      manifold.add({own.point_at(projected.x, projected.y), particle, projected.z});
   }
 }
 
-CLATTER_KERNEL void touch_plane(Access<> s, const BodyModel& box, const BodyModel& plane, const Encounter& encounter,
+CLATTER_KERNEL void touch_plane(Access<> s, const BodyModel& box, const BodyModel& plane, const PairFrame& pair_frame,
                                 Manifold& manifold) {
   manifold.normal = {0, 1, 0};
-  manifold.clearance = encounter.pose.position.y - glm::dot(magnitude(manifold.normal * encounter.pose.axes), box.half);
-  if (manifold.clearance <= encounter.margin) touch_faces(s, box, plane, encounter.pose, encounter, manifold);
+  manifold.clearance =
+      pair_frame.pose.position.y - glm::dot(magnitude(manifold.normal * pair_frame.pose.axes), box.half);
+  if (manifold.clearance <= pair_frame.margin) touch_faces(s, box, plane, pair_frame.pose, pair_frame, manifold);
 }
 
-CLATTER_KERNEL void touch_boxes(Access<> s, const BodyModel& first, const BodyModel& second, const Encounter& encounter,
-                                int last_feature, Manifold& manifold) {
-  const BoxNormal chosen = choose_box_normal(encounter, first.half, second.half, last_feature);
+CLATTER_KERNEL void touch_boxes(Access<> s, const BodyModel& first, const BodyModel& second,
+                                const PairFrame& pair_frame, int last_feature, Manifold& manifold) {
+  const BoxNormal chosen = choose_box_normal(pair_frame, first.half, second.half, last_feature);
   manifold.clearance = chosen.clearance;
   if (!chosen.found) return;
   const Axis& axis = chosen.axis;
 
   // Look at them where they will first touch: a fast body may not yet be over the face that it will hit.
-  Pose pose = encounter.pose;
-  const float closing = -glm::dot(axis.normal, encounter.velocity);
-  if (axis.gap > encounter.slop && closing * encounter.horizon > axis.gap)
-    pose.position += encounter.velocity * (axis.gap / closing);
+  Pose pose = pair_frame.pose;
+  const float closing = -glm::dot(axis.normal, pair_frame.velocity);
+  if (axis.gap > pair_frame.slop && closing * pair_frame.horizon > axis.gap)
+    pose.position += pair_frame.velocity * (axis.gap / closing);
 
   // The field is that of the body whose face lies squarer to the normal.
   const vec3 first_normal = -(axis.normal * pose.axes);
@@ -185,7 +187,7 @@ CLATTER_KERNEL void touch_boxes(Access<> s, const BodyModel& first, const BodyMo
   manifold.flipped = static_cast<int>(flipped);
   manifold.normal = flipped ? first_normal : axis.normal;
   if (flipped && index < 6) manifold.normal = unit_axis(index - 3) * sign_of(first_normal[index - 3]);
-  touch_faces(s, flipped ? second : first, flipped ? first : second, flipped ? pose.inverse() : pose, encounter,
+  touch_faces(s, flipped ? second : first, flipped ? first : second, flipped ? pose.inverse() : pose, pair_frame,
               manifold);
 }
 

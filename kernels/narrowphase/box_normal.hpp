@@ -72,24 +72,24 @@ struct BoxNormal {
 };
 
 /// `last_feature` is that of the pair's patch, or -1 when it has none.
-CLATTER_KERNEL BoxNormal choose_box_normal(const Encounter& encounter, const vec3& first_half, const vec3& second_half,
+CLATTER_KERNEL BoxNormal choose_box_normal(const PairFrame& pair_frame, const vec3& first_half, const vec3& second_half,
                                            int last_feature) {
   Axis axes[separating_axes];
-  const int kept = encounter.loaded ? last_feature : -1;
-  float widest = measure_axes<0, 1, 2, 3, 4, 5>(encounter.pose, first_half, second_half, kept, -runaway, &axes[0]);
-  if (widest > encounter.margin) return {false, axes[0], widest};
+  const int kept = pair_frame.loaded ? last_feature : -1;
+  float widest = measure_axes<0, 1, 2, 3, 4, 5>(pair_frame.pose, first_half, second_half, kept, -runaway, &axes[0]);
+  if (widest > pair_frame.margin) return {false, axes[0], widest};
   widest =
-      measure_axes<6, 7, 8, 9, 10, 11, 12, 13, 14>(encounter.pose, first_half, second_half, kept, widest, &axes[0]);
-  if (widest > encounter.margin) return {false, axes[0], widest};
+      measure_axes<6, 7, 8, 9, 10, 11, 12, 13, 14>(pair_frame.pose, first_half, second_half, kept, widest, &axes[0]);
+  if (widest > pair_frame.margin) return {false, axes[0], widest};
 
-  const float closed = lesser(widest, 0.0F) - encounter.slop;
+  const float closed = lesser(widest, 0.0F) - pair_frame.slop;
   int best = 0;
   float best_life = -1;
   float best_gap = 0;
   for (int i = 0; i < separating_axes; ++i) {
     if (axes[i].gap < closed) continue;
-    const float gap = axes[i].gap + preference(i, last_feature) * encounter.slop;
-    const float travel = greater(-glm::dot(axes[i].normal, encounter.velocity), 0.0F) * encounter.horizon;
+    const float gap = axes[i].gap + preference(i, last_feature) * pair_frame.slop;
+    const float travel = greater(-glm::dot(axes[i].normal, pair_frame.velocity), 0.0F) * pair_frame.horizon;
     const float life = gap - travel >= closed ? 1.0F : (gap - closed) / travel;
     if (life > best_life || (life == best_life && gap - travel > best_gap)) {
       best = i;
@@ -99,7 +99,7 @@ CLATTER_KERNEL BoxNormal choose_box_normal(const Encounter& encounter, const vec
   }
 
   for (const Axis& other : axes) {
-    if (grazes(encounter, other.gap, -glm::dot(other.normal, encounter.velocity)) &&
+    if (grazes(pair_frame, other.gap, -glm::dot(other.normal, pair_frame.velocity)) &&
         magnitude(glm::dot(other.normal, axes[best].normal)) < other_face_cosine) {
       return {false, axes[best], widest};
     }

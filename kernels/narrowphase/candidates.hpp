@@ -18,8 +18,8 @@ struct Candidate {
 class Candidates {
  public:
   /// `items` has room for most_contacts.
-  CLATTER_KERNEL Candidates(const Encounter& encounter, Candidate* items)
-      : encounter_(encounter), items_(items), apart_(encounter.slop) {}
+  CLATTER_KERNEL Candidates(const PairFrame& pair_frame, Candidate* items)
+      : pair_frame_(pair_frame), items_(items), apart_(pair_frame.slop) {}
 
   CLATTER_CALLED void add(const Candidate& candidate) {
     while (!merge(candidate, count_)) {
@@ -38,7 +38,7 @@ class Candidates {
     int deepest = 0;
     for (int i = 1; i < count_; ++i) deepest = select(items_[i].gap < items_[deepest].gap, i, deepest);
     const Candidate leader = items_[deepest];
-    const Pose back = encounter_.pose.inverse();
+    const Pose back = pair_frame_.pose.inverse();
     const bool flipped = leader.flipped != 0;
     const vec3 own_normal = back.axes * leader.normal;
     manifold.count = 0;
@@ -70,7 +70,7 @@ class Candidates {
  private:
   /// Returns whether one of the first `count` now stands for the candidate too.
   CLATTER_KERNEL bool merge(const Candidate& candidate, int count) {
-    const float slop = encounter_.slop;
+    const float slop = pair_frame_.slop;
     for (int i = 0; i < count; ++i) {
       Candidate& item = items_[i];
       const vec3 between = item.point - candidate.point;
@@ -78,7 +78,7 @@ class Candidates {
       if (glm::dot(between, between) * slop > square(apart_) * (slop + magnitude(deeper))) continue;
       if (glm::dot(item.normal, candidate.normal) < least_cosine_) continue;
       // Of two that are as deep, the outer one spans more.
-      const float outer = glm::dot(between, item.point + candidate.point - encounter_.pose.position * 2.0F);
+      const float outer = glm::dot(between, item.point + candidate.point - pair_frame_.pose.position * 2.0F);
       if (deeper > (outer < 0 ? -slop : slop) * equal_depth_slops) item = candidate;
       return true;
     }
@@ -95,7 +95,7 @@ class Candidates {
     count_ = kept;
   }
 
-  const Encounter& encounter_;
+  const PairFrame& pair_frame_;
   Candidate* items_;
   float apart_;
   float least_cosine_ = merge_cosine;

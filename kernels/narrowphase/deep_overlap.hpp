@@ -16,7 +16,7 @@ struct PairWorkspace {
 };
 
 CLATTER_KERNEL float tangled_depth(Access<> s, const Pair& pair) {
-  return tangled_depths * particle_leeway(s, pair) * slop_share * s.model().bodies[pair.first].size;
+  return tangled_depths * list_slops_of(s, pair) * slop_share * s.model().bodies[pair.first].size;
 }
 
 /// Patches are kept down to half of that, so that the pair does not go to and fro.

@@ -23,10 +23,10 @@ struct Pose {
 };
 
 /// Two bodies as the second one sees them.
-struct Encounter {
+struct PairFrame {
   Pose pose;      // of the first
   vec3 velocity;  // of the first's centre
-  vec3 spin;
+  vec3 angular_velocity;
   float horizon;  // seconds for which the contacts will be used, at this velocity
   float margin;   // make contacts up to this far apart
   float slop;
@@ -53,8 +53,9 @@ struct Manifold {
 
 /// A gap that starts and stays within the slop is one surface sliding flush past another. It is no
 /// obstacle: this is what lets a body cross a seam between two others without catching on it.
-CLATTER_KERNEL bool grazes(const Encounter& encounter, float gap, float closing) {
-  return !encounter.loaded && magnitude(gap) < encounter.slop && gap - closing * encounter.horizon > -encounter.slop;
+CLATTER_KERNEL bool grazes(const PairFrame& pair_frame, float gap, float closing) {
+  return !pair_frame.loaded && magnitude(gap) < pair_frame.slop &&
+         gap - closing * pair_frame.horizon > -pair_frame.slop;
 }
 
 }  // namespace clatter::kernels

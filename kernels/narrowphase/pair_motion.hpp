@@ -20,7 +20,7 @@ struct PairMotion {
     orientation = back * quat(first.orientation);
     const quat change = orientation * reversed(pair.built_orientation);
     moved = norm(position - pair.built_position) +
-            2 * norm(vec3(change.x, change.y, change.z)) * sweep_of(s.model().bodies[pair.first]);
+            2 * norm(vec3(change.x, change.y, change.z)) * sweep_radius_of(s.model().bodies[pair.first]);
   }
 
   /// Of the first's centre.
@@ -31,7 +31,7 @@ struct PairMotion {
         glm::cross(angular_velocity_of(second, s.model().bodies[pair.second]), vec3(first.position - second.position));
     return rotate(back, first.velocity - (second.velocity + carried));
   }
-  CLATTER_KERNEL vec3 spin(Access<const Bodies> s, const Pair& pair) const {
+  CLATTER_KERNEL vec3 angular_velocity(Access<const Bodies> s, const Pair& pair) const {
     return rotate(back, angular_velocity_of(s.bodies()[pair.first], s.model().bodies[pair.first]) -
                             angular_velocity_of(s.bodies()[pair.second], s.model().bodies[pair.second]));
   }

@@ -17,21 +17,22 @@ CLATTER_CALLED float clearance_of(const BodyModel& first, const BodyModel& secon
   return measure_axes<6, 7, 8, 9, 10, 11, 12, 13, 14>(pose, first.half, second.half, -1, widest, &axes[0]);
 }
 
-/// The skin that the pair wants for this tick. It follows their motion against each other, so the lists of a tower
-/// that falls as a whole stay short. On top comes what a blow could make of the substep in which it lands.
+/// The skin that the pair wants for this collision step. It follows their motion against each other, so the lists of a
+/// tower that falls as a whole stay short. On top comes what a blow could make of the substep in which it lands.
 CLATTER_KERNEL float wanted_skin(Access<const Bodies, const Scratch> s, const Pair& pair, const PairMotion& motion,
                                  float margin) {
-  const float threat = greater(number_of(s.scratch()[pair.first].threat), number_of(s.scratch()[pair.second].threat));
-  const float h = frame_time / static_cast<float>(s.control().ladder.substeps);
-  const float tick_time = threat * frame_time > margin ? margin / threat : frame_time;
+  const float neighbour_speed =
+      greater(number_of(s.scratch()[pair.first].neighbour_speed), number_of(s.scratch()[pair.second].neighbour_speed));
+  const float h = frame_time / static_cast<float>(s.control().substep_control.substeps);
+  const float duration = neighbour_speed * frame_time > margin ? margin / neighbour_speed : frame_time;
   vec3 velocity = motion.velocity(s, pair);
   if (s.model().bodies[pair.second].kind == ShapeKind::plane) velocity.x = velocity.z = 0;
-  const float speed = norm(velocity) + norm(motion.spin(s, pair)) * s.model().bodies[pair.first].radius;
-  return lesser(near_slops * pair.slop + speed * tick_time + skin_substeps * h * threat,
+  const float speed = norm(velocity) + norm(motion.angular_velocity(s, pair)) * s.model().bodies[pair.first].radius;
+  return lesser(near_slops * pair.slop + speed * duration + skin_substeps * h * neighbour_speed,
                 greater(margin, near_slops * pair.slop));
 }
 
-/// Returns false when the pool is full. `margin` is how far the two may come against each other in this tick.
+/// Returns false when the pool is full. `margin` is how far the two may come against each other in this collision step.
 CLATTER_KERNEL bool update_lists(Access<Control, const Bodies, const Scratch, Pairs> s, Pair& pair, ParticleList* lists,
                                  float margin, ListWorkspace& workspace) {
   const PairMotion motion(s, pair);

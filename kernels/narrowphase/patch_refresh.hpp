@@ -15,21 +15,21 @@ struct PatchWorkspace {
   Patch blank;
   Patch patches[most_patches];
   Candidate candidates[most_contacts];
-  StrutStacks stacks;
+  EdgeStacks stacks;
 };
 
 CLATTER_KERNEL const Patch& blank_patch(Access<> s, const Pair& pair, PatchWorkspace& workspace) {
-  const Surface surface =
-      surface_between(s.model(), s.model().bodies[pair.first].material, s.model().bodies[pair.second].material);
+  const ContactMaterial material =
+      material_between(s.model(), s.model().bodies[pair.first].material, s.model().bodies[pair.second].material);
   Patch& patch = workspace.blank;
   patch = {};
   patch.first = pair.first;
   patch.second = pair.second;
-  patch.friction = surface.friction;
-  patch.restitution = surface.restitution;
-  patch.rolling_friction = surface.rolling_friction;
+  patch.friction = material.friction;
+  patch.restitution = material.restitution;
+  patch.rolling_friction = material.rolling_friction;
   patch.slop = pair.slop;
-  patch.askew = 1;
+  patch.misaligned = 1;
   return patch;
 }
 
@@ -63,7 +63,7 @@ CLATTER_KERNEL bool store_patches(Access<Control, Pairs> s, Pair& pair, const Pa
 }
 
 /// Boxes, balls and planes meet in one patch at most, which has a closed form.
-CLATTER_CALLED bool rebuild_convex(Access<Control, const Bodies, Pairs> s, Pair& pair, const Encounter& encounter,
+CLATTER_CALLED bool rebuild_convex(Access<Control, const Bodies, Pairs> s, Pair& pair, const PairFrame& pair_frame,
                                    PatchWorkspace& workspace) {
   const BodyModel& first = s.model().bodies[pair.first];
   const BodyModel& second = s.model().bodies[pair.second];
@@ -71,11 +71,11 @@ CLATTER_CALLED bool rebuild_convex(Access<Control, const Bodies, Pairs> s, Pair&
   const int last_feature = pair.patch_count > 0 ? old->feature : -1;
   Manifold manifold{&workspace.contacts[0]};
   if (first.kind == ShapeKind::sphere) {
-    touch_ball(first, second, encounter, last_feature, manifold);
+    touch_ball(first, second, pair_frame, last_feature, manifold);
   } else if (second.kind == ShapeKind::plane) {
-    touch_plane(s, first, second, encounter, manifold);
+    touch_plane(s, first, second, pair_frame, manifold);
   } else {
-    touch_boxes(s, first, second, encounter, last_feature, manifold);
+    touch_boxes(s, first, second, pair_frame, last_feature, manifold);
   }
   Patch& patch = workspace.patches[0];
   if (manifold.count > 0 && pair.patch_count > 0) follow_patch(s, manifold, *old, patch);
@@ -86,8 +86,8 @@ CLATTER_CALLED bool rebuild_convex(Access<Control, const Bodies, Pairs> s, Pair&
 }
 
 /// Of the old patches that are not `taken`, the one that faces the same way and lies nearest; or -1.
-CLATTER_KERNEL int forerunner_of(const Manifold& manifold, const Patch* old, int count, unsigned taken,
-                                 const Pose& pose, float radius) {
+CLATTER_KERNEL int matching_patch(const Manifold& manifold, const Patch* old, int count, unsigned taken,
+                                  const Pose& pose, float radius) {
   const auto to_first = [&](int flipped, const vec3& normal) { return flipped != 0 ? -(pose.axes * normal) : normal; };
   const vec3 normal = to_first(manifold.flipped, manifold.normal);
   int best = -1;
@@ -106,12 +106,12 @@ CLATTER_KERNEL int forerunner_of(const Manifold& manifold, const Patch* old, int
   return best;
 }
 
-CLATTER_CALLED bool rebuild_any(Access<Control, const Bodies, Pairs> s, Pair& pair, const Encounter& encounter,
+CLATTER_CALLED bool rebuild_any(Access<Control, const Bodies, Pairs> s, Pair& pair, const PairFrame& pair_frame,
                                 PatchWorkspace& workspace) {
   const BodyModel& first = s.model().bodies[pair.first];
   const BodyModel& second = s.model().bodies[pair.second];
-  Candidates found(encounter, &workspace.candidates[0]);
-  const float clearance = touch_shapes(s, first, second, encounter, found, workspace.stacks);
+  Candidates found(pair_frame, &workspace.candidates[0]);
+  const float clearance = touch_shapes(s, first, second, pair_frame, found, workspace.stacks);
 
   const float radius = second.kind == ShapeKind::plane ? first.radius : lesser(first.radius, second.radius);
   const Patch* old = s.pool() + pair.first_patch;
@@ -121,7 +121,7 @@ CLATTER_CALLED bool rebuild_any(Access<Control, const Bodies, Pairs> s, Pair& pa
   for (unsigned taken = 0;
        count < most_patches && found.take_patch(spot_share * radius, first.kind == ShapeKind::sphere, manifold);
        ++count) {
-    const int before = forerunner_of(manifold, old, pair.patch_count, taken, encounter.pose, radius);
+    const int before = matching_patch(manifold, old, pair.patch_count, taken, pair_frame.pose, radius);
     if (before < 0) {
       follow_patch(s, manifold, blank_patch(s, pair, workspace), patches[count]);
     } else {
@@ -142,8 +142,8 @@ CLATTER_KERNEL bool cover_margin(Access<Control, const Bodies, Pairs> s, Pair& p
   const PairMotion motion(s, pair);
   const float moved = motion.moved;
   const float slop = pair.slop;
-  const float loose_slop = slop * (1 + (s.control().ladder.leeway - 1) * stale_patch_share);
-  const bool askew = pair.patch_count > 0 && s.pool()[pair.first_patch].askew != 0;
+  const float loose_slop = slop * (1 + (s.control().substep_control.allowed_slops - 1) * stale_patch_share);
+  const bool misaligned = pair.patch_count > 0 && s.pool()[pair.first_patch].misaligned != 0;
   const bool convex = is_simple(first_model.kind) && is_simple(second_model.kind);
   bool loaded = false;
   float gap = pair.patch_count > 0 ? margin : 0.0F;
@@ -156,27 +156,27 @@ CLATTER_KERNEL bool cover_margin(Access<Control, const Bodies, Pairs> s, Pair& p
   if (pair.built_margin >= 0) {
     if (pair.patch_count == 0 && pair.clearance - moved > margin) return true;
     const bool quick = convex && first_model.kind == ShapeKind::sphere;  // as quick to rebuild as to check
-    if (!quick && moved < greater(askew ? loose_slop : slop, gap / 2) && moved + margin <= pair.built_margin)
+    if (!quick && moved < greater(misaligned ? loose_slop : slop, gap / 2) && moved + margin <= pair.built_margin)
       return true;
   }
 
   const vec3 velocity = motion.velocity(s, pair);
-  const vec3 spin = convex ? vec3(0) : motion.spin(s, pair);
-  const float speed = norm(velocity) + norm(spin) * sweep_of(first_model);
-  const Encounter encounter{.pose = {glm::mat3_cast(motion.orientation), motion.position},
-                            .velocity = velocity,
-                            .spin = spin,
-                            .horizon = speed * frame_time > margin ? margin / speed : frame_time,
-                            .margin = patch_headroom * margin + loose_slop,
-                            .slop = slop,
-                            .loaded = loaded};
-  if (!(convex ? rebuild_convex(s, pair, encounter, workspace) : rebuild_any(s, pair, encounter, workspace)))
+  const vec3 angular_velocity = convex ? vec3(0) : motion.angular_velocity(s, pair);
+  const float speed = norm(velocity) + norm(angular_velocity) * sweep_radius_of(first_model);
+  const PairFrame pair_frame{.pose = {glm::mat3_cast(motion.orientation), motion.position},
+                             .velocity = velocity,
+                             .angular_velocity = angular_velocity,
+                             .horizon = speed * frame_time > margin ? margin / speed : frame_time,
+                             .margin = patch_headroom * margin + loose_slop,
+                             .slop = slop,
+                             .loaded = loaded};
+  if (!(convex ? rebuild_convex(s, pair, pair_frame, workspace) : rebuild_any(s, pair, pair_frame, workspace)))
     return false;
-  motion.remember(pair, encounter.margin);
+  motion.remember(pair, pair_frame.margin);
   return true;
 }
 
-/// Returns false when the pool is full. `margin` is how far the two may come against each other in this tick.
+/// Returns false when the pool is full. `margin` is how far the two may come against each other in this collision step.
 CLATTER_CALLED bool update_patches(Access<Control, const Bodies, Pairs> s, Pair& pair, float margin,
                                    PatchWorkspace& workspace) {
   if (!cover_margin(s, pair, margin, workspace)) return false;

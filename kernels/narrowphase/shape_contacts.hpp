@@ -12,18 +12,18 @@
 namespace clatter::kernels {
 
 /// Edge e runs along axis e / 4. The first four hold all the corners.
-CLATTER_KERNEL Strut box_edge(const vec3& half, int edge) {
+CLATTER_KERNEL FeatureEdge box_edge(const vec3& half, int edge) {
   const vec3 along = unit_axis(edge / 4);
   const vec3 middle = unit_axis((edge / 4 + 1) % 3) * (edge % 2 == 0 ? -1.0F : 1.0F) +
                       unit_axis((edge / 4 + 2) % 3) * (edge % 4 < 2 ? -1.0F : 1.0F);
   return {{(middle - along) * half, (middle + along) * half},
           {middle - along, middle + along},
           0,
-          edge < 4 ? Strut::line : Strut::edge};
+          edge < 4 ? FeatureEdge::line : FeatureEdge::edge};
 }
 
-/// The nodes that are still to be visited in a tree of struts, and in the search of one branch of it.
-struct StrutStacks {
+/// The nodes that are still to be visited in a tree of feature edges, and in the search of one branch of it.
+struct EdgeStacks {
   int tree[deepest_tree], branch[deepest_tree];
 };
 
@@ -31,13 +31,13 @@ struct StrutStacks {
 class ParticleSearch {
  public:
   /// `flipped` says that the owner of the particles is the pair's second body.
-  CLATTER_KERNEL ParticleSearch(Access<> s, const BodyModel& owner, const BodyModel& other, const Encounter& encounter,
+  CLATTER_KERNEL ParticleSearch(Access<> s, const BodyModel& owner, const BodyModel& other, const PairFrame& pair_frame,
                                 bool flipped, Candidates& found)
-      : own_(form_of(s, owner)),
-        field_(form_of(s, other)),
-        encounter_(encounter),
+      : own_(view_of(s, owner)),
+        field_(view_of(s, other)),
+        pair_frame_(pair_frame),
         flipped_(flipped),
-        pose_(flipped ? encounter.pose.inverse() : encounter.pose),
+        pose_(flipped ? pair_frame.pose.inverse() : pair_frame.pose),
         found_(found),
         field_radius_(other.radius) {
     const Voxelization& shape = s.model().voxelizations[owner.voxelization];
@@ -45,11 +45,11 @@ class ParticleSearch {
     step_ = box ? largest(owner.half * 2.0F / vec3(shape.cells)) : shape.spacing;
     if (other.kind == ShapeKind::plane) return;
     step_ = lesser(step_, other.size / 2);
-    inset_ = lesser(inset_slops * encounter.slop, box ? smallest(owner.half) : shape.most_inset);
+    inset_ = lesser(inset_slops * pair_frame.slop, box ? smallest(owner.half) : shape.most_inset);
   }
 
   /// Returns how far apart the two are at least, as far as these particles can tell.
-  CLATTER_KERNEL float run(StrutStacks& stacks) {
+  CLATTER_KERNEL float run(EdgeStacks& stacks) {
     if (own_.kind == ShapeKind::sphere) touch_particle(pose_.position, own_.half.x, vec3(0));
     if (own_.kind == ShapeKind::box) {
       for (int edge = 0; edge < box_edges; ++edge) walk(box_edge(own_.half, edge));
@@ -59,17 +59,17 @@ class ParticleSearch {
     int* const stack = &stacks.tree[0];
     stack[0] = 0;
     for (int top = 1; top-- > 0;) {
-      const Node& node = own_.strut_nodes[stack[top]];
+      const BvhNode& node = own_.edge_nodes[stack[top]];
       const float radius = norm(node.high - node.low) / 2;
       const Nearest near = look_from(pose_.apply((node.low + node.high) * 0.5F), radius);
-      if (near.distance - radius > encounter_.margin) continue;
-      // Of a cluster that is small beside its distance, only the foremost particle can touch in this tick.
+      if (near.distance - radius > pair_frame_.margin) continue;
+      // Of a cluster that is small beside its distance, only the foremost particle can touch in this collision step.
       if (own_.kind == ShapeKind::mesh && near.found() && near.distance > far_cluster_radii * radius) {
         clearance_ = lesser(clearance_, near.distance - radius);
-        walk(own_.struts[foremost(stack[top], -(near.normal * pose_.axes), &stacks.branch[0])]);
+        walk(own_.feature_edges[foremost(stack[top], -(near.normal * pose_.axes), &stacks.branch[0])]);
         continue;
       }
-      for (int i = 0; i < node.count; ++i) walk(own_.struts[node.first + i]);
+      for (int i = 0; i < node.count; ++i) walk(own_.feature_edges[node.first + i]);
       if (node.count > 0) continue;
       stack[top++] = node.first + 1;
       stack[top++] = node.first;
@@ -78,9 +78,9 @@ class ParticleSearch {
   }
 
  private:
-  /// A strut as it lies in the field's frame. A circle is start + u cos + v sin, and a line start + u t.
+  /// A feature edge as it lies in the field's frame. A circle is start + u cos + v sin, and a line start + u t.
   struct Path {
-    const Strut& strut;
+    const FeatureEdge& feature;
     vec3 start, u, v;
     float radius;
     float speed;  // its length, or more
@@ -98,29 +98,31 @@ class ParticleSearch {
   CLATTER_KERNEL Nearest look_from(const vec3& centre, float radius) {
     Nearest near{centre.y, {0, 1, 0}};
     if (field_.kind != ShapeKind::plane) near = {box_distance(centre, field_.half), vec3(0)};
-    if (near.distance - radius <= encounter_.margin && radius < field_radius_) {
-      const float limit = radius + rough_look_margins * encounter_.margin;
+    if (near.distance - radius <= pair_frame_.margin && radius < field_radius_) {
+      const float limit = radius + rough_look_margins * pair_frame_.margin;
       near = field_.kind == ShapeKind::mesh ? nearest_on_mesh(field_, centre, limit, nullptr, rough_accuracy)
                                             : nearest_on(field_, centre, limit);
       if (field_.kind == ShapeKind::mesh && near.found()) near.distance *= rough_accuracy;
     }
-    if (near.distance - radius > encounter_.margin) clearance_ = lesser(clearance_, near.distance - radius);
+    if (near.distance - radius > pair_frame_.margin) clearance_ = lesser(clearance_, near.distance - radius);
     return near;
   }
 
-  /// The strut under a node that reaches furthest in a direction of the owner's frame.
+  /// The feature edge under a node that reaches furthest in a direction of the owner's frame.
   CLATTER_KERNEL int foremost(int root_node, const vec3& direction, int* stack) const {
     stack[0] = root_node;
     int best = 0;
     float furthest = -runaway;
     for (int top = 1; top-- > 0;) {
-      const Node& node = own_.strut_nodes[stack[top]];
+      const BvhNode& node = own_.edge_nodes[stack[top]];
       if (glm::dot(node.low, direction) + glm::dot(node.high - node.low, positive_part(direction)) <= furthest)
         continue;
       for (int i = node.first; i < node.first + node.count; ++i) {
-        if (own_.struts[i].kind == Strut::edge && furthest > -runaway) continue;  // its ends are particles too
-        const float reach =
-            own_.struts[i].kind == Strut::edge ? -runaway / 2 : glm::dot(own_.struts[i].ends[0], direction);
+        if (own_.feature_edges[i].kind == FeatureEdge::edge && furthest > -runaway)
+          continue;  // its ends are particles too
+        const float reach = own_.feature_edges[i].kind == FeatureEdge::edge
+                                ? -runaway / 2
+                                : glm::dot(own_.feature_edges[i].ends[0], direction);
         best = select(reach > furthest, i, best);
         furthest = greater(reach, furthest);
       }
@@ -135,55 +137,55 @@ class ParticleSearch {
   CLATTER_KERNEL void add(const vec3& centre, float radius, const vec3& normal, float gap, const vec3& outward,
                           const vec3& bend) {
     const float facing = glm::dot(outward, normal);
-    if (gap > encounter_.margin ||
+    if (gap > pair_frame_.margin ||
         (facing > 0 && square(facing) > facing_away_cosine_squared * glm::dot(outward, outward)))
       return;
     if (flipped_) {
-      found_.add({encounter_.pose.apply(centre - normal * (radius + gap)), -(encounter_.pose.axes * normal), bend, gap,
-                  radius, 1});
+      found_.add({pair_frame_.pose.apply(centre - normal * (radius + gap)), -(pair_frame_.pose.axes * normal), bend,
+                  gap, radius, 1});
     } else {
       found_.add({centre - normal * radius, normal, bend, gap, radius, 0});
     }
   }
 
   CLATTER_KERNEL vec3 velocity_at(const vec3& point) const {
-    if (!flipped_) return encounter_.velocity + glm::cross(encounter_.spin, point - pose_.position);
-    return -(pose_.axes * encounter_.velocity) - glm::cross(pose_.axes * encounter_.spin, point);
+    if (!flipped_) return pair_frame_.velocity + glm::cross(pair_frame_.angular_velocity, point - pose_.position);
+    return -(pose_.axes * pair_frame_.velocity) - glm::cross(pose_.axes * pair_frame_.angular_velocity, point);
   }
 
   /// A fast particle is looked at where it will first touch, or pass: the planes here might block a free path.
   CLATTER_CALLED void touch_particle(vec3 centre, float radius, vec3 outward) {
-    const float limit = radius + encounter_.margin;
+    const float limit = radius + pair_frame_.margin;
     Nearest near = nearest_on(field_, centre, limit);
     clearance_ = lesser(clearance_, near.distance - radius);
     if (near.distance >= limit) return;
 
-    const vec3 velocity = own_.kind == ShapeKind::sphere ? encounter_.velocity : velocity_at(centre);
+    const vec3 velocity = own_.kind == ShapeKind::sphere ? pair_frame_.velocity : velocity_at(centre);
     float time = 0;
-    for (int step = 0; step < advance_steps && near.distance - radius > encounter_.slop; ++step) {
+    for (int step = 0; step < advance_steps && near.distance - radius > pair_frame_.slop; ++step) {
       const float closing = -glm::dot(near.normal, velocity);
-      if (closing * (encounter_.horizon - time) <= near.distance - radius) break;
+      if (closing * (pair_frame_.horizon - time) <= near.distance - radius) break;
       const float later = time + (near.distance - radius) / closing;
-      const Nearest next = nearest_on(field_, centre + velocity * later, limit + encounter_.margin);
+      const Nearest next = nearest_on(field_, centre + velocity * later, limit + pair_frame_.margin);
       if (!next.found() || next.distance - radius - glm::dot(next.normal, velocity) * later < 0) break;
       time = later;
       near = next;
     }
 
     Planes planes;
-    planes.tolerance = encounter_.slop * hidden_plane_slops;
+    planes.tolerance = pair_frame_.slop * hidden_plane_slops;
     planes.items[planes.count++] = near;
     if (is_round(own_.kind)) gather_planes(field_, centre + velocity * time, limit, planes);
     for (int i = 0; i < planes.count; ++i) {
       const Nearest& plane = planes.items[i];
       const float gap = plane.distance - radius - glm::dot(plane.normal, velocity) * time;
-      if (time == 0 || gap > -encounter_.slop) add(centre, radius, plane.normal, gap, outward, vec3(0));
+      if (time == 0 || gap > -pair_frame_.slop) add(centre, radius, plane.normal, gap, outward, vec3(0));
     }
   }
 
   CLATTER_KERNEL Probe probe(const Path& path, float t) const {
     Probe here{.t = t, .point = path.start + path.u * t, .direction = path.v, .near = {}, .gap = 0, .slope = 0};
-    if (path.strut.kind == Strut::circle) {  // each half by the tangent of half the angle
+    if (path.feature.kind == FeatureEdge::circle) {  // each half by the tangent of half the angle
       const float tangent = t < 0.5F ? 4 * t - 1 : 4 * t - 3;
       const float scale = (t < 0.5F ? 1.0F : -1.0F) / (1 + square(tangent));
       const float cosine = (1 - square(tangent)) * scale;
@@ -191,14 +193,14 @@ class ParticleSearch {
       here.point = path.start + (path.u * cosine + path.v * sine) * (path.speed / 8);
       here.direction = path.v * cosine - path.u * sine;
     }
-    here.near = nearest_on(field_, here.point, path.radius + encounter_.margin + 2 * step_);
+    here.near = nearest_on(field_, here.point, path.radius + pair_frame_.margin + 2 * step_);
     here.gap = here.near.distance - path.radius;
     here.slope = glm::dot(here.near.normal, here.direction);
     return here;
   }
 
   /// Closes in on the place between two particles where the slope is `target`. Where the field turns a corner
-  /// there, the normal is the blend of those on both sides that is square to the strut.
+  /// there, the normal is the blend of those on both sides that is square to the feature edge.
   CLATTER_KERNEL Probe refine(const Path& path, Probe low, Probe high, float target) const {
     const auto excess = [&](const Probe& at) { return (at.slope - target) * magnitude(at.near.distance); };
     for (int step = 0; step < refine_steps; ++step) {
@@ -216,31 +218,31 @@ class ParticleSearch {
   }
 
   CLATTER_KERNEL vec3 outward_at(const Path& path, const Probe& at) const {
-    const Strut& strut = path.strut;
-    if (strut.kind != Strut::circle)
-      return pose_.axes * (strut.outward[0] + (strut.outward[1] - strut.outward[0]) * at.t);
-    return (at.point - path.start) * (strut.outward[0].x * 8 / path.speed) + pose_.axes[1] * strut.outward[0].y;
+    const FeatureEdge& feature = path.feature;
+    if (feature.kind != FeatureEdge::circle)
+      return pose_.axes * (feature.outward[0] + (feature.outward[1] - feature.outward[0]) * at.t);
+    return (at.point - path.start) * (feature.outward[0].x * 8 / path.speed) + pose_.axes[1] * feature.outward[0].y;
   }
 
   /// The cosine by which a circle stands on its rim, as a wheel does; zero for a line.
   CLATTER_KERNEL static float uprightness(const Path& path, const Probe& at) {
-    if (path.strut.kind != Strut::circle) return 0;
+    if (path.feature.kind != FeatureEdge::circle) return 0;
     return glm::dot(path.start - at.point, at.near.normal) * (8 / path.speed);
   }
 
   CLATTER_KERNEL void touch_between(const Path& path, const Probe& from, const Probe& to) {
     const bool lies = uprightness(path, from) < upright_cosine;
-    const bool circle = path.strut.kind == Strut::circle;
+    const bool circle = path.feature.kind == FeatureEdge::circle;
     const bool from_flat = magnitude(from.slope) < flat_slope;
     const bool to_flat = magnitude(to.slope) < flat_slope;
     if (to_flat && (lies || field_.kind == ShapeKind::mesh))
       add(to.point, path.radius, to.near.normal, to.gap, outward_at(path, to), vec3(0));
-    if (path.strut.kind == Strut::shaft && (from_flat || to_flat) && from.slope * to.slope >= 0) return;
+    if (path.feature.kind == FeatureEdge::shaft && (from_flat || to_flat) && from.slope * to.slope >= 0) return;
 
     const float tolerance = circle && !lies ? 0.0F : level_slope;
     const bool leaves = from_flat && to.slope > 2 * flat_slope && from.slope > -tolerance;
     const bool enters = to_flat && from.slope < -2 * flat_slope && to.slope < tolerance;
-    const bool border = lies && (leaves || enters);  // of a face that the strut lies on
+    const bool border = lies && (leaves || enters);  // of a face that the feature edge lies on
     if (!border && !(from.slope < 0 && to.slope >= 0 && (circle || !from_flat || !to_flat))) return;
 
     const Probe at = refine(path, from, to, border ? select(leaves, flat_slope, -flat_slope) : 0.0F);
@@ -253,15 +255,16 @@ class ParticleSearch {
         rolls ? (at.direction * pose_.axes) * root(path.speed / (8 * cosine)) : vec3(0));
   }
 
-  CLATTER_CALLED void walk(const Strut& strut) {
-    if (strut.kind == Strut::shaft && field_.kind != ShapeKind::cylinder) return;  // any other has edges to test
-    if (strut.kind == Strut::edge && field_.kind == ShapeKind::plane) return;
-    const vec3 low = strut.ends[0] - strut.outward[0] * inset_;
-    const vec3 high = strut.ends[1] - strut.outward[1] * inset_;
-    const float radius = strut.outward[0] == vec3(0) ? strut.radius : inset_;
-    Path path{strut, pose_.apply(low), pose_.axes * (high - low), vec3(0), radius, norm(high - low)};
+  CLATTER_CALLED void walk(const FeatureEdge& feature) {
+    if (feature.kind == FeatureEdge::shaft && field_.kind != ShapeKind::cylinder)
+      return;  // any other has edges to test
+    if (feature.kind == FeatureEdge::edge && field_.kind == ShapeKind::plane) return;
+    const vec3 low = feature.ends[0] - feature.outward[0] * inset_;
+    const vec3 high = feature.ends[1] - feature.outward[1] * inset_;
+    const float radius = feature.outward[0] == vec3(0) ? feature.radius : inset_;
+    Path path{feature, pose_.apply(low), pose_.axes * (high - low), vec3(0), radius, norm(high - low)};
     float step = step_;
-    if (strut.kind == Strut::circle) {
+    if (feature.kind == FeatureEdge::circle) {
       path.start = pose_.position + pose_.axes[1] * low.y;
       path.u = pose_.axes[0];
       path.v = pose_.axes[2];
@@ -270,10 +273,10 @@ class ParticleSearch {
     } else {
       if (path.speed > 0 &&
           look_from(path.start + path.u * 0.5F, path.speed / 2 + radius).distance - (path.speed / 2 + radius) >
-              encounter_.margin)
+              pair_frame_.margin)
         return;
-      for (int end = 0; strut.kind == Strut::line && end < (path.speed > 0 ? 2 : 1); ++end)
-        touch_particle(end == 0 ? path.start : path.start + path.u, radius, pose_.axes * strut.outward[end]);
+      for (int end = 0; feature.kind == FeatureEdge::line && end < (path.speed > 0 ? 2 : 1); ++end)
+        touch_particle(end == 0 ? path.start : path.start + path.u, radius, pose_.axes * feature.outward[end]);
       if (path.speed == 0 || field_.kind == ShapeKind::plane) return;
       path.v = path.u / path.speed;
     }
@@ -285,17 +288,17 @@ class ParticleSearch {
   CLATTER_KERNEL void march(const Path& path, float step) {
     step = greater(step, path.speed / most_edge_steps);
     for (Probe from = probe(path, 0); from.t < 1;) {
-      const float t = lesser(from.t + greater(step, from.gap - encounter_.margin) / path.speed, 1.0F);
+      const float t = lesser(from.t + greater(step, from.gap - pair_frame_.margin) / path.speed, 1.0F);
       const Probe to = probe(path, t);
       const float least = (from.gap + to.gap - (t - from.t) * path.speed) / 2;
       clearance_ = lesser(clearance_, least);
-      if (least < encounter_.margin && from.near.found() && to.near.found()) touch_between(path, from, to);
+      if (least < pair_frame_.margin && from.near.found() && to.near.found()) touch_between(path, from, to);
       from = to;
     }
   }
 
-  Form own_, field_;
-  const Encounter& encounter_;
+  ShapeView own_, field_;
+  const PairFrame& pair_frame_;
   bool flipped_;
   Pose pose_;  // of the owner
   Candidates& found_;
@@ -306,18 +309,18 @@ class ParticleSearch {
 
 /// Called, so that the two directions use the same stack.
 CLATTER_CALLED float search_one_way(Access<> s, const BodyModel& owner, const BodyModel& other,
-                                    const Encounter& encounter, bool flipped, Candidates& found, StrutStacks& stacks) {
-  return ParticleSearch(s, owner, other, encounter, flipped, found).run(stacks);
+                                    const PairFrame& pair_frame, bool flipped, Candidates& found, EdgeStacks& stacks) {
+  return ParticleSearch(s, owner, other, pair_frame, flipped, found).run(stacks);
 }
 
 /// Returns how far apart the two are at least.
 CLATTER_KERNEL float touch_shapes(Access<> s, const BodyModel& first, const BodyModel& second,
-                                  const Encounter& encounter, Candidates& found, StrutStacks& stacks) {
-  const float apart = field_distance(second, encounter.pose.position) - first.radius;
-  if (apart > encounter.margin) return apart;
-  const float clearance = search_one_way(s, first, second, encounter, false, found, stacks);
+                                  const PairFrame& pair_frame, Candidates& found, EdgeStacks& stacks) {
+  const float apart = field_distance(second, pair_frame.pose.position) - first.radius;
+  if (apart > pair_frame.margin) return apart;
+  const float clearance = search_one_way(s, first, second, pair_frame, false, found, stacks);
   if (is_round(first.kind) || second.kind == ShapeKind::plane) return clearance;
-  return lesser(clearance, search_one_way(s, second, first, encounter, true, found, stacks));
+  return lesser(clearance, search_one_way(s, second, first, pair_frame, true, found, stacks));
 }
 
 }  // namespace clatter::kernels

@@ -29,12 +29,12 @@ CLATTER_KERNEL ContactSummary summary_of(Access<const Bodies> s, const Patch& pa
                          .flipped = patch.flipped,
                          .points = static_cast<float>(patch.count),
                          .weight = patch.weight,
-                         .most_leeway = most_leeway,
+                         .most_allowed_slops = most_allowed_slops,
                          .friction = patch.friction,
                          .restitution = patch.restitution,
                          .depth = depth_of(patch),
                          .compression = compression_of(patch),
-                         .askew = patch.askew};
+                         .misaligned = patch.misaligned};
   const vec3 normal = rotate(quat(s.bodies()[field_of(patch)].orientation), patch.normal);
   summary.normal = patch.flipped != 0 ? -normal : normal;
   for (int i = 0; i < patch.count; ++i) {
@@ -60,12 +60,12 @@ CLATTER_KERNEL ArmMoments within_box(const ArmMoments& arms, const vec3& half, f
 }
 
 /// How many slops a list may sink by. Thin walls get less, since their particles are small.
-CLATTER_KERNEL float particle_leeway(Access<> s, const Pair& pair) {
+CLATTER_KERNEL float list_slops_of(Access<> s, const Pair& pair) {
   float wall = s.model().particles.surfaces[s.model().bodies[pair.first].surface].wall;
-  if (const int other = s.model().bodies[pair.second].surface; other != nobody)
+  if (const int other = s.model().bodies[pair.second].surface; other != no_index)
     wall = lesser(wall, s.model().particles.surfaces[other].wall);
-  return clamped(wall_share * wall / (slop_share * s.model().bodies[pair.first].size), least_particle_leeway,
-                 most_particle_leeway);
+  return clamped(wall_share * wall / (slop_share * s.model().bodies[pair.first].size), least_list_slops,
+                 most_list_slops);
 }
 
 CLATTER_KERNEL bool is_still(Access<const Scratch> s, const Pair& pair) {
@@ -76,22 +76,22 @@ CLATTER_KERNEL bool is_still(Access<const Scratch> s, const Pair& pair) {
 /// A list counts as a patch whose points are spread as its particles are. The second of a pair's lists is `flipped`.
 CLATTER_KERNEL ContactSummary summary_of(Access<const Bodies> s, const Pair& pair, const ParticleList& list,
                                          bool flipped) {
-  const Surface surface =
-      surface_between(s.model(), s.model().bodies[pair.first].material, s.model().bodies[pair.second].material);
-  const float leeway = particle_leeway(s, pair);
+  const ContactMaterial material =
+      material_between(s.model(), s.model().bodies[pair.first].material, s.model().bodies[pair.second].material);
+  const float allowed_slops = list_slops_of(s, pair);
   ContactSummary summary{.first = pair.first,
                          .second = pair.second,
                          .flipped = static_cast<int>(flipped),
                          .points = list.points,
                          .weight = weight_of(s, pair, list.depth),
-                         .most_leeway = leeway,
-                         .peak_leeway = leeway,
-                         .friction = surface.friction,
-                         .restitution = surface.restitution,
+                         .most_allowed_slops = allowed_slops,
+                         .peak_slops = allowed_slops,
+                         .friction = material.friction,
+                         .restitution = material.restitution,
                          .depth = list.depth,
                          .compression = list.compression,
                          .load = list.load,
-                         .askew = list.askew};
+                         .misaligned = list.misaligned};
   if (list.count == 0) return summary;
   const Body& owner = s.bodies()[owner_of(summary)];
   const Body& field = s.bodies()[field_of(summary)];
@@ -114,7 +114,7 @@ CLATTER_KERNEL ContactSummary summary_of(Access<const Bodies> s, const Pair& pai
   return summary;
 }
 
-/// Calls visit(summary) for each of a pair's contacts, whether or not it takes part in a tick.
+/// Calls visit(summary) for each of a pair's contacts, whether or not it takes part in a collision step.
 template <class Visit>
 CLATTER_KERNEL void for_contacts_of_pair(Access<const Bodies, const Pairs> s, int index, const Visit& visit) {
   const Pair& pair = s.pairs()[index];
@@ -124,7 +124,7 @@ CLATTER_KERNEL void for_contacts_of_pair(Access<const Bodies, const Pairs> s, in
   }
 }
 
-/// Numbers the pair's contacts that take part in this tick, and sums each up.
+/// Numbers the pair's contacts that take part in this collision step, and sums each up.
 CLATTER_KERNEL void summarise_pair(Access<const Bodies, const Scratch, const Scan, const Pairs, Contacts> s,
                                    int index) {
   const Pair& pair = s.pairs()[index];
@@ -139,11 +139,11 @@ CLATTER_KERNEL void summarise_pair(Access<const Bodies, const Scratch, const Sca
     if (s.lists()[i].active == 0) continue;
     s.contacts().places[number] = i;
     ContactSummary& summary = s.contacts().summaries[number++] = summary_of(s, pair, s.lists()[i], i % 2 == 1);
-    if (is_still(s, pair)) summary.peak_leeway = lesser(summary.peak_leeway, still_leeway);
+    if (is_still(s, pair)) summary.peak_slops = lesser(summary.peak_slops, still_slops);
   }
 }
 
-/// Calls visit(number, summary, whether the body is its second) for each contact of a body in this tick.
+/// Calls visit(number, summary, whether the body is its second) for each contact of a body in this collision step.
 template <class Visit>
 CLATTER_KERNEL void for_contacts_of(Access<const Scratch, const Grid, const Scan, const Contacts> s, int body,
                                     Visit visit) {

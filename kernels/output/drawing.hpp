@@ -12,7 +12,7 @@ namespace clatter::kernels {
 /// Adds what the contact says about one of its bodies: that they touch, and how hard the other presses it down.
 CLATTER_KERNEL void add_pressure(Access<const Bodies> s, const ContactSummary& contact, int body, Instance& instance) {
   const int other = contact.first == body ? contact.second : contact.first;
-  if (s.bodies()[other].mode == Mode::removed || contact.compression == 0) return;
+  if (s.bodies()[other].mode == BodyMode::removed || contact.compression == 0) return;
   if (s.model().bodies[other].kind != ShapeKind::plane) instance.touching = 1;
   const float down = glm::dot(contact.normal, s.model().gravity);
   const float pressing = body == contact.first ? down : -down;
@@ -32,14 +32,14 @@ CLATTER_KERNEL Instance instance_of(Access<const Bodies, const Grid, const Pairs
   const quat q(body.orientation);
   Instance instance{};
   instance.position = vec3(body.position - s.output().drawing.origin);
-  instance.kind =
-      is_simple(model.kind) && body.mode != Mode::soft ? static_cast<Instance::Kind>(model.kind) : Instance::surface;
-  if (body.mode == Mode::removed) instance.kind = Instance::none;
+  instance.kind = is_simple(model.kind) && body.mode != BodyMode::soft ? static_cast<Instance::Kind>(model.kind)
+                                                                       : Instance::surface;
+  if (body.mode == BodyMode::removed) instance.kind = Instance::none;
   instance.orientation = {q.x, q.y, q.z, q.w};
   instance.half = model.half;
   instance.colour = model.colour;
-  instance.is_static = static_cast<int>(body.mode == Mode::fixed);
-  instance.asleep = static_cast<int>(body.mode == Mode::asleep);
+  instance.is_static = static_cast<int>(body.mode == BodyMode::fixed);
+  instance.asleep = static_cast<int>(body.mode == BodyMode::asleep);
   if (!in_grid(s, index)) return instance;
 
   const Cell cell =
@@ -64,7 +64,7 @@ struct WriteInstances {
 
 CLATTER_KERNEL StateRow state_row_of(Access<const Bodies, const Output> s, int index) {
   const Sample now = sample_of(s.bodies()[index], s.model().bodies[index]);
-  if (now.mode == Mode::removed) return {};
+  if (now.mode == BodyMode::removed) return {};
   const quat q = quat(now.orientation) * glm::conjugate(s.output().drawing.offsets[index].axes);
   return {vec3(now.position - s.output().drawing.origin) - rotate(q, s.output().drawing.offsets[index].centre),
           {q.w, q.x, q.y, q.z},
@@ -92,8 +92,8 @@ struct CountParticles {
       if (!in_grid(s, body) || body >= s.output().drawing.bodies) return;
       const BodyModel& model = s.model().bodies[body];
       const Voxelization& shape = s.model().voxelizations[model.voxelization];
-      s.scan().tally[body] = model.surface != nobody ? s.model().particles.surfaces[model.surface].fixed_count
-                                                     : shape.lattice_count + shape.edge_count;
+      s.scan().tally[body] = model.surface != no_index ? s.model().particles.surfaces[model.surface].fixed_count
+                                                       : shape.lattice_count + shape.edge_count;
     });
   }
 };
@@ -121,7 +121,8 @@ CLATTER_KERNEL float force_on(Access<const Bodies, const Grid, const Pairs, cons
   for (int i = span.first; i < span.last; ++i) {
     const Pair& pair = s.pairs()[s.grid().ends[i] / 2];
     const ParticleList& list = s.lists()[s.grid().ends[i]];
-    if (list.loaded == 0 || s.bodies()[pair.first == body ? pair.second : pair.first].mode == Mode::removed) continue;
+    if (list.loaded == 0 || s.bodies()[pair.first == body ? pair.second : pair.first].mode == BodyMode::removed)
+      continue;
     const ParticleTile* tiles = s.tiles() + list.first_tile;
     force += force_of_sliders(list, tiles, centre);
     const int place = partition_point(list.count, [&](int k) { return listed_particle(tiles, k).id < id; });
@@ -159,7 +160,7 @@ CLATTER_KERNEL Particle particle_at(Access<const Bodies, const Grid, const Scan,
   const int body = partition_point(s.group().body_count, [&](int k) { return s.scan().offsets[k] <= index; }) - 1;
   const BodyModel& model = s.model().bodies[body];
   const int own = index - s.scan().offsets[body];
-  if (model.surface != nobody) return surface_particle_at(s, body, own);
+  if (model.surface != no_index) return surface_particle_at(s, body, own);
   const Voxelization& shape = s.model().voxelizations[model.voxelization];
   const bool on_edge = own >= shape.lattice_count;
   const vec3 rest = on_edge ? s.model().edge_particles[shape.first_edge + own - shape.lattice_count]
@@ -208,9 +209,9 @@ struct WriteGrains {
       const GrainGroup& group = s.grains().groups[grain.group];
       Particle particle{
           vec3(grain.position - s.output().drawing.origin), grain.radius, Particle::loose - grain.group, 0, {0, 0}};
-      if (group.body != nobody) {
+      if (group.body != no_index) {
         particle.body = group.body;
-        if (group.gone != 0 || s.bodies()[group.body].mode == Mode::removed) particle.radius = 0;
+        if (group.gone != 0 || s.bodies()[group.body].mode == BodyMode::removed) particle.radius = 0;
         pack_rotation(s, site_of(s, group, i), particle);
       }
       static_cast<Particle*>(s.output().drawing.target)[i] = particle;

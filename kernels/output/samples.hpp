@@ -8,29 +8,30 @@ namespace clatter::kernels {
 /// The body as the substep loop has it now. `elapsed` is the time since the frame began.
 CLATTER_KERNEL Body current_body(Access<const Bodies, const Scan, const Solver, const Impacts, const Grains> s,
                                  int index, float elapsed) {
-  if (s.bodies()[index].mode == Mode::soft) return summed_up(s, index, elapsed);
+  if (s.bodies()[index].mode == BodyMode::soft) return summed_up(s, index, elapsed);
   Body body = s.bodies()[index];
-  if (body.mode == Mode::asleep) body.impulse = s.model().gravity * -elapsed;  // its contacts carry its weight
-  if (body.mode != Mode::awake) return body;
-  const int mover = mover_index(s, index);
-  const Slot<float> at(mover);
-  const MoverTile& tile = s.solver().movers[at.tile];
-  const Motion& motion = s.solver().motions[mover];
+  if (body.mode == BodyMode::asleep) body.impulse = s.model().gravity * -elapsed;  // its contacts carry its weight
+  if (body.mode != BodyMode::awake) return body;
+  const int solver_body = solver_index(s, index);
+  const Slot<float> at(solver_body);
+  const SolverBodyTile& tile = s.solver().bodies[at.tile];
+  const Motion& motion = s.solver().motions[solver_body];
   body.position += dvec3(vector_of(motion.shift));
   body.orientation = normalized(dquat(rotation_of(motion.turn)) * body.orientation);
   body.velocity = vector_of(motion.velocity);
-  body.spin = at(tile.spin);
+  body.angular_momentum = at(tile.angular_momentum);
   body.acceleration = at(tile.acceleration);
-  body.spin_rate = at(tile.spin_rate);
-  body.impulse = s.kinematic(index) ? at(tile.impulse) + s.impacts().blows[s.model().bodies[index].track].value()
-                                    : at(tile.impulse);
-  body.lag = at(tile.lag);
+  body.angular_momentum_rate = at(tile.angular_momentum_rate);
+  body.impulse = s.kinematic(index)
+                     ? at(tile.impulse) + s.impacts().kinematic_impulses[s.model().bodies[index].track].value()
+                     : at(tile.impulse);
+  body.velocity_time_offset = at(tile.velocity_time_offset);
   return body;
 }
 
 CLATTER_KERNEL Sample sample_at(Access<const Bodies, const Scan, const Solver, const Impacts, const Grains> s,
-                                const Pace& pace, int body, int substep) {
-  return sample_of(current_body(s, body, static_cast<float>(substep) * pace.h), s.model().bodies[body]);
+                                const SubstepParams& params, int body, int substep) {
+  return sample_of(current_body(s, body, static_cast<float>(substep) * params.h), s.model().bodies[body]);
 }
 
 CLATTER_KERNEL Sample blend(const Sample& from, const Sample& to, double share) {
@@ -49,33 +50,35 @@ class Sampler {
  public:
   using Data = Access<const Bodies, const Scan, const Solver, const Impacts, const Grains, Output>;
 
-  CLATTER_KERNEL Sampler(Team& team, Data s, const Pace& pace) : team_(team), s_(s), pace_(pace) {
-    while (due_by(pace.first)) ++next_;
+  CLATTER_KERNEL Sampler(Team& team, Data s, const SubstepParams& params) : team_(team), s_(s), params_(params) {
+    while (due_by(params.first)) ++next_;
   }
 
   CLATTER_KERNEL void before(int substep) {
     if (due_by(substep + 1))
-      for_bodies(team_, s_.group(), [&](int body) { s_.output().before[body] = sample_at(s_, pace_, body, substep); });
+      for_bodies(team_, s_.group(),
+                 [&](int body) { s_.output().before[body] = sample_at(s_, params_, body, substep); });
   }
 
   CLATTER_KERNEL void after(int substep) {
     for (; due_by(substep + 1); ++next_) {
       for_bodies(team_, s_.group(), [&](int body) {
-        const double share = s_.output().sample_times[next_] * pace_.substeps - substep;
+        const double share = s_.output().sample_times[next_] * params_.substeps - substep;
         s_.output().samples[next_ * s_.group().body_count + body] =
-            blend(s_.output().before[body], sample_at(s_, pace_, body, substep + 1), share);
+            blend(s_.output().before[body], sample_at(s_, params_, body, substep + 1), share);
       });
     }
   }
 
  private:
   CLATTER_KERNEL bool due_by(int substep) const {
-    return next_ < s_.output().sample_count && team_.read(s_.output().sample_times[next_]) * pace_.substeps <= substep;
+    return next_ < s_.output().sample_count &&
+           team_.read(s_.output().sample_times[next_]) * params_.substeps <= substep;
   }
 
   Team& team_;
   Data s_;
-  const Pace& pace_;
+  const SubstepParams& params_;
   int next_ = 0;
 };
 

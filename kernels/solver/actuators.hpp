@@ -1,4 +1,5 @@
-// Forces, torques, pulls, grips and removals. A tick ends wherever one starts or stops, so each holds for whole ticks.
+// Forces, torques, pulls, grips and removals. A collision step ends wherever one starts or stops, so each holds for
+// whole collision steps.
 #pragma once
 
 #include "kernels/data/numbering.hpp"
@@ -25,19 +26,19 @@ CLATTER_KERNEL float start_actions(Access<Control, Bodies> s, int index) {
   for_actions_of(s, index, [&](const Action& action) {
     const double next = has_come(action.start, now) ? action.end : action.start;
     if (!has_come(next, now)) atomic_min(s.control().next_action, bits_of(next));
-    if (!in_force(action, now) || body.mode == Mode::removed) return;
-    if (body.mode == Mode::asleep) call_wake(s, index);
+    if (!in_force(action, now) || body.mode == BodyMode::removed) return;
+    if (body.mode == BodyMode::asleep) request_wake(s, index);
     body.quiet_frames = 0;
     if (action.kind == ActionKind::pull || action.kind == ActionKind::grip) speed = norm(action.vector);
     if (action.kind == ActionKind::remove) {
-      body.mode = Mode::removed;
-      body.group = nobody;
+      body.mode = BodyMode::removed;
+      body.group = no_index;
       atomic_store(s.control().removal, 1);
     }
   });
   for (int i = 0; i < s.model().pocket_count && s.awake_dynamic(index); ++i) {
     if (norm(body.position - s.model().pockets[i].centre) >= s.model().pockets[i].radius) continue;
-    body.mode = Mode::removed;
+    body.mode = BodyMode::removed;
     body.group = i;
     atomic_store(s.control().removal, 1);
     atomic_store(s.control().pocketed, 1);
@@ -45,7 +46,7 @@ CLATTER_KERNEL float start_actions(Access<Control, Bodies> s, int index) {
   return speed;
 }
 
-/// The sum of what acts on a body in this tick. Forces add up; of several pulls or grips, the latest holds.
+/// The sum of what acts on a body in this collision step. Forces add up; of several pulls or grips, the latest holds.
 struct Applied {
   vec3 force{0}, torque{0};
   mat3 lever{0};

@@ -11,69 +11,74 @@
 
 namespace clatter::kernels {
 
-/// Any number of impacts may strike at once a mover that does not recoil.
-CLATTER_KERNEL bool recoils(Access<const Solver> s, int mover) {
-  const Slot<float> at(mover);
-  return at(s.solver().movers[at.tile].inverse_mass) > 0;
+/// Any number of impacts may strike at once a solver body that does not recoil.
+CLATTER_KERNEL bool recoils(Access<const Solver> s, int solver_body) {
+  const Slot<float> at(solver_body);
+  return at(s.solver().bodies[at.tile].inverse_mass) > 0;
 }
 
-/// When the mover was last struck in this substep. Nothing can happen to it before then.
-CLATTER_KERNEL float struck_at(Access<const Impacts> s, int mover, int substep) {
-  return s.impacts().strikes[mover].substep == substep ? s.impacts().strikes[mover].time : 0.0F;
+/// When the solver body was last struck in this substep. Nothing can happen to it before then.
+CLATTER_KERNEL float struck_at(Access<const Impacts> s, int solver_body, int substep) {
+  return s.impacts().slots[solver_body].substep == substep ? s.impacts().slots[solver_body].time : 0.0F;
 }
 
 /// The earliest impact bids highest; of simultaneous ones the fastest, and then the lowest contact.
-CLATTER_KERNEL Key bid_for(float share_of_substep, float speed, int contact) {
+CLATTER_KERNEL Key priority_of(float share_of_substep, float speed, int contact) {
   constexpr unsigned time_bits = 12;
   const auto earliness = static_cast<unsigned>((1 - share_of_substep) * ((1U << time_bits) - 1));
-  return make_key(earliness << (32 - time_bits) | bits_of(speed) >> time_bits, static_cast<unsigned>(nobody - contact));
+  return make_key(earliness << (32 - time_bits) | bits_of(speed) >> time_bits,
+                  static_cast<unsigned>(no_index - contact));
 }
 
 template <Loop kind>
-CLATTER_KERNEL Approach approach_of(Access<const Pairs, Solver> s, const Pace& pace, int contact, float from) {
+CLATTER_KERNEL Approach approach_of(Access<const Pairs, Solver> s, const SubstepParams& params, int contact,
+                                    float from) {
   if constexpr (has_particles(kind)) {
-    if (contact >= pace.patches) return list_approach<kind == Loop::general>(s, pace, contact - pace.patches, from);
+    if (contact >= params.patches)
+      return list_approach<kind == Loop::general>(s, params, contact - params.patches, from);
   }
-  return patch_approach(s, pace, contact);
+  return patch_approach(s, params, contact);
 }
 
 template <Loop kind>
-CLATTER_KERNEL Impact find_impact(Access<const Pairs, const Contacts, Solver, const Impacts> s, const Pace& pace,
-                                  int substep, int contact) {
-  const int own = s.contacts().summaries[contact].mover[0];
-  const int field = s.contacts().summaries[contact].mover[1];
+CLATTER_KERNEL Impact find_impact(Access<const Pairs, const Contacts, Solver, const Impacts> s,
+                                  const SubstepParams& params, int substep, int contact) {
+  const int own = s.contacts().summaries[contact].solver_body[0];
+  const int field = s.contacts().summaries[contact].solver_body[1];
   const float from = greater(struck_at(s, own, substep), struck_at(s, field, substep));
-  const Approach approach = approach_of<kind>(s, pace, contact, from);
+  const Approach approach = approach_of<kind>(s, params, contact, from);
   const float time = greater(approach.time, from);
-  if (!(approach.speed > 0) || time >= pace.h) return {};
+  if (!(approach.speed > 0) || time >= params.h) return {};
   const vec3 velocity = vector_of(s.solver().motions[own].velocity) - vector_of(s.solver().motions[field].velocity);
-  return {bid_for(time / pace.h, approach.speed, contact),
+  return {priority_of(time / params.h, approach.speed, contact),
           approach.normal,
           {approach.arm, approach.arm + approach.between + velocity * time},
           time};
 }
 
 /// One side of an impact.
-struct Struck {
+struct ImpactBody {
   int index;
   Slot<float> at;
-  MoverTile& tile;
-  Mover<float> mover;
+  SolverBodyTile& tile;
+  SolverBody<float> body;
   vec3 arm;
-  bool yields;
+  bool dynamic;
 
-  CLATTER_KERNEL Struck(Access<Solver> s, int mover_index, const vec3& lever)
-      : index(mover_index),
-        at(mover_index),
-        tile(s.solver().movers[at.tile]),
-        mover(s, tile, at),
+  CLATTER_KERNEL ImpactBody(Access<Solver> s, int solver_body, const vec3& lever)
+      : index(solver_body),
+        at(solver_body),
+        tile(s.solver().bodies[at.tile]),
+        body(s, tile, at),
         arm(lever),
-        yields(recoils(s, mover_index)) {}
+        dynamic(recoils(s, solver_body)) {}
 
-  CLATTER_KERNEL vec3 angular_velocity(const vec3& spin) const {
-    return mover.axes * ((spin * mover.axes) * at(tile.inverse_inertia));
+  CLATTER_KERNEL vec3 angular_velocity(const vec3& angular_momentum) const {
+    return body.axes * ((angular_momentum * body.axes) * at(tile.inverse_inertia));
   }
-  CLATTER_KERNEL vec3 point_velocity() const { return mover.velocity + glm::cross(angular_velocity(mover.spin), arm); }
+  CLATTER_KERNEL vec3 point_velocity() const {
+    return body.velocity + glm::cross(angular_velocity(body.angular_momentum), arm);
+  }
   /// The change of the point's velocity for a unit impulse along each axis.
   CLATTER_KERNEL mat3 response() const {
     mat3 result(at(tile.inverse_mass));
@@ -85,31 +90,32 @@ struct Struck {
   /// Changes the velocities at `time`, and moves the body so that the whole substep's drift ends where it should.
   CLATTER_KERNEL void receive(Access<Impacts> s, const vec3& impulse, float time) {
     const vec3 change = impulse * at(tile.inverse_mass);
-    const vec3 spin_change = glm::cross(arm, impulse) * at(tile.inverse_moment);
-    mover.velocity += change;
-    mover.spin += spin_change;
-    if (yields) at.set(tile.impulse, at(tile.impulse) + change);
-    if (!yields && index != 0) {
+    const vec3 momentum_change = glm::cross(arm, impulse) * at(tile.inverse_moment);
+    body.velocity += change;
+    body.angular_momentum += momentum_change;
+    if (dynamic) at.set(tile.impulse, at(tile.impulse) + change);
+    if (!dynamic && index != 0) {
       const BodyModel& model = s.model().bodies[*at(tile.body)];
-      s.impacts().blows[model.track].add(impulse / model.mass);
+      s.impacts().kinematic_impulses[model.track].add(impulse / model.mass);
     }
-    rewind(change, angular_velocity(spin_change), time);
+    rewind(change, angular_velocity(momentum_change), time);
   }
-  CLATTER_KERNEL void rewind(const vec3& velocity, const vec3& spin, float time) {
-    mover.shift -= velocity * time;
-    mover.turn = turned(mover.turn, spin * (-time / 2));
+  CLATTER_KERNEL void rewind(const vec3& velocity, const vec3& turning, float time) {
+    body.shift -= velocity * time;
+    body.turn = turned(body.turn, turning * (-time / 2));
   }
   CLATTER_KERNEL bool overshoots(float h) const {
-    return yields && travel_after(mover, at(tile.sweep), mover.velocity * h, angular_velocity(mover.spin) * h) >
-                         overshoot_margins * at(tile.allowance);
+    return dynamic &&
+           travel_after(body, at(tile.sweep_radius), body.velocity * h, angular_velocity(body.angular_momentum) * h) >
+               overshoot_margins * at(tile.motion_margin);
   }
   CLATTER_KERNEL void store(Access<Solver, Impacts> s, int substep, float time) const {
-    if (!yields) return;
-    at.set(tile.spin, mover.spin);
-    s.solver().motions[index] = {row_of(mover.shift), row_of(mover.turn), row_of(mover.velocity),
-                                 row_of(angular_velocity(mover.spin))};
-    s.impacts().strikes[index].substep = substep;
-    s.impacts().strikes[index].time = time;
+    if (!dynamic) return;
+    at.set(tile.angular_momentum, body.angular_momentum);
+    s.solver().motions[index] = {row_of(body.shift), row_of(body.turn), row_of(body.velocity),
+                                 row_of(angular_velocity(body.angular_momentum))};
+    s.impacts().slots[index].substep = substep;
+    s.impacts().slots[index].time = time;
   }
 };
 
@@ -141,14 +147,14 @@ CLATTER_KERNEL vec3 impulse_for(const mat3& response, const vec3& velocity, cons
   return cost > work ? impulse * (greater(work, 0.0F) / cost) : impulse;
 }
 
-/// `shift` is how far the particles' body has come in this tick.
-CLATTER_KERNEL void log_impact(Access<Control, const Bodies, const Contacts, Impacts> s, const Pace& pace, int substep,
-                               int index, const Impact& impact, const vec3& shift, const vec3& impulse) {
+/// `shift` is how far the particles' body has come in this collision step.
+CLATTER_KERNEL void log_impact(Access<Control, const Bodies, const Contacts, Impacts> s, const SubstepParams& params,
+                               int substep, int index, const Impact& impact, const vec3& shift, const vec3& impulse) {
   const int place = atomic_add(s.control().logged, 1);
   if (place >= s.group().log_capacity) return;
   const ContactSummary& contact = s.contacts().summaries[index];
   const float sign = contact.flipped != 0 ? -1.0F : 1.0F;
-  s.impacts().log[place] = {s.group().frame + (substep + static_cast<double>(impact.time / pace.h)) / pace.substeps,
+  s.impacts().log[place] = {s.group().frame + (substep + static_cast<double>(impact.time / params.h)) / params.substeps,
                             s.bodies()[owner_of(contact)].position + dvec3(shift + impact.arm[0]),
                             impact.normal * sign,
                             impulse * sign,
@@ -156,66 +162,69 @@ CLATTER_KERNEL void log_impact(Access<Control, const Bodies, const Contacts, Imp
                             contact.second};
 }
 
-CLATTER_KERNEL void resolve_impact(Access<Control, const Bodies, const Contacts, Solver, Impacts> s, const Pace& pace,
-                                   int substep, int index, const Impact& impact) {
+CLATTER_KERNEL void resolve_impact(Access<Control, const Bodies, const Contacts, Solver, Impacts> s,
+                                   const SubstepParams& params, int substep, int index, const Impact& impact) {
   const ContactSummary& contact = s.contacts().summaries[index];
-  Struck own(s, contact.mover[0], impact.arm[0]);
-  Struck field(s, contact.mover[1], impact.arm[1]);
+  ImpactBody own(s, contact.solver_body[0], impact.arm[0]);
+  ImpactBody field(s, contact.solver_body[1], impact.arm[1]);
 
   // Leapfrog's velocity is that of mid-substep. Restitution needs the one at the touch.
-  const auto falling = static_cast<float>(static_cast<int>(own.yields) - static_cast<int>(field.yields));
+  const auto falling = static_cast<float>(static_cast<int>(own.dynamic) - static_cast<int>(field.dynamic));
   const vec3 velocity =
-      own.point_velocity() - field.point_velocity() + s.model().gravity * (falling * (impact.time - pace.h / 2));
+      own.point_velocity() - field.point_velocity() + s.model().gravity * (falling * (impact.time - params.h / 2));
   const float change = greater(-glm::dot(velocity, impact.normal), 0.0F) * (1 + contact.restitution);
   const float mass = 1 / (own.at(own.tile.inverse_mass) + field.at(field.tile.inverse_mass));  // keeps the solve near 1
   const vec3 impulse =
       impulse_for((own.response() + field.response()) * mass, velocity, impact.normal, change, contact.friction) * mass;
   if (s.group().log_capacity > 0)
-    log_impact(s, pace, substep, index, impact, own.mover.shift + own.mover.velocity * impact.time, impulse);
+    log_impact(s, params, substep, index, impact, own.body.shift + own.body.velocity * impact.time, impulse);
   own.receive(s, impulse, impact.time);
   field.receive(s, -impulse, impact.time);
 
-  // A body knocked far beyond its allowance has no contacts out there yet. Both wait out the substep.
-  const bool waits = own.overshoots(pace.h) || field.overshoots(pace.h);
+  // A body knocked far beyond its margin has no contacts out there yet. Both wait out the substep.
+  const bool waits = own.overshoots(params.h) || field.overshoots(params.h);
   if (waits) {
-    own.rewind(own.mover.velocity, own.angular_velocity(own.mover.spin), pace.h - impact.time);
-    field.rewind(field.mover.velocity, field.angular_velocity(field.mover.spin), pace.h - impact.time);
-    atomic_store(s.control().spent, 1);
+    own.rewind(own.body.velocity, own.angular_velocity(own.body.angular_momentum), params.h - impact.time);
+    field.rewind(field.body.velocity, field.angular_velocity(field.body.angular_momentum), params.h - impact.time);
+    atomic_store(s.control().margin_exceeded, 1);
   }
-  own.store(s, substep, waits ? pace.h : impact.time);
-  field.store(s, substep, waits ? pace.h : impact.time);
+  own.store(s, substep, waits ? params.h : impact.time);
+  field.store(s, substep, waits ? params.h : impact.time);
 }
 
 template <class Visit>
-CLATTER_KERNEL void for_movers_of(Access<const Contacts, const Solver> s, int contact, Visit visit) {
-  for (const int mover : s.contacts().summaries[contact].mover) {
-    if (recoils(s, mover)) visit(mover);
+CLATTER_KERNEL void for_dynamic_bodies_of(Access<const Contacts, const Solver> s, int contact, Visit visit) {
+  for (const int solver_body : s.contacts().summaries[contact].solver_body) {
+    if (recoils(s, solver_body)) visit(solver_body);
   }
 }
 
 template <Loop kind>
-CLATTER_KERNEL void bid_for_impact(Access<const Pairs, Contacts, Solver, Impacts> s, const Pace& pace, int substep,
-                                   int contact, Impact& impact) {
+CLATTER_KERNEL void propose_impact(Access<const Pairs, Contacts, Solver, Impacts> s, const SubstepParams& params,
+                                   int substep, int contact, Impact& impact) {
   s.contacts().summaries[contact].queued = 0;
-  impact = find_impact<kind>(s, pace, substep, contact);
-  if (impact.bid != 0)
-    for_movers_of(s, contact, [&](int mover) { atomic_max(s.impacts().strikes[mover].bid, impact.bid); });
+  impact = find_impact<kind>(s, params, substep, contact);
+  if (impact.priority != 0)
+    for_dynamic_bodies_of(
+        s, contact, [&](int solver_body) { atomic_max(s.impacts().slots[solver_body].priority, impact.priority); });
 }
 
 /// A winner strikes, and queues every contact of its bodies; a loser queues itself.
-CLATTER_KERNEL void settle_bid(Access<Control, const Bodies, Contacts, Solver, Impacts> s, const Pace& pace,
-                               int substep, int contact, const Impact& impact, int next_queue) {
-  if (impact.bid == 0) return;
+CLATTER_KERNEL void resolve_if_first(Access<Control, const Bodies, Contacts, Solver, Impacts> s,
+                                     const SubstepParams& params, int substep, int contact, const Impact& impact,
+                                     int next_queue) {
+  if (impact.priority == 0) return;
   bool won = true;
-  for_movers_of(s, contact, [&](int mover) { won = won && s.impacts().strikes[mover].bid == impact.bid; });
+  for_dynamic_bodies_of(
+      s, contact, [&](int solver_body) { won = won && s.impacts().slots[solver_body].priority == impact.priority; });
   if (!won) {
     queue_impact(s, next_queue, contact);
     return;
   }
-  resolve_impact(s, pace, substep, contact, impact);
-  for_movers_of(s, contact, [&](int mover) {
-    const Slot<float> at(mover);
-    const MoverTile& tile = s.solver().movers[at.tile];
+  resolve_impact(s, params, substep, contact, impact);
+  for_dynamic_bodies_of(s, contact, [&](int solver_body) {
+    const Slot<float> at(solver_body);
+    const SolverBodyTile& tile = s.solver().bodies[at.tile];
     for (int i = *at(tile.first_wrench); i < *at(tile.last_wrench); ++i) {
       if (s.solver().wrench_contact[i] >= 0) queue_impact(s, next_queue, s.solver().wrench_contact[i]);
     }
@@ -224,22 +233,23 @@ CLATTER_KERNEL void settle_bid(Access<Control, const Bodies, Contacts, Solver, I
 
 template <Loop kind, class Team>
 CLATTER_KERNEL void resolve_impacts(Team& team, Access<Control, const Bodies, const Pairs, Contacts, Solver, Impacts> s,
-                                    const Pace& pace, int substep) {
+                                    const SubstepParams& params, int substep) {
   for (int round = 0; round <= impact_rounds; ++round) {
     const int queue = round % 2;
     const int* contacts = s.impacts().queues[queue].data();
     const int count = team.read(s.control().queued[queue]);
     if (count == 0) return;
     team.for_each(count, Cost::heavy,
-                  [&](int i) { bid_for_impact<kind>(s, pace, substep, contacts[i], s.impacts().found[i]); });
+                  [&](int i) { propose_impact<kind>(s, params, substep, contacts[i], s.impacts().found[i]); });
     if (round < impact_rounds) {
       team.for_each(count, Cost::heavy,
-                    [&](int i) { settle_bid(s, pace, substep, contacts[i], s.impacts().found[i], 1 - queue); });
+                    [&](int i) { resolve_if_first(s, params, substep, contacts[i], s.impacts().found[i], 1 - queue); });
     }
     team.for_each(count, [&](int i) {
       if (i == 0) s.control().queued[queue] = 0;
-      if (s.impacts().found[i].bid != 0)
-        for_movers_of(s, contacts[i], [&](int mover) { atomic_store(s.impacts().strikes[mover].bid, Key{0}); });
+      if (s.impacts().found[i].priority != 0)
+        for_dynamic_bodies_of(s, contacts[i],
+                              [&](int solver_body) { atomic_store(s.impacts().slots[solver_body].priority, Key{0}); });
     });
   }
 }

@@ -34,7 +34,7 @@ CLATTER_KERNEL void count_quiet_frames(Access<Control, Bodies, Scratch> s, int i
       speed < quiet_speed_share * model.size && s.scratch()[index].grain_load == 0 && !s.kinematic(index);
   body.quiet_frames = quiet ? lesser(body.quiet_frames + 1, quiet_frames_to_sleep) : 0;
   s.scratch()[index].parent = index;
-  if (body.quiet_frames == quiet_frames_to_sleep) atomic_store(s.control().drowsy, 1);
+  if (body.quiet_frames == quiet_frames_to_sleep) atomic_store(s.control().any_quiet, 1);
 }
 
 /// Only a contact that carries a force grounds an island.
@@ -45,12 +45,12 @@ CLATTER_KERNEL void ground(Access<const Bodies, Scratch> s, const ContactSummary
 
 CLATTER_KERNEL void fall_asleep(Access<Bodies, Scratch> s, int index) {
   const int island = find_root(s, index);
-  if (s.scratch()[island].restless != 0 || s.scratch()[island].grounded == 0) return;
+  if (s.scratch()[island].stays_awake != 0 || s.scratch()[island].grounded == 0) return;
   Body& body = s.bodies()[index];
-  body.mode = Mode::asleep;
+  body.mode = BodyMode::asleep;
   body.island = island;
-  body.velocity = body.spin = body.acceleration = body.spin_rate = vec3(0);
-  body.lag = 0;
+  body.velocity = body.angular_momentum = body.acceleration = body.angular_momentum_rate = vec3(0);
+  body.velocity_time_offset = 0;
 }
 
 struct Islands {
@@ -64,18 +64,18 @@ struct Islands {
       });
     };
     const auto for_contacts = [&](auto visit) {
-      team.for_each(team.read(s.control().pace.patches) + team.read(s.control().pace.lists),
+      team.for_each(team.read(s.control().params.patches) + team.read(s.control().params.lists),
                     [&](int i) { visit(s.contacts().summaries[i]); });
     };
     for_awake([&](int body) { count_quiet_frames(s, body); });
-    if (team.read(s.control().drowsy) == 0) return;
+    if (team.read(s.control().any_quiet) == 0) return;
     for_contacts([&](const ContactSummary& contact) {
       if (s.awake(contact.first) && s.awake(contact.second)) join(s, contact.first, contact.second);
     });
     for_contacts([&](const ContactSummary& contact) { ground(s, contact); });
     for_awake([&](int body) {
       if (s.bodies()[body].quiet_frames < quiet_frames_to_sleep)
-        atomic_store(s.scratch()[find_root(s, body)].restless, 1);
+        atomic_store(s.scratch()[find_root(s, body)].stays_awake, 1);
     });
     for_awake([&](int body) { fall_asleep(s, body); });
   }

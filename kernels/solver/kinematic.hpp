@@ -1,5 +1,5 @@
-// Kinematic bodies. They are movers of no inverse mass, and each substep gives them the velocities that end it on
-// their path. So errors do not add up, and friction sees their true speed.
+// Kinematic bodies. They are solver bodies of no inverse mass, and each substep gives them the velocities that end it
+// on their path. So errors do not add up, and friction sees their true speed.
 #pragma once
 
 #include <numbers>
@@ -59,21 +59,21 @@ CLATTER_KERNEL float path_speed(Access<> s, int body, double now) {
 CLATTER_CALLED void steer(Access<const Bodies, const Scan, Solver> s, float h, double substep_end, int number) {
   const Track& track = s.model().tracks[number];
   if (!s.awake(track.body) || s.model().bodies[track.body].track != number) return;
-  const int mover = mover_index(s, track.body);
-  const Slot<float> at(mover);
-  MoverTile& tile = s.solver().movers[at.tile];
+  const int solver_body = solver_index(s, track.body);
+  const Slot<float> at(solver_body);
+  SolverBodyTile& tile = s.solver().bodies[at.tile];
   vec3 force(0);
   for (int i = *at(tile.first_wrench); i < *at(tile.last_wrench); ++i) force += vector_of(s.solver().wrenches[i].force);
   at.set(tile.impulse, at(tile.impulse) + force * (h / s.model().bodies[track.body].mass));
   if (track.count == 0) return;
 
   const Body& body = s.bodies()[track.body];
-  Motion& motion = s.solver().motions[mover];
+  Motion& motion = s.solver().motions[solver_body];
   const Waypoint target = pose_on(track, s.model().waypoints.data() + track.first, substep_end);
   const dquat turn = target.orientation * reversed(dquat(rotation_of(motion.turn)) * body.orientation);
-  const vec3 spin = vec3(dvec3(turn.x, turn.y, turn.z)) * ((turn.w < 0 ? -2.0F : 2.0F) / h);
+  const vec3 angular_velocity = vec3(dvec3(turn.x, turn.y, turn.z)) * ((turn.w < 0 ? -2.0F : 2.0F) / h);
   motion.velocity = row_of(vec3(target.position - body.position - dvec3(vector_of(motion.shift))) / h);
-  at.set(tile.spin, spin);  // its principal moments are all alike
+  at.set(tile.angular_momentum, angular_velocity);  // its principal moments are all alike
 }
 
 }  // namespace clatter::kernels

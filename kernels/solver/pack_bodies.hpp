@@ -6,10 +6,10 @@
 
 namespace clatter::kernels {
 
-CLATTER_KERNEL void write_mover(Access<Solver, Impacts> s, int index, const Body& body, const BodyModel& model,
-                                const Applied& applied, bool dynamic) {
+CLATTER_KERNEL void write_solver_body(Access<Solver, Impacts> s, int index, const Body& body, const BodyModel& model,
+                                      const Applied& applied, bool dynamic) {
   const Slot<float> at(index);
-  MoverTile& tile = s.solver().movers[at.tile];
+  SolverBodyTile& tile = s.solver().bodies[at.tile];
   const quat orientation(body.orientation);
   set_model(tile, at, model, dynamic);
   const float inverse_mass = at(tile.inverse_mass);
@@ -17,12 +17,12 @@ CLATTER_KERNEL void write_mover(Access<Solver, Impacts> s, int index, const Body
   at.set(tile.self, index);
   at.set(tile.orientation, vec3(orientation.x, orientation.y, orientation.z));
   at.set(tile.orientation_w, orientation.w);
-  at.set(tile.spin, body.spin);
+  at.set(tile.angular_momentum, body.angular_momentum);
   at.set(tile.applied, dynamic ? s.model().gravity + applied.force * inverse_mass : vec3(0));
   at.set(tile.acceleration, body.acceleration);
-  at.set(tile.spin_rate, body.spin_rate);
+  at.set(tile.angular_momentum_rate, body.angular_momentum_rate);
   at.set(tile.impulse, body.impulse);
-  at.set(tile.lag, body.lag);
+  at.set(tile.velocity_time_offset, body.velocity_time_offset);
   at.set(tile.pull_limit, lesser(applied.max_force * inverse_mass, square(runaway)));
   at.set(tile.pull_speed, pull_speed);
   at.set(tile.pull_direction, pull_speed > 0 ? applied.pull / pull_speed : vec3(0));
@@ -38,39 +38,39 @@ CLATTER_KERNEL void write_mover(Access<Solver, Impacts> s, int index, const Body
   for (int k = 0; k < 3; ++k) at.set(tile.lever[k], applied.lever[k]);
   s.solver().motions[index] = {row_of(vec3(0)), row_of(quat(1, 0, 0, 0)), row_of(body.velocity),
                                row_of(angular_velocity_of(body, model))};
-  s.impacts().strikes[index] = {0, -1, 0};
+  s.impacts().slots[index] = {0, -1, 0};
 }
 
-/// Mover 0, and those that fill up the last tile.
-CLATTER_KERNEL void pack_still_mover(Access<Solver, Impacts> s, int index) {
+/// Solver body 0, and those that fill up the last tile.
+CLATTER_KERNEL void pack_still_body(Access<Solver, Impacts> s, int index) {
   Body body{};
   body.orientation = {1, 0, 0, 0};
   BodyModel model{};
   model.inertia = vec3(1);
-  write_mover(s, index, body, model, Applied{}, false);
+  write_solver_body(s, index, body, model, Applied{}, false);
   const Slot<float> at(index);
-  MoverTile& tile = s.solver().movers[at.tile];
-  at.set(tile.body, nobody);
+  SolverBodyTile& tile = s.solver().bodies[at.tile];
+  at.set(tile.body, no_index);
   at.set(tile.first_wrench, 0);
   at.set(tile.last_wrench, 0);
-  at.set(tile.allowance, runaway);
+  at.set(tile.motion_margin, runaway);
 }
 
-CLATTER_KERNEL void pack_mover(
+CLATTER_KERNEL void pack_body(
     Access<const Bodies, const Scratch, const Grid, const Scan, const Contacts, Solver, Impacts, Grains> s,
-    const Pace& pace, int body) {
-  const int index = mover_index(s, body);
-  write_mover(s, index, s.bodies()[body], s.model().bodies[body], applied_to(s, body), !s.kinematic(body));
-  if (s.kinematic(body)) s.impacts().blows[s.model().bodies[body].track] = {};
+    const SubstepParams& params, int body) {
+  const int index = solver_index(s, body);
+  write_solver_body(s, index, s.bodies()[body], s.model().bodies[body], applied_to(s, body), !s.kinematic(body));
+  if (s.kinematic(body)) s.impacts().kinematic_impulses[s.model().bodies[body].track] = {};
   const Slot<float> at(index);
-  MoverTile& tile = s.solver().movers[at.tile];
+  SolverBodyTile& tile = s.solver().bodies[at.tile];
   int wrench = wrench_index(s, body);
   at.set(tile.body, body);
-  at.set(tile.allowance, s.scratch()[body].allowance);
+  at.set(tile.motion_margin, s.scratch()[body].motion_margin);
   at.set(tile.first_wrench, wrench);
   for_contacts_of(s, body, [&](int number, const ContactSummary& contact, bool second) {
-    const bool patch = number < pace.patches;
-    const Slot<float> place(patch ? number : number - pace.patches);
+    const bool patch = number < params.patches;
+    const Slot<float> place(patch ? number : number - params.patches);
     IndexColumn* sides = patch ? &s.solver().patches[place.tile].wrench[0] : &s.solver().lists[place.tile].wrench[0];
     place.set(sides[second == (contact.flipped != 0) ? 0 : 1], wrench);
     s.solver().wrench_contact[wrench++] = number;

@@ -9,14 +9,14 @@ namespace clatter::kernels {
 
 /// What is left out makes a list that does nothing, as those that fill up the last tile must.
 struct ListLanes {
-  int mover[2] = {0, 0};
-  int mesh = nobody;
+  int solver_body[2] = {0, 0};
+  int mesh = no_index;
   quat field_orientation{1, 0, 0, 0};
   mat3 axes{1};
   vec3 arm[2] = {vec3(0), vec3(0)};
   BoxField<float> box{vec3(0), vec3(0)};
   vec3 relevant{1};
-  float sweep = 0, skin = runaway, friction = 0, relaxation = 0, slop = 0, softening = 1;
+  float sweep_radius = 0, skin = runaway, friction = 0, relaxation = 0, slop = 0, softening = 1;
 };
 
 /// `number` is its number among all contacts, and `index` that among the lists.
@@ -25,8 +25,8 @@ CLATTER_KERNEL void write_list(Access<const Scan, Solver> s, int number, int ind
   const Slot<float> at(index);
   ListTile& tile = s.solver().lists[at.tile];
   for (int side = 0; side < 2; ++side) {
-    at.set(tile.mover[side], lanes.mover[side]);
-    if (lanes.mover[side] == 0) at.set(tile.wrench[side], idle_wrench(s, number));
+    at.set(tile.solver_body[side], lanes.solver_body[side]);
+    if (lanes.solver_body[side] == 0) at.set(tile.wrench[side], idle_wrench(s, number));
     at.set(tile.first_arm[side], lanes.arm[side]);
   }
   at.set(tile.first_tile, list.first_tile);
@@ -44,7 +44,7 @@ CLATTER_KERNEL void write_list(Access<const Scan, Solver> s, int number, int ind
   at.set(tile.flush_axis, list.flush_axis);
   at.set(tile.normal, list.normal);
   at.set(tile.reach, list.reach);
-  at.set(tile.sweep, lanes.sweep);
+  at.set(tile.sweep_radius, lanes.sweep_radius);
   at.set(tile.skin, lanes.skin);
   at.set(tile.stiffness, list.stiffness);
   at.set(tile.area, list.area);
@@ -63,19 +63,19 @@ CLATTER_KERNEL void write_list(Access<const Scan, Solver> s, int number, int ind
 }
 
 CLATTER_KERNEL void pack_list(Access<const Bodies, const Scratch, const Scan, Pairs, Contacts, Solver> s,
-                              const Pace& pace, int index) {
-  const int number = pace.patches + index;
+                              const SubstepParams& params, int index) {
+  const int number = params.patches + index;
   ContactSummary& summary = s.contacts().summaries[number];
   ParticleList& list = s.lists()[s.contacts().places[number]];
   const Pair& pair = s.pairs()[s.contacts().places[number] / 2];
   const Body& owner = s.bodies()[owner_of(summary)];
   const Body& field = s.bodies()[field_of(summary)];
   const BodyModel& field_model = s.model().bodies[field_of(summary)];
-  list.askew = summary.askew;
+  list.misaligned = summary.misaligned;
 
   ListLanes lanes;
-  lanes.mover[0] = summary.mover[0] = mover_index(s, owner_of(summary));
-  lanes.mover[1] = summary.mover[1] = mover_index(s, field_of(summary));
+  lanes.solver_body[0] = summary.solver_body[0] = solver_index(s, owner_of(summary));
+  lanes.solver_body[1] = summary.solver_body[1] = solver_index(s, field_of(summary));
   if (field_model.kind == ShapeKind::mesh) lanes.mesh = field_of(summary);
   if (field_model.kind == ShapeKind::plane) lanes.relevant = {0, 1, 0};
   const RelativePose pose(owner, field);
@@ -85,14 +85,14 @@ CLATTER_KERNEL void pack_list(Access<const Bodies, const Scratch, const Scan, Pa
   lanes.arm[1] = vec3(owner.position - field.position) + lanes.arm[0];
   lanes.box = box_from(field_model, pose.apply(list.origin));
   if (summary.flipped == 0) {
-    lanes.sweep = norm(list.origin) + s.model().bodies[pair.first].radius;
+    lanes.sweep_radius = norm(list.origin) + s.model().bodies[pair.first].radius;
     lanes.skin = pair.clearance;
   }
   lanes.friction = summary.friction;
-  lanes.relaxation = relaxation_of(s.model().bodies[pair.first], pace.h);
+  lanes.relaxation = relaxation_of(s.model().bodies[pair.first], params.h);
   lanes.slop = pair.slop;
   if (list.count > 0) {
-    const float stiffness = summary.points * firmness_of(s, summary) / square(pace.h);
+    const float stiffness = summary.points * scaled_stiffness_of(s, summary) / square(params.h);
     lanes.softening = list.stiffness / stiffness;
     list.stiffness = stiffness;
   }
@@ -113,8 +113,9 @@ CLATTER_KERNEL void measure_list(Access<const Pairs> s, ParticleList& list) {
   list.load *= list.stiffness / list.claimed;
 }
 
-CLATTER_KERNEL void unpack_list(Access<Pairs, Contacts, const Solver> s, const Pace& pace, int index, bool frame_ends) {
-  ParticleList& list = s.lists()[s.contacts().places[pace.patches + index]];
+CLATTER_KERNEL void unpack_list(Access<Pairs, Contacts, const Solver> s, const SubstepParams& params, int index,
+                                bool frame_ends) {
+  ParticleList& list = s.lists()[s.contacts().places[params.patches + index]];
   if (list.count == 0) return;
   const Slot<float> at(index);
   const ListTile& tile = s.solver().lists[at.tile];
@@ -122,7 +123,7 @@ CLATTER_KERNEL void unpack_list(Access<Pairs, Contacts, const Solver> s, const P
   list.depth = at(tile.depth);
   if (!frame_ends) return;
   measure_list(s, list);
-  ContactSummary& summary = s.contacts().summaries[pace.patches + index];
+  ContactSummary& summary = s.contacts().summaries[params.patches + index];
   summary.depth = list.depth;
   summary.compression = list.compression;
 }

@@ -8,7 +8,7 @@ namespace clatter::kernels {
 
 /// What is left out makes a patch that does nothing, as those that fill up the last tile must.
 struct PatchLanes {
-  int mover[2] = {0, 0};
+  int solver_body[2] = {0, 0};
   vec3 normal{0}, between{0}, edge{0};
   PatchKind kind = PatchKind::flat;
   int count = 0;
@@ -21,8 +21,8 @@ CLATTER_KERNEL void write_patch(Access<const Scan, Solver> s, int index, const P
   const Slot<float> at(index);
   PatchTile& tile = s.solver().patches[at.tile];
   for (int side = 0; side < 2; ++side) {
-    at.set(tile.mover[side], lanes.mover[side]);
-    if (lanes.mover[side] == 0) at.set(tile.wrench[side], idle_wrench(s, index));
+    at.set(tile.solver_body[side], lanes.solver_body[side]);
+    if (lanes.solver_body[side] == 0) at.set(tile.wrench[side], idle_wrench(s, index));
   }
   for (int i = 0; i < patch_points; ++i) {
     const bool used = i < lanes.count;
@@ -104,21 +104,21 @@ CLATTER_KERNEL float lever_share_of(Access<> s, const ContactSummary& contact) {
 }
 
 CLATTER_KERNEL void pack_patch(Access<const Bodies, const Scratch, const Scan, Pairs, Contacts, Solver> s,
-                               const Pace& pace, int index) {
+                               const SubstepParams& params, int index) {
   Patch& patch = s.pool()[s.contacts().places[index]];
   ContactSummary& summary = s.contacts().summaries[index];
-  patch.askew = summary.askew;
-  set_stiffness(patch, firmness_of(s, summary) / square(pace.h));
+  patch.misaligned = summary.misaligned;
+  set_stiffness(patch, scaled_stiffness_of(s, summary) / square(params.h));
   const Body& owner = s.bodies()[owner_of(patch)];
   const Body& field = s.bodies()[field_of(patch)];
   PatchLanes lanes;
-  lanes.mover[0] = summary.mover[0] = mover_index(s, owner_of(patch));
-  lanes.mover[1] = summary.mover[1] = mover_index(s, field_of(patch));
+  lanes.solver_body[0] = summary.solver_body[0] = solver_index(s, owner_of(patch));
+  lanes.solver_body[1] = summary.solver_body[1] = solver_index(s, field_of(patch));
   lanes.normal = patch.flipped != 0 ? -summary.normal : summary.normal;
   lanes.lever_share = lever_share_of(s, summary);
   lanes.between = vec3(owner.position - field.position);
   lanes.count = patch.count;
-  lanes.relaxation = relaxation_of(s.model().bodies[patch.first], pace.h);
+  lanes.relaxation = relaxation_of(s.model().bodies[patch.first], params.h);
   lanes.radius = patch.radius;
   if (patch.bend != vec3(0)) {
     lanes.edge = rotate(quat(owner.orientation), patch.bend);
@@ -131,15 +131,15 @@ CLATTER_KERNEL void pack_patch(Access<const Bodies, const Scratch, const Scan, P
   }
   if (patch.rolling_friction > 0) add_rolling(s, patch, lanes);
 
-  const Motion& own = s.solver().motions[lanes.mover[0]];
-  const Motion& other = s.solver().motions[lanes.mover[1]];
+  const Motion& own = s.solver().motions[lanes.solver_body[0]];
+  const Motion& other = s.solver().motions[lanes.solver_body[1]];
   const vec3 passing = vector_of(own.velocity) - vector_of(other.velocity) -
                        glm::cross(vector_of(other.angular_velocity), lanes.between);
   const vec3 lever = glm::cross(lanes.normal, vector_of(own.angular_velocity) - vector_of(other.angular_velocity));
   const mat3 axes = glm::mat3_cast(quat(owner.orientation));
   for (int i = 0; i < patch.count; ++i) {
     lanes.arm[i] = axes * particle_of(patch, i);
-    lanes.closing[i] = -(glm::dot(lanes.normal, passing) + glm::dot(lever, lanes.arm[i])) * pace.h;
+    lanes.closing[i] = -(glm::dot(lanes.normal, passing) + glm::dot(lever, lanes.arm[i])) * params.h;
   }
   write_patch(s, index, patch, lanes);
 }

@@ -37,7 +37,7 @@ CLATTER_KERNEL void soften(const ListView<T>& list, ParticleTile& tile, const Sl
 
 /// The particle's force along the normal. Of the totals it fills in the depth and the claim.
 template <class T>
-CLATTER_KERNEL T push_back(const Pace& pace, const ListView<T>& list, T depth, T closed, ParticleTile& tile,
+CLATTER_KERNEL T push_back(const SubstepParams& params, const ListView<T>& list, T depth, T closed, ParticleTile& tile,
                            const Slot<T>& at, ParticleTotals<T>& totals) {
   const T zero(0.0F);
   const T offset = at(tile.rest_offset);
@@ -46,7 +46,7 @@ CLATTER_KERNEL T push_back(const Pace& pace, const ListView<T>& list, T depth, T
   // A claim that began abruptly would soften the list, which may part the two again, and so on for ever.
   totals.claim = at(tile.claim) * clamped(T(1.0F) + (depth - offset) * T(list.nearness), zero, T(1.0F));
   at.set(tile.depth, depth);
-  at.set(tile.rest_offset, relaxed_offset(pace, depth, offset, list(list.tile.relaxation)));
+  at.set(tile.rest_offset, relaxed_offset(params, depth, offset, list(list.tile.relaxation)));
   return spring_force(compression, closed);
 }
 
@@ -106,16 +106,16 @@ class FlatField {
   }
 
   template <class T>
-  CLATTER_KERNEL ParticleTotals<T> press(const Pace& pace, const ListView<T>& list, const Touch<T>& touch,
+  CLATTER_KERNEL ParticleTotals<T> press(const SubstepParams& params, const ListView<T>& list, const Touch<T>& touch,
                                          ParticleTile& tile, const Slot<T>& at, bool& strikes) const {
     using Flat = glm::vec<2, T>;
     const auto& [point, depth] = touch;
     const T closed = T(-motion_.y * sign_) + point.y * T(turn_.x * sign_) - point.x * T(turn_.z * sign_);
-    if (rarely(any(T(pace.impact_step) < closed)) && any(may_strike(pace, depth - at(tile.rest_offset), closed)))
+    if (rarely(any(T(params.impact_step) < closed)) && any(may_strike(params, depth - at(tile.rest_offset), closed)))
       strikes = true;
 
     ParticleTotals<T> totals;
-    const T push = push_back(pace, list, depth, closed, tile, at, totals);
+    const T push = push_back(params, list, depth, closed, tile, at, totals);
     Flat stretch(at(tile.stretch[u_]), at(tile.stretch[v_]));
     const T twist(turn_.y * particle_shear);
     const Flat slid(T(motion_.x * particle_shear) + point.y * twist, T(motion_.z * particle_shear) - point.x * twist);
@@ -167,8 +167,8 @@ class CurvedField {
 
   /// The field is not asked about a particle that cannot have reached it. That one's depth is then only a bound.
   template <class T>
-  CLATTER_KERNEL ParticleTotals<T> press(const Pace& pace, const ListView<T>& list, int /*nothing*/, ParticleTile& tile,
-                                         const Slot<T>& at, bool& strikes) const {
+  CLATTER_KERNEL ParticleTotals<T> press(const SubstepParams& params, const ListView<T>& list, int /*nothing*/,
+                                         ParticleTile& tile, const Slot<T>& at, bool& strikes) const {
     const T zero(0.0F);
     const T bound = select(zero < at(tile.radius), at(tile.depth) + list(list.tile.travelled), at(tile.depth));
     const auto near = -list(list.tile.slop) < bound + list(list.tile.step) || at(tile.rest_offset) < zero;
@@ -188,10 +188,10 @@ class CurvedField {
     const Vector<T>& normal = touch.sample.normal;
     const Vector<T> moved = list.motion_at(touch.sample.point);
     const T opened = glm::dot(moved, normal);
-    if (any(near && may_strike(pace, depth - at(tile.rest_offset), -opened))) strikes = true;
+    if (any(near && may_strike(params, depth - at(tile.rest_offset), -opened))) strikes = true;
     at.set(tile.normal, select(near, normal, at(tile.normal)));
     at.set(tile.slide, select(near, touch.slide, at(tile.slide)));
-    const T push = push_back(pace, list, depth, -opened, tile, at, totals);
+    const T push = push_back(params, list, depth, -opened, tile, at, totals);
     if (!any(zero < push)) {
       at.set(tile.stretch, Vector<T>(zero));
       return totals;
@@ -235,7 +235,8 @@ class CurvedField {
 
 template <class Group, class Field>
 CLATTER_KERNEL void press_list(const Group& group, const Field& field,
-                               Access<Control, Pairs, Contacts, Solver, Impacts> s, const Pace& pace, int index) {
+                               Access<Control, Pairs, Contacts, Solver, Impacts> s, const SubstepParams& params,
+                               int index) {
   const Slot<float> place(index);
   ListTile& packed = s.solver().lists[place.tile];
   ParticleTile* const tiles = s.tiles() + *place(packed.first_tile);
@@ -249,14 +250,14 @@ CLATTER_KERNEL void press_list(const Group& group, const Field& field,
       [&]<class T>(const Slot<T>& at, const auto& touch) CLATTER_LAMBDA {
         const ListView<T> list{packed, place, nearness};
         if (rarely(softens)) soften(list, tiles[at.tile], at);
-        return field.press(pace, list, touch, tiles[at.tile], at, strikes);
+        return field.press(params, list, touch, tiles[at.tile], at, strikes);
       },
       [&](const ParticleTotals<float>& totals) CLATTER_LAMBDA {
         field.finish(totals, packed, place);
         place.set(packed.claim, totals.claim);
         place.set(packed.depth, totals.depth);
       });
-  if (strikes) queue_impact(s, 0, pace.patches + index);
+  if (strikes) queue_impact(s, 0, params.patches + index);
 }
 
 struct FaceForces {
@@ -264,10 +265,10 @@ struct FaceForces {
 
   template <class Group>
   CLATTER_KERNEL static void run(const Group& group, Access<Control, Pairs, Contacts, Solver, Impacts> s,
-                                 const Pace& pace, int index) {
+                                 const SubstepParams& params, int index) {
     const Slot<float> place(index);
     const ListTile& packed = s.solver().lists[place.tile];
-    if (place(packed.due) != 0) press_list(group, FlatField(packed, place), s, pace, index);
+    if (place(packed.due) != 0) press_list(group, FlatField(packed, place), s, params, index);
   }
 };
 
@@ -278,11 +279,11 @@ struct FieldForces {
 
   template <class Group>
   CLATTER_KERNEL static void run(const Group& group, Access<Control, Pairs, Contacts, Solver, Impacts> s,
-                                 const Pace& pace, int index) {
+                                 const SubstepParams& params, int index) {
     const Slot<float> place(index);
     const ListTile& packed = s.solver().lists[place.tile];
-    if (place(packed.due) != 0 && (*place(packed.mesh) != nobody) == meshes)
-      press_list(group, CurvedField<meshes>(s, packed, place), s, pace, index);
+    if (place(packed.due) != 0 && (*place(packed.mesh) != no_index) == meshes)
+      press_list(group, CurvedField<meshes>(s, packed, place), s, params, index);
   }
 };
 

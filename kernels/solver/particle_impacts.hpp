@@ -40,11 +40,11 @@ struct ParticlePath {
 /// Whether the particle strikes in this substep; `place` is then its touch. One that would never get a slop deeper
 /// only grazes, as it does at a seam between two flush bodies, and is left to its spring.
 template <class Field>
-CLATTER_KERNEL bool strikes(const Pace& pace, const ParticlePath<Field>& path, float slop,
+CLATTER_KERNEL bool strikes(const SubstepParams& params, const ParticlePath<Field>& path, float slop,
                             typename ParticlePath<Field>::Place& place) {
   const float compression = greater(place.overlap, 0.0F);
-  const auto fast = [&] { return place.speed * pace.h > impact_step(pace, compression); };
-  if (!fast() || lesser(place.overlap, 0.0F) + place.speed * (pace.h - place.time) <= 0) return false;
+  const auto fast = [&] { return place.speed * params.h > impact_step(params, compression); };
+  if (!fast() || lesser(place.overlap, 0.0F) + place.speed * (params.h - place.time) <= 0) return false;
 
   // Most touches are with a face, along which the first look holds.
   const float deep = compression + slop;
@@ -54,7 +54,7 @@ CLATTER_KERNEL bool strikes(const Pace& pace, const ParticlePath<Field>& path, f
     return true;
   }
   if (!path.reach(further, deep, slop * equal_depth_slops, frame_time) ||
-      !path.reach(place, 0, slop * equal_depth_slops, pace.h))
+      !path.reach(place, 0, slop * equal_depth_slops, params.h))
     return false;
   return fast() && further.speed > place.speed * grazing_speed_share;
 }
@@ -79,13 +79,13 @@ struct Touches {
 };
 
 template <class Field>
-CLATTER_KERNEL Approach approach_in(Access<const Pairs> s, const Pace& pace, const ListTile& tile,
+CLATTER_KERNEL Approach approach_in(Access<const Pairs> s, const SubstepParams& params, const ListTile& tile,
                                     const Slot<float>& at, const ListPlacement<float>& now, const Field& field,
                                     float from) {
   const mat3 axes(now.axes[0], now.axes[1], now.axes[2]);
   const float slop = at(tile.slop);
-  const float step = (norm(now.velocity) + norm(now.angular_velocity) * at(tile.reach)) * pace.h;
-  if (step <= pace.impact_step) return {};
+  const float step = (norm(now.velocity) + norm(now.angular_velocity) * at(tile.reach)) * params.h;
+  if (step <= params.impact_step) return {};
   const float reach = at(tile.travelled) + now.travel(tile, at) + step;
   if (at(tile.depth) + reach < -slop) return {};
   const ParticleTile* tiles = s.tiles() + *at(tile.first_tile);
@@ -101,20 +101,20 @@ CLATTER_KERNEL Approach approach_in(Access<const Pairs> s, const Pace& pace, con
     const vec3 velocity = now.velocity + glm::cross(now.angular_velocity, centre + span * lane(particles.slide));
     const float last_speed = -glm::dot(lane(particles.normal), velocity);
     const bool buried = lane(particles.depth) > radius;
-    if ((buried || lane(particles.depth) > -slop) && last_speed * pace.h <= pace.impact_step / 2) continue;
+    if ((buried || lane(particles.depth) > -slop) && last_speed * params.h <= params.impact_step / 2) continue;
 
     const ParticlePath<Field> path{field, centre, span, velocity, radius, offset, 2 * (reach + slop)};
     auto place = path.at(from);
     if (buried) {  // the field may know another side by now
       place = {
           from, lane(particles.depth) - offset, last_speed, {0, lane(particles.normal), centre}, lane(particles.slide)};
-      if (last_speed * pace.h <= impact_step(pace, greater(place.overlap, 0.0F))) continue;
-    } else if (!strikes(pace, path, slop, place)) {
+      if (last_speed * params.h <= impact_step(params, greater(place.overlap, 0.0F))) continue;
+    } else if (!strikes(params, path, slop, place)) {
       continue;
     }
     if (magnitude(place.slide) == 1) continue;  // a fixed particle is there, and would count twice
 
-    const float weight = lane(particles.area) * place.speed * (pace.h - place.time) / pace.impact_step;
+    const float weight = lane(particles.area) * place.speed * (params.h - place.time) / params.impact_step;
     const vec3 touching = centre + span * place.slide - place.sample.normal * radius;
     touches.add(weight, place.time, place.speed, place.sample.normal, touching);
   }
@@ -127,17 +127,18 @@ CLATTER_KERNEL Approach approach_in(Access<const Pairs> s, const Pace& pace, con
 /// Nothing counts before `from`, when one of the two was last struck. That moved it back along its new path, perhaps
 /// into the other.
 template <bool meshes>
-CLATTER_KERNEL Approach list_approach(Access<const Pairs, const Solver> s, const Pace& pace, int index, float from) {
+CLATTER_KERNEL Approach list_approach(Access<const Pairs, const Solver> s, const SubstepParams& params, int index,
+                                      float from) {
   const Slot<float> at(index);
   const ListTile& tile = s.solver().lists[at.tile];
-  if (*at(tile.tile_count) == 0 || from >= pace.h) return {};
+  if (*at(tile.tile_count) == 0 || from >= params.h) return {};
   const ListPlacement<float> now(s, tile, at);
   const BoxField<float> box{at(tile.first_low) - now.shift, at(tile.first_high) - now.shift};
   if constexpr (meshes) {
-    if (const int mesh = *at(tile.mesh); mesh != nobody)
-      return approach_in(s, pace, tile, at, now, shape_in(s, s.model().bodies[mesh], box), from);
+    if (const int mesh = *at(tile.mesh); mesh != no_index)
+      return approach_in(s, params, tile, at, now, shape_in(s, s.model().bodies[mesh], box), from);
   }
-  return approach_in(s, pace, tile, at, now, box, from);
+  return approach_in(s, params, tile, at, now, box, from);
 }
 
 }  // namespace clatter::kernels

@@ -5,7 +5,7 @@
 
 namespace clatter::kernels {
 
-/// A list as it lies now. Its pose is that at the tick's start plus a change in which every term is small.
+/// A list as it lies now. Its pose is that at the collision step's start plus a change in which every term is small.
 template <class T>
 struct ListPlacement {
   Rotation<T> orientation;  // of the field
@@ -14,12 +14,14 @@ struct ListPlacement {
   Vector<T> axes[3], shift, turn, velocity, angular_velocity;
 
   CLATTER_KERNEL ListPlacement(Access<const Solver> s, const ListTile& tile, const Slot<T>& at) {
-    const auto of_owner = [&](Row Motion::* part)
-                              CLATTER_LAMBDA { return at.vector(s.solver().motions.data(), part, tile.mover[0]); };
-    const auto of_field = [&](Row Motion::* part)
-                              CLATTER_LAMBDA { return at.vector(s.solver().motions.data(), part, tile.mover[1]); };
-    const Rotation<T> own_turn = at.rotation(s.solver().motions.data(), &Motion::turn, tile.mover[0]);
-    const Rotation<T> field_turn = at.rotation(s.solver().motions.data(), &Motion::turn, tile.mover[1]);
+    const auto of_owner = [&](Row Motion::* part) CLATTER_LAMBDA {
+      return at.vector(s.solver().motions.data(), part, tile.solver_body[0]);
+    };
+    const auto of_field = [&](Row Motion::* part) CLATTER_LAMBDA {
+      return at.vector(s.solver().motions.data(), part, tile.solver_body[1]);
+    };
+    const Rotation<T> own_turn = at.rotation(s.solver().motions.data(), &Motion::turn, tile.solver_body[0]);
+    const Rotation<T> field_turn = at.rotation(s.solver().motions.data(), &Motion::turn, tile.solver_body[1]);
     const Rotation<T> first_orientation(at(tile.field_orientation_w), at(tile.field_orientation));
     const Rotation<T> first_back = reversed(first_orientation);
     orientation = field_turn * first_orientation;
@@ -35,11 +37,12 @@ struct ListPlacement {
     for (int k = 0; k < 3; ++k)
       axes[k] = at(tile.first_axes[k]) + swing(Rotation<T>(relative.w, turn), at(tile.first_axes[k]));
 
-    const Vector<T> own_spin = of_owner(&Motion::angular_velocity);
-    const Vector<T> field_spin = of_field(&Motion::angular_velocity);
-    velocity = rotate(reversed(orientation), (of_owner(&Motion::velocity) + glm::cross(own_spin, arm[0])) -
-                                                 (of_field(&Motion::velocity) + glm::cross(field_spin, arm[1])));
-    angular_velocity = rotate(reversed(orientation), own_spin - field_spin);
+    const Vector<T> own_angular_velocity = of_owner(&Motion::angular_velocity);
+    const Vector<T> field_angular_velocity = of_field(&Motion::angular_velocity);
+    velocity =
+        rotate(reversed(orientation), (of_owner(&Motion::velocity) + glm::cross(own_angular_velocity, arm[0])) -
+                                          (of_field(&Motion::velocity) + glm::cross(field_angular_velocity, arm[1])));
+    angular_velocity = rotate(reversed(orientation), own_angular_velocity - field_angular_velocity);
   }
 
   /// The most that a listed particle has come against the field since the pass below last ran.
@@ -50,34 +53,34 @@ struct ListPlacement {
 
 struct PlaceLists {
   template <class T>
-  CLATTER_KERNEL static void run(Access<Solver> s, const Pace& pace, int index) {
+  CLATTER_KERNEL static void run(Access<Solver> s, const SubstepParams& params, int index) {
     const Slot<T> at(index);
     ListTile& tile = s.solver().lists[at.tile];
     const ListPlacement<T> now(s, tile, at);
 
     // A list whose particles are all further from the field than they can have come need not look at it.
     // No rest offset lies more than the slop outside.
-    const T sliding = norm(now.velocity * at(tile.relevant)) * T(pace.h);
-    const T turning = norm(now.angular_velocity) * T(pace.h);
+    const T sliding = norm(now.velocity * at(tile.relevant)) * T(params.h);
+    const T turning = norm(now.angular_velocity) * T(params.h);
     const T travelled = at(tile.travelled) + now.travel(tile, at);
-    const T step = (sliding + turning * at(tile.reach)) * T(step_headroom) + T(pace.impact_step);
+    const T step = (sliding + turning * at(tile.reach)) * T(step_headroom) + T(params.impact_step);
     at.set(tile.travelled, travelled);
     at.set(tile.step, step);
     at.set(tile.due, select(-at(tile.slop) < at(tile.depth) + travelled + step, T(1.0F), T(0.0F)));
 
-    // The tick ends with this substep if the next would use up the skin, or if flush faces have tilted.
-    const T used = norm(now.shift * at(tile.relevant)) + norm(now.turn) * T(2.0F) * at(tile.sweep);
+    // The collision step ends with this substep if the next would use up the skin, or if flush faces have tilted.
+    const T used = norm(now.shift * at(tile.relevant)) + norm(now.turn) * T(2.0F) * at(tile.sweep_radius);
     const Vector<T> flush = at(tile.flush_axis);
     const Vector<T> tilt =
         across(now.axes[0] * flush.x + now.axes[1] * flush.y + now.axes[2] * flush.z, at(tile.normal));
-    const auto runs_out = at(tile.skin) < used + (sliding + turning * at(tile.sweep)) * T(expiry_substeps);
+    const auto runs_out = at(tile.skin) < used + (sliding + turning * at(tile.sweep_radius)) * T(expiry_substeps);
     at.set(tile.expiring, select(runs_out || T(1.0F) < glm::dot(tilt, tilt), T(1.0F), T(0.0F)));
 
     for (int k = 0; k < 3; ++k) at.set(tile.axes[k], now.axes[k]);
     at.set(tile.low, at(tile.first_low) - now.shift);
     at.set(tile.high, at(tile.first_high) - now.shift);
-    at.set(tile.motion, now.velocity * T(pace.h));
-    at.set(tile.angular_motion, now.angular_velocity * T(pace.h));
+    at.set(tile.motion, now.velocity * T(params.h));
+    at.set(tile.angular_motion, now.angular_velocity * T(params.h));
     for (int side = 0; side < 2; ++side) at.set(tile.arm[side], now.arm[side]);
     at.set(tile.orientation, Vector<T>(now.orientation.x, now.orientation.y, now.orientation.z));
     at.set(tile.orientation_w, now.orientation.w);
@@ -90,15 +93,15 @@ struct PlaceLists {
 /// and no set of touching particles has a mode stiffer than the whole list's, for which the stability bound was taken.
 struct ListWrenches {
   template <class T>
-  CLATTER_KERNEL static void run(Access<Control, Solver> s, const Pace& pace, int index) {
+  CLATTER_KERNEL static void run(Access<Control, Solver> s, const SubstepParams& params, int index) {
     const Slot<T> at(index);
     ListTile& tile = s.solver().lists[at.tile];
-    const T faded = greater(at(tile.claimed) * T(claim_time / (claim_time + pace.h)), T(least_claim));
+    const T faded = greater(at(tile.claimed) * T(claim_time / (claim_time + params.h)), T(least_claim));
     const T claimed = greater(lesser(at(tile.claim), at(tile.area)), faded);
     at.set(tile.claimed, claimed);
     at.set(tile.softening, T(1.0F));
     // Not in the pass above, during which a slow thread may still be reading it.
-    if (any(T(0.0F) < at(tile.expiring))) atomic_store(s.control().spent, 1);
+    if (any(T(0.0F) < at(tile.expiring))) atomic_store(s.control().margin_exceeded, 1);
     at.set(tile.travelled, select(T(0.0F) < at(tile.due), T(0.0F), at(tile.travelled)));
 
     const Rotation<T> orientation(at(tile.orientation_w), at(tile.orientation));

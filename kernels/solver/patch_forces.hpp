@@ -14,26 +14,27 @@ CLATTER_KERNEL auto is_kind(T stored, PatchKind kind) {
 /// A patch as it lies now.
 template <class T>
 struct Placement {
-  Rotation<T> turn;  // of the particles' body, since the tick began
+  Rotation<T> turn;  // of the particles' body, since the collision step began
   Vector<T> normal, between;
   T depth[patch_points];
   Vector<T> edge;  // these two are set for a PatchKind::pivot only
   T reach;
-  Vector<T> slide;  // of the particles along a rolling circle, in their axes at the tick's start
+  Vector<T> slide;  // of the particles along a rolling circle, in their axes at the collision step's start
 };
 
-/// Depths are those at the tick's start plus their change, in which every term is small.
+/// Depths are those at the collision step's start plus their change, in which every term is small.
 template <class T>
 CLATTER_KERNEL Placement<T> place_patch(Access<const Solver> s, const PatchTile& patch, const Slot<T>& at) {
-  const Rotation<T> field_turn = at.rotation(s.solver().motions.data(), &Motion::turn, patch.mover[1]);
-  const Vector<T> shift = at.vector(s.solver().motions.data(), &Motion::shift, patch.mover[0]) -
-                          at.vector(s.solver().motions.data(), &Motion::shift, patch.mover[1]);
+  const Motion* motions = s.solver().motions.data();
+  const Rotation<T> field_turn = at.rotation(motions, &Motion::turn, patch.solver_body[1]);
+  const Vector<T> shift = at.vector(motions, &Motion::shift, patch.solver_body[0]) -
+                          at.vector(motions, &Motion::shift, patch.solver_body[1]);
   const Vector<T> normal = at(patch.normal);
   const Vector<T> between = at(patch.between);
   const Vector<T> tilt = swing(field_turn, normal);
 
   Placement<T> now;
-  now.turn = at.rotation(s.solver().motions.data(), &Motion::turn, patch.mover[0]);
+  now.turn = at.rotation(motions, &Motion::turn, patch.solver_body[0]);
   now.normal = normal + tilt;
   now.between = between + shift;
   now.reach = at(patch.reach);
@@ -68,13 +69,13 @@ CLATTER_KERNEL Placement<T> place_patch(Access<const Solver> s, const PatchTile&
 template <class T>
 struct Pressure {
   T total;
-  Vector<T> centre;  // from the centre of the particles' body, in its axes at the tick's start
+  Vector<T> centre;  // from the centre of the particles' body, in its axes at the collision step's start
   T lever;           // of friction about the normal
 };
 
 template <class T>
-CLATTER_KERNEL Pressure<T> press(Access<Control, Contacts, Impacts> s, const Pace& pace, int index, PatchTile& patch,
-                                 const Slot<T>& at, const Placement<T>& now) {
+CLATTER_KERNEL Pressure<T> press(Access<Control, Contacts, Impacts> s, const SubstepParams& params, int index,
+                                 PatchTile& patch, const Slot<T>& at, const Placement<T>& now) {
   const T zero(0.0F);
   T force[patch_points];
   T total = zero;
@@ -88,8 +89,8 @@ CLATTER_KERNEL Pressure<T> press(Access<Control, Contacts, Impacts> s, const Pac
     force[i] = spring_force(greater(overlap, zero), closed);
     total = total + force[i];
     moment += at(patch.arm[i]) * force[i];
-    impact = impact || may_strike(pace, overlap, closed);
-    at.set(patch.rest_offset[i], relaxed_offset(pace, depth, offset, at(patch.relaxation)));
+    impact = impact || may_strike(params, overlap, closed);
+    at.set(patch.rest_offset[i], relaxed_offset(params, depth, offset, at(patch.relaxation)));
     at.set(patch.last_depth[i], depth);
   }
   Lanes<T>::for_each_set(impact, [&](int lane) { queue_impact(s, 0, index + lane); });
@@ -106,26 +107,27 @@ CLATTER_KERNEL Pressure<T> press(Access<Control, Contacts, Impacts> s, const Pac
 
 struct Forces {
   template <class T>
-  CLATTER_KERNEL static void run(Access<Control, Contacts, Solver, Impacts> s, const Pace& pace, int index) {
+  CLATTER_KERNEL static void run(Access<Control, Contacts, Solver, Impacts> s, const SubstepParams& params, int index) {
     const Slot<T> at(index);
     PatchTile& patch = s.solver().patches[at.tile];
     const Placement<T> now = place_patch(s, patch, at);
-    const Pressure<T> pressure = press(s, pace, index, patch, at, now);
+    const Pressure<T> pressure = press(s, params, index, patch, at, now);
 
+    const Motion* motions = s.solver().motions.data();
     const T radius = at(patch.radius);
     const Vector<T> own_arm = rotate(now.turn, pressure.centre + now.slide) - now.normal * radius;
     const Vector<T> field_arm = own_arm + now.between;
-    const Vector<T> own_spin = at.vector(s.solver().motions.data(), &Motion::angular_velocity, patch.mover[0]);
-    const Vector<T> field_spin = at.vector(s.solver().motions.data(), &Motion::angular_velocity, patch.mover[1]);
+    const Vector<T> own_angular_velocity = at.vector(motions, &Motion::angular_velocity, patch.solver_body[0]);
+    const Vector<T> field_angular_velocity = at.vector(motions, &Motion::angular_velocity, patch.solver_body[1]);
     const Vector<T> velocity =
-        (at.vector(s.solver().motions.data(), &Motion::velocity, patch.mover[0]) + glm::cross(own_spin, own_arm)) -
-        (at.vector(s.solver().motions.data(), &Motion::velocity, patch.mover[1]) + glm::cross(field_spin, field_arm));
-    const Vector<T> spin = own_spin - field_spin;
+        (at.vector(motions, &Motion::velocity, patch.solver_body[0]) + glm::cross(own_angular_velocity, own_arm)) -
+        (at.vector(motions, &Motion::velocity, patch.solver_body[1]) + glm::cross(field_angular_velocity, field_arm));
+    const Vector<T> angular_velocity = own_angular_velocity - field_angular_velocity;
 
     // Sliding and twisting share one limit, an ellipsoid (Howe and Cutkosky 1996).
-    const T rate = at(patch.shear) * T(pace.h);
+    const T rate = at(patch.shear) * T(params.h);
     const Vector<T> slid = across(velocity, now.normal) * rate;
-    const T twisting = glm::dot(spin, now.normal);
+    const T twisting = glm::dot(angular_velocity, now.normal);
     const T twisted = twisting * pressure.lever * rate;
     const Vector<T> stretch = across(at(patch.stretch), now.normal) - slid;
     const T twist = at(patch.twist) - twisted;
@@ -144,13 +146,13 @@ struct Forces {
     const auto round = T(0.0F) < radius;
     if (any(round)) {
       const T most = limit * (radius * T(footprint_share));
-      const T footprint = clamped(twisting * square(radius) * T(-footprint_dashpot * pace.h), -most, most);
+      const T footprint = clamped(twisting * square(radius) * T(-footprint_dashpot * params.h), -most, most);
       torque = select(round, torque + now.normal * footprint, torque);
     }
 
     const auto rolls = T(0.0F) < at(patch.rolling_lever);
     if (any(rolls)) {
-      const Vector<T> rolled = spin * (at(patch.rolling_stiffness) * T(pace.h));
+      const Vector<T> rolled = angular_velocity * (at(patch.rolling_stiffness) * T(params.h));
       const Vector<T> roll = at(patch.roll) - rolled;
       const Vector<T> roll_drag = roll - rolled * T(dashpot);
       const T roll_scale = scale_within(at(patch.rolling_lever) * pressure.total, glm::dot(roll_drag, roll_drag));

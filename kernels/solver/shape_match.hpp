@@ -23,16 +23,16 @@ CLATTER_KERNEL vec3 lattice_scale(const Voxelization& shape, const BodyModel& mo
 }
 
 /// Share `part` of a body takes every 32nd particle, so that a warp reads neighbours together.
-CLATTER_KERNEL void drift_particles(Access<Solver> s, const Pace& pace, int index, int part) {
+CLATTER_KERNEL void drift_particles(Access<Solver> s, const SubstepParams& params, int index, int part) {
   const Slot<float> at(index);
-  const MoverTile& tile = s.solver().movers[at.tile];
-  const Mover<float> mover(s, tile, at);
+  const SolverBodyTile& tile = s.solver().bodies[at.tile];
+  const SolverBody<float> body(s, tile, at);
   const BodyModel& model = s.model().bodies[*at(tile.body)];
   const Voxelization& shape = s.model().voxelizations[model.voxelization];
   const bool regular = is_simple(shape.kind);
   const vec3 moments = second_moments(model);
   const vec3 scale = regular ? lattice_scale(shape, model) : vec3(root(moments.x), root(moments.y), root(moments.z));
-  const vec3 step = mover.own_spin(tile, at) * pace.h;
+  const vec3 step = body.own_angular_velocity(tile, at) * params.h;
   ParticleSum sum{vec3(0), mat3(0)};
   for (int i = part; i < shape.lattice_count; i += particle_sums) {
     const vec3 particle = s.model().lattice[shape.first_lattice + i];
@@ -44,10 +44,10 @@ CLATTER_KERNEL void drift_particles(Access<Solver> s, const Pace& pace, int inde
   s.solver().particle_sums[index * particle_sums + part] = sum;
 }
 
-CLATTER_KERNEL void match_particles(Access<Control, Solver> s, const Pace& pace, int index) {
+CLATTER_KERNEL void match_particles(Access<Control, Solver> s, const SubstepParams& params, int index) {
   const Slot<float> at(index);
-  const MoverTile& tile = s.solver().movers[at.tile];
-  Mover<float> mover(s, tile, at);
+  const SolverBodyTile& tile = s.solver().bodies[at.tile];
+  SolverBody<float> body(s, tile, at);
   const BodyModel& model = s.model().bodies[*at(tile.body)];
   dvec3 shift(0);
   dmat3 moment(0);
@@ -60,16 +60,16 @@ CLATTER_KERNEL void match_particles(Access<Control, Solver> s, const Pace& pace,
   const vec3 rest = second_moments(model);
   const dquat rotation = polar_rotation(moment * share + dmat3(rest.x, 0, 0, 0, rest.y, 0, 0, 0, rest.z));
   const vec3 gibbs(dvec3(rotation.x, rotation.y, rotation.z) / rotation.w);
-  move(s, tile, at, mover, mover.velocity * pace.h + mover.axes * vec3(shift * share), mover.axes * gibbs);
+  move(s, tile, at, body, body.velocity * params.h + body.axes * vec3(shift * share), body.axes * gibbs);
 }
 
 template <class Team>
-CLATTER_KERNEL void match_by_particles(Team& team, Access<Control, Solver> s, const Pace& pace) {
-  team.for_each((pace.movers - 1) * particle_sums, Cost::heavy, [&](int i) {
-    if (!in_flight(s, 1 + i / particle_sums)) drift_particles(s, pace, 1 + i / particle_sums, i % particle_sums);
+CLATTER_KERNEL void match_by_particles(Team& team, Access<Control, Solver> s, const SubstepParams& params) {
+  team.for_each((params.bodies - 1) * particle_sums, Cost::heavy, [&](int i) {
+    if (!in_flight(s, 1 + i / particle_sums)) drift_particles(s, params, 1 + i / particle_sums, i % particle_sums);
   });
-  team.for_each(pace.movers - 1, Cost::heavy, [&](int i) {
-    if (!in_flight(s, 1 + i)) match_particles(s, pace, 1 + i);
+  team.for_each(params.bodies - 1, Cost::heavy, [&](int i) {
+    if (!in_flight(s, 1 + i)) match_particles(s, params, 1 + i);
   });
 }
 

@@ -18,10 +18,10 @@ CLATTER_KERNEL float relaxation_of(const BodyModel& model, float h) {
 
 /// A standard linear solid: the offset creeps towards the share of the compression that does not last.
 template <class T>
-CLATTER_KERNEL T relaxed_offset(const Pace& pace, T depth, T offset, T relaxation) {
+CLATTER_KERNEL T relaxed_offset(const SubstepParams& params, T depth, T offset, T relaxation) {
   const T zero(0.0F);
   const T creep = (greater(depth - offset, zero) * T(1 / lasting_stiffness - 1) - offset) * relaxation;
-  const T relaxed = flushed(offset + greater(creep, T(-separation_speed * pace.h)), T(faint_length));
+  const T relaxed = flushed(offset + greater(creep, T(-separation_speed * params.h)), T(faint_length));
   return lesser(relaxed, greater(depth, zero));
 }
 
@@ -34,14 +34,14 @@ CLATTER_KERNEL T offset_after_softening(T depth, T offset, T ratio, T slop) {
 
 /// A point that closes faster than this in a substep is an impact. A loaded spring rings faster than a slack one.
 template <class T>
-CLATTER_KERNEL T impact_step(const Pace& pace, T compression) {
-  return T(pace.impact_step) + T(ringing_share) * compression;
+CLATTER_KERNEL T impact_step(const SubstepParams& params, T compression) {
+  return T(params.impact_step) + T(ringing_share) * compression;
 }
 
 /// Only a guess at the next substep, with room for acceleration; the impact pass decides.
 template <class T>
-CLATTER_KERNEL auto may_strike(const Pace& pace, T overlap, T closed) {
-  return greater(impact_step(pace, greater(overlap, T(0.0F))), overlap * T(-impact_warning_share)) < closed;
+CLATTER_KERNEL auto may_strike(const SubstepParams& params, T overlap, T closed) {
+  return greater(impact_step(params, greater(overlap, T(0.0F))), overlap * T(-impact_warning_share)) < closed;
 }
 
 CLATTER_KERNEL void queue_impact(Access<Control, Contacts, Impacts> s, int queue, int contact) {

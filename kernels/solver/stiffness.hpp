@@ -47,7 +47,7 @@ CLATTER_KERNEL float mobility_of(Access<const Scratch, const Grid, const Scan, c
 }
 
 /// k h^2 of one point of the contact (kg).
-CLATTER_KERNEL float firmness_of(Access<const Scratch> s, const ContactSummary& contact) {
+CLATTER_KERNEL float scaled_stiffness_of(Access<const Scratch> s, const ContactSummary& contact) {
   return stiffness_number * contact.weight /
          (s.scratch()[contact.first].mobility + s.scratch()[contact.second].mobility);
 }

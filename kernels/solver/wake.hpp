@@ -5,25 +5,25 @@
 
 namespace clatter::kernels {
 
-/// Asks for the island of a sleeping body to be woken by the next call of `answer_wake`.
-CLATTER_KERNEL void call_wake(Access<Control, Bodies> s, int body) {
-  atomic_store(s.bodies()[s.bodies()[body].island].woken, s.control().tick);
-  atomic_store(s.control().woke, 1);
+/// Asks for the island of a sleeping body to be woken by the next call of `apply_wake`.
+CLATTER_KERNEL void request_wake(Access<Control, Bodies> s, int body) {
+  atomic_store(s.bodies()[s.bodies()[body].island].woken, s.control().collision_step);
+  atomic_store(s.control().wake_requested, 1);
 }
 
-CLATTER_KERNEL void answer_wake(Access<Bodies> s, int index) {
+CLATTER_KERNEL void apply_wake(Access<Bodies> s, int index) {
   Body& body = s.bodies()[index];
-  if (body.mode != Mode::asleep || s.bodies()[body.island].woken != s.control().tick) return;
-  body.mode = Mode::awake;
+  if (body.mode != BodyMode::asleep || s.bodies()[body.island].woken != s.control().collision_step) return;
+  body.mode = BodyMode::awake;
   body.quiet_frames = 0;
 }
 
 /// Returns whether any was asked for.
 template <class Team>
 CLATTER_KERNEL bool wake_islands(Team& team, Access<Control, Bodies> s) {
-  if (team.read(s.control().woke) == 0) return false;
-  for_bodies(team, s.group(), [&](int body) { answer_wake(s, body); });
-  team.once([&] { s.control().woke = 0; });
+  if (team.read(s.control().wake_requested) == 0) return false;
+  for_bodies(team, s.group(), [&](int body) { apply_wake(s, body); });
+  team.once([&] { s.control().wake_requested = 0; });
   return true;
 }
 

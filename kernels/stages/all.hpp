@@ -34,8 +34,8 @@ struct List {
   }
 };
 
-using Stages = List<CountVoxels, FillVoxels, BeginTick, FindPairs, AdoptPairs, LinkPairs, PlaceGrains, ListGrains,
-                    UpdateContacts, Pack, Substeps<Loop::plain>, Substeps<Loop::with_particles>,
+using Stages = List<CountVoxels, FillVoxels, BeginCollisionStep, FindPairs, AdoptPairs, LinkPairs, PlaceGrains,
+                    ListGrains, UpdateContacts, Pack, Substeps<Loop::plain>, Substeps<Loop::with_particles>,
                     Substeps<Loop::with_grains>, Substeps<Loop::general>, Unpack, Islands, CastRay, WriteInstances,
                     WriteStates, CountParticles, WriteParticles, WriteGrains>;
 

@@ -1,8 +1,8 @@
 // The stage `grains`: makes each grain's lists anew.
 #pragma once
 
+#include "kernels/grains/body_contacts.hpp"
 #include "kernels/grains/neighbours.hpp"
-#include "kernels/grains/walls.hpp"
 
 namespace clatter::kernels {
 
@@ -16,7 +16,7 @@ struct PlaceGrains {
       begin_group(s, s.grains().groups[group]);
       if (group > 0) return;
       s.control().sort_count = s.model().grains.count;
-      s.control().grains.touches_found = s.control().grains.walls_found = 0;
+      s.control().grains.neighbours_found = s.control().grains.body_contacts_found = 0;
     });
     team.for_each(s.model().grains.count, [&](int i) {
       s.sort().keys[i] =
@@ -37,37 +37,38 @@ CLATTER_KERNEL void make_grain_lists(Team& team,
     for (int bucket = i == 0 ? 0 : high_of(s.sort().sorted[i - 1]) + 1; bucket <= last; ++bucket)
       s.grains().buckets[bucket] = i;
   });
-  team.template for_each_with<WallWorkspace>(s.model().grains.count, [&](int i, WallWorkspace& workspace) {
-    GrainLists lists{0, 0, 0, 0, s.grain_side().lists[i].covered};
-    if (!is_gone(s, i) && atomic_load(control.grains.touches_found) <= s.group().touch_limit) {
-      list_touches(s, i, lists);
-      WallSearch(s, i, workspace).run(lists);
-    }
-    s.spare_grain_side().lists[i] = lists;
-  });
+  team.template for_each_with<BodyContactWorkspace>(
+      s.model().grains.count, [&](int i, BodyContactWorkspace& workspace) {
+        GrainLists lists{0, 0, 0, 0, s.grain_side().lists[i].covered};
+        if (!is_gone(s, i) && atomic_load(control.grains.neighbours_found) <= s.group().neighbour_limit) {
+          list_neighbours(s, i, lists);
+          BodyContactSearch(s, i, workspace).run(lists);
+        }
+        s.spare_grain_side().lists[i] = lists;
+      });
   team.once([&] {
     GrainControl& grains = control.grains;
     control.sort_count = 0;
-    control.halted = static_cast<int>(grains.touches_found > s.group().touch_capacity ||
-                                      grains.walls_found > s.group().wall_capacity);
-    if (control.halted != 0) return;  // the host grows the lists, and the tick starts again
+    control.halted = static_cast<int>(grains.neighbours_found > s.group().neighbour_capacity ||
+                                      grains.body_contacts_found > s.group().body_contact_capacity);
+    if (control.halted != 0) return;  // the host grows the lists, and the collision step starts again
     grains.side = 1 - grains.side;
     grains.stale = 0;
     grains.listed = 1;
-    grains.touches = grains.touches_found;
-    grains.walls = grains.walls_found;
+    grains.neighbours = grains.neighbours_found;
+    grains.body_contacts = grains.body_contacts_found;
   });
 }
 
 struct ListGrains {
   static constexpr const char* label = "grains";
-  using Workspace = WallWorkspace;
+  using Workspace = BodyContactWorkspace;
   template <class Team>
   CLATTER_KERNEL static void run(Team& team, Access<Control, Bodies, Scratch, const Grid, const Sort, Grains> s) {
     if (team.read(s.control().halted) != 0) return;
     if (team.read(s.control().grains.listed) == 0) make_grain_lists(team, s);
     if (team.read(s.control().halted) != 0) return;
-    team.for_each(s.model().grains.count, [&](int i) { weigh_on_walls(s, i); });
+    team.for_each(s.model().grains.count, [&](int i) { load_bodies(s, i); });
     wake_islands(team, s);
   }
 };

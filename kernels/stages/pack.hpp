@@ -8,9 +8,9 @@
 
 namespace clatter::kernels {
 
-CLATTER_KERNEL Pace pace_of(Access<const Scan> s) {
+CLATTER_KERNEL SubstepParams substep_params_of(Access<const Scan> s) {
   const Control& control = s.control();
-  const int substeps = control.ladder.substeps;
+  const int substeps = control.substep_control.substeps;
   const float h = frame_time / static_cast<float>(substeps);
   const int next_action =
       static_cast<int>(std::ceil((number_of(control.next_action) - s.group().frame - time_tolerance) * substeps));
@@ -20,7 +20,7 @@ CLATTER_KERNEL Pace pace_of(Access<const Scan> s) {
           .substeps = substeps,
           .first = control.substep,
           .last = clamped(next_action, control.substep + 1, substeps),
-          .movers = 1 + s.scan().offsets[mover_part(s, s.group().body_count)],
+          .bodies = 1 + s.scan().offsets[body_part(s, s.group().body_count)],
           .patches = patches,
           .lists = contact_index(s, slot_count(s, control.pair_count)) - patches,
           .flat_lists = s.model().particles.enabled != 0 ? contact_index(s, 2 * control.pair_count) - patches : 0};
@@ -44,24 +44,24 @@ struct Pack {
     if (s.model().fixed_substeps == 0 && team.read(control.substep) == 0)
       choose_substeps(team, s, contact_index(s, slot_count(s, pair_count)));
     team.once([&] {
-      control.pace = pace_of(s);
+      control.params = substep_params_of(s);
       control.scan_count = 0;
     });
-    const Pace pace = team.read(control.pace);
+    const SubstepParams params = team.read(control.params);
     team.for_each(s.group().body_count + tile_width, Cost::heavy, [&](int i) {
-      const int spare = pace.movers + (i - s.group().body_count) - 1;
-      if (i == s.group().body_count) pack_still_mover(s, 0);
-      if (i > s.group().body_count && spare < tiles_for(pace.movers) * tile_width) pack_still_mover(s, spare);
-      if (i < s.group().body_count && s.awake(i)) pack_mover(s, pace, i);
+      const int spare = params.bodies + (i - s.group().body_count) - 1;
+      if (i == s.group().body_count) pack_still_body(s, 0);
+      if (i > s.group().body_count && spare < tiles_for(params.bodies) * tile_width) pack_still_body(s, spare);
+      if (i < s.group().body_count && s.awake(i)) pack_body(s, params, i);
     });
-    team.for_each(tiles_for(pace.patches) * tile_width, Cost::heavy, [&](int i) {
-      if (i < pace.patches) pack_patch(s, pace, i);
-      if (i >= pace.patches) write_patch(s, i, Patch{}, PatchLanes{});
+    team.for_each(tiles_for(params.patches) * tile_width, Cost::heavy, [&](int i) {
+      if (i < params.patches) pack_patch(s, params, i);
+      if (i >= params.patches) write_patch(s, i, Patch{}, PatchLanes{});
     });
-    if (pace.lists == 0) return;
-    team.for_each(tiles_for(pace.lists) * tile_width, Cost::heavy, [&](int i) {
-      if (i < pace.lists) pack_list(s, pace, i);
-      if (i >= pace.lists) write_list(s, pace.patches + i, i, ParticleList{}, ListLanes{});
+    if (params.lists == 0) return;
+    team.for_each(tiles_for(params.lists) * tile_width, Cost::heavy, [&](int i) {
+      if (i < params.lists) pack_list(s, params, i);
+      if (i >= params.lists) write_list(s, params.patches + i, i, ParticleList{}, ListLanes{});
     });
   }
 };

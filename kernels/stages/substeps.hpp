@@ -13,29 +13,31 @@ namespace clatter::kernels {
 /// For per-particle shape matching, and for the other integrators.
 template <class Team>
 CLATTER_KERNEL void move_one_by_one(Team& team, Access<Control, const Bodies, const Pairs, Contacts, Solver, Impacts> s,
-                                    const Pace& pace, int substep) {
-  team.for_each(pace.movers - 1,
-                [&](int i) { in_flight(s, 1 + i) ? fly(s, pace, 1 + i) : Kick::run<float>(s, pace, 1 + i); });
-  resolve_impacts<Loop::general>(team, s, pace, substep);
+                                    const SubstepParams& params, int substep) {
+  team.for_each(params.bodies - 1,
+                [&](int i) { in_flight(s, 1 + i) ? fly(s, params, 1 + i) : Kick::run<float>(s, params, 1 + i); });
+  resolve_impacts<Loop::general>(team, s, params, substep);
   if (s.model().by_particles != 0) {
-    match_by_particles(team, s, pace);
+    match_by_particles(team, s, params);
     return;
   }
-  team.for_each(pace.movers - 1, [&](int i) {
-    if (!in_flight(s, 1 + i)) Drift::run<float>(s, pace, 1 + i);
+  team.for_each(params.bodies - 1, [&](int i) {
+    if (!in_flight(s, 1 + i)) Drift::run<float>(s, params, 1 + i);
   });
 }
 
 template <Loop kind, class Team>
-CLATTER_KERNEL void press_particles(Team& team, Access<Control, Pairs, Contacts, Solver, Impacts> s, const Pace& pace) {
-  team.template for_lanes<PlaceLists>(pace.lists, s, pace);
-  if (pace.flat_lists > 0) team.template for_lists<FaceForces>(0, pace.flat_lists, s, pace);
-  if (pace.lists > pace.flat_lists) team.template for_lists<FieldForces<false>>(pace.flat_lists, pace.lists, s, pace);
+CLATTER_KERNEL void press_particles(Team& team, Access<Control, Pairs, Contacts, Solver, Impacts> s,
+                                    const SubstepParams& params) {
+  team.template for_lanes<PlaceLists>(params.lists, s, params);
+  if (params.flat_lists > 0) team.template for_lists<FaceForces>(0, params.flat_lists, s, params);
+  if (params.lists > params.flat_lists)
+    team.template for_lists<FieldForces<false>>(params.flat_lists, params.lists, s, params);
   if constexpr (kind == Loop::general) {
     if (s.model().particles.meshes != 0)
-      team.template for_lists<FieldForces<true>>(pace.flat_lists, pace.lists, s, pace);
+      team.template for_lists<FieldForces<true>>(params.flat_lists, params.lists, s, params);
   }
-  team.template for_lanes<ListWrenches>(pace.lists, s, pace);
+  team.template for_lanes<ListWrenches>(params.lists, s, params);
 }
 
 template <Loop kind>
@@ -47,32 +49,32 @@ struct Substeps {
       Access<Control, const Bodies, const Scratch, const Scan, Pairs, Contacts, Solver, Impacts, Grains, Output> s) {
     Control& control = s.control();
     if (team.read(control.halted) != 0) return;
-    const Pace pace = team.read(control.pace);
-    Sampler<Team> sampler(team, s, pace);
-    int substep = pace.first;
-    for (bool going = true; going; going = ++substep < pace.last && team.read(control.spent) == 0) {
+    const SubstepParams params = team.read(control.params);
+    Sampler<Team> sampler(team, s, params);
+    int substep = params.first;
+    for (bool going = true; going; going = ++substep < params.last && team.read(control.margin_exceeded) == 0) {
       sampler.before(substep);
       if constexpr (has_grains(kind)) {
-        if (s.model().grains.count > 0) step_grains(team, s, pace, substep);
+        if (s.model().grains.count > 0) step_grains(team, s, params, substep);
       }
       if constexpr (has_particles(kind)) {
-        if (pace.lists > 0) press_particles<kind>(team, s, pace);
+        if (params.lists > 0) press_particles<kind>(team, s, params);
       }
-      // With neither kind of contact, this is still the barrier between a read of `spent` and the next write.
-      if (pace.patches > 0 || pace.lists == 0) team.template for_lanes<Forces>(pace.patches, s, pace);
+      // With neither kind of contact, this is still the barrier between a read of `margin_exceeded` and the next write.
+      if (params.patches > 0 || params.lists == 0) team.template for_lanes<Forces>(params.patches, s, params);
       if (s.model().track_count > 0) {
         team.for_each(s.model().track_count, [&](int track) {
-          steer(s, pace.h, s.group().frame + static_cast<double>(substep + 1) / pace.substeps, track);
+          steer(s, params.h, s.group().frame + static_cast<double>(substep + 1) / params.substeps, track);
         });
       }
       if constexpr (kind == Loop::general) {
-        move_one_by_one(team, s, pace, substep);
+        move_one_by_one(team, s, params, substep);
       } else if (team.read(control.queued[0]) == 0) {
-        team.template for_lanes<KickAndDrift>(pace.movers, s, pace);
+        team.template for_lanes<KickAndDrift>(params.bodies, s, params);
       } else {
-        team.template for_lanes<Kick>(pace.movers, s, pace);
-        resolve_impacts<kind>(team, s, pace, substep);
-        team.template for_lanes<Drift>(pace.movers, s, pace);
+        team.template for_lanes<Kick>(params.bodies, s, params);
+        resolve_impacts<kind>(team, s, params, substep);
+        team.template for_lanes<Drift>(params.bodies, s, params);
       }
       sampler.after(substep);
     }

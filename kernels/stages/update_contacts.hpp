@@ -1,4 +1,4 @@
-// The stage `contacts`: brings each pair's contacts up to date, and counts those that take part in this tick.
+// The stage `contacts`: brings each pair's contacts up to date, and counts those that take part in this collision step.
 #pragma once
 
 #include "kernels/narrowphase/deep_overlap.hpp"
@@ -6,23 +6,23 @@
 
 namespace clatter::kernels {
 
-/// Decides which of the pair's contacts take part in this tick, and wakes a sleeper that one touches.
+/// Decides which of the pair's contacts take part in this collision step, and wakes a sleeper that one touches.
 CLATTER_KERNEL void refresh_pair(Access<Control, Bodies, const Scratch, Pairs> s, int index, PairWorkspace& workspace) {
   Pair& pair = s.pairs()[index];
-  if (pair.refreshed == s.control().tick) return;
+  if (pair.refreshed == s.control().collision_step) return;
   pair.active = 0;
-  const Mode first = s.bodies()[pair.first].mode;
-  const Mode second = s.bodies()[pair.second].mode;
-  const bool awake = first == Mode::awake || second == Mode::awake;
+  const BodyMode first = s.bodies()[pair.first].mode;
+  const BodyMode second = s.bodies()[pair.second].mode;
+  const bool awake = first == BodyMode::awake || second == BodyMode::awake;
   if (!awake && pair.built_margin >= 0) return;  // a new pair may be a static body added beside a sleeper
-  const float margin = s.scratch()[pair.first].allowance + s.scratch()[pair.second].allowance;
+  const float margin = s.scratch()[pair.first].motion_margin + s.scratch()[pair.second].motion_margin;
   if (!(has_lists(s, pair) ? update_lists_or_patches(s, pair, s.lists() + 2L * index, margin, workspace)
                            : update_patches(s, pair, margin, workspace.patches)))
     return;
-  pair.refreshed = s.control().tick;
+  pair.refreshed = s.control().collision_step;
   if (pair.active == 0) return;
-  if (first == Mode::asleep) call_wake(s, pair.first);
-  if (second == Mode::asleep) call_wake(s, pair.second);
+  if (first == BodyMode::asleep) request_wake(s, pair.first);
+  if (second == BodyMode::asleep) request_wake(s, pair.second);
 }
 
 CLATTER_KERNEL void tally_pair(Access<Scan, const Pairs> s, int index) {
@@ -49,7 +49,7 @@ CLATTER_KERNEL void tally_body(Access<const Bodies, Scratch, const Grid, Scan, c
     s.scratch()[body].listed = listed - span.first;
     wrenches += static_cast<int>(s.scratch()[body].grain_load > 0);
   }
-  s.scan().tally[mover_part(s, body)] = static_cast<int>(s.awake(body));
+  s.scan().tally[body_part(s, body)] = static_cast<int>(s.awake(body));
   s.scan().tally[wrench_part(s, body)] = wrenches;
 }
 
@@ -72,7 +72,7 @@ struct UpdateContacts {
       });
       if (team.read(control.pool_used) > s.group().pool_capacity ||
           team.read(control.particles.used) > s.group().tile_capacity) {
-        team.once([&] { control.halted = 1; });  // the host grows the pool, and the tick starts again
+        team.once([&] { control.halted = 1; });  // the host grows the pool, and the collision step starts again
         return;
       }
     }

@@ -15,7 +15,7 @@ using nb::literals::operator""_a;
 
 #ifdef CLATTER_HAS_DRAWING
 /// One serves all the worlds of a device, since compiling the shaders takes far longer than a picture.
-struct Studio {
+struct Drawer {
   std::optional<render::OffscreenContext> context;
   std::map<render::Quality, render::Renderer> renderers;
 };
@@ -23,11 +23,11 @@ struct Studio {
 std::vector<unsigned char> draw(const World& world, const render::Look& look) {
   static std::mutex lock;
   // Never destroyed: at exit the driver may be gone already.
-  static auto& studios = *new std::map<std::optional<int>, Studio>;
+  static auto& drawers = *new std::map<std::optional<int>, Drawer>;
   const std::scoped_lock held(lock);
-  Studio& studio = studios[world.device()];
-  const render::OffscreenContext::Turn turn(studio.context ? *studio.context : studio.context.emplace(world.device()));
-  render::Renderer& renderer = studio.renderers.try_emplace(look.quality, look.quality).first->second;
+  Drawer& drawer = drawers[world.device()];
+  const render::OffscreenContext::Turn turn(drawer.context ? *drawer.context : drawer.context.emplace(world.device()));
+  render::Renderer& renderer = drawer.renderers.try_emplace(look.quality, look.quality).first->second;
   const Scene scene = world.scene();
   const render::Extent extent = render::extent_of(scene);
   renderer.capture(world, std::ranges::any_of(scene.bodies, &render::is_ball), extent, look.view, false);

@@ -57,21 +57,21 @@ class CpuTeam {
     });
   }
   template <class Pass, class Access>
-  void for_lanes(int count, Access s, const kernels::Pace& pace) {
+  void for_lanes(int count, Access s, const kernels::SubstepParams& params) {
     constexpr int grain = 24;
     threads_.split(kernels::tiles_for(count), grain, Threads::Shares::fixed, [&](int begin, int end) {
-      lanes_(kernels::LanePasses::index_of<Pass>(), s.whole(), pace, begin, end);
+      lanes_(kernels::LanePasses::index_of<Pass>(), s.whole(), params, begin, end);
     });
   }
   template <class Pass, class Access>
-  void for_lists(int first, int last, Access s, const kernels::Pace& pace) {
+  void for_lists(int first, int last, Access s, const kernels::SubstepParams& params) {
     if constexpr (Pass::in_lanes) {
       constexpr int grain = 64;
       threads_.split(last - first, grain, Threads::Shares::fixed, [&](int begin, int end) {
-        lanes_(kernels::LanePasses::index_of<Pass>(), s.whole(), pace, first + begin, first + end);
+        lanes_(kernels::LanePasses::index_of<Pass>(), s.whole(), params, first + begin, first + end);
       });
     } else {
-      for_each(last - first, Cost::heavy, [&](int i) { Pass::run(kernels::LaneGroup<float>(), s, pace, first + i); });
+      for_each(last - first, Cost::heavy, [&](int i) { Pass::run(kernels::LaneGroup<float>(), s, params, first + i); });
     }
   }
   template <class Visit>

@@ -25,14 +25,14 @@ using Lane = float;
 
 template <class Pass>
 struct Entry {
-  __attribute__((flatten)) static void run(const kernels::State& state, const kernels::Pace& shared_pace, int begin,
-                                           int end) {
-    const kernels::Pace pace = shared_pace;  // a copy cannot alias the tiles
+  __attribute__((flatten)) static void run(const kernels::State& state, const kernels::SubstepParams& shared_params,
+                                           int begin, int end) {
+    const kernels::SubstepParams params = shared_params;  // a copy cannot alias the tiles
     if constexpr (requires { Pass::in_lanes; }) {
-      for (int i = begin; i < end; ++i) Pass::run(kernels::LaneGroup<Lane>(), state, pace, i);
+      for (int i = begin; i < end; ++i) Pass::run(kernels::LaneGroup<Lane>(), state, params, i);
     } else {
       for (int i = begin * kernels::tile_width; i < end * kernels::tile_width; i += kernels::Lanes<Lane>::width)
-        Pass::template run<Lane>(state, pace, i);
+        Pass::template run<Lane>(state, params, i);
     }
   }
   static constexpr auto value = &run;
@@ -40,10 +40,10 @@ struct Entry {
 
 }  // namespace
 
-__attribute__((flatten)) void CLATTER_RUN_LANES(int pass, const kernels::State& state, const kernels::Pace& pace,
-                                                int begin, int end) {
+__attribute__((flatten)) void CLATTER_RUN_LANES(int pass, const kernels::State& state,
+                                                const kernels::SubstepParams& params, int begin, int end) {
   static constexpr auto table = kernels::LanePasses::table<Entry>();
-  table[pass](state, pace, begin, end);
+  table[pass](state, params, begin, end);
 }
 
 }  // namespace clatter::backend

@@ -4,6 +4,7 @@
 #include "backend/cuda_support.cuh"
 #include "backend/cuda_team.cuh"
 #include "kernels/frame.hpp"
+#include "kernels/stages/all.hpp"
 
 namespace clatter::backend {
 namespace {
@@ -35,11 +36,11 @@ struct BlockTeam : CudaTeam<false> {
 __device__ __forceinline__ void use_shared(kernels::State& state, char* start, std::size_t room) {
   const kernels::LoopBytes bytes(state);
   if (bytes.total() > room) return;
-  state.solver.movers.start = reinterpret_cast<kernels::MoverTile*>(start);
-  state.solver.motions.start = reinterpret_cast<kernels::Motion*>(start + bytes.movers);
-  state.solver.patches.start = reinterpret_cast<kernels::PatchTile*>(start + bytes.movers + bytes.motions);
+  state.solver.bodies.start = reinterpret_cast<kernels::SolverBodyTile*>(start);
+  state.solver.motions.start = reinterpret_cast<kernels::Motion*>(start + bytes.solver_bodies);
+  state.solver.patches.start = reinterpret_cast<kernels::PatchTile*>(start + bytes.solver_bodies + bytes.motions);
   state.solver.wrenches.start =
-      reinterpret_cast<kernels::Wrench*>(start + bytes.movers + bytes.motions + bytes.patches);
+      reinterpret_cast<kernels::Wrench*>(start + bytes.solver_bodies + bytes.motions + bytes.patches);
 }
 
 /// Each block starts with the world of its own number. If there are more, it takes the next as it finishes one, and

@@ -57,13 +57,13 @@ struct CudaTeam {
              [&](int i) { visit(i, static_cast<Workspace*>(workspaces)[blockIdx.x * blockDim.x + threadIdx.x]); });
   }
   template <class Pass, class Access>
-  __device__ __forceinline__ void for_lanes(int count, Access s, const kernels::Pace& pace) {
-    for_each(kernels::tiles_for(count) * kernels::tile_width, [&](int i) { Pass::template run<float>(s, pace, i); });
+  __device__ __forceinline__ void for_lanes(int count, Access s, const kernels::SubstepParams& params) {
+    for_each(kernels::tiles_for(count) * kernels::tile_width, [&](int i) { Pass::template run<float>(s, params, i); });
   }
   template <class Pass, class Access>
-  __device__ __forceinline__ void for_lists(int first, int last, Access s, const kernels::Pace& pace) {
+  __device__ __forceinline__ void for_lists(int first, int last, Access s, const kernels::SubstepParams& params) {
     for_each((last - first) * kernels::tile_width,
-             [&](int i) { Pass::run(ThreadGroup(), s, pace, first + i / kernels::tile_width); });
+             [&](int i) { Pass::run(ThreadGroup(), s, params, first + i / kernels::tile_width); });
   }
   template <class Visit>
   __device__ __forceinline__ void once(const Visit& visit) {

@@ -113,7 +113,7 @@ class EmulatedDevice final : public Device {
       const auto spoil = [&](void* memory, std::size_t size) {
         if (bytes.total() <= loop_bytes) std::fill_n(static_cast<unsigned*>(memory), size / sizeof(unsigned), poison);
       };
-      spoil(state.solver.movers.start, bytes.movers);
+      spoil(state.solver.bodies.start, bytes.solver_bodies);
       spoil(state.solver.motions.start, bytes.motions);
       spoil(state.solver.patches.start, bytes.patches);
       spoil(state.solver.wrenches.start, bytes.wrenches);

@@ -45,12 +45,12 @@ class EmulatedTeam {
     });
   }
   template <class Pass, class Access>
-  void for_lanes(int count, Access s, const kernels::Pace& pace) {
-    for_each(kernels::tiles_for(count) * kernels::tile_width, [&](int i) { Pass::template run<float>(s, pace, i); });
+  void for_lanes(int count, Access s, const kernels::SubstepParams& params) {
+    for_each(kernels::tiles_for(count) * kernels::tile_width, [&](int i) { Pass::template run<float>(s, params, i); });
   }
   template <class Pass, class Access>
-  void for_lists(int first, int last, Access s, const kernels::Pace& pace) {
-    for_each(last - first, [&](int i) { Pass::run(kernels::LaneGroup<float>(), s, pace, first + i); });
+  void for_lists(int first, int last, Access s, const kernels::SubstepParams& params) {
+    for_each(last - first, [&](int i) { Pass::run(kernels::LaneGroup<float>(), s, params, first + i); });
   }
   template <class Visit>
   void once(const Visit& visit) {

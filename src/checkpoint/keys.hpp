@@ -21,12 +21,12 @@ CLATTER_FIELDS(model::SavedBody, "SavedBody", key("definition", &T::definition),
                later("id_tag", &T::id_tag, 0U));
 CLATTER_FIELDS(model::SavedGrains, "SavedGrains", key("names", &T::names), key("groups", &T::groups),
                key("grains", &T::grains), key("sites", &T::sites), key("clusters", &T::clusters),
-               key("least_substeps", &T::least_substeps), key("lag", &T::lag));
-CLATTER_FIELDS(model::SavedSolver, "SavedSolver", key("ladder", &T::ladder), key("tick", &T::tick),
+               key("least_substeps", &T::least_substeps), key("lag", &T::velocity_time_offset));
+CLATTER_FIELDS(model::SavedSolver, "SavedSolver", key("ladder", &T::substep_control), key("tick", &T::collision_step),
                key("rebuild", &T::rebuild), key("removal", &T::removal), key("stale", &T::stale),
                key("bodies", &T::bodies), key("bounds", &T::bounds), key("pairs", &T::pairs),
                key("patches", &T::patches), key("tracks", &T::tracks), key("waypoints", &T::waypoints),
-               key("lists", &T::lists), key("touches", &T::touches), key("walls", &T::walls),
+               key("lists", &T::lists), key("touches", &T::neighbours), key("walls", &T::body_contacts),
                later("particle_lists", &T::particle_lists, Blank()), later("particles", &T::particles, Blank()));
 CLATTER_FIELDS(model::Saved, "Saved", key("world", &T::world), key("view", &T::view), key("materials", &T::materials),
                key("pairs", &T::pairs), key("pockets", &T::pockets), key("bodies", &T::bodies),

@@ -22,10 +22,8 @@ void compare(const World& world, std::optional<BodyId> pulled, const std::map<Bo
 /// The trials only rank the blocks, and patches run them several times as fast.
 Snapshot on_patches(const Snapshot& snapshot) {
   if (contents_of(snapshot).model.settings().contacts != ContactModel::particles) return snapshot;
-  model::Saved saved = world::saved_from(contents_of(snapshot));
-  saved.world.contacts = ContactModel::patches;
-  saved.solver.reset();
-  return Snapshot(std::make_shared<const Snapshot::Contents>(world::snapshot_from(saved)));
+  return Snapshot(std::make_shared<const Snapshot::Contents>(
+      world::without_contacts(contents_of(snapshot), ContactModel::patches)));
 }
 
 }  // namespace

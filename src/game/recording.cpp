@@ -73,17 +73,17 @@ Recording::Playhead Recording::seek(Session& session, std::optional<Rules>& rule
   const Take& take = *std::prev(std::ranges::upper_bound(takes_, target, {}, &Take::first));
   Playhead head =
       now && now->step >= take.first && now->step <= target ? std::move(*now) : rewind(session, rules, take);
-  if (!head.puppet) {
+  if (!head.posed) {
     while (head.step < target && simulate(session, rules, take, head)) ++head.step;
     if (head.step == target) return head;
     head = rewind(session, rules, take);
   }
-  world::Puppet& puppet = head.puppet ? *head.puppet : head.puppet.emplace(session.world());
+  world::PosedWorld& posed = head.posed ? *head.posed : head.posed.emplace(session.world());
   for (; head.step < target; ++head.step) {
     const std::vector<std::uint8_t>& poses = steps_[head.step].poses;
-    poses.empty() ? puppet.wait() : puppet.step_to(head.poses.decode(poses, puppet.size()));
+    poses.empty() ? posed.wait() : posed.step_to(head.poses.decode(poses, posed.size()));
   }
-  session.world().restore(puppet.snapshot());
+  session.world().restore(posed.snapshot());
   return head;
 }
 

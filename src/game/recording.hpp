@@ -17,7 +17,7 @@ class Recording {
   struct Playhead {
     int step;
     checkpoint::Deltas poses;
-    std::optional<world::Puppet> puppet;  // once the simulation has left the recorded poses, until the next take
+    std::optional<world::PosedWorld> posed;  // once the simulation has left the recorded poses, until the next take
   };
 
   Recording() = default;

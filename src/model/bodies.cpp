@@ -49,7 +49,7 @@ Model::Prepared Model::prepare(const PlaneDef& plane) {
   kernels::Body body{};
   body.position = plane.point;
   body.orientation = turn_up_to(base::checked_direction("normal", plane.normal));
-  body.mode = kernels::Mode::fixed;
+  body.mode = kernels::BodyMode::fixed;
   model.half = glm::abs(kernels::rotate(kernels::reversed(body.orientation), plane.drawn_size / 2.0));
   return {model, nullptr, nullptr, body, {}};
 }
@@ -113,9 +113,9 @@ void Model::set_out(const BodyDef& body, Prepared& prepared) const {
     }
   }
   state.velocity = body.velocity;
-  const Vec3 own_spin = kernels::rotate(kernels::reversed(state.orientation), body.angular_velocity);
-  state.spin = kernels::rotate(state.orientation, own_spin * Vec3(prepared.model.inertia));
-  state.mode = body.is_static ? kernels::Mode::fixed : kernels::Mode::awake;
+  const Vec3 own_angular_velocity = kernels::rotate(kernels::reversed(state.orientation), body.angular_velocity);
+  state.angular_momentum = kernels::rotate(state.orientation, own_angular_velocity * Vec3(prepared.model.inertia));
+  state.mode = body.is_static ? kernels::BodyMode::fixed : kernels::BodyMode::awake;
 }
 
 }  // namespace clatter::model

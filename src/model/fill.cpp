@@ -27,21 +27,21 @@ void Model::lay_out(const FillDef& fill, int number) {
   }
   for (const kernels::Grain& grain : grains_.waiting().grains)
     obstacles.push_back({kernels::ShapeKind::sphere, Vec3(grain.radius), grain.position, {1, 0, 0, 0}, nullptr});
-  shapes::Dice dice(shapes::Dice(settings().seed).bits() + number);
-  const std::vector<Vec3> places = shapes::scatter({fill.min, fill.max}, fill.count, radius, obstacles, dice);
+  shapes::Random random(shapes::Random(settings().seed).bits() + number);
+  const std::vector<Vec3> places = shapes::scatter({fill.min, fill.max}, fill.count, radius, obstacles, random);
 
   GrainsDef grains{name_for(fill.name, "fill", number), fill.kinds[0].material};
   if (fill.grains) grains.grains.reserve(places.size());
   for (std::size_t i = 0; i < places.size(); ++i) {
     BodyDef body = fill.kinds[i % fill.kinds.size()];
-    body.velocity += dice.in_ball() * fill.speed;
-    body.angular_velocity += dice.in_ball() * fill.spin;
+    body.velocity += random.in_ball() * fill.speed;
+    body.angular_velocity += random.in_ball() * fill.spin;
     if (fill.grains) {
       grains.grains.push_back({places[i], body.velocity, body.angular_velocity, std::get<Sphere>(body.shape).radius});
       continue;
     }
     body.name = fmt::format("{}-{}", grains.name, i);
-    body.orientation = dice.rotation();
+    body.orientation = random.rotation();
     body.position = places[i] - kernels::rotate(body.orientation, centres_of_mass[i % fill.kinds.size()]);
     add(body);
   }

@@ -51,10 +51,10 @@ void GrainModel::check_room(long long count) const {
 
 /// A group's stiffness is fixed here, and from now on the world takes at least the substeps that it needs.
 kernels::GrainGroup& GrainModel::add_group(std::vector<kernels::Grain> grains, GrainSet set, const Surroundings& around,
-                                           double need) {
+                                           double required_substeps) {
   const double wanted =
-      std::max(need, contact_rate(grains, around) / (kernels::grain_step_number * kernels::frame_rate));
-  const int substeps = std::min(kernels::rung_for(static_cast<float>(wanted)),
+      std::max(required_substeps, contact_rate(grains, around) / (kernels::grain_step_number * kernels::frame_rate));
+  const int substeps = std::min(kernels::substep_level_for(static_cast<float>(wanted)),
                                 around.settings.substeps.value_or(kernels::most_substeps));
   least_substeps_ = std::max(least_substeps_, substeps);
   if (std::ranges::count(materials_, around.material) == 0) materials_.push_back(around.material);
@@ -62,7 +62,7 @@ kernels::GrainGroup& GrainModel::add_group(std::vector<kernels::Grain> grains, G
   kernels::GrainGroup group{};
   group.first = count_;
   group.count = static_cast<int>(grains.size());
-  group.body = kernels::nobody;
+  group.body = kernels::no_index;
   group.material = around.material;
   group.linear_damping = static_cast<float>(around.settings.linear_damping);
   group.angular_damping = static_cast<float>(around.settings.angular_damping);
@@ -98,13 +98,13 @@ int GrainModel::add(const BodyDef& definition, const kernels::Body& body, const 
   constexpr double stiffest_modulus = 1e6;
   const double density = model.mass / lattice->solid->geometry.volume;
   const double rate = 2 * definition.stiffness * std::sqrt(stiffest_modulus / density) / lattice->spacing;
-  const double need = std::ceil(rate / (kernels::elastic_step_number * kernels::frame_rate));
-  if (need > around.settings.substeps.value_or(kernels::most_substeps)) {
+  const double required_substeps = std::ceil(rate / (kernels::elastic_step_number * kernels::frame_rate));
+  if (required_substeps > around.settings.substeps.value_or(kernels::most_substeps)) {
     throw base::KeyError(
         "stiffness",
         fmt::format("a soft body this stiff and this fine needs {} substeps; set world.substeps to that, or lower its "
                     "stiffness, or use a larger world.spacing",
-                    need));
+                    required_substeps));
   }
 
   std::vector<kernels::Grain> grains;
@@ -122,7 +122,7 @@ int GrainModel::add(const BodyDef& definition, const kernels::Body& body, const 
     new_.clusters.push_back(cluster);
   }
   kernels::GrainGroup& group =
-      add_group(std::move(grains), {definition.name, definition.material, lattice}, around, need);
+      add_group(std::move(grains), {definition.name, definition.material, lattice}, around, required_substeps);
   group.body = index;
   group.linear_damping = model.linear_damping;
   group.first_site = sites_;
@@ -134,17 +134,17 @@ int GrainModel::add(const BodyDef& definition, const kernels::Body& body, const 
   return static_cast<int>(groups_.size()) - 1;
 }
 
-std::vector<kernels::GrainMix> GrainModel::mixes(const std::vector<kernels::Surface>& surfaces,
-                                                 const std::vector<kernels::SurfaceOverride>& overrides) const {
+std::vector<kernels::GrainMix> GrainModel::mixes(const std::vector<kernels::ContactMaterial>& materials,
+                                                 const std::vector<kernels::MaterialOverride>& overrides) const {
   kernels::Model tables{};
-  tables.surfaces = {const_cast<kernels::Surface*>(surfaces.data())};
-  tables.overrides = {const_cast<kernels::SurfaceOverride*>(overrides.data())};
+  tables.materials = {const_cast<kernels::ContactMaterial*>(materials.data())};
+  tables.overrides = {const_cast<kernels::MaterialOverride*>(overrides.data())};
   tables.override_count = static_cast<int>(overrides.size());
   std::vector<kernels::GrainMix> result;
   for (const int own : materials_) {
-    for (int other = 0; std::cmp_less(other, surfaces.size()); ++other) {
-      const kernels::Surface surface = kernels::surface_between(tables, own, other);
-      result.push_back({surface.friction, surface.rolling_friction, damping_for(surface.restitution)});
+    for (int other = 0; std::cmp_less(other, materials.size()); ++other) {
+      const kernels::ContactMaterial material = kernels::material_between(tables, own, other);
+      result.push_back({material.friction, material.rolling_friction, damping_for(material.restitution)});
     }
   }
   return result;

@@ -41,8 +41,8 @@ class GrainModel {
   NewGrains take_new() { return std::exchange(new_, {}); }
   [[nodiscard]] const NewGrains& waiting() const { return new_; }
   /// A row for each material that grains have, against every material.
-  [[nodiscard]] std::vector<kernels::GrainMix> mixes(const std::vector<kernels::Surface>& surfaces,
-                                                     const std::vector<kernels::SurfaceOverride>& overrides) const;
+  [[nodiscard]] std::vector<kernels::GrainMix> mixes(const std::vector<kernels::ContactMaterial>& materials,
+                                                     const std::vector<kernels::MaterialOverride>& overrides) const;
 
   [[nodiscard]] const std::vector<kernels::GrainGroup>& groups() const { return groups_; }
   [[nodiscard]] const std::vector<GrainSet>& sets() const { return sets_; }
@@ -55,7 +55,7 @@ class GrainModel {
 
  private:
   kernels::GrainGroup& add_group(std::vector<kernels::Grain> grains, GrainSet set, const Surroundings& around,
-                                 double need);
+                                 double required_substeps);
 
   std::vector<kernels::GrainGroup> groups_;
   std::vector<GrainSet> sets_;

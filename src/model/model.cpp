@@ -16,15 +16,15 @@ namespace clatter::model {
 
 void Model::add(const MaterialDef& material) {
   check(material);
-  if (!materials_.emplace(material.name, static_cast<int>(surfaces_.size())).second) {
+  if (!material_numbers_.emplace(material.name, static_cast<int>(materials_.size())).second) {
     throw base::KeyError("name", material.name.empty() ? "a material needs a name"
                                                        : "there is already a material " + base::quoted(material.name) +
                                                              "; choose another name");
   }
   if (!densities_.empty()) fixtures_.materials.push_back(material);
   densities_.push_back(material.density);
-  surfaces_.push_back({static_cast<float>(material.friction), static_cast<float>(material.restitution),
-                       static_cast<float>(material.rolling_friction)});
+  materials_.push_back({static_cast<float>(material.friction), static_cast<float>(material.restitution),
+                        static_cast<float>(material.rolling_friction)});
   changes_.tables = true;
 }
 
@@ -33,7 +33,7 @@ void Model::add(const PairDef& pair) {
   const int one = material_of("materials", pair.first);
   const int other = material_of("materials", pair.second);
   const kernels::Key key = kernels::make_key(std::min(one, other), std::max(one, other));
-  const auto place = std::ranges::lower_bound(overrides_, key, {}, &kernels::SurfaceOverride::materials);
+  const auto place = std::ranges::lower_bound(overrides_, key, {}, &kernels::MaterialOverride::materials);
   if (place != overrides_.end() && place->materials == key)
     throw base::KeyError("materials", "these two already have a pair; put all their keys in one");
   fixtures_.pairs.push_back(pair);
@@ -114,7 +114,7 @@ BodyId Model::place(const BodyDef& body) {
   auto [model, solid, lattice, state, route] = prepare(body);
   if (route) model.track = add_route(next_place(), *std::move(route));
   if (lattice) {
-    state.mode = kernels::Mode::soft;
+    state.mode = kernels::BodyMode::soft;
     state.group = grains_.add(body, state, model, next_place(), lattice, {settings(), model.material, lowest_});
     changes_.tables = true;
   }
@@ -153,7 +153,7 @@ BodyId Model::insert(std::string name, const char* stem, const kernels::BodyMode
   }
   names_.emplace(name, index);
   for (const char letter : name) identity.add(letter);
-  entries_[index] = {std::move(name), ++last_generation_, true, body.mode != kernels::Mode::fixed};
+  entries_[index] = {std::move(name), ++last_generation_, true, body.mode != kernels::BodyMode::fixed};
   constexpr unsigned tagged = 1U << 30U;  // above any count of generations, and within a signed 32-bit integer
   entries_[index].id_tag = tagged | static_cast<unsigned>(identity.value() >> 34U);
   bodies_[index] = model;
@@ -162,9 +162,9 @@ BodyId Model::insert(std::string name, const char* stem, const kernels::BodyMode
 }
 
 int Model::material_of(const std::string& key, const std::string& name) const {
-  if (const auto found = materials_.find(name); found != materials_.end()) return found->second;
+  if (const auto found = material_numbers_.find(name); found != material_numbers_.end()) return found->second;
   std::vector<std::string> known;
-  for (const auto& [other, index] : materials_) {
+  for (const auto& [other, index] : material_numbers_) {
     if (index != 0) known.push_back(other);
   }
   std::ranges::sort(known);
@@ -200,14 +200,14 @@ BodyDef Model::definition_of(const BodyState& state) const {
 
 int Model::particles_of(int index, const kernels::Voxelization& shape) const {
   const int surface = bodies_[index].surface;
-  return surface != kernels::nobody ? surface_plan_.surfaces()[surface]->record.fixed_count
-                                    : shape.lattice_count + shape.edge_count;
+  return surface != kernels::no_index ? surface_plan_.surfaces()[surface]->record.fixed_count
+                                      : shape.lattice_count + shape.edge_count;
 }
 
 std::string Model::name_of(std::size_t number) const {
   if (number < entries_.size()) return entries_[number].name;
   const int body = grains_.groups()[number - entries_.size()].body;
-  return body == kernels::nobody ? grains_.sets()[number - entries_.size()].name : entries_[body].name;
+  return body == kernels::no_index ? grains_.sets()[number - entries_.size()].name : entries_[body].name;
 }
 
 const Entry* Model::entry_of(BodyId id) const {

@@ -101,16 +101,16 @@ class Model {
   [[nodiscard]] const WorldDef& settings() const { return fixtures_.world; }
   [[nodiscard]] const std::vector<Route>& routes() const { return routes_; }
   /// Whether forces can move it.
-  [[nodiscard]] bool yields(int index) const {
-    return entries_[index].moves && bodies_[index].track == kernels::nobody;
+  [[nodiscard]] bool is_dynamic(int index) const {
+    return entries_[index].moves && bodies_[index].track == kernels::no_index;
   }
   [[nodiscard]] long long frame() const { return frame_; }
   [[nodiscard]] double cell_size() const { return cell_size_; }
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
   [[nodiscard]] const std::vector<kernels::BodyModel>& bodies() const { return bodies_; }
   [[nodiscard]] const std::vector<int>& planes() const { return planes_; }
-  [[nodiscard]] const std::vector<kernels::Surface>& surfaces() const { return surfaces_; }
-  [[nodiscard]] const std::vector<kernels::SurfaceOverride>& overrides() const { return overrides_; }
+  [[nodiscard]] const std::vector<kernels::ContactMaterial>& materials() const { return materials_; }
+  [[nodiscard]] const std::vector<kernels::MaterialOverride>& overrides() const { return overrides_; }
   [[nodiscard]] const std::vector<kernels::Action>& actions() const { return actions_; }
   [[nodiscard]] const std::vector<kernels::Pocket>& pockets() const { return pockets_; }
   [[nodiscard]] const std::vector<Pocketed>& pocketed() const { return pocketed_; }
@@ -165,10 +165,10 @@ class Model {
   std::unordered_map<std::string, int> names_;
   std::deque<std::pair<long long, int>> free_;  // the frame from which a place may be used again, and the place
   std::vector<int> planes_;
-  std::unordered_map<std::string, int> materials_;
+  std::unordered_map<std::string, int> material_numbers_;
   std::vector<double> densities_;
-  std::vector<kernels::Surface> surfaces_;
-  std::vector<kernels::SurfaceOverride> overrides_;
+  std::vector<kernels::ContactMaterial> materials_;
+  std::vector<kernels::MaterialOverride> overrides_;
   std::vector<kernels::Action> actions_;
   shapes::VoxelPlan voxels_;
   shapes::SurfacePlan surface_plan_;

@@ -10,7 +10,7 @@
 
 namespace clatter::model {
 
-void insist(bool holds, const char* what) {
+void require_valid(bool holds, const char* what) {
   if (!holds) throw InputError(std::string(what) + " is not valid");
 }
 
@@ -48,9 +48,9 @@ Model::Model(const Saved& saved, std::vector<kernels::Body>& bodies)
     : Model(Scene{.world = saved.world, .materials = saved.materials, .pairs = saved.pairs, .pockets = saved.pockets},
             nullptr, saved.last_generation) {
   constexpr long long longest = 1'000'000'000'000;
-  insist(saved.frame >= 0 && saved.frame < longest && saved.unnamed >= 0 && saved.unnamed < longest &&
-             is_index(saved.towers, 1U << 30U) && saved.cell_size > 1e-9,
-         "a counter");
+  require_valid(saved.frame >= 0 && saved.frame < longest && saved.unnamed >= 0 && saved.unnamed < longest &&
+                    is_index(saved.towers, 1U << 30U) && saved.cell_size > 1e-9,
+                "a counter");
   check(saved.view);
   check_room(std::ssize(saved.bodies));
   fixtures_.view = saved.view;
@@ -73,12 +73,12 @@ Model::Model(const Saved& saved, std::vector<kernels::Body>& bodies)
   grains_.take_back(saved.grains, fixtures_.materials, lattices);
   for (int group = 0; std::cmp_less(group, grains_.groups().size()); ++group) {
     const kernels::GrainGroup& soft = grains_.groups()[group];
-    if (soft.body == kernels::nobody || soft.gone != 0) continue;
-    insist(std::exchange(entries_[soft.body].group, group) < 0, "a soft body");
+    if (soft.body == kernels::no_index || soft.gone != 0) continue;
+    require_valid(std::exchange(entries_[soft.body].group, group) < 0, "a soft body");
     if (entries_[soft.body].present) bodies[soft.body].group = group;
   }
   for (std::size_t i = 0; i < bodies.size(); ++i)
-    insist(bodies[i].mode != kernels::Mode::soft || entries_[i].group >= 0, "a soft body");
+    require_valid(bodies[i].mode != kernels::BodyMode::soft || entries_[i].group >= 0, "a soft body");
   take_back_lists(saved);
   if (saved.solver) take_back_routes(*saved.solver);
   static_cast<void>(take_changes());
@@ -93,18 +93,19 @@ Model::Prepared Model::take_back(const SavedBody& body) {
       },
       body.definition);
   const std::string name = std::visit([](const auto& definition) { return definition.name; }, body.definition);
-  insist(body.generation <= last_generation_ && !name.empty() && (!body.present || names_.emplace(name, index).second),
-         "a body's name or id");
+  require_valid(
+      body.generation <= last_generation_ && !name.empty() && (!body.present || names_.emplace(name, index).second),
+      "a body's name or id");
   auto definition = std::make_shared<std::variant<BodyDef, PlaneDef>>(body.definition);
   if (auto* own = std::get_if<BodyDef>(definition.get())) own->path.reset();
-  entries_.push_back({name, body.generation, body.present, prepared.state.mode != kernels::Mode::fixed, prepared.solid,
-                      -1, definition, body.id_tag});
+  entries_.push_back({name, body.generation, body.present, prepared.state.mode != kernels::BodyMode::fixed,
+                      prepared.solid, -1, definition, body.id_tag});
   if (prepared.route) prepared.model.track = add_route(index, *prepared.route);
   if (prepared.route) routes_[prepared.model.track].in_use = body.present;
-  if (prepared.lattice) prepared.state.mode = kernels::Mode::soft;
+  if (prepared.lattice) prepared.state.mode = kernels::BodyMode::soft;
   if (!body.present) {
-    prepared.state.mode = kernels::Mode::removed;
-    prepared.state.group = kernels::nobody;
+    prepared.state.mode = kernels::BodyMode::removed;
+    prepared.state.group = kernels::no_index;
   }
   bodies_.push_back(prepared.model);
   return prepared;
@@ -113,19 +114,20 @@ Model::Prepared Model::take_back(const SavedBody& body) {
 void Model::take_back_lists(const Saved& saved) {
   std::set<int> listed;
   for (const int index : saved.free) {
-    insist(is_index(index, entries_.size()) && !entries_[index].present && listed.insert(index).second, "a free place");
+    require_valid(is_index(index, entries_.size()) && !entries_[index].present && listed.insert(index).second,
+                  "a free place");
     free_.emplace_back(saved.bodies[index].free_from, index);
   }
   for (const int index : saved.planes) {
-    insist(is_index(index, entries_.size()) && entries_[index].present &&
-               bodies_[index].kind == kernels::ShapeKind::plane && listed.insert(index).second,
-           "a plane");
+    require_valid(is_index(index, entries_.size()) && entries_[index].present &&
+                      bodies_[index].kind == kernels::ShapeKind::plane && listed.insert(index).second,
+                  "a plane");
   }
   planes_ = saved.planes;
   for (const kernels::Action& action : saved.actions) {
-    insist(
-        is_index(action.body, entries_.size()) && (action.kind == kernels::ActionKind::remove || yields(action.body)),
-        "an event");
+    require_valid(is_index(action.body, entries_.size()) &&
+                      (action.kind == kernels::ActionKind::remove || is_dynamic(action.body)),
+                  "an event");
   }
   actions_ = saved.actions;
 }
@@ -135,9 +137,10 @@ void Model::take_back_lists(const Saved& saved) {
 void Model::take_back_routes(const SavedSolver& solver) {
   std::span<const kernels::Waypoint> rest = solver.waypoints;
   for (const kernels::Track& track : solver.tracks) {
-    insist(is_index(track.body, bodies_.size()) && bodies_[track.body].track != kernels::nobody, "a path");
+    require_valid(is_index(track.body, bodies_.size()) && bodies_[track.body].track != kernels::no_index, "a path");
     Route& route = routes_[bodies_[track.body].track];
-    insist(route.track.body == track.body && route.waypoints.size() <= rest.size() && track.top_speed >= 0, "a path");
+    require_valid(route.track.body == track.body && route.waypoints.size() <= rest.size() && track.top_speed >= 0,
+                  "a path");
     route.track.top_speed = track.top_speed;
     std::ranges::copy(rest.first(route.waypoints.size()), route.waypoints.begin());
     rest = rest.subspan(route.waypoints.size());
@@ -147,24 +150,27 @@ void Model::take_back_routes(const SavedSolver& solver) {
 void GrainModel::take_back(const SavedGrains& saved, const std::vector<MaterialDef>& materials,
                            const std::vector<std::shared_ptr<const shapes::SoftLattice>>& lattices) {
   check_room(std::ssize(saved.grains));
-  insist(saved.names.size() == saved.groups.size() && is_index(saved.least_substeps, limits::substeps + 1),
-         "the grains");
+  require_valid(saved.names.size() == saved.groups.size() && is_index(saved.least_substeps, limits::substeps + 1),
+                "the grains");
   least_substeps_ = saved.least_substeps;
   clusters_ = static_cast<int>(saved.clusters.size());
   for (const kernels::GrainGroup& group : saved.groups) {
-    const bool soft = group.body != kernels::nobody;
-    insist(group.first == count_ && group.count > 0 && std::cmp_less_equal(group.count, saved.grains.size() - count_) &&
-               is_index(group.material, materials.size() + 1) &&
-               (!soft || (is_index(group.body, lattices.size()) && group.first_site == sites_)),
-           "a group of grains");
+    const bool soft = group.body != kernels::no_index;
+    require_valid(group.first == count_ && group.count > 0 &&
+                      std::cmp_less_equal(group.count, saved.grains.size() - count_) &&
+                      is_index(group.material, materials.size() + 1) &&
+                      (!soft || (is_index(group.body, lattices.size()) && group.first_site == sites_)),
+                  "a group of grains");
     const auto lattice = soft && group.gone == 0 ? lattices[group.body] : nullptr;
-    insist(!soft || group.gone != 0 || (lattice && std::cmp_equal(lattice->sites.size(), group.count)), "a soft body");
+    require_valid(!soft || group.gone != 0 || (lattice && std::cmp_equal(lattice->sites.size(), group.count)),
+                  "a soft body");
     if (std::ranges::count(materials_, group.material) == 0) materials_.push_back(group.material);
-    insist(group.mixes == std::ranges::find(materials_, group.material) - materials_.begin(), "a group of grains");
+    require_valid(group.mixes == std::ranges::find(materials_, group.material) - materials_.begin(),
+                  "a group of grains");
     for (const kernels::Grain& grain : std::span(saved.grains).subspan(count_, group.count)) {
-      insist(std::cmp_equal(grain.group, groups_.size()) && grain.radius > 1e-9F && grain.radius < 1e7F &&
-                 kernels::norm(grain.position) + kernels::norm(grain.velocity) < 2 * kernels::runaway,
-             "a grain");
+      require_valid(std::cmp_equal(grain.group, groups_.size()) && grain.radius > 1e-9F && grain.radius < 1e7F &&
+                        kernels::norm(grain.position) + kernels::norm(grain.velocity) < 2 * kernels::runaway,
+                    "a grain");
       smallest_ = std::min(smallest_, grain.radius);
       largest_ = std::max(largest_, grain.radius);
     }
@@ -174,11 +180,12 @@ void GrainModel::take_back(const SavedGrains& saved, const std::vector<MaterialD
     count_ += group.count;
     sites_ += soft ? group.count : 0;
   }
-  insist(std::cmp_equal(count_, saved.grains.size()) && std::cmp_equal(sites_, saved.sites.size()), "the grains");
+  require_valid(std::cmp_equal(count_, saved.grains.size()) && std::cmp_equal(sites_, saved.sites.size()),
+                "the grains");
   for (const kernels::SoftSite& site : saved.sites)
-    insist(std::ranges::min(site.clusters) >= 0 && std::ranges::max(site.clusters) < clusters_, "a soft body");
+    require_valid(std::ranges::min(site.clusters) >= 0 && std::ranges::max(site.clusters) < clusters_, "a soft body");
   for (const kernels::SoftCluster& cluster : saved.clusters)
-    insist(is_index(std::ranges::max(cluster.members), count_), "a soft body");
+    require_valid(is_index(std::ranges::max(cluster.members), count_), "a soft body");
 }
 
 }  // namespace clatter::model

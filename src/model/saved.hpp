@@ -22,13 +22,13 @@ struct SavedGrains {
   std::vector<kernels::SoftSite> sites;
   std::vector<kernels::SoftCluster> clusters;
   int least_substeps = 0;
-  float lag = 0;
+  float velocity_time_offset = 0;
 };
 
 /// What makes a resumed run the same bits. Without it, bodies start from their definitions and contacts start afresh.
 struct SavedSolver {
-  kernels::Ladder ladder{};
-  unsigned tick = 1;
+  kernels::SubstepControl substep_control{};
+  unsigned collision_step = 1;
   bool rebuild = false, removal = false, stale = false;
   std::vector<kernels::Body> bodies;
   std::vector<kernels::Bounds> bounds;
@@ -37,8 +37,8 @@ struct SavedSolver {
   std::vector<kernels::Track> tracks;   // body by body, as are the waypoints
   std::vector<kernels::Waypoint> waypoints;
   std::vector<kernels::GrainLists> lists;
-  std::vector<kernels::Touch> touches;  // grain by grain, as are the walls
-  std::vector<kernels::Wall> walls;
+  std::vector<kernels::GrainPair> neighbours;  // grain by grain, as are their contacts with bodies
+  std::vector<kernels::GrainBodyContact> body_contacts;
   std::vector<kernels::ParticleList> particle_lists;  // two for each pair that uses particles
   std::vector<kernels::ListedParticle> particles;     // list by list
 };
@@ -62,7 +62,7 @@ struct Saved {
 };
 
 /// Throws InputError, which says that `what` is wrong, unless it `holds`.
-void insist(bool holds, const char* what);
+void require_valid(bool holds, const char* what);
 /// Whether it is from 0 to below `count`.
 inline bool is_index(int index, std::size_t count) { return index >= 0 && std::cmp_less(index, count); }
 

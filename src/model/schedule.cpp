@@ -42,7 +42,7 @@ void Model::check_moves(int index) const {
   if (!entries_[index].moves)
     throw base::KeyError("body",
                          base::quoted(entries_[index].name) + " is static, so nothing can move it; name another body");
-  if (!yields(index))
+  if (!is_dynamic(index))
     throw base::KeyError("body",
                          base::quoted(entries_[index].name) + " is kinematic, so no force moves it; give it a path");
 }
@@ -103,7 +103,7 @@ int Model::add_route(int index, Route route) {
 
 void Model::follow(const BodyState& body, const Path& path) {
   const kernels::BodyModel& model = bodies_[body.id.index];
-  if (model.track == kernels::nobody)
+  if (model.track == kernels::no_index)
     throw base::KeyError("body",
                          base::quoted(entries_[body.id.index].name) + " is not kinematic; drive it with a servo");
   if (!path.waypoints.empty() && path.waypoints[0].time <= 0)
@@ -125,7 +125,7 @@ void Model::retire(int index) {
   entries_[index].present = false;
   names_.erase(entries_[index].name);
   free_.emplace_back(frame_ + 1, index);
-  if (bodies_[index].track != kernels::nobody) routes_[bodies_[index].track].in_use = false;
+  if (bodies_[index].track != kernels::no_index) routes_[bodies_[index].track].in_use = false;
   if (std::erase(planes_, index) > 0) changes_.tables = true;
   changes_.actions = true;
 }
@@ -144,8 +144,8 @@ bool Model::removal_is_due() const {
 void Model::end_frame(const std::vector<kernels::Body>& bodies) {
   ++frame_;
   for (int index = 0; std::cmp_less(index, bodies.size()); ++index) {
-    if (!entries_[index].present || bodies[index].mode != kernels::Mode::removed) continue;
-    if (bodies[index].group != kernels::nobody)
+    if (!entries_[index].present || bodies[index].mode != kernels::BodyMode::removed) continue;
+    if (bodies[index].group != kernels::no_index)
       pocketed_.push_back({static_cast<double>(frame_) / kernels::frame_rate, entries_[index].name,
                            fixtures_.pockets[bodies[index].group].name});
     retire(index);

@@ -12,8 +12,8 @@ std::unique_ptr<Interop> open_cuda_interop(int /*device*/) {
 }
 #endif
 
-void SharedBuffer::withdraw() {
-  if (resource_ != nullptr) sharing_.interop->withdraw(std::exchange(resource_, nullptr));
+void SharedBuffer::unregister_buffer() {
+  if (resource_ != nullptr) sharing_.interop->unregister_buffer(std::exchange(resource_, nullptr));
 }
 
 bool SharedBuffer::fill_in_place(std::size_t bytes, const Writer& write) {
@@ -37,12 +37,12 @@ bool SharedBuffer::fill_in_place(std::size_t bytes, const Writer& write) {
 
 void SharedBuffer::fill(std::size_t bytes, bool on_gpu, const Writer& write) {
   if (bytes > capacity_) {
-    withdraw();  // CUDA must let go before the storage is replaced
+    unregister_buffer();  // CUDA must let go before the storage is replaced
     capacity_ = bytes + bytes / 2;
     calls_.resize(capacity_);
   }
   if (bytes == 0 || (on_gpu && sharing_.works() && fill_in_place(bytes, write))) return;
-  withdraw();
+  unregister_buffer();
   staging_.resize(bytes);
   write(staging_, Memory::host);
   calls_.upload(staging_);

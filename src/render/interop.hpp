@@ -19,7 +19,7 @@ class Interop {
   virtual ~Interop() = default;
 
   virtual void* register_buffer(unsigned buffer) = 0;
-  virtual void withdraw(void* resource) noexcept = 0;
+  virtual void unregister_buffer(void* resource) noexcept = 0;
   /// The address may differ every time. Graphics work that reads the buffer has finished when this returns.
   virtual std::span<std::byte> map(void* resource) = 0;
   virtual void unmap(void* resource) = 0;
@@ -53,14 +53,14 @@ class SharedBuffer {
   SharedBuffer(SharedBuffer&&) = delete;
   SharedBuffer& operator=(const SharedBuffer&) = delete;
   SharedBuffer& operator=(SharedBuffer&&) = delete;
-  ~SharedBuffer() { withdraw(); }
+  ~SharedBuffer() { unregister_buffer(); }
 
   /// Has `write` fill the first `bytes`. The buffer is shared only if the world is `on_gpu`.
   void fill(std::size_t bytes, bool on_gpu, const Writer& write);
 
  private:
   bool fill_in_place(std::size_t bytes, const Writer& write);
-  void withdraw();
+  void unregister_buffer();
 
   Sharing& sharing_;
   BufferCalls calls_;

@@ -31,7 +31,7 @@ class CudaInterop final : public Interop {
     return resource;
   }
 
-  void withdraw(void* resource) noexcept override {
+  void unregister_buffer(void* resource) noexcept override {
     const OnDevice on(device_, std::nothrow);
     if (cudaGraphicsUnregisterResource(static_cast<cudaGraphicsResource_t>(resource)) != cudaSuccess)
       static_cast<void>(cudaGetLastError());

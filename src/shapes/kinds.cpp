@@ -13,8 +13,8 @@ namespace shapes {
 namespace {
 
 using base::KeyError;
+using kernels::FeatureEdge;
 using kernels::ShapeKind;
-using kernels::Strut;
 using std::numbers::pi;
 
 Triangles revolved(const Profile& profile, int halvings) {
@@ -24,7 +24,7 @@ Triangles revolved(const Profile& profile, int halvings) {
 }
 
 /// A core with a round surface at `radius` from it.
-Strut core(const glm::vec3& from, const glm::vec3& to, float radius, Strut::Kind kind) {
+FeatureEdge core(const glm::vec3& from, const glm::vec3& to, float radius, FeatureEdge::Kind kind) {
   return {{from, to}, {glm::vec3(0), glm::vec3(0)}, radius, kind};
 }
 
@@ -77,7 +77,7 @@ Exact exact(const Torus& torus) {
                           .thickness = 2 * torus.tube_radius};
   const glm::vec3 half = geometry.half;
   const glm::vec3 on_core(half.x - half.y, 0, 0);
-  return {geometry, {core(on_core, on_core, half.y, Strut::circle)}};
+  return {geometry, {core(on_core, on_core, half.y, FeatureEdge::circle)}};
 }
 
 Triangles surface(const Torus& torus) {
@@ -106,8 +106,10 @@ Exact exact(const Cylinder& cylinder) {
                           .thickness = std::min(2 * r, h)};
   const glm::vec3 half = geometry.half;
   const glm::vec3 up(0, 1, 0);
-  const auto rim = [&](const glm::vec3& out) { return Strut{{out * half, out * half}, {out, out}, 0, Strut::circle}; };
-  return {geometry, {core(-up * half.y, up * half.y, half.x, Strut::shaft), rim({1, -1, 0}), rim({1, 1, 0})}};
+  const auto rim = [&](const glm::vec3& out) {
+    return FeatureEdge{{out * half, out * half}, {out, out}, 0, FeatureEdge::circle};
+  };
+  return {geometry, {core(-up * half.y, up * half.y, half.x, FeatureEdge::shaft), rim({1, -1, 0}), rim({1, 1, 0})}};
 }
 
 Triangles surface(const Cylinder& cylinder) {
@@ -130,7 +132,7 @@ Exact exact(const Capsule& capsule) {
                           .thickness = 2 * r};
   const glm::vec3 half = geometry.half;
   const glm::vec3 up(0, 1, 0);
-  return {geometry, {core(up * (half.x - half.y), up * (half.y - half.x), half.x, Strut::line)}};
+  return {geometry, {core(up * (half.x - half.y), up * (half.y - half.x), half.x, FeatureEdge::line)}};
 }
 
 Triangles surface(const Capsule& capsule) { return revolved(capsule_profile(capsule.radius, capsule.height, 3), 3); }
@@ -220,12 +222,12 @@ void check_shape(const Shape& shape, bool in_metres) {
       shape);
 }
 
-std::optional<Exact> exact_form_of(const Shape& shape) {
+std::optional<Exact> exact_measures_of(const Shape& shape) {
   return std::visit([](const auto& kind) { return std::optional<Exact>(exact(kind)); }, shape);
 }
 
 Geometry geometry_of(const Shape& shape) {
-  if (std::optional<Exact> form = exact_form_of(shape)) return form->geometry;
+  if (std::optional<Exact> view = exact_measures_of(shape)) return view->geometry;
   throw Error("a clump or a mesh has no closed form");
 }
 

@@ -43,10 +43,11 @@ void check_shape(const Shape& shape, bool in_metres);
 /// What a primitive's closed forms give.
 struct Exact {
   Geometry geometry;
-  std::vector<kernels::Strut> struts{};  // none for a box or a sphere, whose contacts have closed forms too
+  std::vector<kernels::FeatureEdge>
+      feature_edges{};  // none for a box or a sphere, whose contacts have closed forms too
 };
 /// Nothing for a clump or a mesh, which are measured by summing over their parts.
-std::optional<Exact> exact_form_of(const Shape& shape);
+std::optional<Exact> exact_measures_of(const Shape& shape);
 /// Of a primitive.
 Geometry geometry_of(const Shape& shape);
 

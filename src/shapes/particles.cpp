@@ -1,10 +1,10 @@
-// Places a solid's particles: the struts that make a mesh's contacts, and the lattice over any surface.
+// Places a solid's particles: the feature edges that make a mesh's contacts, and the lattice over any surface.
 #include "shapes/solid.hpp"
 
 namespace clatter::shapes {
 namespace {
 
-using kernels::Strut;
+using kernels::FeatureEdge;
 
 std::vector<Vec3> unit_normals(const Triangles& surface) {
   std::vector<Vec3> normals;
@@ -78,7 +78,7 @@ std::vector<int> proud_vertices(const Solid& solid, const std::vector<Rank>& ran
 }  // namespace
 
 /// Only what sticks out can touch first: ridges and their corners.
-void place_mesh_struts(Solid& solid) {
+void place_feature_edges(Solid& solid) {
   constexpr double flat = 0.999999;  // cosines
   constexpr double sharp = 0.82;
   const std::vector<Vec3>& vertices = solid.surface.vertices;
@@ -86,10 +86,10 @@ void place_mesh_struts(Solid& solid) {
   const std::vector<Vec3> outward = outward_steps(solid, normals);
   const auto add = [&](int from, int to, bool sheet) {
     const double step = sheet || outward[from] == Vec3(0) ? 0 : 1;
-    solid.struts.push_back({{vertices[from], vertices[to]},
-                            {outward[from] * step, outward[to] * step},
-                            static_cast<float>(sheet ? solid.sheet_thickness / 2 : 0),
-                            from == to ? Strut::line : Strut::edge});
+    solid.feature_edges.push_back({{vertices[from], vertices[to]},
+                                   {outward[from] * step, outward[to] * step},
+                                   static_cast<float>(sheet ? solid.sheet_thickness / 2 : 0),
+                                   from == to ? FeatureEdge::line : FeatureEdge::edge});
   };
 
   std::vector<Rank> ranks(vertices.size(), none);

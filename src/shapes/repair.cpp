@@ -138,11 +138,11 @@ bool lies_in(const Part& inner, Part& outer, const std::vector<Vec3>& vertices) 
     return false;
   const auto local = [&](int vertex) { return vertices[vertex] - outer.extent.low; };
   if (!outer.winding) {
-    std::vector<kernels::Facet> facets;
+    std::vector<kernels::Triangle> triangles;
     for (const auto* list : {&outer.triangles, &outer.caps}) {
-      for (const Corners& c : *list) facets.push_back({local(c[0]), local(c[1]), local(c[2]), 0, {}});
+      for (const Corners& c : *list) triangles.push_back({local(c[0]), local(c[1]), local(c[2]), 0, {}});
     }
-    outer.winding = std::make_unique<Winding>(std::move(facets));
+    outer.winding = std::make_unique<Winding>(std::move(triangles));
   }
   constexpr std::size_t samples = 256;
   const std::size_t corners = 3 * inner.triangles.size();

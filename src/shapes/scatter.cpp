@@ -23,7 +23,7 @@ class Cells {
   [[nodiscard]] Vec3 centre(int index) const {
     const glm::ivec3 cell(index % counts_.x, index / counts_.x / counts_.z, index / counts_.x % counts_.z);
     return region_.low + (Vec3(cell) + 0.5) * size_ +
-           Dice(Dice(seed_ + index).bits()).in_cube() * (size_ / 2.0 - radius_);
+           Random(Random(seed_ + index).bits()).in_cube() * (size_ / 2.0 - radius_);
   }
 
   void block(const Obstacle& obstacle, const Winding* winding) {
@@ -33,9 +33,9 @@ class Cells {
     };
     const glm::ivec3 low = glm::max(cell_at(obstacle.position - reach), 0);
     const glm::ivec3 span = glm::max(glm::min(cell_at(obstacle.position + reach), counts_ - 1) - low + 1, 0);
-    const kernels::Form form = obstacle.solid != nullptr
-                                   ? obstacle.solid->form()
-                                   : kernels::Form{obstacle.kind, obstacle.half, nullptr, nullptr, nullptr, nullptr};
+    const kernels::ShapeView view =
+        obstacle.solid != nullptr ? obstacle.solid->view() : kernels::ShapeView{obstacle.kind, obstacle.half, nullptr,
+                                                                                nullptr,       nullptr,       nullptr};
     const auto limit = static_cast<float>(radius_);
     for (int k = 0; k < span.x * span.y * span.z; ++k) {
       const glm::ivec3 cell = low + glm::ivec3(k % span.x, k / span.x % span.y, k / span.x / span.y);
@@ -43,19 +43,19 @@ class Cells {
       if (blocked_[index]) continue;
       const Vec3 point = kernels::rotate(kernels::reversed(obstacle.orientation), centre(index) - obstacle.position);
       blocked_[index] =
-          kernels::nearest_on(form, point, limit).distance < limit || (winding != nullptr && winding->encloses(point));
+          kernels::nearest_on(view, point, limit).distance < limit || (winding != nullptr && winding->encloses(point));
     }
   }
 
   [[nodiscard]] long long free() const { return std::count(blocked_.begin(), blocked_.end(), false); }
 
   /// Every choice of cells is as likely as any other (Knuth's algorithm S).
-  std::vector<Vec3> choose(int count, Dice& dice) const {
+  std::vector<Vec3> choose(int count, Random& random) const {
     std::vector<Vec3> centres;
     centres.reserve(count);
     auto left = static_cast<double>(free());
     for (int index = 0; std::cmp_less(centres.size(), count); ++index) {
-      if (!blocked_[index] && dice.share() * left-- < count - static_cast<double>(centres.size()))
+      if (!blocked_[index] && random.share() * left-- < count - static_cast<double>(centres.size()))
         centres.push_back(centre(index));
     }
     return centres;
@@ -72,20 +72,20 @@ class Cells {
 
 }  // namespace
 
-std::uint64_t Dice::bits() {
+std::uint64_t Random::bits() {
   std::uint64_t mixed = state_ += 0x9e3779b97f4a7c15;
   mixed = (mixed ^ (mixed >> 30U)) * 0xbf58476d1ce4e5b9;
   mixed = (mixed ^ (mixed >> 27U)) * 0x94d049bb133111eb;
   return mixed ^ (mixed >> 31U);
 }
 
-Vec3 Dice::in_ball() {
+Vec3 Random::in_ball() {
   Vec3 point = in_cube();
   while (glm::dot(point, point) > 1) point = in_cube();
   return point;
 }
 
-Quat Dice::rotation() {
+Quat Random::rotation() {
   while (true) {
     const Quat q{2 * share() - 1, in_cube()};
     if (glm::dot(q, q) <= 1 && glm::dot(q, q) > 1e-6) return kernels::normalized(q);
@@ -93,7 +93,7 @@ Quat Dice::rotation() {
 }
 
 std::vector<Vec3> scatter(const Extent& region, int count, double radius, const std::vector<Obstacle>& obstacles,
-                          Dice& dice) {
+                          Random& random) {
   const double diameter = 2 * radius;
   if (kernels::smallest(region.size()) < diameter * (1 - 1e-9))
     throw base::KeyError(
@@ -101,12 +101,12 @@ std::vector<Vec3> scatter(const Extent& region, int count, double radius, const 
         fmt::format("the region must be at least {:.4g} m each way, for one body to fit in any orientation", diameter));
   std::map<const Solid*, Winding> windings;
   for (const Obstacle& obstacle : obstacles) {
-    if (obstacle.kind == kernels::ShapeKind::mesh) windings.try_emplace(obstacle.solid, obstacle.solid->facets);
+    if (obstacle.kind == kernels::ShapeKind::mesh) windings.try_emplace(obstacle.solid, obstacle.solid->triangles);
   }
 
   constexpr double finer = 0.95;
   const double most_cells = 16.0 * count + 4096;
-  const std::uint64_t seed = dice.bits();
+  const std::uint64_t seed = random.bits();
   long long room = 0;
   for (double pitch = kernels::largest(region.size()), wanted = count; pitch > diameter * finer;) {
     const Vec3 counts = glm::max(glm::floor(region.size() / std::max(pitch, diameter) + 1e-9), 1.0);
@@ -117,7 +117,7 @@ std::vector<Vec3> scatter(const Extent& region, int count, double radius, const 
     for (const Obstacle& obstacle : obstacles)
       cells.block(obstacle, windings.contains(obstacle.solid) ? &windings.at(obstacle.solid) : nullptr);
     room = std::max(room, cells.free());
-    if (cells.free() >= count) return cells.choose(count, dice);
+    if (cells.free() >= count) return cells.choose(count, random);
     if (last) break;
     wanted = total * count / static_cast<double>(cells.free() + 1);
   }

@@ -6,9 +6,9 @@
 namespace clatter::shapes {
 
 /// SplitMix64 (Steele et al. 2014). The standard library's distributions differ from one maker to the next.
-class Dice {
+class Random {
  public:
-  explicit Dice(std::uint64_t seed) : state_(seed) {}
+  explicit Random(std::uint64_t seed) : state_(seed) {}
 
   std::uint64_t bits();
   double share() { return static_cast<double>(bits() >> 11U) * 0x1p-53; }  // in [0, 1)
@@ -30,6 +30,6 @@ struct Obstacle {
 
 /// Centres for `count` spheres that lie wholly in the region, from the bottom up. Throws KeyError if they do not fit.
 std::vector<Vec3> scatter(const Extent& region, int count, double radius, const std::vector<Obstacle>& obstacles,
-                          Dice& dice);
+                          Random& random);
 
 }  // namespace clatter::shapes

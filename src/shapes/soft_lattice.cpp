@@ -14,7 +14,7 @@ glm::ivec3 corner_of(int k) { return glm::ivec3(k, k / 2, k / 4) % 2; }
 /// Where the grain of a cell goes, if it has one. Those that would stick out move in until they touch the surface.
 std::optional<Vec3> settle(const Solid& solid, const Winding& winding, Vec3 point, double radius) {
   const auto reach = static_cast<float>(radius);
-  kernels::Nearest near = kernels::nearest_on(solid.form(), point, reach);
+  kernels::Nearest near = kernels::nearest_on(solid.view(), point, reach);
   const bool inside = solid.geometry.kind == kernels::ShapeKind::mesh ? winding.encloses(point) : near.distance < 0;
   const bool thin = solid.wall < 2 * radius;  // no cell's centre need lie in it
   if (!inside && !(thin && near.distance < reach)) return {};
@@ -22,7 +22,7 @@ std::optional<Vec3> settle(const Solid& solid, const Winding& winding, Vec3 poin
   for (int round = 0; round < 2 && near.found() && near.distance > -0.99 * depth && (!inside || near.distance < 0);
        ++round) {
     point -= Vec3(near.normal) * (near.distance + depth);
-    near = kernels::nearest_on(solid.form(), point, reach);
+    near = kernels::nearest_on(solid.view(), point, reach);
   }
   return point;
 }
@@ -109,7 +109,7 @@ struct SoftGrid {
   template <class Visit>
   void for_grains(const Solid& solid, const Visit& visit) const {
     const Vec3 pitch = (extent.size() - 2 * radius) / glm::max(counts - 1.0, 1.0);
-    const Winding winding(solid.facets);
+    const Winding winding(solid.triangles);
     const glm::ivec3 last(counts);
     for (int i = 0; i < cell_count(); ++i) {
       const glm::ivec3 index(i % last.x, i / last.x % last.y, i / last.x / last.y);

@@ -9,8 +9,8 @@
 namespace clatter::shapes {
 namespace {
 
+using kernels::FeatureEdge;
 using kernels::ShapeKind;
-using kernels::Strut;
 
 void take_mesh(const Mesh& mesh, Solid& solid) {
   const MeshData::Repaired& data = *repaired_of(mesh.data);
@@ -64,7 +64,8 @@ void move_to_body_frame(const Shape& shape, Solid& solid) {
     for (const Clump::Ball& ball : clump->spheres) {
       const Vec3 centre = (ball.centre - geometry.centre) * axes;
       include(centre, ball.radius);
-      solid.struts.push_back({{centre, centre}, {Vec3(0), Vec3(0)}, static_cast<float>(ball.radius), Strut::line});
+      solid.feature_edges.push_back(
+          {{centre, centre}, {Vec3(0), Vec3(0)}, static_cast<float>(ball.radius), FeatureEdge::line});
       geometry.thickness = std::max(geometry.thickness, 2 * ball.radius);
     }
     return;
@@ -78,19 +79,20 @@ void move_to_body_frame(const Shape& shape, Solid& solid) {
     const double longest = std::max({glm::distance(corner(0), corner(1)), glm::distance(corner(1), corner(2)),
                                      glm::distance(corner(2), corner(0))});
     if (glm::length(normal) > 1e-5 * longest * longest)
-      solid.facets.push_back({corner(0), corner(1), corner(2), static_cast<float>(rounding), glm::normalize(normal)});
+      solid.triangles.push_back(
+          {corner(0), corner(1), corner(2), static_cast<float>(rounding), glm::normalize(normal)});
   }
-  if (solid.facets.empty()) throw base::KeyError("shape", "all its triangles are slivers; use a capsule for a wire");
-  solid.facet_nodes = tree_over(solid.facets);
+  if (solid.triangles.empty()) throw base::KeyError("shape", "all its triangles are slivers; use a capsule for a wire");
+  solid.triangle_nodes = tree_over(solid.triangles);
   geometry.thickness =
       std::min(6 * geometry.volume / solid.area, 2 * kernels::smallest(geometry.half));  // a cube's side
 }
 
-Extent box_around(const Strut& strut) {
+Extent box_around(const FeatureEdge& feature) {
   Extent box;
-  for (const glm::vec3& end : strut.ends) {
-    box.include(end + (strut.kind == Strut::circle ? glm::vec3(0, 0, end.x) : glm::vec3(0)), strut.radius);
-    if (strut.kind == Strut::circle) box.include({-end.x, end.y, -end.x}, strut.radius);
+  for (const glm::vec3& end : feature.ends) {
+    box.include(end + (feature.kind == FeatureEdge::circle ? glm::vec3(0, 0, end.x) : glm::vec3(0)), feature.radius);
+    if (feature.kind == FeatureEdge::circle) box.include({-end.x, end.y, -end.x}, feature.radius);
   }
   return box;
 }
@@ -128,9 +130,9 @@ std::shared_ptr<const Solid> build(const Shape& shape, const SolidRequest& reque
   for (std::size_t i = 0; i < solid->roles.size(); ++i)
     solid->area += glm::length(normal_of(solid->surface.vertices, solid->surface.corners[i])) /
                    (solid->roles[i] == Role::sheet ? 1 : 2);
-  if (std::optional<Exact> exact = exact_form_of(shape)) {
+  if (std::optional<Exact> exact = exact_measures_of(shape)) {
     solid->geometry = exact->geometry;
-    solid->struts = std::move(exact->struts);
+    solid->feature_edges = std::move(exact->feature_edges);
   } else {
     weigh(shape, request.frame, *solid);
     move_to_body_frame(shape, *solid);
@@ -145,8 +147,8 @@ std::shared_ptr<const Solid> build(const Shape& shape, const SolidRequest& reque
       length > 1e6 * solid->lattice_spacing)
     refuse_particles();
 
-  if (mesh != nullptr) place_mesh_struts(*solid);
-  solid->strut_nodes = tree_over(solid->struts, [](const Strut& strut) { return box_around(strut); });
+  if (mesh != nullptr) place_feature_edges(*solid);
+  solid->edge_nodes = tree_over(solid->feature_edges, [](const FeatureEdge& feature) { return box_around(feature); });
   place_lattice(*solid);
   return solid;
 }

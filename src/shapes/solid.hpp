@@ -28,14 +28,15 @@ struct Solid {
   double spacing = 0;
   double wall = 0;  // its mean thickness
 
-  std::vector<kernels::Strut> struts;
-  std::vector<kernels::Facet> facets;
-  std::vector<kernels::Node> strut_nodes, facet_nodes;
+  std::vector<kernels::FeatureEdge> feature_edges;
+  std::vector<kernels::Triangle> triangles;
+  std::vector<kernels::BvhNode> edge_nodes, triangle_nodes;
   std::vector<glm::vec3> lattice;  // one particle in each cell that the surface passes through, over the half extents
   double lattice_spacing = 0;
 
-  [[nodiscard]] kernels::Form form() const {
-    return {geometry.kind, geometry.half, struts.data(), strut_nodes.data(), facets.data(), facet_nodes.data()};
+  [[nodiscard]] kernels::ShapeView view() const {
+    return {geometry.kind,     geometry.half,    feature_edges.data(),
+            edge_nodes.data(), triangles.data(), triangle_nodes.data()};
   }
   /// Made when they are first asked for.
   [[nodiscard]] Vertices vertices() const;
@@ -62,7 +63,7 @@ std::shared_ptr<const Solid> solid_of(const Shape& shape, const SolidRequest& re
 glm::dmat3 placement_of(const Mesh& mesh);
 
 // The steps of solid_of that place particles.
-void place_mesh_struts(Solid& solid);
+void place_feature_edges(Solid& solid);
 void place_lattice(Solid& solid);
 
 /// Normals are smooth except across creases.

@@ -26,8 +26,8 @@ SurfaceParticle slider_between(const SurfaceParticle& from, const SurfaceParticl
           (centre_of(to) - centre_of(from)) / 2.0F};
 }
 
-/// Cells of four spacings hold 16 particles of a face. A long, thin shape that lies askew gets larger ones, so that
-/// the empty cells take less room than the particles.
+/// Cells of four spacings hold 16 particles of a face. A long, thin shape that lies misaligned gets larger ones, so
+/// that the empty cells take less room than the particles.
 glm::ivec3 grid_for(const Vec3& half, double spacing, std::size_t count) {
   for (double size = 4 * spacing;; size *= 1.25) {
     const Vec3 cells = glm::max(glm::round(half * 2.0 / size), 2.0);
@@ -119,24 +119,25 @@ SurfaceParticle fitted(const Solid& solid, const Vec3& anchor, const Vec3& outwa
   constexpr int most_halvings = 6;
   for (int i = 0; i < most_halvings; ++i, radius /= 2) {
     const auto limit = static_cast<float>(2 * radius * (1 + glm::length(outward)));
-    if (kernels::nearest_on(solid.form(), anchor - outward * radius, limit).distance < -radius / 2) break;
+    if (kernels::nearest_on(solid.view(), anchor - outward * radius, limit).distance < -radius / 2) break;
   }
   return particle_at(anchor, outward, radius, area);
 }
 
-/// The struts of a mesh are its corners, the vertices that stand proud, and its sharp edges.
-void cover_strut(const Solid& solid, const kernels::Strut& strut, double radius, Layers& layers) {
+/// The feature edges of a mesh are its corners, the vertices that stand proud, and its sharp edges.
+void cover_edge(const Solid& solid, const kernels::FeatureEdge& feature, double radius, Layers& layers) {
   const auto at = [&](float share, double area) {
-    const Vec3 anchor = glm::mix(strut.ends[0], strut.ends[1], share);
-    const Vec3 outward = glm::mix(strut.outward[0], strut.outward[1], share);
-    return strut.radius > 0 ? particle_at(anchor, outward, strut.radius, area)
-                            : fitted(solid, anchor, outward, radius, area);
+    const Vec3 anchor = glm::mix(feature.ends[0], feature.ends[1], share);
+    const Vec3 outward = glm::mix(feature.outward[0], feature.outward[1], share);
+    return feature.radius > 0 ? particle_at(anchor, outward, feature.radius, area)
+                              : fitted(solid, anchor, outward, radius, area);
   };
-  if (strut.kind == kernels::Strut::line) {
+  if (feature.kind == kernels::FeatureEdge::line) {
     layers[kernels::corner_layer].push_back(at(0, 0.25));
     return;
   }
-  const auto pieces = static_cast<int>(std::ceil(glm::distance(strut.ends[0], strut.ends[1]) / solid.lattice_spacing));
+  const auto pieces =
+      static_cast<int>(std::ceil(glm::distance(feature.ends[0], feature.ends[1]) / solid.lattice_spacing));
   SurfaceParticle last = at(0, 0.5);
   for (int i = 1; i <= pieces; ++i) {
     const SurfaceParticle next = at(static_cast<float>(i) / static_cast<float>(pieces), 0.5);
@@ -165,11 +166,11 @@ SurfaceParticles cover_mesh(const Solid& solid) {
   const double spacing = solid.lattice_spacing;
   const double radius = edge_radius(solid.geometry, spacing, solid.wall);
   Layers layers;
-  for (const kernels::Strut& strut : solid.struts) cover_strut(solid, strut, radius, layers);
+  for (const kernels::FeatureEdge& feature : solid.feature_edges) cover_edge(solid, feature, radius, layers);
   // Each point of the lattice grows until it touches the surface.
   for (const glm::vec3& point : solid.lattice) {
     const Vec3 centre = Vec3(point) * solid.geometry.half;
-    const kernels::Nearest near = kernels::nearest_on(solid.form(), centre, static_cast<float>(spacing));
+    const kernels::Nearest near = kernels::nearest_on(solid.view(), centre, static_cast<float>(spacing));
     if (near.distance > -radius) continue;
     const Vec3 outward(near.normal);
     layers[kernels::face_layer].push_back(

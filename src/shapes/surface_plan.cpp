@@ -17,7 +17,7 @@ double rounded_down(double length) {
 
 int SurfacePlan::add(const Geometry& geometry, const std::shared_ptr<const Solid>& solid, const SolidRequest& request) {
   if (geometry.kind == kernels::ShapeKind::box) return add_box(geometry, request);
-  if (geometry.kind != kernels::ShapeKind::mesh) return kernels::nobody;
+  if (geometry.kind != kernels::ShapeKind::mesh) return kernels::no_index;
   if (const auto found = meshes_.find(solid); found != meshes_.end()) return found->second;
   const int number = keep(cover_mesh(*solid));
   return meshes_[solid] = number;

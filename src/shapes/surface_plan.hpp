@@ -9,7 +9,7 @@ namespace clatter::shapes {
 
 class SurfacePlan {
  public:
-  /// The number of the shape's surface, or kernels::nobody for a round shape. `solid` is null for a box.
+  /// The number of the shape's surface, or kernels::no_index for a round shape. `solid` is null for a box.
   /// Throws KeyError, and changes nothing, over the limit on particles.
   int add(const Geometry& geometry, const std::shared_ptr<const Solid>& solid, const SolidRequest& request);
 

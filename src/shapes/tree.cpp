@@ -4,7 +4,7 @@
 
 namespace clatter::shapes {
 
-std::vector<int> build_tree(const std::vector<Extent>& boxes, std::vector<kernels::Node>& nodes) {
+std::vector<int> build_tree(const std::vector<Extent>& boxes, std::vector<kernels::BvhNode>& nodes) {
   constexpr int leaf_size = 3;
   std::vector<int> order(boxes.size());
   std::iota(order.begin(), order.end(), 0);
@@ -41,10 +41,10 @@ std::vector<int> build_tree(const std::vector<Extent>& boxes, std::vector<kernel
   return order;
 }
 
-std::vector<kernels::Node> tree_over(std::vector<kernels::Facet>& facets) {
-  return tree_over(facets, [](const kernels::Facet& facet) {
+std::vector<kernels::BvhNode> tree_over(std::vector<kernels::Triangle>& triangles) {
+  return tree_over(triangles, [](const kernels::Triangle& triangle) {
     Extent box;
-    for (const glm::vec3& corner : {facet.a, facet.b, facet.c}) box.include(corner, facet.rounding);
+    for (const glm::vec3& corner : {triangle.a, triangle.b, triangle.c}) box.include(corner, triangle.rounding);
     return box;
   });
 }

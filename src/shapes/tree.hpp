@@ -22,14 +22,14 @@ struct Extent {
 };
 
 /// Splits in halves along the longest side, and returns the order in which the leaves hold the boxes.
-std::vector<int> build_tree(const std::vector<Extent>& boxes, std::vector<kernels::Node>& nodes);
+std::vector<int> build_tree(const std::vector<Extent>& boxes, std::vector<kernels::BvhNode>& nodes);
 
 /// Puts the items in the order of the leaves.
 template <class Item, class ExtentOf>
-std::vector<kernels::Node> tree_over(std::vector<Item>& items, const ExtentOf& extent_of) {
+std::vector<kernels::BvhNode> tree_over(std::vector<Item>& items, const ExtentOf& extent_of) {
   std::vector<Extent> boxes(items.size());
   std::ranges::transform(items, boxes.begin(), extent_of);
-  std::vector<kernels::Node> nodes;
+  std::vector<kernels::BvhNode> nodes;
   std::vector<Item> ordered;
   ordered.reserve(items.size());
   for (const int index : build_tree(boxes, nodes)) ordered.push_back(items[index]);
@@ -37,7 +37,7 @@ std::vector<kernels::Node> tree_over(std::vector<Item>& items, const ExtentOf& e
   return nodes;
 }
 
-std::vector<kernels::Node> tree_over(std::vector<kernels::Facet>& facets);
+std::vector<kernels::BvhNode> tree_over(std::vector<kernels::Triangle>& triangles);
 
 /// Numbers points in the order in which they are added.
 class PointGrid {

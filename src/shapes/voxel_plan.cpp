@@ -91,19 +91,19 @@ int VoxelPlan::add_regular(const Shape& shape, const SolidRequest& request) {
 int VoxelPlan::add_solid(const std::shared_ptr<const Solid>& solid) {
   if (const auto found = placed_.find(solid.get()); found != placed_.end()) return found->second;
   if (std::ssize(solid->lattice) > room()) refuse_particles();
-  constexpr long long most_facets = 16LL * limits::triangles;
-  if (counts_.facets + std::ssize(solid->facets) > most_facets)
+  constexpr long long most_triangles = 16LL * limits::triangles;
+  if (counts_.triangles + std::ssize(solid->triangles) > most_triangles)
     throw base::KeyError("shape", "the world's meshes have too many triangles between them; use fewer sizes of each");
   kernels::Voxelization& added = voxelizations_.emplace_back();
   added.kind = solid->geometry.kind;
   added.cells = glm::ivec3(1);
   added.lattice_count = static_cast<int>(solid->lattice.size());
-  added.strut_count = static_cast<int>(solid->struts.size());
+  added.feature_edge_count = static_cast<int>(solid->feature_edges.size());
   added.first_lattice = take(counts_.lattice, added.lattice_count);
-  added.first_strut = take(counts_.struts, added.strut_count);
-  added.first_facet = take(counts_.facets, solid->facets.size());
-  added.first_strut_node = take(counts_.nodes, solid->strut_nodes.size());
-  added.first_facet_node = take(counts_.nodes, solid->facet_nodes.size());
+  added.first_feature_edge = take(counts_.feature_edges, added.feature_edge_count);
+  added.first_triangle = take(counts_.triangles, solid->triangles.size());
+  added.first_edge_node = take(counts_.nodes, solid->edge_nodes.size());
+  added.first_triangle_node = take(counts_.nodes, solid->triangle_nodes.size());
   added.spacing = static_cast<float>(solid->spacing);
   added.most_inset = static_cast<float>(0.4 * solid->wall);
   added.drawn_radius = static_cast<float>(solid->lattice_spacing / 2);

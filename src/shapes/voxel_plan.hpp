@@ -17,7 +17,7 @@ Vec3 cells_for(const Geometry& geometry, double spacing);
 
 /// How much of each of the device's arrays is in use.
 struct VoxelCounts {
-  int shapes = 0, lattice = 0, edge_particles = 0, clusters = 0, struts = 0, facets = 0, nodes = 0;
+  int shapes = 0, lattice = 0, edge_particles = 0, clusters = 0, feature_edges = 0, triangles = 0, nodes = 0;
 };
 
 /// What throws KeyError, as over the limit on particles, leaves the plan as it was.

@@ -78,7 +78,7 @@ bool stitch(Triangles& mesh, const std::vector<HalfEdge>& border, const Extent& 
   for (const HalfEdge& edge : border) ends.insert(ends.end(), {edge.from, edge.to});
   std::ranges::sort(ends);
   ends.erase(std::ranges::unique(ends).begin(), ends.end());
-  const std::vector<kernels::Node> nodes = tree_over(
+  const std::vector<kernels::BvhNode> nodes = tree_over(
       ends, [&](int vertex) { return Extent{mesh.vertices[vertex] - extent.low, mesh.vertices[vertex] - extent.low}; });
 
   const std::size_t count = mesh.corners.size();

@@ -24,20 +24,20 @@ double solid_angle(const Vec3& a, const Vec3& b, const Vec3& c) {
 
 }  // namespace
 
-Winding::Winding(std::vector<kernels::Facet> facets) : facets_(std::move(facets)) {
-  std::erase_if(facets_, [](const kernels::Facet& facet) { return facet.rounding > 0; });
-  nodes_ = tree_over(facets_);
+Winding::Winding(std::vector<kernels::Triangle> triangles) : triangles_(std::move(triangles)) {
+  std::erase_if(triangles_, [](const kernels::Triangle& triangle) { return triangle.rounding > 0; });
+  nodes_ = tree_over(triangles_);
   dipoles_.resize(nodes_.size());
   for (std::size_t index = nodes_.size(); index-- > 0;) {
-    const kernels::Node& node = nodes_[index];
+    const kernels::BvhNode& node = nodes_[index];
     Dipole& sum = dipoles_[index];
     const auto add = [&](const Dipole& part) {
       sum = {sum.centre + part.centre * part.weight, sum.area + part.area, sum.weight + part.weight};
     };
     for (int i = 0; i < node.count; ++i) {
-      const kernels::Facet& facet = facets_[node.first + i];
-      const Vec3 area = glm::cross(Vec3(facet.b - facet.a), Vec3(facet.c - facet.a)) / 2.0;
-      add({Vec3(facet.a + facet.b + facet.c) / 3.0, area, glm::length(area)});
+      const kernels::Triangle& triangle = triangles_[node.first + i];
+      const Vec3 area = glm::cross(Vec3(triangle.b - triangle.a), Vec3(triangle.c - triangle.a)) / 2.0;
+      add({Vec3(triangle.a + triangle.b + triangle.c) / 3.0, area, glm::length(area)});
     }
     for (int i = 0; node.count == 0 && i < 2; ++i) add(dipoles_[node.first + i]);
     sum.centre = sum.weight > 0 ? sum.centre / sum.weight : Vec3(node.low);
@@ -48,7 +48,7 @@ double Winding::at(const Vec3& point) const {
   double angle = 0;
   std::array<int, kernels::deepest_tree> stack{};
   for (int top = nodes_.empty() ? 0 : 1; top-- > 0;) {
-    const kernels::Node& node = nodes_[stack.at(top)];
+    const kernels::BvhNode& node = nodes_[stack.at(top)];
     const Dipole& dipole = dipoles_[stack.at(top)];
     const double distance = glm::distance(dipole.centre, point);
     if (distance > 1.5 * glm::distance(node.low, node.high)) {
@@ -56,8 +56,8 @@ double Winding::at(const Vec3& point) const {
       continue;
     }
     for (int i = 0; i < node.count; ++i) {
-      const kernels::Facet& facet = facets_[node.first + i];
-      angle += solid_angle(Vec3(facet.a) - point, Vec3(facet.b) - point, Vec3(facet.c) - point);
+      const kernels::Triangle& triangle = triangles_[node.first + i];
+      angle += solid_angle(Vec3(triangle.a) - point, Vec3(triangle.b) - point, Vec3(triangle.c) - point);
     }
     for (int i = 0; node.count == 0 && i < 2; ++i) stack.at(top++) = node.first + i;
   }

@@ -8,7 +8,7 @@ namespace clatter::shapes {
 class Winding {
  public:
   /// Those of shells enclose nothing, and are left out.
-  explicit Winding(std::vector<kernels::Facet> facets);
+  explicit Winding(std::vector<kernels::Triangle> triangles);
 
   /// About 1 inside and 0 outside, also where the surface has gaps or passes through itself.
   [[nodiscard]] double at(const Vec3& point) const;
@@ -20,8 +20,8 @@ class Winding {
     double weight = 0;
   };
 
-  std::vector<kernels::Facet> facets_;
-  std::vector<kernels::Node> nodes_;
+  std::vector<kernels::Triangle> triangles_;
+  std::vector<kernels::BvhNode> nodes_;
   std::vector<Dipole> dipoles_;
 };
 

@@ -9,7 +9,7 @@ namespace clatter {
 
 namespace world {
 
-/// Runs some ticks of these worlds, and leaves each one's `host_control` fresh.
+/// Runs some collision steps of these worlds, and leaves each one's `host_control` fresh.
 using Launch = std::function<void(const std::vector<World::Engine*>&)>;
 /// Launches again those that have not finished their frame. One that cannot go on is left with its `failure` set.
 void run_to_frame_end(std::vector<World::Engine*> engines, const Launch& launch);
@@ -20,7 +20,7 @@ class FrameRunner {
   explicit FrameRunner(backend::Device& device) : device_(device), states_(device), mailboxes_(device) {}
 
   void run(const std::vector<World::Engine*>& all);
-  /// Runs one stage of one tick, counted from 1, with the loop's arrays where the host can read them.
+  /// Runs one stage of one collision step, counted from 1, with the loop's arrays where the host can read them.
   void run_stage(World::Engine& engine, int stage);
 
  private:
@@ -50,7 +50,7 @@ struct World::Engine {
   bool prepare_to_go_on();
   /// Whether kernels::Frame can run this world, and it has few enough bodies and pairs for one block of threads.
   [[nodiscard]] bool is_small() const;
-  void restore(const model::Model& saved_model, const world::Lasting& lasting, const std::string& saved_failure);
+  void restore(const model::Model& saved_model, const world::Persistent& persistent, const std::string& saved_failure);
   kernels::Ray cast_ray(const kernels::Ray& ray);
 
   model::Model model;
@@ -71,13 +71,13 @@ struct World::Engine {
   void run_logged_frame(const Observer& observer);
 
   shapes::VoxelPlan voxelized_;  // the part of the model's plan that the device has carried out
-  int ticks_ahead_ = 1;
+  int collision_steps_ahead_ = 1;
   world::FrameRunner frames_{*device};
 };
 
 struct Snapshot::Contents {
   model::Model model;
-  world::Lasting lasting;
+  world::Persistent persistent;
   std::string failure;
 };
 

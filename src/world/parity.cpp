@@ -25,20 +25,21 @@ void add_lane(base::Digest& digest, const Tile& tile, int lane) {
 /// Adds what the substep loop works on. A patch counts towards one of its moving bodies.
 void add_tiles(const world::Storage& storage, Digests& digests) {
   constexpr int width = kernels::tile_width;
-  const kernels::Pace& pace = storage.host_control.pace;
-  const auto motions = storage.arrays.read(storage.state.solver.motions, pace.movers);
-  const auto movers = storage.arrays.read(storage.state.solver.movers, kernels::tiles_for(pace.movers));
-  const auto patches = storage.arrays.read(storage.state.solver.patches, kernels::tiles_for(pace.patches));
-  const auto digest_of = [&](int mover) -> base::Digest& {
-    return digests[movers[mover / width].body.lane[mover % width]];
+  const kernels::SubstepParams& params = storage.host_control.params;
+  const auto motions = storage.arrays.read(storage.state.solver.motions, params.bodies);
+  const auto solver_bodies = storage.arrays.read(storage.state.solver.bodies, kernels::tiles_for(params.bodies));
+  const auto patches = storage.arrays.read(storage.state.solver.patches, kernels::tiles_for(params.patches));
+  const auto digest_of = [&](int solver_body) -> base::Digest& {
+    return digests[solver_bodies[solver_body / width].body.lane[solver_body % width]];
   };
-  for (int i = 1; i < pace.movers; ++i) {
+  for (int i = 1; i < params.bodies; ++i) {
     digest_of(i).add(std::bit_cast<std::array<unsigned, sizeof(kernels::Motion) / sizeof(unsigned)>>(motions[i]));
-    add_lane(digest_of(i), movers[i / width], i % width);
+    add_lane(digest_of(i), solver_bodies[i / width], i % width);
   }
-  for (int i = 0; i < pace.patches; ++i) {
+  for (int i = 0; i < params.patches; ++i) {
     const kernels::PatchTile& tile = patches[i / width];
-    add_lane(digest_of(std::max(tile.mover[0].lane[i % width], tile.mover[1].lane[i % width])), tile, i % width);
+    add_lane(digest_of(std::max(tile.solver_body[0].lane[i % width], tile.solver_body[1].lane[i % width])), tile,
+             i % width);
   }
 }
 
@@ -46,8 +47,8 @@ std::vector<Observation> observed_step(World& world) {
   World::Engine& engine = engine_of(world);
   const world::Storage& storage = engine.storage;
   std::vector<Observation> observations;
-  // A tick that runs out of room starts again, and capacities may differ between the worlds. So each stage of a
-  // tick is looked at the first time that it succeeds.
+  // A collision step that runs out of room starts again, and capacities may differ between the worlds. So each stage of
+  // a collision step is looked at the first time that it succeeds.
   int stage = 0;
   int seen = 0;
   engine.step({}, [&](const char* label, bool packed) {

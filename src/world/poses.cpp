@@ -34,14 +34,14 @@ Vec3 vector_in(std::span<const std::int64_t> numbers, double unit) {
 
 Quat rotation_in(std::span<const std::int64_t> numbers) {
   const Quat scaled(static_cast<double>(numbers[0]), vector_in(numbers.subspan(1), 1));
-  model::insist(glm::dot(scaled, scaled) > 0, "a pose's orientation");
+  model::require_valid(glm::dot(scaled, scaled) > 0, "a pose's orientation");
   return kernels::normalized(scaled);
 }
 
 void put_body(Poses& poses, const model::Model& model, int index, const kernels::Body& body) {
   const std::size_t end = poses.size() + per_body;
-  if (body.mode == kernels::Mode::removed) {
-    poses.push_back(body.group == kernels::nobody ? removed : pocketed + body.group);
+  if (body.mode == kernels::BodyMode::removed) {
+    poses.push_back(body.group == kernels::no_index ? removed : pocketed + body.group);
   } else if (model.entries()[index].moves) {
     const BodyState state = state_of(model, index, body);
     poses.push_back(state.asleep ? asleep : present);
@@ -53,18 +53,18 @@ void put_body(Poses& poses, const model::Model& model, int index, const kernels:
   poses.resize(end);
 }
 
-void take_body(std::span<const std::int64_t> numbers, const model::Model& model, int index, Lasting& lasting) {
+void take_body(std::span<const std::int64_t> numbers, const model::Model& model, int index, Persistent& persistent) {
   const model::Entry& entry = model.entries()[index];
-  kernels::Body& body = lasting.bodies[index];
+  kernels::Body& body = persistent.bodies[index];
   const std::int64_t status = numbers[0];
-  model::insist(status >= present && status < pocketed + std::ssize(model.pockets()) &&
-                    (entry.present || status >= removed) &&
-                    (status != asleep || (model.yields(index) && entry.group < 0)),
-                "a pose's status");
+  model::require_valid(status >= present && status < pocketed + std::ssize(model.pockets()) &&
+                           (entry.present || status >= removed) &&
+                           (status != asleep || (model.is_dynamic(index) && entry.group < 0)),
+                       "a pose's status");
   if (status >= removed) {
-    body.mode = kernels::Mode::removed;
-    body.group = status == removed ? kernels::nobody : static_cast<int>(status - pocketed);
-    if (entry.group >= 0) lasting.grains.groups[entry.group].gone = 1;
+    body.mode = kernels::BodyMode::removed;
+    body.group = status == removed ? kernels::no_index : static_cast<int>(status - pocketed);
+    if (entry.group >= 0) persistent.grains.groups[entry.group].gone = 1;
     return;
   }
   if (!entry.moves) return;
@@ -74,15 +74,9 @@ void take_body(std::span<const std::int64_t> numbers, const model::Model& model,
   body.velocity = vector_in(numbers.subspan(8), velocity_unit);
   const Vec3 turning =
       kernels::rotate(kernels::reversed(body.orientation), vector_in(numbers.subspan(11), velocity_unit));
-  body.spin = kernels::rotate(body.orientation, turning * Vec3(model.bodies()[index].inertia));
-  if (body.mode == kernels::Mode::asleep) body.mode = kernels::Mode::awake;
-  if (status == asleep) sleep_until_next_step(lasting, index);
-}
-
-Snapshot::Contents without_contacts(const World& world) {
-  model::Saved saved = saved_from(contents_of(world.snapshot()));
-  saved.solver.reset();
-  return snapshot_from(saved);
+  body.angular_momentum = kernels::rotate(body.orientation, turning * Vec3(model.bodies()[index].inertia));
+  if (body.mode == kernels::BodyMode::asleep) body.mode = kernels::BodyMode::awake;
+  if (status == asleep) sleep_until_next_step(persistent, index);
 }
 
 }  // namespace
@@ -101,36 +95,39 @@ Poses poses_of(const World& world) {
   return poses;
 }
 
-Puppet::Puppet(const World& world) : contents_(std::make_unique<Snapshot::Contents>(without_contacts(world))) {}
-Puppet::Puppet(Puppet&& other) noexcept = default;
-Puppet& Puppet::operator=(Puppet&& other) noexcept = default;
-Puppet::~Puppet() = default;
+PosedWorld::PosedWorld(const World& world)
+    : contents_(std::make_unique<Snapshot::Contents>(
+          without_contacts(contents_of(world.snapshot()), engine_of(world).model.settings().contacts))) {}
+PosedWorld::PosedWorld(PosedWorld&& other) noexcept = default;
+PosedWorld& PosedWorld::operator=(PosedWorld&& other) noexcept = default;
+PosedWorld::~PosedWorld() = default;
 
-std::size_t Puppet::size() const {
-  const Lasting& lasting = contents_->lasting;
-  return per_body * lasting.bodies.size() + per_grain * lasting.grains.records.grains.size() +
-         per_cluster * lasting.grains.records.clusters.size();
+std::size_t PosedWorld::size() const {
+  const Persistent& persistent = contents_->persistent;
+  return per_body * persistent.bodies.size() + per_grain * persistent.grains.records.grains.size() +
+         per_cluster * persistent.grains.records.clusters.size();
 }
 
-void Puppet::step_to(const Poses& poses) {
+void PosedWorld::step_to(const Poses& poses) {
   const auto in_range = [](std::int64_t number) { return number >= -most_units && number <= most_units; };
-  model::insist(poses.size() == size() && std::ranges::all_of(poses, in_range), "a pose");
+  model::require_valid(poses.size() == size() && std::ranges::all_of(poses, in_range), "a pose");
   std::span<const std::int64_t> rest = poses;
   const auto next = [&](std::size_t count) { return std::exchange(rest, rest.subspan(count)).first(count); };
-  Lasting& lasting = contents_->lasting;
-  for (int i = 0; std::cmp_less(i, lasting.bodies.size()); ++i) take_body(next(per_body), contents_->model, i, lasting);
-  for (kernels::Grain& grain : lasting.grains.records.grains) {
+  Persistent& persistent = contents_->persistent;
+  for (int i = 0; std::cmp_less(i, persistent.bodies.size()); ++i)
+    take_body(next(per_body), contents_->model, i, persistent);
+  for (kernels::Grain& grain : persistent.grains.records.grains) {
     const Vec3 position = vector_in(next(per_grain), grain_unit * grain.radius);
     grain.velocity = (position - grain.position) / step_seconds;
     grain.position = position;
   }
-  for (kernels::SoftCluster& cluster : lasting.grains.records.clusters)
+  for (kernels::SoftCluster& cluster : persistent.grains.records.clusters)
     cluster.orientation = glm::quat(rotation_in(next(per_cluster)));
-  contents_->model.end_frame(lasting.bodies);
+  contents_->model.end_frame(persistent.bodies);
 }
 
-void Puppet::wait() { contents_->model.end_frame({}); }
+void PosedWorld::wait() { contents_->model.end_frame({}); }
 
-Snapshot Puppet::snapshot() const { return Snapshot(std::make_shared<const Snapshot::Contents>(*contents_)); }
+Snapshot PosedWorld::snapshot() const { return Snapshot(std::make_shared<const Snapshot::Contents>(*contents_)); }
 
 }  // namespace clatter::world

@@ -11,14 +11,14 @@ using Poses = std::vector<std::int64_t>;
 Poses poses_of(const World& world);
 
 /// A copy of a world, without its contacts, that goes wherever it is told to.
-class Puppet {
+class PosedWorld {
  public:
-  explicit Puppet(const World& world);
-  Puppet(const Puppet&) = delete;
-  Puppet(Puppet&& other) noexcept;
-  Puppet& operator=(const Puppet&) = delete;
-  Puppet& operator=(Puppet&& other) noexcept;
-  ~Puppet();
+  explicit PosedWorld(const World& world);
+  PosedWorld(const PosedWorld&) = delete;
+  PosedWorld(PosedWorld&& other) noexcept;
+  PosedWorld& operator=(const PosedWorld&) = delete;
+  PosedWorld& operator=(PosedWorld&& other) noexcept;
+  ~PosedWorld();
 
   /// How many numbers its poses have.
   [[nodiscard]] std::size_t size() const;

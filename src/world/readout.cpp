@@ -56,14 +56,16 @@ void add_loaded_particles(const model::Model& model, const Storage& storage, con
 }
 
 double deepest_grain(const Storage& storage) {
-  const LastingGrains lasting = storage.read_lasting_grains();
-  const std::vector<kernels::Grain>& grains = lasting.records.grains;
+  const PersistentGrains persistent = storage.read_persistent_grains();
+  const std::vector<kernels::Grain>& grains = persistent.records.grains;
   double deepest = 0;
-  for (const kernels::Wall& wall : lasting.walls) deepest = std::max<double>(deepest, -wall.gap);
+  for (const kernels::GrainBodyContact& contact : persistent.body_contacts)
+    deepest = std::max<double>(deepest, -contact.gap);
   for (std::size_t i = 0; i < grains.size(); ++i) {
-    for (const kernels::Touch& touch :
-         std::span(lasting.touches).subspan(lasting.lists[i].first_touch, lasting.lists[i].touches)) {
-      const kernels::Grain& other = grains[touch.other];
+    for (const kernels::GrainPair& pair :
+         std::span(persistent.neighbours)
+             .subspan(persistent.lists[i].first_neighbour, persistent.lists[i].neighbours)) {
+      const kernels::Grain& other = grains[pair.other];
       deepest = std::max(deepest, grains[i].radius + other.radius - glm::distance(grains[i].position, other.position));
     }
   }
@@ -81,7 +83,7 @@ BodyState state_of(const model::Model& model, int index, const kernels::Sample& 
           .velocity = sample.velocity,
           .angular_velocity = sample.angular_velocity,
           .contact_force = Vec3(sample.impulse) * (model.bodies()[index].mass / (share * step_seconds)),
-          .asleep = sample.mode == kernels::Mode::asleep};
+          .asleep = sample.mode == kernels::BodyMode::asleep};
 }
 
 BodyState state_of(const model::Model& model, int index, const kernels::Body& body) {
@@ -125,7 +127,7 @@ Statistics read_statistics(const model::Model& model, const Storage& storage) {
     if (!model.entries()[i].present || body.kind == kernels::ShapeKind::plane) continue;
     const kernels::Voxelization& shape = shapes[body.voxelization];
     ++statistics.bodies;
-    statistics.asleep += bodies[i].mode == kernels::Mode::asleep ? 1 : 0;
+    statistics.asleep += bodies[i].mode == kernels::BodyMode::asleep ? 1 : 0;
     if (const int group = model.entries()[i].group; group >= 0) {
       statistics.particles += model.grains().groups()[group].count;
     } else {
@@ -145,11 +147,11 @@ Statistics read_statistics(const model::Model& model, const Storage& storage) {
     statistics.contact_particles += list.loaded;
   });
   for (const kernels::GrainGroup& group : model.grains().groups())
-    statistics.grains += group.body == kernels::nobody ? group.count : 0;
+    statistics.grains += group.body == kernels::no_index ? group.count : 0;
   statistics.particles += statistics.grains;
   statistics.max_penetration = std::max(statistics.max_penetration, deepest_grain(storage));
   statistics.memory = storage.device.held;
-  statistics.too_soft = storage.host_control.ladder.exceeded == kernels::too_soft_frames;
+  statistics.too_soft = storage.host_control.substep_control.exceeded == kernels::too_soft_frames;
   statistics.stage_seconds.insert(storage.device.timings().begin(), storage.device.timings().end());
   return statistics;
 }
@@ -178,23 +180,23 @@ glm::dmat3 inertia_tensor(const model::Model& model, int index, const Quat& orie
 Totals read_totals(const model::Model& model, const Storage& storage, std::span<const BodyState> states) {
   Totals totals;
   const auto add = [&](double mass, const glm::dmat3& inertia, const Vec3& centre, const Vec3& velocity,
-                       const Vec3& spin) {
+                       const Vec3& angular_velocity) {
     totals.translational += mass * glm::dot(velocity, velocity) / 2;
-    totals.rotational += glm::dot(spin, inertia * spin) / 2;
+    totals.rotational += glm::dot(angular_velocity, inertia * angular_velocity) / 2;
     totals.potential -= mass * glm::dot(model.settings().gravity, centre);
     totals.momentum += velocity * mass;
-    totals.angular_momentum += glm::cross(centre, velocity) * mass + inertia * spin;
+    totals.angular_momentum += glm::cross(centre, velocity) * mass + inertia * angular_velocity;
   };
   for (const BodyState& state : states) {
     const model::Entry* entry = model.entry_of(state.id);  // it may have been removed since
     if (entry == nullptr) throw InputError("a state names no body of this world");
-    if (entry->group >= 0 || !model.yields(state.id.index)) continue;
+    if (entry->group >= 0 || !model.is_dynamic(state.id.index)) continue;
     add(model.bodies()[state.id.index].mass, inertia_tensor(model, state.id.index, state.orientation),
         state.position + state.orientation * entry->centre(), state.velocity, state.angular_velocity);
   }
   for (const kernels::Grain& grain : storage.read_grains()) {
     const int body = model.grains().groups()[grain.group].body;
-    if (body != kernels::nobody && (!model.entries()[body].present || model.entries()[body].group != grain.group))
+    if (body != kernels::no_index && (!model.entries()[body].present || model.entries()[body].group != grain.group))
       continue;
     add(grain.mass, glm::dmat3(0.4 * grain.mass * grain.radius * grain.radius), grain.position, grain.velocity,
         grain.angular_velocity);
@@ -207,7 +209,7 @@ std::vector<GrainsDef> read_grains(const model::Model& model, const Storage& sto
   std::vector<GrainsDef> result;
   for (std::size_t i = 0; i < model.grains().groups().size(); ++i) {
     const kernels::GrainGroup& group = model.grains().groups()[i];
-    if (group.body != kernels::nobody) continue;
+    if (group.body != kernels::no_index) continue;
     result.push_back({model.grains().sets()[i].name, model.grains().sets()[i].material});
     result.back().grains.reserve(group.count);
     for (const kernels::Grain& grain : std::span(grains).subspan(group.first, group.count))
@@ -228,7 +230,7 @@ std::vector<base::Digest> digest_bodies(const Storage& storage) {
     pair.first_patch = 0;
     digests[pair.first].add(pair);
   }
-  const LastingLists particles = {storage.read_lists(), storage.read_tiles()};
+  const PersistentLists particles = {storage.read_lists(), storage.read_tiles()};
   for (std::size_t i = 0; i < particles.lists.size(); ++i) {
     kernels::ParticleList list = particles.lists[i];
     if (list.count == 0) continue;
@@ -238,7 +240,7 @@ std::vector<base::Digest> digest_bodies(const Storage& storage) {
     digest.add(list);
   }
 
-  const LastingGrains grains = storage.read_lasting_grains();
+  const PersistentGrains grains = storage.read_persistent_grains();
   for (const kernels::GrainGroup& group : grains.groups) digests.emplace_back().add(group);
   const auto digest_of = [&](int grain) -> base::Digest& {
     return digests[bodies.size() + grains.records.grains[grain].group];
@@ -247,10 +249,11 @@ std::vector<base::Digest> digest_bodies(const Storage& storage) {
     const kernels::GrainLists& lists = grains.lists[i];
     digest_of(i).add(grains.records.grains[i]);
     digest_of(i).add(lists.covered);
-    for (const kernels::Touch& touch : std::span(grains.touches).subspan(lists.first_touch, lists.touches))
-      digest_of(i).add(touch);
-    for (const kernels::Wall& wall : std::span(grains.walls).subspan(lists.first_wall, lists.walls))
-      digest_of(i).add(wall);
+    for (const kernels::GrainPair& pair : std::span(grains.neighbours).subspan(lists.first_neighbour, lists.neighbours))
+      digest_of(i).add(pair);
+    for (const kernels::GrainBodyContact& contact :
+         std::span(grains.body_contacts).subspan(lists.first_body_contact, lists.body_contacts))
+      digest_of(i).add(contact);
   }
   for (const kernels::SoftCluster& cluster : grains.records.clusters)
     digest_of(std::ranges::max(cluster.members)).add(cluster);

@@ -16,12 +16,12 @@ inline constexpr auto codes_for<kernels::ActionKind> =
                                                       {kernels::ActionKind::grip, 3},
                                                       {kernels::ActionKind::torque, 4}});
 template <>
-inline constexpr auto codes_for<kernels::Mode> =
-    by_enumerator<kernels::Mode, std::int32_t>({{kernels::Mode::awake, 0},
-                                                {kernels::Mode::asleep, 1},
-                                                {kernels::Mode::fixed, 2},
-                                                {kernels::Mode::removed, 3},
-                                                {kernels::Mode::soft, 4}});
+inline constexpr auto codes_for<kernels::BodyMode> =
+    by_enumerator<kernels::BodyMode, std::int32_t>({{kernels::BodyMode::awake, 0},
+                                                    {kernels::BodyMode::asleep, 1},
+                                                    {kernels::BodyMode::fixed, 2},
+                                                    {kernels::BodyMode::removed, 3},
+                                                    {kernels::BodyMode::soft, 4}});
 
 CLATTER_COLUMNS(kernels::Action, "Action", key("start", &T::start), key("end", &T::end), key("body", &T::body),
                 key("kind", &T::kind), key("vector", &T::vector), key("point", &T::point),
@@ -42,19 +42,19 @@ CLATTER_COLUMNS(kernels::SoftCluster, "SoftCluster", key("members", &T::members)
                 key("rest", &T::rest), key("strain", &T::strain));
 
 // The records of the solver's part.
-CLATTER_FIELDS(kernels::Ladder, "Ladder", key("substeps", &T::substeps), key("calm_frames", &T::calm_frames),
-               key("calm_need", &T::calm_need), key("pressed", &T::pressed), key("leeway", &T::leeway),
-               key("exceeded", &T::exceeded), later("resting", &T::resting, 0));
+CLATTER_FIELDS(kernels::SubstepControl, "Ladder", key("substeps", &T::substeps), key("calm_frames", &T::calm_frames),
+               key("calm_need", &T::calm_required), key("pressed", &T::required_for_depth),
+               key("leeway", &T::allowed_slops), key("exceeded", &T::exceeded), later("resting", &T::resting, 0));
 CLATTER_FIELDS(kernels::PatchPoint, "PatchPoint", key("on_first", &T::on_first), key("on_second", &T::on_second),
                key("depth", &T::depth), key("rest_offset", &T::rest_offset));
 CLATTER_FIELDS(kernels::GrainSprings, "GrainSprings", key("rest_offset", &T::rest_offset), key("stretch", &T::stretch),
                key("roll", &T::roll));
 CLATTER_COLUMNS(kernels::Body, "Body", key("position", &T::position), key("orientation", &T::orientation),
-                key("velocity", &T::velocity), key("spin", &T::spin), key("acceleration", &T::acceleration),
-                key("spin_rate", &T::spin_rate), key("impulse", &T::impulse), key("lag", &T::lag),
-                key("load", &T::load), key("strain", &T::strain), key("need", &T::need), key("group", &T::group),
-                key("mode", &T::mode), key("island", &T::island), key("quiet_frames", &T::quiet_frames),
-                key("woken", &T::woken));
+                key("velocity", &T::velocity), key("spin", &T::angular_momentum), key("acceleration", &T::acceleration),
+                key("spin_rate", &T::angular_momentum_rate), key("impulse", &T::impulse),
+                key("lag", &T::velocity_time_offset), key("load", &T::load), key("strain", &T::strain),
+                key("need", &T::required_substeps), key("group", &T::group), key("mode", &T::mode),
+                key("island", &T::island), key("quiet_frames", &T::quiet_frames), key("woken", &T::woken));
 CLATTER_COLUMNS(kernels::Bounds, "Bounds", key("low", &T::low), key("high", &T::high));
 CLATTER_COLUMNS(kernels::Pair, "Pair", key("key", &T::key), key("first", &T::first), key("second", &T::second),
                 key("slop", &T::slop), key("active", &T::active), key("built_position", &T::built_position),
@@ -62,15 +62,15 @@ CLATTER_COLUMNS(kernels::Pair, "Pair", key("key", &T::key), key("first", &T::fir
                 key("clearance", &T::clearance), key("refreshed", &T::refreshed), key("patch_count", &T::patch_count),
                 key("first_patch", &T::first_patch), key("room", &T::room), key("unused", &T::unused));
 CLATTER_COLUMNS(kernels::Patch, "Patch", key("first", &T::first), key("second", &T::second), key("active", &T::active),
-                former("carried"), key("askew", &T::askew), key("weight", &T::weight), key("friction", &T::friction),
-                key("restitution", &T::restitution), key("rolling_friction", &T::rolling_friction),
-                key("slop", &T::slop), key("count", &T::count), key("flipped", &T::flipped),
-                key("feature", &T::feature), key("curved", &T::curved), key("normal", &T::normal),
-                key("edge", &T::edge), key("bend", &T::bend), key("lift", &T::lift), key("radius", &T::radius),
-                key("points", &T::points), key("stiffness", &T::stiffness), key("stretch", &T::stretch),
-                key("twist", &T::twist), key("roll", &T::roll));
+                former("carried"), key("askew", &T::misaligned), key("weight", &T::weight),
+                key("friction", &T::friction), key("restitution", &T::restitution),
+                key("rolling_friction", &T::rolling_friction), key("slop", &T::slop), key("count", &T::count),
+                key("flipped", &T::flipped), key("feature", &T::feature), key("curved", &T::curved),
+                key("normal", &T::normal), key("edge", &T::edge), key("bend", &T::bend), key("lift", &T::lift),
+                key("radius", &T::radius), key("points", &T::points), key("stiffness", &T::stiffness),
+                key("stretch", &T::stretch), key("twist", &T::twist), key("roll", &T::roll));
 CLATTER_COLUMNS(kernels::ParticleList, "ParticleList", key("count", &T::count), key("fixed_count", &T::fixed_count),
-                key("first_tile", &T::first_tile), key("active", &T::active), key("askew", &T::askew),
+                key("first_tile", &T::first_tile), key("active", &T::active), key("askew", &T::misaligned),
                 key("flat", &T::flat), key("origin", &T::origin), key("squares", &T::squares),
                 key("products", &T::products), key("reach", &T::reach), key("points", &T::points),
                 key("area", &T::area), key("normal", &T::normal), key("flush_axis", &T::flush_axis),
@@ -85,10 +85,11 @@ CLATTER_COLUMNS(kernels::Track, "Track", key("body", &T::body), key("first", &T:
                 key("centre", &T::centre), key("axes", &T::axes));
 CLATTER_COLUMNS(kernels::Waypoint, "Waypoint", key("time", &T::time), key("position", &T::position),
                 key("orientation", &T::orientation));
-CLATTER_COLUMNS(kernels::GrainLists, "GrainLists", key("first_touch", &T::first_touch), key("touches", &T::touches),
-                key("first_wall", &T::first_wall), key("walls", &T::walls), key("covered", &T::covered));
-CLATTER_COLUMNS(kernels::Touch, "Touch", key("other", &T::other), key("springs", &T::springs));
-CLATTER_COLUMNS(kernels::Wall, "Wall", key("body", &T::body), key("gap", &T::gap), key("normal", &T::normal),
-                key("arm", &T::arm), key("springs", &T::springs));
+CLATTER_COLUMNS(kernels::GrainLists, "GrainLists", key("first_touch", &T::first_neighbour),
+                key("touches", &T::neighbours), key("first_wall", &T::first_body_contact),
+                key("walls", &T::body_contacts), key("covered", &T::covered));
+CLATTER_COLUMNS(kernels::GrainPair, "Touch", key("other", &T::other), key("springs", &T::springs));
+CLATTER_COLUMNS(kernels::GrainBodyContact, "Wall", key("body", &T::body), key("gap", &T::gap),
+                key("normal", &T::normal), key("arm", &T::arm), key("springs", &T::springs));
 
 }  // namespace clatter::base

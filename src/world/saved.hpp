@@ -10,8 +10,11 @@ model::Saved saved_from(const Snapshot::Contents& snapshot);
 /// Throws InputError unless every index in it is sound.
 Snapshot::Contents snapshot_from(const model::Saved& saved);
 
+/// The same world with no memory of its contacts, as when a checkpoint has no solver's part.
+Snapshot::Contents without_contacts(const Snapshot::Contents& snapshot, ContactModel contacts);
+
 /// For a world whose contacts are not known. The next step wakes the body to find them, since it could not otherwise
 /// tell when what it rests on goes.
-void sleep_until_next_step(Lasting& lasting, int body);
+void sleep_until_next_step(Persistent& persistent, int body);
 
 }  // namespace clatter::world

@@ -1,4 +1,4 @@
-// Drives the pipeline from the host, and grows the buffers when a tick runs out of room.
+// Drives the pipeline from the host, and grows the buffers when a collision step runs out of room.
 #include <fmt/format.h>
 
 #include "base/text.hpp"
@@ -9,16 +9,20 @@
 
 namespace clatter {
 
-/// Launches `ticks` ticks of the pipeline, one stage at a time.
+/// Launches `collision_steps` collision steps of the pipeline, one stage at a time.
 class World::Engine::Launcher {
  public:
   static constexpr bool rigid_only = false;
 
   /// With `in_block`, each stage is run by kernels::Frame, so that an observer sees what a small world really does.
-  Launcher(Engine& engine, const Observer& observer, int ticks, bool in_block)
-      : engine_(engine), storage_(engine.storage), observer_(observer), ticks_(ticks), in_block_(in_block) {}
+  Launcher(Engine& engine, const Observer& observer, int collision_steps, bool in_block)
+      : engine_(engine),
+        storage_(engine.storage),
+        observer_(observer),
+        collision_steps_(collision_steps),
+        in_block_(in_block) {}
 
-  bool another_tick() { return ticks_-- > 0; }
+  bool another_collision_step() { return collision_steps_-- > 0; }
 
   template <class Stage>
   void stage() {
@@ -45,12 +49,13 @@ class World::Engine::Launcher {
   Engine& engine_;
   world::Storage& storage_;
   const Observer& observer_;
-  int ticks_;
+  int collision_steps_;
   bool in_block_;
   int stages_ = 0;
 };
 
-/// Queues as many ticks as the last frame took, and more if that was too few. Results do not depend on the guess.
+/// Queues as many collision steps as the last frame took, and more if that was too few. Results do not depend on the
+/// guess.
 void World::Engine::run_frame(const Observer& observer) {
   kernels::Control& control = storage.host_control;
   const bool in_block = device->queues() && is_small() && backend::blocks_for(work(true), 2) == 1;
@@ -58,18 +63,18 @@ void World::Engine::run_frame(const Observer& observer) {
     frames_.run({this});
     return;
   }
-  const unsigned first_tick = control.tick;
+  const unsigned first_collision_step = control.collision_step;
   const bool ahead = device->queues() && !observer;
-  int ticks = ahead ? ticks_ahead_ : 1;
+  int collision_steps = ahead ? collision_steps_ahead_ : 1;
   world::run_to_frame_end({this}, [&](const std::vector<Engine*>& /*this_one*/) {
     storage.upload_control();
-    Launcher launcher(*this, observer, ticks, in_block);
+    Launcher launcher(*this, observer, collision_steps, in_block);
     kernels::run_frame(launcher, storage.state.model, storage.state.group);
     control = storage.device_control();
-    if (ahead && !storage.overflowed()) ticks *= 2;
+    if (ahead && !storage.overflowed()) collision_steps *= 2;
   });
-  const auto taken = static_cast<int>(control.tick - first_tick);
-  ticks_ahead_ = taken == 1 ? 1 : taken + 1 + taken / 4;
+  const auto taken = static_cast<int>(control.collision_step - first_collision_step);
+  collision_steps_ahead_ = taken == 1 ? 1 : taken + 1 + taken / 4;
 }
 
 int World::Engine::work(bool in_substeps) const {
@@ -78,7 +83,7 @@ int World::Engine::work(bool in_substeps) const {
   const int elements = std::max({state.group.body_count, control.pair_count, state.model.grains.count});
   if (!in_substeps) return elements;
   const int sums = state.model.by_particles != 0 ? state.group.body_count * kernels::particle_sums : 0;
-  return std::max({elements, sums, std::min(control.pace.lists, 1 << 24) * kernels::tile_width});
+  return std::max({elements, sums, std::min(control.params.lists, 1 << 24) * kernels::tile_width});
 }
 
 bool World::Engine::is_small() const {
@@ -86,9 +91,10 @@ bool World::Engine::is_small() const {
          backend::blocks_for(work(false), 2) == 1;
 }
 
-/// Impacts happen in mid-tick, where nothing can be undone. So a frame whose log was too short is run again whole.
+/// Impacts happen in mid-collision step, where nothing can be undone. So a frame whose log was too short is run again
+/// whole.
 void World::Engine::run_logged_frame(const Observer& observer) {
-  const world::Lasting start = storage.read();
+  const world::Persistent start = storage.read();
   run_frame(observer);
   if (!failure.empty() || storage.host_control.logged <= storage.state.group.log_capacity) return;
   storage.reserve_log(2 * storage.host_control.logged);
@@ -107,10 +113,10 @@ bool World::Engine::prepare_to_go_on() {
   };
   if (storage.overflowed()) {
     check(control.pairs_found, storage.state.group.pair_limit, "bodies");
-    check(control.grains.touches_found, storage.state.group.touch_limit, "grains");
+    check(control.grains.neighbours_found, storage.state.group.neighbour_limit, "grains");
     if (failure.empty()) storage.grow();
   }
-  return failure.empty() && control.finished == 0 && control.broken == kernels::nobody;
+  return failure.empty() && control.finished == 0 && control.runaway_body == kernels::no_index;
 }
 
 void world::run_to_frame_end(std::vector<World::Engine*> engines, const Launch& launch) {
@@ -142,10 +148,10 @@ void World::Engine::step(std::span<const double> sample_times, const Observer& o
 
 void World::Engine::end_step() {
   storage.placed = storage.state.group.body_count;
-  if (const int broken = storage.host_control.broken; broken != kernels::nobody) {
+  if (const int runaway_body = storage.host_control.runaway_body; runaway_body != kernels::no_index) {
     failure = fmt::format(
         "the state of {} {} stopped being finite in frame {} (at {:.4f} s); check the forces and speeds in the scene",
-        broken < storage.state.group.body_count ? "body" : "grains", base::quoted(model.name_of(broken)),
+        runaway_body < storage.state.group.body_count ? "body" : "grains", base::quoted(model.name_of(runaway_body)),
         model.frame() + 1, static_cast<double>(model.frame() + 1) / kernels::frame_rate);
   }
   if (!failure.empty()) throw SimulationError(failure);
@@ -185,7 +191,7 @@ void World::Engine::voxelize() {
   voxelized_ = plan;
 }
 
-void World::Engine::restore(const model::Model& saved_model, const world::Lasting& lasting,
+void World::Engine::restore(const model::Model& saved_model, const world::Persistent& persistent,
                             const std::string& saved_failure) {
   const auto same = [](const kernels::Voxelization& a, const kernels::Voxelization& b) {
     return a.kind == b.kind && a.cells == b.cells && a.lattice_count == b.lattice_count;
@@ -199,7 +205,7 @@ void World::Engine::restore(const model::Model& saved_model, const world::Lastin
   model = saved_model;
   model.skip_generations(last_generation);
   voxelize();
-  storage.write(model, lasting);
+  storage.write(model, persistent);
   failure = saved_failure;
 }
 

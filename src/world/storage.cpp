@@ -17,10 +17,10 @@ int count_of(const std::vector<T>& values) {
 
 kernels::Control first_control() {
   kernels::Control control{};
-  control.ladder.substeps = kernels::fewest_substeps;
-  control.ladder.leeway = 1;
-  control.tick = 1;
-  control.broken = control.pool_refused = control.particles.refused = kernels::nobody;
+  control.substep_control.substeps = kernels::fewest_substeps;
+  control.substep_control.allowed_slops = 1;
+  control.collision_step = 1;
+  control.runaway_body = control.pool_refused = control.particles.refused = kernels::no_index;
   return control;
 }
 
@@ -47,9 +47,9 @@ void Storage::reserve_bodies(const model::Model& model) {
   arrays.reserve(state.grid.residents, count);
   state.model.bucket_count = buckets_for(count);
   arrays.reserve(state.grid.buckets, state.model.bucket_count);
-  arrays.reserve(state.solver.movers, tiles);
+  arrays.reserve(state.solver.bodies, tiles);
   arrays.reserve(state.solver.motions, tiles * kernels::tile_width);
-  arrays.reserve(state.impacts.strikes, tiles * kernels::tile_width);
+  arrays.reserve(state.impacts.slots, tiles * kernels::tile_width);
   if (model.settings().shape_matching == ShapeMatching::particles)
     arrays.reserve(state.solver.particle_sums, (count + 1) * kernels::particle_sums);
   if (model.grains().count() > 0) arrays.reserve(state.grains.pushes, count + 1);
@@ -78,7 +78,8 @@ void Storage::reserve_pairs(int capacity) {
 }
 
 void Storage::reserve_pool(int capacity) {
-  host_control.pool_used = std::min(host_control.pool_used, std::exchange(host_control.pool_refused, kernels::nobody));
+  host_control.pool_used =
+      std::min(host_control.pool_used, std::exchange(host_control.pool_refused, kernels::no_index));
   for (int side = 0; side < 2; ++side)
     arrays.reserve(state.pairs.pools[side], capacity, side == host_control.pair_side ? host_control.pool_used : 0);
   arrays.reserve(state.solver.patches, kernels::tiles_for(capacity));
@@ -106,8 +107,8 @@ bool Storage::overflowed() const {
   return host_control.pairs_found > static_cast<kernels::Key>(state.group.pair_capacity) ||
          host_control.pool_used > state.group.pool_capacity ||
          host_control.particles.used > state.group.tile_capacity ||
-         host_control.grains.touches_found > state.group.touch_capacity ||
-         host_control.grains.walls_found > state.group.wall_capacity;
+         host_control.grains.neighbours_found > state.group.neighbour_capacity ||
+         host_control.grains.body_contacts_found > state.group.body_contact_capacity;
 }
 
 void Storage::grow() {
@@ -121,8 +122,8 @@ void Storage::grow() {
   const auto roomy = [](kernels::Key found, kernels::Key capacity) {
     return found > capacity ? found + found / 8 + 64 : capacity;
   };
-  reserve_grain_lists(roomy(control.grains.touches_found, group.touch_capacity),
-                      roomy(control.grains.walls_found, group.wall_capacity));
+  reserve_grain_lists(roomy(control.grains.neighbours_found, group.neighbour_capacity),
+                      roomy(control.grains.body_contacts_found, group.body_contact_capacity));
 }
 
 void Storage::reserve_tally(std::size_t count) {
@@ -136,18 +137,18 @@ void Storage::write_shapes(const shapes::VoxelPlan& plan, const shapes::VoxelCou
   arrays.reserve(state.model.lattice, counts.lattice, done.lattice);
   arrays.reserve(state.model.edge_particles, counts.edge_particles, done.edge_particles);
   arrays.reserve(state.model.clusters, counts.clusters, done.clusters);
-  arrays.reserve(state.model.struts, counts.struts, done.struts);
-  arrays.reserve(state.model.facets, counts.facets, done.facets);
+  arrays.reserve(state.model.feature_edges, counts.feature_edges, done.feature_edges);
+  arrays.reserve(state.model.triangles, counts.triangles, done.triangles);
   arrays.reserve(state.model.nodes, counts.nodes, done.nodes);
   for (int i = done.shapes; i < counts.shapes; ++i) {
     const shapes::Solid* solid = plan.solids()[i].get();
     if (solid == nullptr) continue;
     const kernels::Voxelization& shape = plan.voxelizations()[i];
     arrays.write(state.model.lattice, solid->lattice, shape.first_lattice);
-    arrays.write(state.model.struts, solid->struts, shape.first_strut);
-    arrays.write(state.model.facets, solid->facets, shape.first_facet);
-    arrays.write(state.model.nodes, solid->strut_nodes, shape.first_strut_node);
-    arrays.write(state.model.nodes, solid->facet_nodes, shape.first_facet_node);
+    arrays.write(state.model.feature_edges, solid->feature_edges, shape.first_feature_edge);
+    arrays.write(state.model.triangles, solid->triangles, shape.first_triangle);
+    arrays.write(state.model.nodes, solid->edge_nodes, shape.first_edge_node);
+    arrays.write(state.model.nodes, solid->triangle_nodes, shape.first_triangle_node);
   }
 }
 
@@ -164,20 +165,20 @@ void Storage::write_tables(const model::Model& model) {
   const WorldDef& settings = model.settings();
   state.model.gravity = settings.gravity;
   state.model.fixed_substeps = settings.substeps.value_or(0);
-  if (settings.substeps) host_control.ladder.substeps = *settings.substeps;
+  if (settings.substeps) host_control.substep_control.substeps = *settings.substeps;
   state.model.sleep = settings.sleep ? 1 : 0;
   state.model.by_particles = settings.shape_matching == ShapeMatching::particles ? 1 : 0;
-  state.model.method = static_cast<kernels::Method>(settings.integrator);
-  state.model.search = static_cast<kernels::Search>(settings.broad_phase);
+  state.model.method = static_cast<kernels::IntegratorKind>(settings.integrator);
+  state.model.search = static_cast<kernels::BroadPhaseKind>(settings.broad_phase);
   arrays.assign(state.model.pockets, model.pockets());
   state.model.pocket_count = count_of(model.pockets());
   arrays.assign(state.model.planes, model.planes());
   state.model.plane_count = count_of(model.planes());
-  arrays.assign(state.model.surfaces, model.surfaces());
+  arrays.assign(state.model.materials, model.materials());
   arrays.assign(state.model.overrides, model.overrides());
   state.model.override_count = count_of(model.overrides());
-  arrays.assign(state.model.grains.mixes, model.grains().mixes(model.surfaces(), model.overrides()));
-  state.model.grains.material_count = count_of(model.surfaces());
+  arrays.assign(state.model.grains.mixes, model.grains().mixes(model.materials(), model.overrides()));
+  state.model.grains.material_count = count_of(model.materials());
   state.model.least_substeps = model.grains().least_substeps();
 }
 
@@ -190,7 +191,7 @@ void Storage::write_tracks(const model::Model& model) {
   }
   arrays.assign(state.model.tracks, all);
   arrays.assign(state.model.waypoints, points);
-  arrays.reserve(state.impacts.blows, all.size());
+  arrays.reserve(state.impacts.kinematic_impulses, all.size());
   state.model.track_count = count_of(all);
 }
 
@@ -227,7 +228,7 @@ void Storage::apply(const model::Model& model, const model::Changes& changes) {
   }
   for (const int index : changes.removed) {
     kernels::Body body = arrays.at(state.bodies, index);
-    body.mode = kernels::Mode::removed;
+    body.mode = kernels::BodyMode::removed;
     arrays.set(state.bodies, index, body);
     host_control.removal = 1;
   }
@@ -235,7 +236,7 @@ void Storage::apply(const model::Model& model, const model::Changes& changes) {
   state.group.frame = static_cast<double>(model.frame());
 }
 
-Lasting Storage::read() const {
+Persistent Storage::read() const {
   const int in_grid = host_control.rebuild != 0 ? 0 : state.group.body_count;
   return {host_control,
           read_bodies(),
@@ -247,33 +248,33 @@ Lasting Storage::read() const {
           arrays.read(state.grid.cells, in_grid),
           arrays.read(state.grid.residents, in_grid),
           arrays.read(state.grid.buckets, in_grid > 0 ? state.model.bucket_count : 0),
-          read_lasting_grains(),
+          read_persistent_grains(),
           {read_lists(), read_tiles()}};
 }
 
-void Storage::write(const model::Model& model, const Lasting& lasting) {
+void Storage::write(const model::Model& model, const Persistent& persistent) {
   host_control.pair_count = host_control.pool_used = state.group.body_count = placed = 0;  // nothing of the old is kept
   host_control.particles.used = 0;
-  host_control.grains = lasting.control.grains;
-  write_grains(model.grains(), lasting.grains);
+  host_control.grains = persistent.control.grains;
+  write_grains(model.grains(), persistent.grains);
   reserve_bodies(model);
-  reserve_pairs(std::max(state.group.pair_capacity, lasting.control.pair_count));
-  reserve_pool(std::max(state.group.pool_capacity, lasting.control.pool_used));
-  reserve_tiles(std::max(state.group.tile_capacity, lasting.control.particles.used));
-  host_control = lasting.control;
-  write_lists(lasting.particles);
+  reserve_pairs(std::max(state.group.pair_capacity, persistent.control.pair_count));
+  reserve_pool(std::max(state.group.pool_capacity, persistent.control.pool_used));
+  reserve_tiles(std::max(state.group.tile_capacity, persistent.control.particles.used));
+  host_control = persistent.control;
+  write_lists(persistent.particles);
   host_control.logged = 0;
-  placed = count_of(lasting.bounds);
+  placed = count_of(persistent.bounds);
   arrays.write(state.model.bodies, model.bodies());
-  arrays.write(state.bodies, lasting.bodies);
-  arrays.write(state.grid.bounds, lasting.bounds);
-  arrays.write(state.pairs.pairs[host_control.pair_side], lasting.pairs);
-  arrays.write(state.grid.spans, lasting.spans);
-  arrays.write(state.grid.ends, lasting.ends);
-  arrays.write(state.pairs.pools[host_control.pair_side], lasting.pool);
-  arrays.write(state.grid.cells, lasting.cells);
-  arrays.write(state.grid.residents, lasting.residents);
-  arrays.write(state.grid.buckets, lasting.buckets);
+  arrays.write(state.bodies, persistent.bodies);
+  arrays.write(state.grid.bounds, persistent.bounds);
+  arrays.write(state.pairs.pairs[host_control.pair_side], persistent.pairs);
+  arrays.write(state.grid.spans, persistent.spans);
+  arrays.write(state.grid.ends, persistent.ends);
+  arrays.write(state.pairs.pools[host_control.pair_side], persistent.pool);
+  arrays.write(state.grid.cells, persistent.cells);
+  arrays.write(state.grid.residents, persistent.residents);
+  arrays.write(state.grid.buckets, persistent.buckets);
   apply(model, {});
 }
 

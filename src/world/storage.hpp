@@ -6,21 +6,21 @@
 
 namespace clatter::world {
 
-struct LastingGrains {
+struct PersistentGrains {
   model::NewGrains records;
   std::vector<kernels::GrainGroup> groups;
   std::vector<kernels::GrainLists> lists;
-  std::vector<kernels::Touch> touches;
-  std::vector<kernels::Wall> walls;
+  std::vector<kernels::GrainPair> neighbours;
+  std::vector<kernels::GrainBodyContact> body_contacts;
 };
 
-struct LastingLists {
+struct PersistentLists {
   std::vector<kernels::ParticleList> lists;  // two for each pair; none in a world with no surface particles
   std::vector<kernels::ParticleTile> tiles;
 };
 
 /// A copy of what lasts from frame to frame.
-struct Lasting {
+struct Persistent {
   kernels::Control control;
   std::vector<kernels::Body> bodies;
   std::vector<kernels::Bounds> bounds;
@@ -31,8 +31,8 @@ struct Lasting {
   std::vector<kernels::Cell> cells;
   std::vector<kernels::Key> residents;
   std::vector<int> buckets;
-  LastingGrains grains;
-  LastingLists particles;
+  PersistentGrains grains;
+  PersistentLists particles;
 };
 
 kernels::Control first_control();
@@ -52,7 +52,7 @@ class Storage {
   /// Only write_states needs them, so they are sent when it first does.
   void write_offsets(const model::Model& model);
 
-  /// Whether a tick has stopped for want of room.
+  /// Whether a collision step has stopped for want of room.
   [[nodiscard]] bool overflowed() const;
   /// Gives it that room.
   void grow();
@@ -60,7 +60,7 @@ class Storage {
   void reserve_pool(int capacity);
   void reserve_tiles(int capacity);
   /// Keeps the current lists.
-  void reserve_grain_lists(kernels::Key touch_count, kernels::Key wall_count);
+  void reserve_grain_lists(kernels::Key neighbour_count, kernels::Key body_contact_count);
   void reserve_log(int capacity);
   void reserve_tally(std::size_t count);
 
@@ -85,9 +85,9 @@ class Storage {
   [[nodiscard]] std::vector<kernels::Grain> read_grains() const {
     return arrays.read(state.grains.all, state.model.grains.count);
   }
-  [[nodiscard]] LastingGrains read_lasting_grains() const;
-  [[nodiscard]] Lasting read() const;
-  void write(const model::Model& model, const Lasting& lasting);
+  [[nodiscard]] PersistentGrains read_persistent_grains() const;
+  [[nodiscard]] Persistent read() const;
+  void write(const model::Model& model, const Persistent& persistent);
 
   backend::Device& device;
   backend::Arrays arrays{device};
@@ -106,12 +106,12 @@ class Storage {
   /// Sends those that the device does not have yet.
   void write_surfaces(const shapes::SurfacePlan& plan);
   void reserve_lists(int capacity);
-  void write_lists(const LastingLists& lasting);
+  void write_lists(const PersistentLists& persistent);
 
   // In storage_grains.cpp.
   void append_grains(const model::GrainModel& grains, const model::NewGrains& added);
   /// The control record must be the one that goes with them.
-  void write_grains(const model::GrainModel& grains, const LastingGrains& lasting);
+  void write_grains(const model::GrainModel& grains, const PersistentGrains& persistent);
 
   struct Sent {
     int surfaces = 0, particles = 0, clusters = 0, cells = 0;

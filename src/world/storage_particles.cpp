@@ -35,7 +35,7 @@ void Storage::reserve_lists(int capacity) {
 
 void Storage::reserve_tiles(int capacity) {
   kernels::ParticleControl& control = host_control.particles;
-  control.used = std::min(control.used, std::exchange(control.refused, kernels::nobody));
+  control.used = std::min(control.used, std::exchange(control.refused, kernels::no_index));
   for (int side = 0; side < 2; ++side)
     arrays.reserve_exactly(state.pairs.tiles[side], capacity, side == control.side ? control.used : 0);
   state.group.tile_capacity = capacity;
@@ -50,11 +50,12 @@ std::vector<kernels::ParticleTile> Storage::read_tiles() const {
   return arrays.read(state.pairs.tiles[control.side], std::min(control.used, control.refused));
 }
 
-void Storage::write_lists(const LastingLists& lasting) {
+void Storage::write_lists(const PersistentLists& persistent) {
   // A model can have a surface that its device never needed.
-  const std::vector<kernels::ParticleList> none(has_lists_ && lasting.lists.empty() ? 2 * host_control.pair_count : 0);
-  arrays.write(state.pairs.lists[host_control.pair_side], none.empty() ? lasting.lists : none);
-  arrays.write(state.pairs.tiles[host_control.particles.side], lasting.tiles);
+  const std::vector<kernels::ParticleList> none(has_lists_ && persistent.lists.empty() ? 2 * host_control.pair_count
+                                                                                       : 0);
+  arrays.write(state.pairs.lists[host_control.pair_side], none.empty() ? persistent.lists : none);
+  arrays.write(state.pairs.tiles[host_control.particles.side], persistent.tiles);
 }
 
 }  // namespace clatter::world

@@ -100,7 +100,7 @@ std::vector<std::vector<BodyState>> World::step(std::span<const double> shares) 
 
 long long World::frame() const { return engine_->model.frame(); }
 double World::time() const { return static_cast<double>(frame()) / kernels::frame_rate; }
-int World::substeps() const { return engine_->storage.host_control.ladder.substeps; }
+int World::substeps() const { return engine_->storage.host_control.substep_control.substeps; }
 Backend World::backend() const { return engine_->device->kind(); }
 std::optional<int> World::device() const { return engine_->device->number(); }
 std::optional<BodyId> World::find(std::string_view name) const { return engine_->model.find(name); }
@@ -117,7 +117,8 @@ std::string World::name(BodyId body) const {
 
 double World::mass(BodyId body) const {
   const int index = engine_->model.index_of(body);
-  return engine_->model.yields(index) ? engine_->model.bodies()[index].mass : std::numeric_limits<double>::infinity();
+  return engine_->model.is_dynamic(index) ? engine_->model.bodies()[index].mass
+                                          : std::numeric_limits<double>::infinity();
 }
 
 Vec3 World::inertia(BodyId body) const {
@@ -203,9 +204,9 @@ std::optional<RayHit> World::cast_ray(const Vec3& origin, const Vec3& direction,
   const Vec3 unit = base::checked_direction("direction", direction);
   if (!(max_distance >= 0)) throw base::KeyError("max_distance", "it must not be negative");
   const kernels::Ray ray =
-      engine_->cast_ray({origin, unit, max_distance, kernels::make_key(~0U, kernels::nobody), 0, Vec3(0)});
+      engine_->cast_ray({origin, unit, max_distance, kernels::make_key(~0U, kernels::no_index), 0, Vec3(0)});
   const int body = kernels::low_of(ray.nearest);
-  if (body == kernels::nobody) return {};
+  if (body == kernels::no_index) return {};
   return RayHit{engine_->model.id_of(body), ray.distance, origin + unit * ray.distance, ray.normal};
 }
 
@@ -218,7 +219,7 @@ std::uint64_t World::hash() const {
   engine_->flush();
   base::Digest digest;
   digest.add(frame());
-  digest.add(engine_->storage.host_control.ladder);
+  digest.add(engine_->storage.host_control.substep_control);
   for (const base::Digest& body : world::digest_bodies(engine_->storage)) digest.add(body.value());
   return digest.value();
 }
@@ -231,7 +232,7 @@ Snapshot World::snapshot() const {
 
 void World::restore(const Snapshot& snapshot) {
   const Snapshot::Contents& contents = contents_of(snapshot);
-  engine_->restore(contents.model, contents.lasting, contents.failure);
+  engine_->restore(contents.model, contents.persistent, contents.failure);
 }
 
 }  // namespace clatter

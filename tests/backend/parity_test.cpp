@@ -68,7 +68,7 @@ TEST_P(Parity, WithEveryShapeAndGrainsAndASoftBody) {
   scene.events = {{0.03, "jelly", Pull{{0.1, 0, 0}}}, {0.15, "jelly", Remove{}}};
   World cpu(scene, one_cpu);
   World other(scene, {GetParam()});
-  engine_of(cpu).storage.reserve_pool(1000);  // so that only one of them starts ticks again
+  engine_of(cpu).storage.reserve_pool(1000);  // so that only one of them starts collision steps again
   engine_of(cpu).storage.reserve_grain_lists(10'000, 10'000);
   EXPECT_TRUE(agree(cpu, other, 6, true));
   World restored(tower_scene(2), {GetParam()});
@@ -83,7 +83,7 @@ TEST_P(Parity, StageByStageOnParticles) {
   scene.planes.resize(1);
   World cpu(scene, one_cpu);
   World other(scene, {GetParam()});
-  engine_of(cpu).storage.reserve_tiles(10'000);  // so that only one of them starts ticks again
+  engine_of(cpu).storage.reserve_tiles(10'000);  // so that only one of them starts collision steps again
   EXPECT_TRUE(agree(cpu, other, 10, true));
   EXPECT_TRUE(agree(cpu, other, 10, false));
   EXPECT_GT(other.statistics().contact_particles, 100);

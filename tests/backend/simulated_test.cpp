@@ -21,7 +21,7 @@ int callers_device() {
 }
 
 /// A grain takes a world off the path of one launch for each frame, so that Thrust sorts and scans. All is at rest,
-/// so no frame needs more ticks or more room than the one before.
+/// so no frame needs more collision steps or more room than the one before.
 Scene staged_scene() {
   Scene scene = tower_scene(1);
   scene.grains = {{.name = "pea", .material = "m", .grains = {{.position = {0.2, 0.01, 0}, .radius = 0.01}}}};

@@ -49,24 +49,24 @@ using Resuming = OnBackend;
 
 void expect_unbroken(Backend backend, ContactModel contacts) {
   World unbroken = eventful(one_cpu, contacts);
-  World broken = eventful({backend}, contacts);
+  World runaway_body = eventful({backend}, contacts);
   for (int frame = 0; frame < 16; ++frame) {
-    for (World* world : {&unbroken, &broken}) {
+    for (World* world : {&unbroken, &runaway_body}) {
       if (frame == 3) world->remove(world->states()[0].id);
       if (frame == 4 || frame == 9) world->add(ball("", {0.3, 0.5 + frame, 0}));
       for (const BodyDef& body : frame == 7 ? world->scene().bodies : std::vector<BodyDef>()) {
         if (body.stiffness < 1) world->remove(id_of(*world, body.name));
       }
     }
-    broken = resumed(broken, {backend});
-    ASSERT_EQ(broken.hash(), unbroken.hash()) << frame;
+    runaway_body = resumed(runaway_body, {backend});
+    ASSERT_EQ(runaway_body.hash(), unbroken.hash()) << frame;
     unbroken.step();
-    broken.step();
+    runaway_body.step();
   }
-  EXPECT_EQ(broken.hash(), unbroken.hash());
-  EXPECT_EQ(broken.pocketed().at(0).pocket, "hole");
-  EXPECT_EQ(broken.states().back().id, unbroken.states().back().id);
-  EXPECT_EQ(broken.name(broken.add(ball("", Vec3(9)))), unbroken.name(unbroken.add(ball("", Vec3(9)))));
+  EXPECT_EQ(runaway_body.hash(), unbroken.hash());
+  EXPECT_EQ(runaway_body.pocketed().at(0).pocket, "hole");
+  EXPECT_EQ(runaway_body.states().back().id, unbroken.states().back().id);
+  EXPECT_EQ(runaway_body.name(runaway_body.add(ball("", Vec3(9)))), unbroken.name(unbroken.add(ball("", Vec3(9)))));
 }
 
 TEST_P(Resuming, AfterEveryStepAndEditEqualsAnUnbrokenRun) { expect_unbroken(GetParam(), ContactModel::patches); }

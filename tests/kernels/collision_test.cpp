@@ -88,7 +88,7 @@ TEST_P(Collision, GridFindsWhatAllPairsFinds) {
     const Scene scene = cloud(seed);
     World world(scene, {GetParam()});
     world.step();
-    const world::Lasting state = engine_of(world).storage.read();
+    const world::Persistent state = engine_of(world).storage.read();
     std::vector<kernels::Key> expected;
     for (unsigned a = 0; a < scene.bodies.size(); ++a) {
       for (unsigned b = a + 1; b < scene.bodies.size(); ++b) {

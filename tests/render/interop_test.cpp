@@ -14,7 +14,7 @@ class Recording final : public render::Interop {
     note("enrol");
     return this;
   }
-  void withdraw(void* /*resource*/) noexcept override { log_ += "withdraw "; }
+  void unregister_buffer(void* /*resource*/) noexcept override { log_ += "withdraw "; }
   std::span<std::byte> map(void* /*resource*/) override {
     note("map");
     return memory_;

@@ -136,13 +136,13 @@ TEST(Mesh, TheFieldIsTheDistanceToTheSurfaceAndAgreesWithTheWindingNumber) {
   const Torus torus{0.03, 0.01};
   const auto solid =
       shapes::solid_of(mesh_of(shapes::triangles_of(torus)), {.frame = shapes::Frame::own}, limits::particles);
-  const shapes::Winding winding(solid->facets);
+  const shapes::Winding winding(solid->triangles);
   Random random(2);
   for (int trial = 0; trial < 2000; ++trial) {
     const Vec3 point = random.vector(0.05) * Vec3(1, 0.4, 1);
     const double exact = std::hypot(std::hypot(point.x, point.z) - torus.radius, point.y) - torus.tube_radius;
-    const double distance = kernels::nearest_on(solid->form(), point, 1).distance;
-    ASSERT_NEAR(distance, exact, 4e-4);  // the facets' own error
+    const double distance = kernels::nearest_on(solid->view(), point, 1).distance;
+    ASSERT_NEAR(distance, exact, 4e-4);  // the triangles' own error
     ASSERT_NEAR(winding.at(point), distance < 0 ? 1 : 0, 0.1);
   }
 }

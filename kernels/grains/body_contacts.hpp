@@ -1,0 +1,134 @@
+// The planes of rigid bodies near a grain.
+#pragma once
+
+#include "kernels/broadphase/grid.hpp"
+#include "kernels/data/numbering.hpp"
+#include "kernels/geometry/distance.hpp"
+#include "kernels/solver/wake.hpp"
+
+namespace clatter::kernels {
+
+struct BodyContactWorkspace {
+  GrainBodyContact body_contacts[most_body_contacts];
+};
+
+/// A slow grain keeps its contacts with static bodies for several collision steps, since a mesh's are costly to find.
+class BodyContactSearch {
+ public:
+  using Data = Access<Control, const Bodies, const Scratch, const Grid, Grains>;
+
+  CLATTER_KERNEL BodyContactSearch(Data s, int index, BodyContactWorkspace& workspace)
+      : s_(s),
+        contacts_(&workspace.body_contacts[0]),
+        grain_(s.grains().all[index]),
+        old_(s.grain_side().body_contacts.data() + s.grain_side().lists[index].first_body_contact),
+        old_count_(s.grain_side().lists[index].body_contacts),
+        margin_(s.model().grains.skin / 2 + margin_substeps * norm(grain_.velocity) * frame_time /
+                                                static_cast<float>(s.control().substep_control.substeps)) {}
+
+  CLATTER_KERNEL void run(GrainLists& lists) {
+    keeps_static_ = lists.covered >= margin_ && s_.control().grains.stale == 0;
+    if (!keeps_static_) lists.covered = margin_ += s_.model().grains.skin * static_body_headroom;
+    for (int i = 0; keeps_static_ && i < old_count_; ++i) {
+      if (s_.bodies()[old_[i].body].mode == BodyMode::fixed) add(old_[i]);
+    }
+    for (int i = 0; i < s_.model().plane_count; ++i) look_at(s_.model().planes[i]);
+    const double reach = grain_.radius + margin_;
+    for_neighbours(s_, {grain_.position - reach, grain_.position + reach}, 0, no_index, [&](int body) {
+      look_at(body);
+      return true;
+    });
+    if (count_ == 0) return;
+    const Key place = atomic_add(s_.control().grains.body_contacts_found, static_cast<Key>(count_));
+    if (place + count_ > s_.group().body_contact_capacity) return;
+    lists.first_body_contact = static_cast<int>(place);
+    lists.body_contacts = count_;
+    for (int i = 0; i < count_; ++i) s_.spare_grain_side().body_contacts[lists.first_body_contact + i] = contacts_[i];
+  }
+
+ private:
+  CLATTER_CALLED void look_at(int index) {
+    const Body& body = s_.bodies()[index];
+    if (body.mode == BodyMode::removed || (body.mode == BodyMode::fixed && keeps_static_)) return;
+    if (s_.model().bodies[index].ignores % 2 == 1) return;  // grains are in the first group
+    const vec3 arm(grain_.position - body.position);
+    if (keep_deep_contacts(index, arm)) return;
+    const BodyModel& model = s_.model().bodies[index];
+    const vec3 centre(rotate(reversed(body.orientation), grain_.position - body.position));
+    const float limit = grain_.radius + margin_ + s_.scratch()[index].motion_margin;
+    if (field_distance(model, centre) > limit) return;
+    Planes planes;
+    planes.tolerance = grain_.radius / hidden_plane_divisor;
+    gather_planes(view_of(s_, model), centre, limit, planes);
+    for (int i = 0; i < planes.count; ++i) {
+      const float gap = planes.items[i].distance - grain_.radius;
+      add(inherit({index,
+                   gap,
+                   rotate(quat(body.orientation), planes.items[i].normal),
+                   arm,
+                   {greater(-gap, 0.0F), vec3(0), vec3(0)}}));
+    }
+  }
+
+  /// A grain that a blow has driven far in keeps its side, and cannot come out behind a thin wall.
+  CLATTER_KERNEL bool keep_deep_contacts(int body, const vec3& arm) {
+    bool deep = false;
+    for (int i = 0; i < old_count_; ++i)
+      deep = deep || (old_[i].body == body && old_[i].gap + old_[i].springs.rest_offset < -grain_.radius / 2);
+    for (int i = 0; deep && i < old_count_; ++i) {
+      if (old_[i].body == body) add({body, old_[i].gap, old_[i].normal, arm, old_[i].springs});
+    }
+    return deep;
+  }
+
+  CLATTER_KERNEL GrainBodyContact inherit(GrainBodyContact contact) const {
+    float best = same_plane_cosine;
+    for (int i = 0; i < old_count_; ++i) {
+      const float cosine = glm::dot(old_[i].normal, contact.normal);
+      if (old_[i].body != contact.body || cosine <= best) continue;
+      best = cosine;
+      contact.springs = old_[i].springs;
+    }
+    return contact;
+  }
+
+  /// When there is no room, the farthest gives way.
+  CLATTER_KERNEL void add(const GrainBodyContact& contact) {
+    if (count_ < most_body_contacts) {
+      contacts_[count_++] = contact;
+      return;
+    }
+    int farthest = 0;
+    for (int i = 1; i < count_; ++i) {
+      if (contacts_[i].gap > contacts_[farthest].gap) farthest = i;
+    }
+    if (contact.gap < contacts_[farthest].gap) contacts_[farthest] = contact;
+  }
+
+  Data s_;
+  GrainBodyContact* contacts_;
+  Grain grain_;
+  const GrainBodyContact* old_;
+  int old_count_;
+  float margin_;
+  bool keeps_static_ = false;
+  int count_ = 0;
+};
+
+/// Wakes the bodies beside a grain. Their stability bound has to cover it too.
+CLATTER_KERNEL void load_bodies(Access<Control, Bodies, Scratch, const Grains> s, int index) {
+  const Grain& grain = s.grains().all[index];
+  const GrainSide& side = s.grain_side();
+  for (int i = 0; i < side.lists[index].body_contacts; ++i) {
+    const GrainBodyContact& contact = side.body_contacts[side.lists[index].first_body_contact + i];
+    if (!is_moving(s.bodies()[contact.body].mode)) continue;
+    if (s.bodies()[contact.body].mode == BodyMode::asleep) request_wake(s, contact.body);
+    const BodyModel& model = s.model().bodies[contact.body];
+    const vec3 arm = contact.arm - contact.normal * (grain.radius + contact.gap);
+    const float load = grain.mass * (1 / model.mass + glm::dot(arm, arm) / (model.moment * smallest(model.inertia)));
+    const float felt = s.kinematic(contact.body) ? 0.0F : lesser(load, most_grain_load);
+    atomic_add(s.scratch()[contact.body].grain_load, static_cast<Key>(felt * grain_load_unit) + 1);
+  }
+}
+
+}  // namespace clatter::kernels
