@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/grains/neighbours.hpp"
+#include "kernels/solver/friction.hpp"
 
 namespace clatter::kernels {
 
@@ -24,20 +25,18 @@ CLATTER_KERNEL Reaction react(const GrainContactInput& input, const GrainMix& mi
       input.stiffness * (input.depth - springs.rest_offset) - input.dashpot * glm::dot(input.velocity, input.normal),
       0.0F);
   const vec3 slip = across(input.velocity, input.normal) * grain_shear;
-  const vec3 stretch = across(springs.stretch, input.normal) - slip * (input.stiffness * h);
-  const vec3 drag = stretch - slip * (input.dashpot / 2);
-  const float scale = scale_within(mix.friction * push, glm::dot(drag, drag));
-  springs.stretch = flushed(stretch * scale, push * faint_force_share);
-  Reaction reaction{input.normal * push + drag * scale, vec3(0)};
+  const auto sliding = friction_of(across(springs.stretch, input.normal), slip * (input.stiffness * h),
+                                   slip * (input.dashpot / 2), mix.friction * push);
+  springs.stretch = flushed(sliding.stretch, push * faint_force_share);
+  Reaction reaction{input.normal * push + sliding.force(), vec3(0)};
   if (mix.rolling_friction == 0 || input.rolling_radius == 0) return reaction;
 
   // In units of force, whose square stays a normal float for the finest dust.
   const vec3 rolled = input.angular_velocity * (grain_rolling_stiffness * input.rolling_radius);
-  const vec3 roll = springs.roll - rolled * (input.stiffness * h);
-  const vec3 roll_drag = roll - rolled * (input.dashpot / 2);
-  const float roll_scale = scale_within(mix.rolling_friction * push, glm::dot(roll_drag, roll_drag));
-  springs.roll = flushed(roll * roll_scale, push * faint_force_share);
-  reaction.torque = roll_drag * (roll_scale * input.rolling_radius);
+  const auto rolling = friction_of(springs.roll, rolled * (input.stiffness * h), rolled * (input.dashpot / 2),
+                                   mix.rolling_friction * push);
+  springs.roll = flushed(rolling.stretch, push * faint_force_share);
+  reaction.torque = rolling.trial * (rolling.scale * input.rolling_radius);
   return reaction;
 }
 

@@ -4,6 +4,7 @@
 
 #include "kernels/core/strided_sum.hpp"
 #include "kernels/geometry/particle_field.hpp"
+#include "kernels/solver/friction.hpp"
 #include "kernels/solver/springs.hpp"
 
 namespace clatter::kernels {
@@ -48,22 +49,6 @@ CLATTER_KERNEL T push_back(const SubstepParams& params, const ListView<T>& list,
   at.set(tile.depth, depth);
   at.set(tile.rest_offset, relaxed_offset(params, depth, offset, list(list.tile.relaxation)));
   return spring_force(compression, closed);
-}
-
-/// Stretches a friction spring by `slid`, which is the sliding times `particle_shear`, and lets it slip at `limit`.
-/// Returns its force, with its dashpot's.
-/// V has two or three components.
-template <class T, class V>
-CLATTER_KERNEL V rub(V& stretch, const V& slid, T limit) {
-  const T zero(0.0F);
-  stretch -= slid;
-  const V drag = stretch - slid * T(dashpot);
-  const T drag_squared = glm::dot(drag, drag);
-  T scale = select(zero < limit, T(1.0F), zero);
-  const auto slips = zero < limit && square(limit) < drag_squared;
-  if (any(slips)) scale = select(slips, scale_within(limit, drag_squared), scale);
-  stretch *= scale;
-  return drag * scale;
 }
 
 /// The field of a flat list is one face. Its normal is a constant, which halves the work.
@@ -116,12 +101,13 @@ class FlatField {
 
     ParticleTotals<T> totals;
     const T push = push_back(params, list, depth, closed, tile, at, totals);
-    Flat stretch(at(tile.stretch[u_]), at(tile.stretch[v_]));
+    const Flat stretch(at(tile.stretch[u_]), at(tile.stretch[v_]));
     const T twist(turn_.y * particle_shear);
     const Flat slid(T(motion_.x * particle_shear) + point.y * twist, T(motion_.z * particle_shear) - point.x * twist);
-    const Flat drag = rub(stretch, slid, list(list.tile.friction) * push) * at(tile.area);
-    at.set(tile.stretch[u_], stretch.x);
-    at.set(tile.stretch[v_], stretch.y);
+    const auto friction = friction_of(stretch, slid, slid * T(dashpot), list(list.tile.friction) * push);
+    const Flat drag = friction.force() * at(tile.area);
+    at.set(tile.stretch[u_], friction.stretch.x);
+    at.set(tile.stretch[v_], friction.stretch.y);
     const T load = push * at(tile.area);
     totals.force = {drag.x, load, drag.y};
     totals.torque = {point.y * load, point.y * drag.x - point.x * drag.y, point.x * load};  // `finish` has the rest
@@ -196,10 +182,11 @@ class CurvedField {
       at.set(tile.stretch, Vector<T>(zero));
       return totals;
     }
-    Vector<T> stretch = across(at(tile.stretch), normal);
-    const Vector<T> drag = rub(stretch, (moved - normal * opened) * T(particle_shear), list(list.tile.friction) * push);
-    at.set(tile.stretch, flushed(stretch, T(faint_length)));
-    totals.force = (normal * push + drag) * at(tile.area);
+    const Vector<T> slid = (moved - normal * opened) * T(particle_shear);
+    const auto friction =
+        friction_of(across(at(tile.stretch), normal), slid, slid * T(dashpot), list(list.tile.friction) * push);
+    at.set(tile.stretch, flushed(friction.stretch, T(faint_length)));
+    totals.force = (normal * push + friction.force()) * at(tile.area);
     totals.torque = glm::cross(touch.sample.point, totals.force);
     return totals;
   }

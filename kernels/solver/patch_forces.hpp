@@ -2,6 +2,7 @@
 // limit. Forces are worked out as lengths, and multiplied by the patch's stiffness at the end.
 #pragma once
 
+#include "kernels/solver/friction.hpp"
 #include "kernels/solver/springs.hpp"
 
 namespace clatter::kernels {
@@ -135,9 +136,7 @@ struct Forces {
     const T twist_drag = flushed(twist - twisted * T(dashpot), T(faint_length));
     const T limit = at(patch.friction) * pressure.total;
     const T drag_squared = glm::dot(drag, drag) + square(twist_drag);
-    const auto slips = square(limit) < drag_squared;
-    T scale(1.0F);
-    if (any(slips)) scale = select(slips, scale_within(limit, drag_squared), scale);
+    const T scale = slip_scale(limit, drag_squared);
     at.set(patch.stretch, flushed(stretch * scale, T(faint_length)));
     at.set(patch.twist, flushed(twist * scale, T(faint_length)));
     Vector<T> torque = now.normal * (twist_drag * scale * pressure.lever);
@@ -153,11 +152,10 @@ struct Forces {
     const auto rolls = T(0.0F) < at(patch.rolling_lever);
     if (any(rolls)) {
       const Vector<T> rolled = angular_velocity * (at(patch.rolling_stiffness) * T(params.h));
-      const Vector<T> roll = at(patch.roll) - rolled;
-      const Vector<T> roll_drag = roll - rolled * T(dashpot);
-      const T roll_scale = scale_within(at(patch.rolling_lever) * pressure.total, glm::dot(roll_drag, roll_drag));
-      at.set(patch.roll, select(rolls, flushed(roll * roll_scale, T(faint_roll)), at(patch.roll)));
-      torque = select(rolls, torque + roll_drag * roll_scale, torque);
+      const auto rolling =
+          friction_of(at(patch.roll), rolled, rolled * T(dashpot), at(patch.rolling_lever) * pressure.total);
+      at.set(patch.roll, select(rolls, flushed(rolling.stretch, T(faint_roll)), at(patch.roll)));
+      torque = select(rolls, torque + rolling.force(), torque);
     }
 
     const T stiffness = at(patch.stiffness);
