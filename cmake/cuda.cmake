@@ -32,6 +32,10 @@ add_library(clatter_cuda OBJECT src/backend/cuda.cu src/backend/cuda_frames.cu s
 set_target_properties(clatter_cuda PROPERTIES CUDA_STANDARD 20)
 target_link_libraries(clatter_cuda PRIVATE clatter_flags)
 set(ptx_folder ${PROJECT_BINARY_DIR}/ptx) # for scripts/check-instructions and the simulator
+if(NOT "${CMAKE_CUDA_ARCHITECTURES}" STREQUAL "${clatter_kept_architectures}")
+  file(REMOVE_RECURSE ${ptx_folder}) # or the files of other architectures would stay, and go stale
+  set(clatter_kept_architectures "${CMAKE_CUDA_ARCHITECTURES}" CACHE INTERNAL "")
+endif()
 file(MAKE_DIRECTORY ${ptx_folder})
 target_compile_options(clatter_cuda PRIVATE
   -fmad=false -prec-div=true -prec-sqrt=true -ftz=false

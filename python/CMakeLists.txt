@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS src/arrays.cpp src/batch.cpp src/module.cpp src/render.cpp src/world.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS src/arrays.cpp src/batch.cpp src/calls.cpp src/module.cpp src/render.cpp src/world.cpp)
 target_link_libraries(_core PRIVATE clatter_game $<TARGET_NAME_IF_EXISTS:clatter_render> fmt::fmt nlohmann_json::nlohmann_json)
 clatter_unity(_core)
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
@@ -12,6 +12,11 @@ if(SKBUILD)
   install(TARGETS _core DESTINATION clatter)
   return()
 endif()
+
+# The tests' time goes into the engine, and this halves the build of the bindings.
+target_compile_options(_core PRIVATE -O0)
+target_compile_options(nanobind-static PRIVATE -O0)
+clatter_unity(nanobind-static)
 
 # For the tests: with this folder on PYTHONPATH, the package can be imported where it was built.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/clatter)

@@ -53,6 +53,32 @@ install_for_python() {
   cp "$wanted" "$venv/installed.txt"
 }
 
+# conda_create PREFIX PACKAGE..., from conda-forge
+conda_create() {
+  local installer
+  installer=$(command -v micromamba || command -v mamba || command -v conda) || {
+    echo "This needs packages from conda-forge: install micromamba or conda." >&2
+    return 1
+  }
+  "$installer" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
+}
+
+# compare_hashes COMMAND...: another build of the program must give the bits of build/clatter, in scenes that between
+# them have particles, patches, impacts, meshes, grains and soft bodies.
+compare_hashes() {
+  local scene ours theirs
+  for scene in jenga-collapse:1 billiards:0.5 chain:0.3 tumbler:0.2 hourglass:0.1 jelly:0.1; do
+    local arguments=(run "${scene%:*}" --seconds "${scene#*:}" --backend cpu --json)
+    ours=$("$root/build/clatter" "${arguments[@]}" | grep -oP '"hash":"\K\w+')
+    theirs=$("$@" "${arguments[@]}" | grep -oP '"hash":"\K\w+')
+    [[ $ours == "$theirs" ]] || fail "${scene%:*} ends with the hash $theirs, and not $ours"
+    echo "${scene%:*}: $ours in both"
+  done
+}
+
+has_nvidia_card() { [[ -e /dev/nvidiactl ]] || nvidia-smi --list-gpus &>/dev/null; }
+is_configured() { [[ -f $root/$1/CMakeCache.txt ]]; }
+
 # configure FOLDER [CMAKE OPTION...]. Like `build`, it leaves stdout to the program that is run afterwards.
 configure() {
   local folder=$root/$1 generator=()

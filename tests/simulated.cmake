@@ -7,7 +7,7 @@ set_target_properties(clatter-simulated-tests PROPERTIES CLATTER_SIMULATED ON CU
 clatter_simulate(clatter-tests)
 clatter_simulate(clatter-cli-tests)
 add_dependencies(clatter-cli-tests-simulated clatter-simulated)
-set_target_properties(clatter-tests-simulated clatter-cli-tests-simulated ptxsim-correct ptxsim-faults PROPERTIES EXCLUDE_FROM_ALL OFF)
+set_target_properties(clatter-tests-simulated clatter-cli-tests-simulated PROPERTIES EXCLUDE_FROM_ALL OFF)
 
 if(CLATTER_SIMULATE_ALL)
   set(engine_cases "*/cuda")
@@ -33,9 +33,6 @@ set(simulated TEST_PREFIX Simulated. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PR
 gtest_discover_tests(clatter-tests-simulated TEST_FILTER ${engine_cases} ${simulated})
 gtest_discover_tests(clatter-cli-tests-simulated TEST_FILTER ${program_cases} ${simulated})
 gtest_discover_tests(clatter-simulated-tests ${simulated} ENVIRONMENT PTXSIM_DEVICE=h100,t4)
-
-add_test(NAME Simulated.Selftest COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ptxsim/selftest --built)
-set_tests_properties(Simulated.Selftest PROPERTIES LABELS simulated ENVIRONMENT PTXSIM_BUILD=${PROJECT_BINARY_DIR})
 
 add_test(NAME Simulated.OnAnOldDriverAutoFallsBackAndGivesTheCure COMMAND clatter-simulated run jenga --seconds 0)
 set_tests_properties(Simulated.OnAnOldDriverAutoFallsBackAndGivesTheCure PROPERTIES

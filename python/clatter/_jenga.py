@@ -79,8 +79,13 @@ class Games:
         self._batch.reset(index, _scene(self._levels, int(random.integers(2**62))))
         self.games[index] = Game(self._batch[index], self._levels)
 
+    def check_started(self) -> None:
+        if not all(game.blocks for game in self.games):
+            raise clatter.InputError("the games have not started; call reset() first")
+
     def play(self, blocks: list[int | None]) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
         """Makes a move in each game that has one. Returns the rewards, and which games are over."""
+        self.check_started()
         rewards = np.zeros(len(self.games))
         over = np.zeros(len(self.games), dtype=np.bool_)
         moving: dict[int, int] = {}

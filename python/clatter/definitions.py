@@ -12,6 +12,41 @@ from numpy.typing import ArrayLike
 from clatter._core import STEP_SECONDS, MeshData
 from clatter._pickles import IN_OLD_PICKLES, Picklable
 
+__all__ = [
+    "Ball",
+    "BinDef",
+    "BodyDef",
+    "Box",
+    "Capsule",
+    "Clump",
+    "Cylinder",
+    "EventDef",
+    "FillDef",
+    "Force",
+    "Grains",
+    "GrainsDef",
+    "Grip",
+    "MaterialDef",
+    "Mesh",
+    "PairDef",
+    "Path",
+    "PlaneDef",
+    "PocketDef",
+    "Pull",
+    "Remove",
+    "Scene",
+    "Servo",
+    "Shape",
+    "Sphere",
+    "TableDef",
+    "Torque",
+    "Torus",
+    "TowerDef",
+    "ViewDef",
+    "Waypoint",
+    "WorldDef",
+]
+
 Backend: TypeAlias = Literal["auto", "cpu", "cuda", "emulated", "baseline"]
 Collider: TypeAlias = Literal["shape", "three_spheres", "bounding_sphere"]
 

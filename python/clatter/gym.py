@@ -8,6 +8,7 @@ An observation has a row for each block: x, y, z, the quaternion w, x, y, z, and
 slightly, as real ones do. A low block is loose, and a tall one carries the tower and drags it along.
 """
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import gymnasium
@@ -46,6 +47,17 @@ def _checked(render_mode: str | None) -> str | None:
     if render_mode not in (None, "rgb_array"):
         raise InputError(f'render_mode: {render_mode!r} is not known; use "rgb_array"')
     return render_mode
+
+
+def _seeds_for(seed: int | Sequence[int | None] | None, count: int) -> list[int | None]:
+    if seed is None:
+        return [None] * count
+    given = [int(seed) + k for k in range(count)] if isinstance(seed, int | np.integer) else list(seed)
+    if len(given) != count or not all(one is None or (isinstance(one, int | np.integer) and one >= 0) for one in given):
+        raise InputError(
+            f"seed: {seed!r} will not do; give a whole number from 0, or one for each of the {count} games"
+        )
+    return [None if one is None else int(one) for one in given]
 
 
 class JengaEnv(gymnasium.Env[_Poses, np.int64]):
@@ -121,13 +133,20 @@ class JengaVectorEnv(VectorEnv[_Poses, NDArray[np.int64], NDArray[Any]]):
         info = {"action_mask": masks, "_action_mask": np.ones(self.num_envs, dtype=np.bool_)}
         return np.stack([_observe(game) for game in self._games.games]), info
 
-    def reset(self, *, seed: int | None = None, options: _Info | None = None) -> tuple[_Poses, _Info]:
-        """`options["reset_mask"]` chooses the games; by default it is all of them."""
-        super().reset(seed=seed)
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: _Info | None = None
+    ) -> tuple[_Poses, _Info]:
+        """`seed` is one number, or one for each game. `options["reset_mask"]` chooses the games; by default all."""
+        seeds = _seeds_for(seed, self.num_envs)
         chosen = np.asarray((options or {}).get("reset_mask", [True] * self.num_envs), dtype=np.bool_)
-        if seed is not None:
-            for k in np.flatnonzero(chosen):
-                self._randoms[k] = np.random.default_rng(seed + k)
+        if chosen.shape != (self.num_envs,):
+            raise InputError(f"reset_mask: give one flag for each of the {self.num_envs} games")
+        if not chosen.all():
+            self._games.check_started()
+        super().reset(seed=seeds[0])
+        for k, own in enumerate(seeds):
+            if chosen[k] and own is not None:
+                self._randoms[k] = np.random.default_rng(own)
         return self._restart(chosen)
 
     def step(self, actions: NDArray[np.int64]) -> tuple[_Poses, NDArray[Any], NDArray[Any], NDArray[Any], _Info]:

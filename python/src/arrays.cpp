@@ -27,6 +27,10 @@ std::vector<double> exactly(nb::handle from, const std::string& key, std::size_t
   return numbers;
 }
 
+[[noreturn]] void refuse_count(const std::string& key, std::size_t count, long long most) {
+  throw InputError(fmt::format("{}: {} are over the limit of {}; use fewer", key, count, most));
+}
+
 }  // namespace
 
 void wrong_type(nb::handle from, const std::string& key, const std::string& wanted) {
@@ -34,6 +38,24 @@ void wrong_type(nb::handle from, const std::string& key, const std::string& want
   const std::string message = fmt::format("{}: it is {}; give {}", key, found, wanted);
   PyErr_SetObject(PyExc_TypeError, nb::bytes(message.data(), message.size()).attr("decode")("utf-8", "ignore").ptr());
   throw nb::python_error();
+}
+
+void check_count(nb::handle from, const std::string& key, long long most) {
+  if (const std::size_t count = nb::len_hint(from); std::cmp_greater(count, most)) refuse_count(key, count, most);
+}
+
+nb::list listed(nb::handle from, const std::string& key, long long most) {
+  check_count(from, key, most);
+  const nb::list elements(nb::module_::import_("itertools").attr("islice")(from, most + 1));  // it may never end
+  if (std::cmp_greater(elements.size(), most)) refuse_count(key, elements.size(), most);
+  return elements;
+}
+
+void check_grain_total(const nb::list& definitions, const std::string& key) {
+  std::size_t total = 0;
+  for (const nb::handle definition : definitions)
+    total += nb::len_hint(nb::getattr(nb::getattr(definition, "grains", nb::none()), "position", nb::none()));
+  if (total > limits::grains) refuse_count(key, total, limits::grains);
 }
 
 std::vector<double> numbers_in(nb::handle from, const std::string& key, std::size_t width) {
@@ -67,6 +89,7 @@ void Take::operator()(nb::handle from, const std::string& key, std::vector<glm::
 
 void Take::operator()(nb::handle from, const std::string& key, std::vector<Grain>& grains) const {
   if (!nb::isinstance(from, class_named("Grains"))) wrong_type(from, key, "Grains");
+  check_count(nb::getattr(from, "position"), key, limits::grains);
   grains.resize(numbers_in(nb::getattr(from, "position"), key + ".position", 3).size() / 3);
   // One value will do for all.
   const auto spread = [&](const char* name, const nb::tuple& shape) {

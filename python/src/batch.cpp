@@ -71,36 +71,37 @@ nb::object device_states(const std::shared_ptr<Owner>& owner, std::span<World* c
 
 void bind_batch(nb::module_& module) {
   nb::class_<BatchHandle> type(module, "Batch", "Many independent worlds that step together.");
-  type.def(
-      "__init__",
+  def(
+      type, "__init__",
       [](BatchHandle* self, nb::handle given, nb::handle backend, int threads, nb::handle device) {
         const auto scenes = take<std::vector<Scene>>(given, "scenes");
         const std::shared_ptr<Owner> owner = new_owner(backend, threads, device);
         std::construct_at(self, owner, owner->with([&] { return &owner->batch.emplace(scenes, owner->options); }));
       },
       "scenes"_a, nb::kw_only(), "backend"_a = "auto", "threads"_a = 0, "device"_a = nb::none());
-  type.def("__len__", [](const BatchHandle& self) { return self.batch->size(); });
-  type.def("__getitem__", [](const BatchHandle& self, long long index) {
+  def(type, "__len__", [](const BatchHandle& self) { return self.batch->size(); });
+  def(type, "__getitem__", [](const BatchHandle& self, long long index) {
     return WorldHandle{self.owner, &(*self.batch)[self.place(index)]};
   });
-  type.def(
-      "step", [](const BatchHandle& self, long long count) { self.owner->step(*self.batch, count); }, "count"_a = 1);
-  type.def(
-      "reset",
+  def(
+      type, "step", [](const BatchHandle& self, long long count) { self.owner->step(*self.batch, count); },
+      "count"_a = 1);
+  def(
+      type, "reset",
       [](const BatchHandle& self, long long index, nb::handle given) {
         const auto scene = take<std::optional<Scene>>(given, "scene");
         const std::size_t place = self.place(index);
         self.owner->with([&] { scene ? self.batch->reset(place, *scene) : self.batch->reset(place); });
       },
       "index"_a, "scene"_a = nb::none());
-  type.def("states", [](const BatchHandle& self) {
+  def(type, "states", [](const BatchHandle& self) {
     std::vector<std::vector<BodyState>> all;
     self.owner->with([&] {
       for (std::size_t k = 0; k < self.batch->size(); ++k) all.push_back((*self.batch)[k].states());
     });
     return states_of(all, true);
   });
-  type.def("device_states", [](const BatchHandle& self) {
+  def(type, "device_states", [](const BatchHandle& self) {
     std::vector<World*> worlds(self.batch->size());
     for (std::size_t k = 0; k < worlds.size(); ++k) worlds[k] = &(*self.batch)[k];
     return device_states(self.owner, worlds, true);

@@ -63,6 +63,26 @@ nb::object array_of(std::vector<T> values, const std::vector<std::size_t>& shape
 std::vector<double> numbers_in(nb::handle from, const std::string& key, std::size_t width = 0);
 [[noreturn]] void wrong_type(nb::handle from, const std::string& key, const std::string& wanted);
 
+/// Throws InputError if it has a length, and that is over `most`. Nothing is copied.
+void check_count(nb::handle from, const std::string& key, long long most);
+
+/// The elements of any iterable. Throws InputError if there are more than `most`, before any is converted.
+nb::list listed(nb::handle from, const std::string& key, long long most);
+/// Throws InputError if these GrainsDefs are over the limit together.
+void check_grain_total(const nb::list& definitions, const std::string& key);
+
+/// The most of these that a list may hold.
+template <class T>
+inline constexpr long long most_of = limits::bodies;
+template <>
+inline constexpr long long most_of<Scene> = limits::worlds;
+template <>
+inline constexpr long long most_of<Waypoint> = limits::waypoints;
+template <>
+inline constexpr long long most_of<Clump::Ball> = limits::clump_spheres;
+template <>
+inline constexpr long long most_of<EventDef> = std::numeric_limits<int>::max();
+
 /// `key` is what messages call the value.
 struct Take {
   template <class T>
@@ -102,7 +122,9 @@ struct Take {
   template <class T>
   void operator()(nb::handle from, const std::string& key, std::vector<T>& values) const {
     if (nb::isinstance<nb::str>(from) || !nb::isinstance<nb::iterable>(from)) wrong_type(from, key, "a list");
-    for (const nb::handle element : from) {
+    const nb::list elements = listed(from, key, most_of<T>);
+    if constexpr (std::is_same_v<T, GrainsDef>) check_grain_total(elements, key);
+    for (const nb::handle element : elements) {
       const std::string own_key = key + "." + std::to_string(values.size());
       (*this)(element, own_key, values.emplace_back());
     }

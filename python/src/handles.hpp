@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "base/stopwatch.hpp"
+#include "python/src/calls.hpp"
 #include "python/src/convert.hpp"
 
 namespace clatter::python {
@@ -17,12 +18,11 @@ struct Owner {
 
   template <class Work>
   auto with(const Work& work) {
-    const nb::gil_scoped_release released;
+    const Unlocked unlocked;
     const std::scoped_lock held(lock);
     return work();
   }
 
-  /// It comes up for Ctrl-C now and then.
   template <class Stepped>
   void step(Stepped& stepped, long long count) {
     if (count < 0) throw InputError("count: it must not be negative");
@@ -30,7 +30,7 @@ struct Owner {
       with([&] {
         for (const base::Stopwatch watch; count > 0 && watch.seconds() < 0.1; --count) stepped.step();
       });
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      Call::check_for_stop();
     }
   }
 };

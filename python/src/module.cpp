@@ -25,15 +25,11 @@ void translate(const std::exception_ptr& thrown, void* /*unused*/) {
   }
 }
 
-template <class Work>
-auto without_gil(const Work& work) {
-  const nb::gil_scoped_release released;
-  return work();
-}
-
 nb::bytes bytes_of(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 
 Triangles triangles_in(nb::handle vertices, nb::handle corners) {
+  check_count(corners, "corners", limits::triangles);
+  check_count(vertices, "vertices", 3LL * limits::triangles);
   Triangles mesh;
   const std::vector<double> v = numbers_in(vertices, "vertices", 3);
   for (std::size_t i = 0; i < v.size(); i += 3) mesh.vertices.emplace_back(v[i], v[i + 1], v[i + 2]);
@@ -48,32 +44,38 @@ Triangles triangles_in(nb::handle vertices, nb::handle corners) {
 }
 
 void bind_shapes(nb::module_& module) {
-  nb::class_<MeshData>(module, "MeshData", "Triangles as people have them.")
-      .def(
-          "__init__",
-          [](MeshData* self, nb::handle vertices, nb::handle corners) {
-            const Triangles triangles = triangles_in(vertices, corners);
-            std::construct_at(self, without_gil([&] { return MeshData(triangles); }));
-          },
-          "vertices"_a, "corners"_a)
-      .def("__deepcopy__", [](const MeshData& self, nb::handle /*copied*/) { return self; })  // it never changes
-      .def("__getstate__",
-           [](const MeshData& self) { return bytes_of(checkpoint::packed(checkpoint::document_of(self))); })
-      .def("__setstate__", [](MeshData& self, const nb::bytes& state) {
-        std::construct_at(&self, checkpoint::mesh_of(checkpoint::unpacked({state.c_str(), state.size()})));
-      });
-  module.def(
-      "load_mesh", [](const std::filesystem::path& file) { return without_gil([&] { return load_mesh(file); }); },
+  nb::class_<MeshData> mesh(module, "MeshData", "Triangles as people have them.");
+  def(
+      mesh, "__init__",
+      [](MeshData* self, nb::handle vertices, nb::handle corners) {
+        const Triangles triangles = triangles_in(vertices, corners);
+        std::construct_at(self, without_gil([&] { return MeshData(triangles); }));
+      },
+      "vertices"_a, "corners"_a);
+  def(mesh, "__deepcopy__", [](const MeshData& self, nb::handle /*copied*/) { return self; });  // it never changes
+  def(mesh, "__getstate__",
+      [](const MeshData& self) { return bytes_of(checkpoint::packed(checkpoint::document_of(self))); });
+  def(mesh, "__setstate__", [](MeshData& self, const nb::bytes& state) {
+    const auto read = [&] { return checkpoint::mesh_of(checkpoint::unpacked({state.c_str(), state.size()})); };
+    std::construct_at(&self, checkpoint::reading("pickled mesh", read));
+  });
+  def(
+      module, "load_mesh",
+      [](nb::handle given) {
+        const auto file = take<std::filesystem::path>(given, "file");
+        return without_gil([&] { return load_mesh(file); });
+      },
       "file"_a);
-  module.def("tetrahedron", [](double edge) { return Give()(tetrahedron(edge)); }, "edge"_a);
-  module.def(
-      "tessellated_sphere", [](double radius, int triangles) { return Give()(tessellated_sphere(radius, triangles)); },
-      "radius"_a, "triangles"_a);
-  module.def(
-      "lathe", [](nb::handle profile) { return Give()(lathe(take<std::vector<glm::dvec2>>(profile, "profile"))); },
-      "profile"_a);
-  module.def(
-      "inspect",
+  def(module, "tetrahedron", [](double edge) { return Give()(tetrahedron(edge)); }, "edge"_a);
+  def(
+      module, "tessellated_sphere",
+      [](double radius, int triangles) { return Give()(tessellated_sphere(radius, triangles)); }, "radius"_a,
+      "triangles"_a);
+  def(
+      module, "lathe",
+      [](nb::handle profile) { return Give()(lathe(take<std::vector<glm::dvec2>>(profile, "profile"))); }, "profile"_a);
+  def(
+      module, "inspect",
       [](nb::handle shape, nb::handle spacing) {
         return Give()(inspect(take<Shape>(shape, "shape"), take<std::optional<double>>(spacing, "spacing")));
       },
@@ -81,22 +83,23 @@ void bind_shapes(nb::module_& module) {
 }
 
 void bind_scenes(nb::module_& module) {
-  module.def(
-      "load_scene",
-      [](const std::filesystem::path& file, nb::handle given) {
+  def(
+      module, "load_scene",
+      [](nb::handle file_or_name, nb::handle given) {
+        const auto file = take<std::filesystem::path>(file_or_name, "file_or_name");
         const auto overrides = take<std::vector<std::string>>(given, "overrides");
         return Give()(without_gil([&] { return load_scene(file, overrides); }));
       },
       "file_or_name"_a, "overrides"_a = nb::tuple());
-  module.def(
-      "parse_scene",
+  def(
+      module, "parse_scene",
       [](const std::string& text, const std::string& origin, nb::handle overrides) {
         return Give()(parse_scene(text, origin, take<std::vector<std::string>>(overrides, "overrides")));
       },
       "text"_a, "origin"_a = "scene", "overrides"_a = nb::tuple());
-  module.def("expanded", [](nb::handle scene) { return Give()(expanded(take<Scene>(scene, "scene"))); }, "scene"_a);
-  module.def("built_in_scenes", [] { return Give()(built_in_scenes()); });
-  module.def("_defaults", [] {
+  def(module, "expanded", [](nb::handle scene) { return Give()(expanded(take<Scene>(scene, "scene"))); }, "scene"_a);
+  def(module, "built_in_scenes", [] { return Give()(built_in_scenes()); });
+  def(module, "_defaults", [] {
     const auto all = [](const auto&... values) { return nb::make_tuple(Give{false}(values)...); };
     return all(Scene{}, MaterialDef{}, PairDef{}, BodyDef{}, PlaneDef{}, TowerDef{}, BinDef{}, PocketDef{}, TableDef{},
                FillDef{}, EventDef{}, Waypoint{}, Path{}, Mesh{}, Pull{}, Force{}, Torque{}, Servo{}, Grip{});
@@ -105,19 +108,20 @@ void bind_scenes(nb::module_& module) {
 
 void bind(nb::module_& module) {
   nb::register_exception_translator(&translate);
+  watch_for_exit_and_fork();
   module.attr("__version__") = std::string(version());
   module.attr("STEP_SECONDS") = step_seconds;
-  module.def(
-      "backend_info",
+  def(
+      module, "backend_info",
       [](nb::handle kind, nb::handle device) {
         return Give()(backend_info(take<Backend>(kind, "backend"), take_device(device)));
       },
       "backend"_a = "auto", nb::kw_only(), "device"_a = nb::none());
-  nb::class_<Snapshot>(module, "Snapshot", "A world's whole state.")
-      .def("__getstate__", [](const Snapshot& self) { return bytes_of(to_bytes(self)); })
-      .def("__setstate__", [](Snapshot& self, const nb::bytes& state) {
-        std::construct_at(&self, snapshot_from_bytes({state.c_str(), state.size()}));
-      });
+  nb::class_<Snapshot> snapshot(module, "Snapshot", "A world's whole state.");
+  def(snapshot, "__getstate__", [](const Snapshot& self) { return bytes_of(to_bytes(self)); });
+  def(snapshot, "__setstate__", [](Snapshot& self, const nb::bytes& state) {
+    std::construct_at(&self, snapshot_from_bytes({state.c_str(), state.size()}));
+  });
   bind_shapes(module);
   bind_scenes(module);
   bind_world(module);

@@ -4,6 +4,10 @@
 #include "render/look.hpp"
 
 #ifdef CLATTER_HAS_DRAWING
+#include <unistd.h>
+
+#include <future>
+
 #include "render/offscreen.hpp"
 #include "render/renderer.hpp"
 #endif
@@ -20,7 +24,7 @@ struct Drawer {
   std::map<render::Quality, render::Renderer> renderers;
 };
 
-std::vector<unsigned char> draw(const World& world, const render::Look& look) {
+std::vector<unsigned char> draw_here(const World& world, const render::Look& look) {
   static std::mutex lock;
   // Never destroyed: at exit the driver may be gone already.
   static auto& drawers = *new std::map<std::optional<int>, Drawer>;
@@ -34,6 +38,16 @@ std::vector<unsigned char> draw(const World& world, const render::Look& look) {
   renderer.draw(look.camera(extent, scene.view), look.size);
   return renderer.canvas().read().rgb;
 }
+
+/// A thread has one current OpenGL context, and the caller's may be its own. So the drawing has a thread to itself.
+std::vector<unsigned char> draw(const World& world, const render::Look& look) {
+  static const pid_t first_to_draw = getpid();
+  if (getpid() != first_to_draw)
+    throw DeviceError(
+        "this process was forked from one that had drawn, and OpenGL does not survive a fork; start workers with "
+        "\"spawn\", or fork before anything is drawn");
+  return std::async(std::launch::async, [&] { return draw_here(world, look); }).get();
+}
 #else
 std::vector<unsigned char> draw(const World& /*world*/, const render::Look& /*look*/) {
   throw DeviceError(
@@ -44,8 +58,8 @@ std::vector<unsigned char> draw(const World& /*world*/, const render::Look& /*lo
 }  // namespace
 
 void bind_render(nb::class_<WorldHandle>& world) {
-  world.def(
-      "render",
+  def(
+      world, "render",
       [](const WorldHandle& self, int width, int height, nb::handle view, nb::handle quality, nb::handle yaw,
          nb::handle pitch, nb::handle distance, nb::handle target) {
         if (std::min(width, height) < 16 || std::max(width, height) > 8192)

@@ -53,7 +53,7 @@ void define(nb::class_<WorldHandle>& type, const char* name, Work work, const Na
       return Give()(self.owner->with(call));
     }
   };
-  type.def(name, method, names...);
+  def(type, name, method, names...);
 }
 
 template <class Open>
@@ -63,8 +63,8 @@ WorldHandle opened(nb::handle backend, int threads, nb::handle device, const Ope
 }
 
 void bind_making(nb::class_<WorldHandle>& type) {
-  type.def(
-      "__init__",
+  def(
+      type, "__init__",
       [](WorldHandle* self, nb::handle given, nb::handle backend, int threads, nb::handle device) {
         const Scene scene = given.is_none() ? Scene{} : take<Scene>(given, "scene");
         std::construct_at(
@@ -73,32 +73,36 @@ void bind_making(nb::class_<WorldHandle>& type) {
       "scene"_a = nb::none(), nb::kw_only(), "backend"_a = "auto", "threads"_a = 0, "device"_a = nb::none());
   type.def_static(
       "load",
-      [](const std::filesystem::path& file, nb::handle backend, int threads, nb::handle device) {
+      [](nb::handle given, nb::handle backend, int threads, nb::handle device) {
+        const auto file = take<std::filesystem::path>(given, "file");
         return opened(backend, threads, device,
                       [&](const RunOptions& options) { return load_checkpoint(file, options); });
       },
-      "file"_a, nb::kw_only(), "backend"_a = "auto", "threads"_a = 0, "device"_a = nb::none());
+      "file"_a, nb::kw_only(), "backend"_a = "auto", "threads"_a = 0, "device"_a = nb::none(), nb::call_guard<Call>());
   define<std::filesystem::path>(type, "save", &save_checkpoint, "file"_a);
   define<>(type, "snapshot", &World::snapshot);
-  type.def(
-      "restore",
+  def(
+      type, "restore",
       [](const WorldHandle& self, const Snapshot& snapshot) {
         self.owner->with([&] { self.world->restore(snapshot); });
       },
       "snapshot"_a);
-  type.def("__getstate__", [](const WorldHandle& self) {
+  def(type, "__getstate__", [](const WorldHandle& self) {
     const std::string bytes = self.owner->with([&] { return to_bytes(self.world->snapshot()); });
     const RunOptions& options = self.owner->options;
     return nb::make_tuple(nb::bytes(bytes.data(), bytes.size()), Give()(options.backend), options.threads);
   });
-  type.def("__setstate__", [](WorldHandle& self, const nb::tuple& state) {
+  def(type, "__setstate__", [](WorldHandle& self, const nb::tuple& state) {
+    if (state.size() != 3 || !nb::isinstance<nb::bytes>(state[0]))
+      throw InputError("the pickle of a World was not written by Clatter, or has been edited");
     const auto kept = nb::cast<nb::bytes>(state[0]);
     const std::string_view bytes(kept.c_str(), kept.size());
-    std::construct_at(&self, opened(state[1], nb::cast<int>(state[2]), nb::none(), [&](const RunOptions& options) {
-      World world({}, options);
-      world.restore(snapshot_from_bytes(bytes));
-      return world;
-    }));
+    std::construct_at(&self,
+                      opened(state[1], take<int>(state[2], "threads"), nb::none(), [&](const RunOptions& options) {
+                        World world({}, options);
+                        world.restore(snapshot_from_bytes(bytes));
+                        return world;
+                      }));
   });
 }
 
@@ -131,10 +135,11 @@ void bind_acting(nb::class_<WorldHandle>& type) {
   define<BodyId, Servo>(type, "servo", &World::servo, "body"_a, "servo"_a);
   define<BodyId, Path>(type, "follow", &World::follow, "body"_a, "path"_a);
   define<BodyId>(type, "release", &World::release, "body"_a);
-  type.def(
-      "step", [](const WorldHandle& self, long long count) { self.owner->step(*self.world, count); }, "count"_a = 1);
-  type.def(
-      "sample",
+  def(
+      type, "step", [](const WorldHandle& self, long long count) { self.owner->step(*self.world, count); },
+      "count"_a = 1);
+  def(
+      type, "sample",
       [](const WorldHandle& self, nb::handle given) {
         const std::vector<double> shares = numbers_in(given, "shares");
         nb::list result;
@@ -147,9 +152,12 @@ void bind_acting(nb::class_<WorldHandle>& type) {
 
 void bind_reading(nb::class_<WorldHandle>& type) {
   const auto property = [&](const char* name, auto read) {
-    type.def_prop_ro(name, [read](const WorldHandle& self) {
-      return Give()(self.owner->with([&] { return std::invoke(read, *self.world); }));
-    });
+    type.def_prop_ro(
+        name,
+        [read](const WorldHandle& self) {
+          return Give()(self.owner->with([&] { return std::invoke(read, *self.world); }));
+        },
+        nb::call_guard<Call>());
   };
   property("frame", &World::frame);
   property("time", &World::time);
@@ -170,11 +178,12 @@ void bind_reading(nb::class_<WorldHandle>& type) {
       type, "centre_of_mass", [](World& world, BodyId body) { return world.centre_of_mass(world.state(body)); },
       "body"_a);
   define<BodyId>(type, "state", &World::state, "body"_a);
-  type.def("states", [](const WorldHandle& self) {
+  def(type, "states", [](const WorldHandle& self) {
     const std::vector<BodyState> states = self.owner->with([&] { return self.world->states(); });
     return states_of({&states, 1}, false);
   });
-  type.def("device_states", [](const WorldHandle& self) { return device_states(self.owner, {&self.world, 1}, false); });
+  def(type, "device_states",
+      [](const WorldHandle& self) { return device_states(self.owner, {&self.world, 1}, false); });
   define<>(type, "names", [](World& world) {
     std::vector<std::string> names;
     for (const BodyState& state : world.states()) names.push_back(world.name(state.id));
@@ -213,12 +222,12 @@ void bind_world(nb::module_& module) {
   bind_acting(type);
   bind_reading(type);
   bind_render(type);
-  module.def(
-      "step_together",
+  def(
+      module, "step_together",
       [](const WorldHandle& one, const WorldHandle& other, bool every_stage) {
         if (one.owner == other.owner) throw InputError("give two worlds that are not in one batch");
         return Give()([&] {
-          const nb::gil_scoped_release released;
+          const Unlocked unlocked;
           const std::scoped_lock held(one.owner->lock, other.owner->lock);
           return step_together(*one.world, *other.world, every_stage);
         }());

@@ -44,3 +44,28 @@ def test_loose_blocks_build_the_tower_up_and_a_second_from_one_level_fells_it():
     assert game.step(loose[0] - 1)[1:3] == (-1, True)
     game.reset()
     assert game.step(53)[1:3] == (-1, True)
+
+
+def games(**options):
+    return gymnasium.make_vec("clatter/Jenga-v0", 2, levels=4, **options)
+
+
+@pytest.mark.parametrize("seed", [[7, 3], (0, 2**70), 2**63 - 1])
+def test_seeds_mean_what_they_do_in_gymnasiums_own_vector(seed):
+    theirs = games(vectorization_mode="sync").reset(seed=seed if isinstance(seed, int) else list(seed))
+    assert data_equivalence(games().reset(seed=seed), theirs, exact=True)
+
+
+@pytest.mark.parametrize("seed", [[1], [1, 2, 3], [1, -2], [1, 2.5], -1])
+def test_bad_seeds_are_refused(seed):
+    with pytest.raises(clatter.InputError, match=r"^seed: "):
+        games().reset(seed=seed)
+
+
+def test_every_game_must_be_started_first():
+    with pytest.raises(clatter.InputError, match="call reset"):
+        games().step(np.array([0, 0]))
+    with pytest.raises(clatter.InputError, match="call reset"):
+        games().reset(options={"reset_mask": np.array([True, False])})
+    with pytest.raises(clatter.InputError, match="call reset"):
+        clatter.gym.JengaEnv(levels=4).step(np.int64(0))

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+GENERATED = ROOT / "docs/python-reference.md"
+PAGES = [ROOT / "README.md", *sorted(set(ROOT.glob("docs/*.md")) - {GENERATED})]
 MESH = "v 0 0 0\nv 0.1 0 0\nv 0 0.1 0\nv 0 0 0.1\nf 1 2 3\nf 1 2 4\nf 1 3 4\nf 2 3 4\n"
 
 
@@ -31,7 +32,7 @@ def run_line(line):
     words = line.split()
     if words[0].startswith(("scripts/", "tests/")):
         assert os.access(ROOT / words[0], os.X_OK)
-    elif words[0] not in ("cmake", "cpack", "pip", "sudo"):
+    elif words[0] not in ("cmake", "cpack", "pip", "sudo", "source") and "-m venv" not in line:
         run(["bash", "-c", line.removeprefix("build/")])
 
 

@@ -70,3 +70,18 @@ def test_every_dataclass_reads_pickles_in_the_shared_way() -> None:
 def test_a_field_that_is_missing_or_unknown_is_named(state: dict[str, int], message: str) -> None:
     with pytest.raises(clatter.InputError, match=message):
         clatter.Sphere(1).__setstate__((None, state))
+
+
+@pytest.mark.parametrize(
+    "state", [(), (b"",), (b"", "cpu"), ("a", "cpu", 0), (b"junk", "cpu", 0), (b"", "cpu", "x"), 3]
+)
+def test_a_world_refuses_a_state_that_is_not_its_own(state) -> None:
+    with pytest.raises((clatter.InputError, TypeError)):
+        clatter.World.__new__(clatter.World).__setstate__(state)
+
+
+@pytest.mark.parametrize("kind", [clatter.Snapshot, clatter.MeshData])
+@pytest.mark.parametrize("state", [b"", b"junk", b"\x80", b"\x90", b"\xc0"])
+def test_snapshots_and_meshes_refuse_bytes_that_are_not_theirs(kind, state) -> None:
+    with pytest.raises(clatter.InputError):
+        kind.__new__(kind).__setstate__(state)

@@ -16,7 +16,8 @@ namespace backend {
 
 #ifndef CLATTER_HAS_CUDA
 BackendInfo probe_cuda(int /*device*/) {
-  return {Backend::cuda, false, "this build was made without the CUDA Toolkit"};
+  return {Backend::cuda, false,
+          "this build has no CUDA back end; with the CUDA Toolkit installed, build it with -DCLATTER_CUDA=ON"};
 }
 #endif
 

@@ -39,7 +39,6 @@ struct Wide {
   friend CLATTER_KERNEL Wide operator+(Wide a, Wide b) { return Wide(a.value + b.value); }
   friend CLATTER_KERNEL Wide operator-(Wide a, Wide b) { return Wide(a.value - b.value); }
   friend CLATTER_KERNEL Wide operator*(Wide a, Wide b) { return Wide(a.value * b.value); }
-  friend CLATTER_KERNEL Wide operator/(Wide a, Wide b) { return Wide(a.value / b.value); }
   friend CLATTER_KERNEL Wide operator-(Wide a) { return Wide(a.value ^ Batch(-0.0F)); }
   CLATTER_KERNEL Wide& operator+=(Wide other) { return *this = *this + other; }
   CLATTER_KERNEL Wide& operator-=(Wide other) { return *this = *this - other; }
@@ -49,7 +48,15 @@ struct Wide {
   friend CLATTER_KERNEL Wide select(Mask mask, Wide yes, Wide no) {
     return Wide(xsimd::select(mask.bits, yes.value, no.value));
   }
+
+  // On ARM, xsimd 8 refines estimates for these two, which rounds otherwise than IEEE 754 asks.
+#if defined(__aarch64__)
+  friend CLATTER_KERNEL Wide operator/(Wide a, Wide b) { return Wide(Batch(vdivq_f32(a.value, b.value))); }
+  friend CLATTER_KERNEL Wide root(Wide a) { return Wide(Batch(vsqrtq_f32(a.value))); }
+#else
+  friend CLATTER_KERNEL Wide operator/(Wide a, Wide b) { return Wide(a.value / b.value); }
   friend CLATTER_KERNEL Wide root(Wide a) { return Wide(xsimd::sqrt(a.value)); }
+#endif
 
   // x86 defines its minimum and maximum as exactly the comparisons that the scalar versions make.
 #if defined(__AVX2__)

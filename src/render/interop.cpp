@@ -8,7 +8,8 @@ namespace clatter::render {
 
 #ifndef CLATTER_HAS_INTEROP
 std::unique_ptr<Interop> open_cuda_interop(int /*device*/) {
-  throw DeviceError("this build was made without the CUDA Toolkit");
+  throw DeviceError(
+      "this build has no CUDA back end; with the CUDA Toolkit installed, build it with -DCLATTER_CUDA=ON");
 }
 #endif
 

@@ -4,6 +4,7 @@
 // glad must come before EGL's headers.
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
+#include <dlfcn.h>
 
 #include <algorithm>
 #include <array>
@@ -14,11 +15,44 @@
 namespace clatter::render {
 namespace {
 
+constexpr const char* egl_remedy =
+    "update the graphics driver, or install Mesa (libegl1, libegl-mesa0 and libgl1-mesa-dri)";
+
+/// EGL belongs to the machine's graphics driver. It is loaded on first use, so that a wheel carries no copy of it, and
+/// all but drawing works where there is none.
+class Egl {
+  void* library_ = dlopen("libEGL.so.1", RTLD_NOW);
+
+  template <class Function>
+  Function find(const char* name) const {
+    void* const address = library_ != nullptr ? dlsym(library_, name) : nullptr;
+    if (address == nullptr) throw DeviceError(std::string("there is no EGL 1.5 here to draw with; ") + egl_remedy);
+    return reinterpret_cast<Function>(address);
+  }
+
+ public:
+  PFNEGLGETPROCADDRESSPROC GetProcAddress = find<PFNEGLGETPROCADDRESSPROC>("eglGetProcAddress");
+  PFNEGLGETPLATFORMDISPLAYPROC GetPlatformDisplay = find<PFNEGLGETPLATFORMDISPLAYPROC>("eglGetPlatformDisplay");
+  PFNEGLINITIALIZEPROC Initialize = find<PFNEGLINITIALIZEPROC>("eglInitialize");
+  PFNEGLTERMINATEPROC Terminate = find<PFNEGLTERMINATEPROC>("eglTerminate");
+  PFNEGLBINDAPIPROC BindAPI = find<PFNEGLBINDAPIPROC>("eglBindAPI");
+  PFNEGLCHOOSECONFIGPROC ChooseConfig = find<PFNEGLCHOOSECONFIGPROC>("eglChooseConfig");
+  PFNEGLCREATECONTEXTPROC CreateContext = find<PFNEGLCREATECONTEXTPROC>("eglCreateContext");
+  PFNEGLDESTROYCONTEXTPROC DestroyContext = find<PFNEGLDESTROYCONTEXTPROC>("eglDestroyContext");
+  PFNEGLMAKECURRENTPROC MakeCurrent = find<PFNEGLMAKECURRENTPROC>("eglMakeCurrent");
+  PFNEGLRELEASETHREADPROC ReleaseThread = find<PFNEGLRELEASETHREADPROC>("eglReleaseThread");
+};
+
+const Egl& egl() {
+  static const Egl loaded;
+  return loaded;
+}
+
 /// Asking for CUDA's numbers may start CUDA, so it is done only when they matter.
 std::vector<EglDevice> egl_devices(bool numbered) {
-  const auto list = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
-  const auto text = reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
-  const auto value = reinterpret_cast<PFNEGLQUERYDEVICEATTRIBEXTPROC>(eglGetProcAddress("eglQueryDeviceAttribEXT"));
+  const auto list = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(egl().GetProcAddress("eglQueryDevicesEXT"));
+  const auto text = reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(egl().GetProcAddress("eglQueryDeviceStringEXT"));
+  const auto value = reinterpret_cast<PFNEGLQUERYDEVICEATTRIBEXTPROC>(egl().GetProcAddress("eglQueryDeviceAttribEXT"));
   std::array<EGLDeviceEXT, 32> handles{};
   EGLint count = 0;
   if (list == nullptr || text == nullptr || value == nullptr ||
@@ -40,8 +74,8 @@ std::vector<EglDevice> egl_devices(bool numbered) {
 std::vector<EGLDisplay> displays(std::optional<int> cuda_device) {
   std::vector<EGLDisplay> result;
   for (const EglDevice& device : best_first(egl_devices(cuda_device.has_value()), cuda_device))
-    result.push_back(eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device.handle, nullptr));
-  result.push_back(eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr));
+    result.push_back(egl().GetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device.handle, nullptr));
+  result.push_back(egl().GetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr));
   return result;
 }
 
@@ -55,46 +89,44 @@ std::vector<EglDevice> best_first(std::vector<EglDevice> devices, std::optional<
 }
 
 bool OffscreenContext::open(void* display) {
-  if (display == EGL_NO_DISPLAY || eglInitialize(display, nullptr, nullptr) == EGL_FALSE) return false;
+  if (display == EGL_NO_DISPLAY || egl().Initialize(display, nullptr, nullptr) == EGL_FALSE) return false;
   constexpr std::array wanted{EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_NONE};
   constexpr std::array version{
       EGL_CONTEXT_MAJOR_VERSION,           4,       EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_PROFILE_MASK,
       EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
   EGLConfig config = nullptr;
   EGLint configs = 0;
-  if (eglBindAPI(EGL_OPENGL_API) == EGL_TRUE &&
-      eglChooseConfig(display, wanted.data(), &config, 1, &configs) == EGL_TRUE && configs == 1) {
-    context_ = eglCreateContext(display, config, EGL_NO_CONTEXT, version.data());
-    if (context_ != EGL_NO_CONTEXT && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_TRUE) {
+  if (egl().BindAPI(EGL_OPENGL_API) == EGL_TRUE &&
+      egl().ChooseConfig(display, wanted.data(), &config, 1, &configs) == EGL_TRUE && configs == 1) {
+    context_ = egl().CreateContext(display, config, EGL_NO_CONTEXT, version.data());
+    if (context_ != EGL_NO_CONTEXT &&
+        egl().MakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_TRUE) {
       display_ = display;
       return true;
     }
   }
-  eglTerminate(display);
-  return false;
+  return false;  // the display stays initialised, since the program around us may be using it too
 }
 
 OffscreenContext::OffscreenContext(std::optional<int> cuda_device) {
   if (!std::ranges::any_of(displays(cuda_device), [&](EGLDisplay display) { return open(display); })) {
-    throw DeviceError(
-        "no EGL driver here gives OpenGL 4.5; update the graphics driver, or install Mesa (libegl-mesa0 and "
-        "libgl1-mesa-dri)");
+    throw DeviceError(std::string("no EGL driver here gives OpenGL 4.5; ") + egl_remedy);
   }
-  load_gl(&eglGetProcAddress);
+  load_gl(egl().GetProcAddress);
 }
 
-OffscreenContext::Turn::Turn(const OffscreenContext& context) : display_(context.display_) {
-  if (eglBindAPI(EGL_OPENGL_API) == EGL_FALSE ||
-      eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context.context_) == EGL_FALSE)
+OffscreenContext::Turn::Turn(const OffscreenContext& context) {
+  if (egl().BindAPI(EGL_OPENGL_API) == EGL_FALSE ||
+      egl().MakeCurrent(context.display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context.context_) == EGL_FALSE)
     throw DeviceError("the OpenGL context could not be taken up; another library may have closed EGL");
 }
 
-OffscreenContext::Turn::~Turn() { eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT); }
+OffscreenContext::Turn::~Turn() { egl().ReleaseThread(); }
 
 OffscreenContext::~OffscreenContext() {
-  eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-  eglDestroyContext(display_, context_);
-  eglTerminate(display_);
+  egl().MakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+  egl().DestroyContext(display_, context_);
+  egl().Terminate(display_);
 }
 
 }  // namespace clatter::render

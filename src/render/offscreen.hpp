@@ -35,9 +35,6 @@ class OffscreenContext {
     Turn& operator=(const Turn&) = delete;
     Turn& operator=(Turn&&) = delete;
     ~Turn();
-
-   private:
-    void* display_;
   };
 
  private:

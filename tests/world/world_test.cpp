@@ -6,6 +6,25 @@ namespace {
 
 class Api : public OnBackend {};
 
+TEST(Ids, FitTheSameBodyInAnotherWorldAndNoOtherBody) {
+  const auto world_with = [](const BodyDef& body) {
+    Scene scene = on_floor();
+    scene.bodies = {body};
+    return World(scene, one_cpu);
+  };
+  const BodyId id = id_of(world_with(box("crate", on_the_floor)), "crate");
+  EXPECT_EQ(world_with(box("crate", {1, 2, 3})).name(id), "crate");
+  const World other = world_with(box("chest", on_the_floor));
+  EXPECT_FALSE(other.contains(id));
+  EXPECT_TRUE(mentions(message_of<InputError>([&] { static_cast<void>(other.name(id)); }), "another scene"));
+  EXPECT_FALSE(world_with(ball("", {0, 1, 0})).contains(world_with(box("", on_the_floor)).states()[0].id));
+
+  World restored({}, one_cpu);
+  restored.restore(snapshot_from_bytes(to_bytes(other.snapshot())));
+  EXPECT_EQ(id_of(restored, "chest"), id_of(other, "chest"));
+  EXPECT_EQ(other.name({1, 2}), "chest");  // as release 16d2e3c numbered it
+}
+
 TEST_P(Api, BodiesComeAndGoWhileItRuns) {
   World world(on_floor(), {GetParam()});
   world.step();

@@ -10,7 +10,6 @@
 namespace ptxsim {
 namespace {
 
-constexpr int round_up(int value, int unit) { return (value + unit - 1) / unit * unit; }
 constexpr int warps_for(int threads) { return round_up(threads, warp_size) / warp_size; }
 
 /// A launch is taken to hang once its warps have had so many turns with no barrier passed and no block finished.

@@ -14,8 +14,6 @@
 namespace ptxsim {
 namespace {
 
-constexpr int round_up(int value, int alignment) { return (value + alignment - 1) / alignment * alignment; }
-
 Operand row(Bank bank, std::size_t index) { return {static_cast<unsigned>(index * sizeof(Row)), bank, true}; }
 
 std::optional<Operand> special(std::string_view name) {

@@ -10,6 +10,8 @@
 
 namespace ptxsim {
 
+constexpr int round_up(int value, int unit) { return (value + unit - 1) / unit * unit; }
+
 inline constexpr int warp_size = 32;
 using Mask = std::uint32_t;  // a bit for each lane
 
