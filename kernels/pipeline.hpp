@@ -59,8 +59,7 @@ CLATTER_KERNEL void run_collision_step(Runner& run, const Model& model, const St
   run.template stage<Unpack>();
 }
 
-/// Takes collision steps for as long as run.another_collision_step() asks for, and then what ends a frame, if they have
-/// come that far.
+/// The runner says how many collision steps to take. The last stage does nothing unless they have finished the frame.
 template <class Runner>
 CLATTER_KERNEL void run_frame(Runner& run, const Model& model, const StepGroup& group) {
   while (run.another_collision_step()) run_collision_step(run, model, group);

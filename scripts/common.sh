@@ -5,7 +5,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 jobs=$(nproc)
 
-tool_packages=(g++ cmake ninja-build)
+tool_packages=(g++ cmake ninja-build python3-dev python3-venv)
 library_packages=(libcli11-dev libfmt-dev libglm-dev libtbb-dev libtomlplusplus-dev libxsimd-dev nlohmann-json3-dev)
 drawing_packages=(libegl-dev libgl-dev libstb-dev python3-glad)
 desktop_packages=(ffmpeg fonts-dejavu-core libegl-mesa0 libgl1-mesa-dri libglfw3-dev libglx-mesa0 libimgui-dev)
@@ -45,7 +45,7 @@ install_for_tests() { install_for_program "${test_packages[@]}" xdotool xvfb; }
 # Puts what the Python module, its tests and its linters need into $venv.
 venv=$root/build/venv
 install_for_python() {
-  install_packages python3-dev python3-venv time
+  install_packages "${tool_packages[@]}" time
   local wanted=$root/python/requirements-test.txt
   ! cmp --silent "$wanted" "$venv/installed.txt" || return 0
   /usr/bin/python3 -m venv "$venv" 2>/dev/null || python3 -m venv "$venv"

@@ -11,9 +11,10 @@ CLATTER_KERNEL void spread_speed(Access<Scratch> s, const Pair& pair) {
   atomic_max(s.scratch()[pair.second].neighbour_speed, bits_of(s.scratch()[pair.first].speed));
 }
 
-/// A body gets room to be struck: in a heap by its fastest neighbour, and otherwise by the fastest body of all.
-/// Where all is quiet margins stay small, and with them the number of idle patches. On top comes room for a few
-/// substeps at its own speed.
+/// The margin has two parts. One covers the speed that a blow could give the body: that of its fastest neighbour in a
+/// heap, and otherwise that of the fastest body of all. The other covers its own speed. So where all is slow, margins
+/// are small, and few contacts are made that do not touch. It also asks for a new grid if the body may leave its
+/// bounds.
 CLATTER_KERNEL void set_motion_margin(Access<Control, const Bodies, Scratch, const Grid> s, int index) {
   if (!is_moving(s.bodies()[index].mode)) return;
   const BodyModel& model = s.model().bodies[index];

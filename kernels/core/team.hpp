@@ -11,12 +11,12 @@ enum class Cost : int { light, heavy };
 // A stage is a struct with a `label` and a `run(team, s)`, which every thread of the team executes.
 // The team has these members; each but `read` ends with a barrier.
 //
-//   for_each(count, [cost,] f)        f(i) for each i, in any order
-//   for_lanes<Pass>(count, s, pace)   Pass::run<T>(s, pace, i) over whole tiles, with the back end's lane type
-//   for_lists<Pass>(a, b, s, pace)    Pass::run(group, s, pace, i) for the lists of particles from a to before b.
-//                                     The group is a LaneGroup, or eight threads that do the same
-//   once(f)                           f() on one thread
-//   read(value)                       a value that steers the team. The very next phase must not change it,
-//                                     because a slow thread may still be reading.
+//   for_each(count, [cost,] f)         f(i) for each i, in any order
+//   for_lanes<Pass>(count, s, params)  Pass::run<T>(s, params, i) over whole tiles, with the back end's lane type
+//   for_lists<Pass>(a, b, s, params)   Pass::run(lanes, s, params, i) for the lists of particles from a to before b.
+//                                      `lanes` is a LaneGroup, or eight threads that do the same
+//   once(f)                            f() on one thread
+//   read(value)                        a value that steers the team. The very next phase must not change it,
+//                                      because a slow thread may still be reading.
 
 }  // namespace clatter::kernels

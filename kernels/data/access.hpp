@@ -102,7 +102,7 @@ class Access {
   const State* state_;
 };
 
-/// Stages go through a group's members by these two: visit(body), and visit(pair).
+/// These are how a stage goes through a group's members. They call visit(index) for each body, or for each pair.
 template <class Team, class Visit>
 CLATTER_KERNEL void for_bodies(Team& team, const StepGroup& group, Cost cost, const Visit& visit) {
   team.for_each(group.body_count, cost, visit);

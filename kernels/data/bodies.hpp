@@ -32,16 +32,15 @@ struct Body {
   dvec3 position;
   dquat orientation;
   vec3 velocity;          // leapfrog: `velocity_time_offset` seconds behind the position
-  vec3 angular_momentum;  // angular momentum over BodyModel::moment, in the world frame
+  vec3 angular_momentum;  // over BodyModel::moment, in the world's axes
   vec3 acceleration;      // in the last substep
   vec3 angular_momentum_rate;
   vec3 impulse;  // contact impulse over mass, since the frame began
   float velocity_time_offset;
-  float load;    // the weight that it passes down, its own included (N)
-  float strain;  // sag of the stack from its top down to here, in sizes, over h^2
-  float
-      required_substeps;  // substeps that its load asks for; it keeps them while asleep, since it may wake in mid-frame
-  int group;              // of a soft body's grains; once it is removed, the pocket that took it, or no_index
+  float load;               // the weight that it passes down, its own included (N)
+  float strain;             // sag of the stack from its top down to here, in sizes, over h^2
+  float required_substeps;  // by its load. They count while it sleeps, since it may wake in mid-frame
+  int group;                // of a soft body's grains; once it is removed, the pocket that took it, or no_index
   BodyMode mode;
   int island;  // while asleep: the lowest body of its island
   int quiet_frames;
@@ -92,21 +91,23 @@ struct BodyScratch {
   int listed;                // how many of its pairs are in `live_ends`
   float mobility;            // largest eigenvalue of its contacts' weights over its mass matrix
   float support;             // k h^2 of the contacts that hold it up
-  float load, strain;
-  int in_heap;                        // 1 when it lies misaligned on another moving body
-  int parent, stays_awake, grounded;  // islands
-  Key grain_load;  // in fixed point: the mass of the grains beside it, over its own mass as they feel it
+  float load, strain;        // the next estimates of those in Body
+  int in_heap;               // 1 when it lies misaligned on another moving body
+  int parent;                // in the union-find of islands
+  int stays_awake,
+      grounded;    // of the island that it is the root of: 1 when a body is not quiet; when one rests on ground
+  Key grain_load;  // in fixed point: the masses of the grains beside it, each over its effective mass at that point
 };
 
-/// An awake body's motion since the collision step began. Offsets from a double-precision pose keep floats exact
-/// enough.
+/// An awake body's motion since the collision step began. As an offset from a pose in doubles, it can be in floats.
 struct Motion {
   Row shift, turn, velocity, angular_velocity;
 };
 
 /// Eight awake bodies. Solver body 0 stands in for everything that does not move.
 struct SolverBodyTile {
-  IndexColumn self, body, first_wrench, last_wrench;
+  IndexColumn self, body;  // its index among the solver's bodies, and among the world's
+  IndexColumn first_wrench, last_wrench;
   VectorColumn orientation;  // when the collision step began: x, y, z
   Column orientation_w;
   VectorColumn angular_momentum, inertia, inverse_inertia;
@@ -114,8 +115,8 @@ struct SolverBodyTile {
   VectorColumn applied;  // gravity and forces, over mass
   Column linear_damping, angular_damping;
   VectorColumn acceleration, angular_momentum_rate, impulse;
-  Column velocity_time_offset, motion_margin, sweep_radius;  // sweep: how far its surface moves per radian
-  Column pull_limit, pull_speed;                             // the limit is an acceleration; zero when nothing pulls
+  Column velocity_time_offset, motion_margin, sweep_radius;
+  Column pull_limit, pull_speed;  // the limit is an acceleration; zero when nothing pulls
   VectorColumn pull_direction;
   Column grip_force, grip_torque;  // limits, over mass and over moment; zero when nothing grips
   VectorColumn grip_arm, grip_velocity, grip_angular_velocity;

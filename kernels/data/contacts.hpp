@@ -35,7 +35,7 @@ struct Patch {
   int first, second;  // as in the pair
   int active;         // 1 when it is near enough to take part in this collision step
   int misaligned;     // 0 when its bodies are square to each other, as in a tower
-  float weight;       // its claim on each body's stiffness (kg)
+  float weight;       // its share in each body's stiffness (kg); see solver/stiffness.hpp
   float friction, restitution, rolling_friction;
   float slop;
 
@@ -75,12 +75,12 @@ struct ArmMoments {
 
 /// A patch or a list of particles: where two bodies touch, or soon may, along one normal.
 struct ContactSummary {
-  int first = 0, second = 0;  // as in the pair
-  int flipped = 0;            // 1 when the particles are the second's and the field is the first's
-  float points = 0;           // how many equal springs it counts as
-  float weight = 0;           // each one's claim on each body's stiffness (kg)
-  float most_allowed_slops = 1;
-  float peak_slops = 1;  // the least that its deepest point gets
+  int first = 0, second = 0;     // as in the pair
+  int flipped = 0;               // 1 when the particles are the second's and the field is the first's
+  float points = 0;              // how many equal springs it counts as
+  float weight = 0;              // each one's share in each body's stiffness (kg)
+  float most_allowed_slops = 1;  // how far it may sink, even in a heap
+  float peak_slops = 1;          // how far its deepest point may always sink
   float friction = 0, restitution = 0;
   float depth = 0, compression = 0;  // the greatest
   float load = 0;                    // the force of its springs (N)

@@ -9,11 +9,11 @@ namespace clatter::kernels {
 /// The choice of substeps per frame.
 struct SubstepControl {
   int substeps;
-  int calm_frames;              // in a row, in which fewer would have done
-  float calm_required;          // the most that those frames needed
+  int calm_frames;              // frames in a row for which fewer substeps would have done
+  float calm_required;          // the most substeps that any of those frames needed
   float required_for_depth[2];  // substeps that the deepest spring asked for at the end of the last two frames
   float allowed_slops;          // how many times further than the others a misaligned patch may sink
-  int exceeded;  // frames in a row for which the top has not been enough; it stays once at too_soft_frames
+  int exceeded;  // frames in a row that needed more than most_substeps. It stops counting at too_soft_frames
   int resting;   // 1 when nothing was awake in the last collision step, and no new pair has been found since
 };
 
@@ -31,9 +31,9 @@ struct ParticleControl {
 };
 
 struct GrainControl {
-  int side;  // which of the two sets of lists is current
-  float velocity_time_offset;
-  int stale;                      // 1 when bodies have been added that `covered` does not know of
+  int side;                       // which of the two sets of lists is current
+  float velocity_time_offset;     // by which the velocities are behind the positions (s)
+  int stale;                      // 1 when bodies have been added since the grains last searched for static ones
   int listed;                     // 1 once the lists are those of this collision step, which may yet start again
   Key neighbours, body_contacts;  // in the current lists
   Key neighbours_found, body_contacts_found;  // above the capacities when the host has to grow the lists
@@ -44,7 +44,7 @@ struct SubstepParams {
   float h;                     // seconds
   float impact_step;           // closing by more than this in a substep is an impact
   int substeps;                // in the frame
-  int first, last;             // the collision step starts at one substep and stops before the other at the latest
+  int first, last;             // the collision step starts at substep `first`, and stops before `last` at the latest
   int bodies, patches, lists;  // how many take part. Contacts are numbered with the patches first
   int flat_lists;              // which come first among the lists
 };
@@ -69,7 +69,10 @@ struct Control {
   Key next_action;   // bits of the time at which an action next starts or ends
   int sort_count, scan_count;
   unsigned top_speed, required_substeps, required_for_depth;  // bits of maxima over the bodies
-  int wake_requested, unsettled, any_quiet, misaligned;
+  int wake_requested;                                         // 1 when some island is to be woken
+  int unsettled;   // the last pass down the stacks in which a load still changed
+  int any_quiet;   // 1 when some body has been quiet for long enough to sleep
+  int misaligned;  // how many contacts are
   SubstepParams params;
   int margin_exceeded;  // 1 when a body has used up its margin
   int queued[2];        // lengths of the two impact queues

@@ -19,7 +19,7 @@ struct GrainGroup {
   int body;  // the soft body, or no_index
   int gone;  // 1 once that has been removed
   int material;
-  int mixes;   // its row in the table of mixes
+  int mixes;   // its row in GrainModel::mixes
   float rate;  // of a contact's spring: sqrt(k / m)
   float linear_damping, angular_damping;
   vec3 applied;  // acceleration in this collision step, gravity included
@@ -60,7 +60,7 @@ struct GrainBodyContact {
 /// Where a grain's contacts are. Threads take places as they come, so no result may depend on them.
 struct GrainLists {
   int first_neighbour, neighbours, first_body_contact, body_contacts;
-  float covered;  // no static body but those of its contacts with bodies is this near
+  float covered;  // within this distance it has a contact with every static body
 };
 
 inline constexpr int cell_corners = 8;

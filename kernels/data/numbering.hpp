@@ -9,7 +9,8 @@ CLATTER_KERNEL int list_capacity(Access<> s) {
   return s.model().particles.enabled != 0 ? 2 * s.group().pair_capacity : 0;
 }
 CLATTER_KERNEL int contact_capacity(Access<> s) { return s.group().pool_capacity + list_capacity(s); }
-/// Two for each contact and one for each body's grains; then one for each lane, which sides that do not move write to.
+/// Each contact has a wrench for each of its two bodies, and each body one for its grains. After those come the idle
+/// ones, one for each contact's lane.
 CLATTER_KERNEL int wrench_capacity(Access<> s) { return 3 * contact_capacity(s) + tile_width + s.group().body_count; }
 
 /// The arrays that the substep loop works on. Every collision step writes them afresh, so they can live in shared
@@ -33,12 +34,13 @@ CLATTER_KERNEL bool has_lists(const BodyModel* models, const Pair& pair) {
 CLATTER_KERNEL bool has_lists(Access<> s, const Pair& pair) {
   return s.model().particles.enabled != 0 && has_lists(s.model().bodies.data(), pair);
 }
-/// A pair that lies deep in each other has patches, and empty lists, until it has been eased apart.
+/// A pair whose bodies overlap deeply has patches, and empty lists, until it has been eased apart.
 CLATTER_KERNEL bool uses_particles(Access<> s, const Pair& pair) { return has_lists(s, pair) && pair.patch_count == 0; }
 
-// One scan numbers the solver bodies, their wrenches and the contacts. These are the three parts of its array.
-// The last has a slot for each pair's patches. In a world with particles, two more runs of slots follow: for flat
-// lists, and for the others. So contacts of one kind are numbered together, and fill the lanes together.
+// One scan numbers the solver bodies, their wrenches and the contacts, so its array has three parts. The functions
+// named _part give places in it. The contacts' part has a slot for each pair's patches. In a world with particles, two
+// more runs of slots follow: for flat lists, and for the others. So contacts of one kind are numbered together, and
+// fill the lanes together.
 CLATTER_KERNEL int body_part(Access<> /*s*/, int body) { return body; }
 CLATTER_KERNEL int wrench_part(Access<> s, int body) { return s.group().body_count + body; }
 CLATTER_KERNEL int contact_part(Access<> s, int slot) { return 2 * s.group().body_count + slot; }
@@ -59,7 +61,7 @@ CLATTER_KERNEL int wrench_index(Access<const Scan> s, int body) {
 CLATTER_KERNEL int contact_index(Access<const Scan> s, int slot) {
   return s.scan().offsets[contact_part(s, slot)] - s.scan().offsets[contact_part(s, 0)];
 }
-/// The side of a contact that does not move writes here, beyond the wrenches that anyone reads.
+/// Where a contact puts its wrench on a body that does not move. Nothing reads it, and lanes need no branch.
 CLATTER_KERNEL int idle_wrench(Access<const Scan> s, int contact) {
   return wrench_index(s, s.group().body_count) + contact;
 }

@@ -6,8 +6,7 @@
 
 namespace clatter::kernels {
 
-/// Eight ListedParticles. They last from collision step to collision step in this form, so a collision step copies none
-/// of them.
+/// Eight ListedParticles. They persist in this form, so that they need no packing for the substep loop.
 struct ParticleTile {
   VectorColumn centre;
   Column radius, area, claim, depth, rest_offset;
@@ -73,7 +72,7 @@ struct ListTile {
   VectorColumn relevant;               // 1 for each of the field's axes along which it changes
   VectorColumn flush_axis, normal;
   Column reach, sweep_radius;  // from the origin to the furthest listed particle, and to any particle at all
-  Column skin;                 // what is left of it
+  Column skin;                 // how much of the pair's skin is left
   Column stiffness, area, friction, relaxation, slop;
 
   // How the list lies now.
@@ -86,7 +85,7 @@ struct ListTile {
   Column step;               // what they may travel in this substep
   Column due;                // 1 when they have to look again
   Column expiring;           // 1 when the list has to be made again after this substep
-  Column softening;          // last collision step's stiffness over this one's, until the springs have been told
+  Column softening;          // the old stiffness over the new, until the springs are rescaled; then 1
 
   // What its particles found. Forces are lengths times areas.
   VectorColumn force, torque;

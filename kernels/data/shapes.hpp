@@ -45,8 +45,8 @@ struct Triangle {
   vec3 normal;
 };
 
-/// Of a tree of boxes over feature edges or triangles. With a count of zero, its children are at `first` and `first +
-/// 1`.
+/// A node of a tree of boxes. A leaf holds `count` feature edges or triangles, from `first` on. Any other node has a
+/// count of zero, and its two children start at `first`.
 struct BvhNode {
   vec3 low;
   int first;

@@ -129,8 +129,8 @@ struct State {
   Impacts impacts;
   Grains grains;
   Output output;
-  int only_stage;  // for Frame: 0 to run it whole, else the one stage of its first collision step to run, counted from
-                   // 1
+  /// For Frame: 0 to run it whole. Otherwise it runs just this stage of one collision step, counted from 1.
+  int only_stage;
 };
 
 }  // namespace clatter::kernels

@@ -1,5 +1,5 @@
-// Every shape's signed distance field: the nearest point of its surface. Each is exact, so a wall of any thickness
-// holds. A mesh's is a search of its triangles, which takes memory for the surface alone.
+// Every shape's signed distance field: the nearest point of its surface. Each is exact, however thin a wall
+// is. A mesh's is a search of its triangles, which takes memory for the surface alone.
 #pragma once
 
 #include "kernels/data/access.hpp"

@@ -49,7 +49,7 @@ CLATTER_KERNEL float lever_of(const Grain& grain, const GrainGroup& group) {
   return group.body == no_index ? grain.radius : 0.0F;
 }
 
-/// The contact as it lies now. A ball's spin does not carry it round.
+/// The contact as it lies now. On a ball it does not turn with the body, since the surface stays where it is.
 CLATTER_KERNEL GrainBodyContact contact_now(Access<const Bodies, const Scan, const Solver> s,
                                             const GrainBodyContact& contact, const vec3& travelled) {
   GrainBodyContact now = contact;
@@ -232,8 +232,8 @@ CLATTER_KERNEL void step_grains(Team& team, Access<Control, const Bodies, const 
   });
 }
 
-/// Brings the grain's contacts with bodies up to the end of the collision step. A runaway is reported as its group,
-/// after all the bodies.
+/// Brings the grain's contacts with bodies up to the end of the collision step. A grain whose state has run away is
+/// reported as the number of bodies plus the number of its group.
 CLATTER_KERNEL void unpack_grain(Access<Control, const Bodies, const Scan, const Solver, Grains> s, int index) {
   GrainSide& side = s.grain_side();
   GrainLists& lists = side.lists[index];

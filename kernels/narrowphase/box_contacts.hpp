@@ -70,7 +70,7 @@ class EdgeWalk {
   CLATTER_KERNEL EdgeWalk(const Face& face, const Pose& pose, const vec3& half, float margin, Manifold& manifold)
       : face_(face), projection_(face.projection(pose, half)), half_(half), margin_(margin), manifold_(manifold) {}
 
-  /// A cluster is straight, so its two end particles speak for it.
+  /// A cluster is straight, so only its two end particles need testing.
   CLATTER_KERNEL void walk(const vec3* particles, int count) {
     const ClipVertex from = vertex_at(particles[0]);
     const ClipVertex to = vertex_at(particles[count - 1]);

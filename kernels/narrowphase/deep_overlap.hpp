@@ -1,4 +1,4 @@
-// Hands a pair that lies deep in each other from particles to patches, and back when it has been eased apart.
+// Hands a pair whose bodies overlap deeply from particles to patches, and back when it has been eased apart.
 //
 // A buried particle knows only the face nearest to itself. Those on the two sides of a body then push against each
 // other, and working off their overlap winds them up like a clamp. A patch has one normal for all its points.

@@ -39,7 +39,8 @@ CLATTER_CALLED void take_survey(const SurfaceSearch& search, const Selection& se
   result = survey;
 }
 
-/// Two faces of boxes that lie flat on each other. The particles of one of them then tell all, within the slop.
+/// Two faces of boxes that lie flat on each other. The particles of one of them then find every overlap beyond the
+/// slop.
 struct FlushFaces {
   vec3 own{0}, field{0};  // outward normals, each in its body's axes. Zero when no two are parallel
   float most_tilt = 1;    // at which the other's edges could be a slop deeper than the particles beside them
@@ -99,8 +100,8 @@ CLATTER_KERNEL ParticleList list_for(const Survey& survey, const ParticleList& o
   list.origin = survey.base + mean;
   list.squares = positive_part(survey.squares / survey.area - mean * mean) + square(spacing * particle_spread_share);
   list.products = survey.products / survey.area - mixed_products(mean, mean);
-  // A flush list's particles beyond the face's border carry nothing. If they shared its stiffness, the load would avoid
-  // the pair.
+  // A flush list's particles beyond the face's border carry nothing. If they shared its stiffness, the pair would be
+  // softer than its neighbours, and carry too little.
   list.area = survey.area_over_face > 0 ? greater(survey.area_over_face, survey.area / most_excess_area) : survey.area;
   list.points = static_cast<float>(lesser(survey.count, patch_points));
   list.claimed = old.claimed < old.area ? lesser(old.claimed, list.area) : list.area;
@@ -181,7 +182,8 @@ CLATTER_CALLED bool make_lists(Access<Control, const Bodies, Pairs> s, const Pai
   const ShapeKind kind = s.model().bodies[pair.second].kind;
   const SurfaceSearch search(s, pair.first, pair.second, skin);
 
-  // Faces that have tilted and still touch stay with all their particles. Otherwise they might rock for ever.
+  // Faces that have tilted and still touch do not go back to a flush list: switching to and fro could keep them
+  // rocking.
   const bool tilted = lists[0].flush_axis == vec3(0) && lists[0].count + lists[1].count > 0 &&
                       greater(lists[0].depth, lists[1].depth) > -pair.slop;
   FlushFaces faces;

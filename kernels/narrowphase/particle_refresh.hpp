@@ -18,7 +18,7 @@ CLATTER_CALLED float clearance_of(const BodyModel& first, const BodyModel& secon
 }
 
 /// The skin that the pair wants for this collision step. It follows their motion against each other, so the lists of a
-/// tower that falls as a whole stay short. On top comes what a blow could make of the substep in which it lands.
+/// tower that falls as a whole stay short. It also has room for a few substeps at the speed that a blow could give.
 CLATTER_KERNEL float wanted_skin(Access<const Bodies, const Scratch> s, const Pair& pair, const PairMotion& motion,
                                  float margin) {
   const float neighbour_speed =

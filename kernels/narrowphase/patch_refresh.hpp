@@ -134,7 +134,7 @@ CLATTER_CALLED bool rebuild_any(Access<Control, const Bodies, Pairs> s, Pair& pa
   return true;
 }
 
-/// Rebuilds the patches unless they, or the knowledge that there are none, still cover `margin`.
+/// Rebuilds the patches, unless the last search still tells all that is within `margin`.
 CLATTER_KERNEL bool cover_margin(Access<Control, const Bodies, Pairs> s, Pair& pair, float margin,
                                  PatchWorkspace& workspace) {
   const BodyModel& first_model = s.model().bodies[pair.first];

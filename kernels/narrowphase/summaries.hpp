@@ -11,7 +11,7 @@ CLATTER_KERNEL float inverse_mass_of(Access<const Bodies> s, int body) {
   return s.dynamic(body) ? 1 / s.model().bodies[body].mass : 0.0F;
 }
 
-/// A point's claim on each body's stiffness (kg).
+/// A point's share in each body's stiffness (kg): the pair's reduced mass, or less while they are apart.
 CLATTER_KERNEL float weight_of(Access<const Bodies> s, const Pair& pair, float depth) {
   return (depth > -near_slops * pair.slop ? 1.0F : idle_weight) /
          (inverse_mass_of(s, pair.first) + inverse_mass_of(s, pair.second));

@@ -11,7 +11,7 @@
 
 namespace clatter::kernels {
 
-/// Any number of impacts may strike at once a solver body that does not recoil.
+/// Whether an impulse moves the solver body. If not, it can take any number of impacts in one round.
 CLATTER_KERNEL bool recoils(Access<const Solver> s, int solver_body) {
   const Slot<float> at(solver_body);
   return at(s.solver().bodies[at.tile].inverse_mass) > 0;
@@ -22,7 +22,8 @@ CLATTER_KERNEL float struck_at(Access<const Impacts> s, int solver_body, int sub
   return s.impacts().slots[solver_body].substep == substep ? s.impacts().slots[solver_body].time : 0.0F;
 }
 
-/// The earliest impact bids highest; of simultaneous ones the fastest, and then the lowest contact.
+/// The earliest impact has the highest priority. Ties go to the fastest, and then to the contact with the lowest
+/// number.
 CLATTER_KERNEL Key priority_of(float share_of_substep, float speed, int contact) {
   constexpr unsigned time_bits = 12;
   const auto earliness = static_cast<unsigned>((1 - share_of_substep) * ((1U << time_bits) - 1));
@@ -181,7 +182,8 @@ CLATTER_KERNEL void resolve_impact(Access<Control, const Bodies, const Contacts,
   own.receive(s, impulse, impact.time);
   field.receive(s, -impulse, impact.time);
 
-  // A body knocked far beyond its margin has no contacts out there yet. Both wait out the substep.
+  // A body knocked far beyond its margin has no contacts out there yet. Both stay where they are for the rest of the
+  // substep.
   const bool waits = own.overshoots(params.h) || field.overshoots(params.h);
   if (waits) {
     own.rewind(own.body.velocity, own.angular_velocity(own.body.angular_momentum), params.h - impact.time);
@@ -209,7 +211,8 @@ CLATTER_KERNEL void propose_impact(Access<const Pairs, Contacts, Solver, Impacts
         s, contact, [&](int solver_body) { atomic_max(s.impacts().slots[solver_body].priority, impact.priority); });
 }
 
-/// A winner strikes, and queues every contact of its bodies; a loser queues itself.
+/// An impact that has the highest priority on both its bodies is resolved, and queues all their contacts for the next
+/// round. Any other queues itself again.
 CLATTER_KERNEL void resolve_if_first(Access<Control, const Bodies, Contacts, Solver, Impacts> s,
                                      const SubstepParams& params, int substep, int contact, const Impact& impact,
                                      int next_queue) {

@@ -44,7 +44,7 @@ CLATTER_KERNEL T push_back(const SubstepParams& params, const ListView<T>& list,
   const T offset = at(tile.rest_offset);
   const T compression = greater(depth - offset, zero);
   totals.depth = depth;
-  // A claim that began abruptly would soften the list, which may part the two again, and so on for ever.
+  // The claim grows smoothly as the particle nears. A jump would soften the list, and could set the bodies chattering.
   totals.claim = at(tile.claim) * clamped(T(1.0F) + (depth - offset) * T(list.nearness), zero, T(1.0F));
   at.set(tile.depth, depth);
   at.set(tile.rest_offset, relaxed_offset(params, depth, offset, list(list.tile.relaxation)));
@@ -145,7 +145,8 @@ class CurvedField {
   CLATTER_KERNEL CurvedField(Data s, const ListTile& packed, const Slot<float>& place)
       : s_(s), mesh_(*place(packed.mesh)), fixed_tiles_(*place(packed.fixed_tiles)) {}
 
-  /// Most of a long list is far from the field, so there is little here to overlap. `press` does it all.
+  /// FlatField looks its next particles up while it presses these. That gains little here, where most of a long list is
+  /// far from the field, so `press` does both.
   template <class T>
   CLATTER_KERNEL static int look_up(const ListView<T>& /*list*/, ParticleTile& /*tile*/, const Slot<T>& /*at*/) {
     return 0;

@@ -21,7 +21,8 @@ CLATTER_KERNEL float substeps_for_speed(const BodyModel& model, float speed, flo
                 static_cast<float>(most_substeps_for_speed));
 }
 
-/// The body that rests on the other here, or no_index. Centres must go down too, so no load runs in a circle.
+/// The body that rests on the other here, or no_index. Its centre must be the higher one too, so that loads cannot be
+/// passed round in a circle.
 CLATTER_KERNEL int carried_by(Access<const Bodies> s, const ContactSummary& contact) {
   const float lift = -glm::dot(contact.normal, s.model().gravity);
   if (magnitude(lift) <= support_cosine * norm(s.model().gravity)) return no_index;
@@ -120,7 +121,8 @@ CLATTER_KERNEL float substeps_for_depth(Access<> s, const ContactSummary& contac
          root(clamped(contact.depth, 0.0F, contact.compression / lasting_stiffness) / slop);
 }
 
-/// Goes up at once. Going down waits for the start of a frame, since margins have been set for this count.
+/// Raises the count at once if `required_substeps` asks for that. If fewer would do, it only counts the frame:
+/// lower_substeps acts at the start of a later one, since margins have already been set for this count.
 /// With `eager`, a count that is far too high starts down with the next frame. On particles, a tower that topples
 /// asks for many substeps while it stands on an edge, and could not fall in real time with them.
 CLATTER_KERNEL void raise_substeps(SubstepControl& substep_control, float required_substeps, bool eager) {

@@ -12,8 +12,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-GENERATED = ROOT / "docs/python-reference.md"
-PAGES = [ROOT / "README.md", *sorted(set(ROOT.glob("docs/*.md")) - {GENERATED})]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 MESH = "v 0 0 0\nv 0.1 0 0\nv 0 0.1 0\nv 0 0 0.1\nf 1 2 3\nf 1 2 4\nf 1 3 4\nf 2 3 4\n"
 
 
@@ -29,7 +28,9 @@ def run(command):
 
 def run_line(line):
     """Lines that build or install are what CI itself does, so here they need only name a script that is there."""
-    words = line.split()
+    words = line.partition("#")[0].split()
+    if not words:
+        return
     if words[0].startswith(("scripts/", "tests/")):
         assert os.access(ROOT / words[0], os.X_OK)
     elif words[0] not in ("cmake", "cpack", "pip", "sudo", "source") and "-m venv" not in line:

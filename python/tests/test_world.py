@@ -236,3 +236,11 @@ def test_render_shows_the_world_from_any_thread():
 
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(middle, np.eye(3))) == [0, 1, 2]
+
+
+def test_every_kind_of_shape_has_its_dataclass():
+    """The message lists the kinds that C++ has."""
+    with pytest.raises(TypeError) as refusal:
+        clatter.inspect(1)
+    kinds = str(refusal.value).partition("one of")[2].split()
+    assert [getattr(clatter, name) for name in kinds] == list(clatter.Shape.__args__)

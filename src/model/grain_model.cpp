@@ -14,8 +14,8 @@ namespace {
 
 using std::numbers::pi;
 
-/// The rate of a contact's spring that keeps overlap small: 2% of a diameter under the grains' own weight, and a
-/// quarter of one in the hardest blow that they can be foreseen to take.
+/// The rate of a contact's spring, sqrt(k / m), that keeps overlap small under the grains' own weight and in the
+/// hardest blow that they can be foreseen to take.
 double contact_rate(const std::vector<kernels::Grain>& grains, const Surroundings& around) {
   const Vec3 gravity = around.settings.gravity;
   double diameter = kernels::runaway;
@@ -32,10 +32,12 @@ double contact_rate(const std::vector<kernels::Grain>& grains, const Surrounding
   const double load =
       std::min((top - bottom) / diameter, weight * std::sqrt(static_cast<double>(grains.size()))) + weight;
   const double speed = std::sqrt(speed_squared + 2 * (top - std::min(bottom, around.lowest * weight)));
-  return std::max(std::sqrt(2 * load / (0.02 * diameter)), speed / (0.25 * diameter));
+  return std::max(std::sqrt(2 * load / (shapes::grain_overlap_share * diameter)),
+                  speed / (shapes::struck_grain_overlap_share * diameter));
 }
 
-/// With no pull as the grains part, 1 / e = 1 + pi (z + z^2) holds within 1% for a damping z up to critical.
+/// For a dashpot that cannot pull, and a restitution e, 1 / e = 1 + pi (z + z^2) holds within 1% for a damping z up to
+/// critical.
 float damping_for(float restitution) {
   const double bounded = std::max<double>(restitution, 1 / (1 + 2 * pi));
   return static_cast<float>((std::sqrt(1 + 4 * (1 / bounded - 1) / pi) - 1) / 2);

@@ -119,9 +119,8 @@ BodyId Model::place(const BodyDef& body) {
     changes_.tables = true;
   }
 
-  // The finest cells hold the smallest body with its margins, and a little motion.
   constexpr double margins = 2 * (kernels::margin_share + kernels::padding_share);
-  cell_size_ = std::min(cell_size_, 1.1 * (2.0 * model.radius + margins * model.size));
+  cell_size_ = std::min(cell_size_, shapes::cell_headroom * (2.0 * model.radius + margins * model.size));
   const Vec3 down = settings().gravity == Vec3(0) ? Vec3(0) : glm::normalize(settings().gravity);
   lowest_ = std::min(
       lowest_, height_of(state.position) -

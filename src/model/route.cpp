@@ -28,9 +28,8 @@ void Route::follow(const Path& path, const kernels::Waypoint& start, double radi
   }
   if (points.size() < 2) throw base::KeyError("path", "it goes nowhere; add a waypoint with a time above 0");
   if (path.loop) {
-    constexpr double rounding = 1e-6;
-    if (glm::distance(last.position, points[0].position) > rounding * radius ||
-        chord(last.orientation, points[0].orientation) > rounding)
+    if (glm::distance(last.position, points[0].position) > shapes::loop_closing_share * radius ||
+        chord(last.orientation, points[0].orientation) > shapes::loop_closing_share)
       throw base::KeyError("loop", "the path does not end where it began; add a last waypoint that goes back there");
     points.back() = {last.time, points[0].position, points[0].orientation};
   }

@@ -120,7 +120,8 @@ void Model::release(int index) {
   changes_.actions = true;
 }
 
-/// The place stays empty through the next step: the device's pairs name it until then, and samples need its name.
+/// The body's index is not given out again until the next step is over. Until then the device's pairs refer to it, and
+/// samples of that step need its name.
 void Model::retire(int index) {
   entries_[index].present = false;
   names_.erase(entries_[index].name);

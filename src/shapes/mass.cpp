@@ -92,14 +92,13 @@ glm::dmat3 Moments::inertia() const {
 }
 
 Quat principal_axes(const glm::dmat3& tensor) {
-  constexpr double negligible = 1e-6;  // what a file's rounding leaves
   constexpr int sweeps = 8;
   glm::dmat4 scaled(tensor / (tensor[0][0] + tensor[1][1] + tensor[2][2]));
   glm::dmat4 basis(1);
   for (int step = 0; step < 3 * sweeps; ++step) {
     const int p = step % 3 == 2 ? 1 : 0;
     const int q = step % 3 == 0 ? 1 : 2;
-    if (std::abs(scaled[p][q]) > negligible) kernels::jacobi_rotate(scaled, basis, p, q);
+    if (std::abs(scaled[p][q]) > principal_axes_negligible) kernels::jacobi_rotate(scaled, basis, p, q);
   }
   return kernels::normalized(glm::quat_cast(glm::dmat3(basis)));
 }

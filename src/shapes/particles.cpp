@@ -27,7 +27,6 @@ std::vector<Vec3> outward_steps(const Solid& solid, const std::vector<Vec3>& nor
       steps[corner] += normals[i];
     }
   }
-  constexpr double longest = 3;  // at the tip of a needle
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (glm::length(steps[i]) < 1e-9) {
       steps[i] = Vec3(0);
@@ -35,7 +34,7 @@ std::vector<Vec3> outward_steps(const Solid& solid, const std::vector<Vec3>& nor
     }
     const double nudge = (squares[i][0][0] + squares[i][1][1] + squares[i][2][2]) / 100;  // towards the mean normal
     steps[i] = glm::inverse(squares[i] + glm::dmat3(nudge)) * (steps[i] + glm::normalize(steps[i]) * nudge);
-    steps[i] *= std::min(1.0, longest / glm::length(steps[i]));
+    steps[i] *= std::min(1.0, longest_outward_step / glm::length(steps[i]));
   }
   return steps;
 }
@@ -62,7 +61,7 @@ std::vector<int> proud_vertices(const Solid& solid, const std::vector<Rank>& ran
     for (int vertex = 0; std::cmp_less(vertex, vertices.size()); ++vertex) {
       if (ranks[vertex] != rank) continue;
       bool covered = false;
-      const double tolerance = glm::length(facing[vertex]) * solid.spacing / 50;
+      const double tolerance = glm::length(facing[vertex]) * solid.spacing / proud_vertex_divisor;
       const auto look = [&](int other) {
         covered = covered || std::abs(glm::dot(vertices[vertex] - taken.points()[other], facing[vertex])) <= tolerance;
       };
@@ -79,8 +78,6 @@ std::vector<int> proud_vertices(const Solid& solid, const std::vector<Rank>& ran
 
 /// Only what sticks out can touch first: ridges and their corners.
 void place_feature_edges(Solid& solid) {
-  constexpr double flat = 0.999999;  // cosines
-  constexpr double sharp = 0.82;
   const std::vector<Vec3>& vertices = solid.surface.vertices;
   const std::vector<Vec3> normals = unit_normals(solid.surface);
   const std::vector<Vec3> outward = outward_steps(solid, normals);
@@ -97,10 +94,10 @@ void place_feature_edges(Solid& solid) {
   std::vector<bool> on_sheet(vertices.size());
   for_edges(half_edges(solid.surface.corners), [&](std::span<const HalfEdge> edge) {
     const double cosine = crease_of(solid, normals, edge);
-    if (cosine >= flat) return;
+    if (cosine >= flat_edge_cosine) return;
     const bool sheet = solid.roles[edge[0].triangle] == Role::sheet;
     const double length = glm::distance(vertices[edge[0].from], vertices[edge[0].to]) / solid.spacing;
-    const bool kept = cosine < sharp || length >= 4 || length * std::sqrt(1 - cosine * cosine) >= 0.5;
+    const bool kept = cosine < sharp_edge_cosine || length >= 4 || length * std::sqrt(1 - cosine * cosine) >= 0.5;
     if (kept) add(edge[0].from, edge[0].to, sheet);
     for (const int end : {edge[0].from, edge[0].to}) {
       ranks[end] = std::max(ranks[end], kept ? corner : ridge);
@@ -114,7 +111,7 @@ void place_feature_edges(Solid& solid) {
 
 void place_lattice(Solid& solid) {
   const double spacing = solid.lattice_spacing;
-  const Vec3 origin = -glm::ceil(solid.geometry.half * 2.0 / spacing - 1e-6) * (spacing / 2);
+  const Vec3 origin = -glm::ceil(solid.geometry.half * 2.0 / spacing - cell_rounding) * (spacing / 2);
   const PointGrid grid(origin, spacing);
   std::unordered_map<std::uint64_t, std::size_t> places;
   std::vector<Vec3> points;

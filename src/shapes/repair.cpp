@@ -108,8 +108,6 @@ void cap_holes(Part& part, std::vector<Vec3>& vertices) {
 }
 
 void classify(Part& part, const std::vector<Vec3>& vertices) {
-  // A hemisphere's opening is half its area, and it is a bowl. A box with no lid has a fifth, and is a box.
-  constexpr double most_open = 0.4;
   const Vec3 origin = vertices[part.triangles[0][0]];
   const auto measure = [&](const std::vector<Corners>& triangles) {
     double area = 0;
@@ -127,13 +125,13 @@ void classify(Part& part, const std::vector<Vec3>& vertices) {
   part.volume = std::abs(part.volume);
   if (part.came_inward) part.flip();
   if (part.open_length > 0) part.role = Role::open;
-  const bool flat = part.volume <= 1e-6 * area * glm::length(part.extent.size());
-  if (flat || cap_area * part.open_length > most_open * area * part.border_length) part.role = Role::sheet;
+  const bool flat = part.volume <= flat_part_share * area * glm::length(part.extent.size());
+  if (flat || cap_area * part.open_length > most_open_share * area * part.border_length) part.role = Role::sheet;
 }
 
 /// `outer` must still face outwards. A sheet that lies in its surface counts as inside.
 bool lies_in(const Part& inner, Part& outer, const std::vector<Vec3>& vertices) {
-  const double hair = 1e-4 * glm::length(outer.extent.size());
+  const double hair = nesting_share * glm::length(outer.extent.size());
   if (kernels::largest(glm::max(outer.extent.low - inner.extent.low, inner.extent.high - outer.extent.high)) > hair)
     return false;
   const auto local = [&](int vertex) { return vertices[vertex] - outer.extent.low; };
@@ -165,7 +163,7 @@ void find_hollows(std::vector<Part>& parts, const std::vector<Vec3>& vertices, c
   std::iota(solids.begin(), solids.end(), 0);
   const auto nodes =
       tree_over(solids, [&](int i) { return Extent{parts[i].extent.low - origin, parts[i].extent.high - origin}; });
-  const auto reach = static_cast<float>(1e-4 * glm::length(parts[0].extent.size()));
+  const auto reach = static_cast<float>(nesting_share * glm::length(parts[0].extent.size()));
   for (int index = 1; std::cmp_less(index, parts.size()); ++index) {
     Part& part = parts[index];
     int around = -1;  // the smallest part around it
@@ -212,7 +210,7 @@ MeshData::MeshData(const Triangles& triangles) {
   Triangles mesh = shapes::welded(triangles);
   auto repaired = std::make_shared<Repaired>();
   repaired->extent = shapes::extent_of(mesh);
-  const double least_area = 1e-12 * glm::dot(repaired->extent.size(), repaired->extent.size());
+  const double least_area = shapes::least_area_share * glm::dot(repaired->extent.size(), repaired->extent.size());
   if (std::ranges::none_of(
           mesh.corners, [&](const auto& c) { return glm::length(shapes::normal_of(mesh.vertices, c)) > least_area; }))
     throw InputError("the mesh has no faces with any area; a cloud of points or lines has to be given a surface first");

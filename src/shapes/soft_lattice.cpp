@@ -19,7 +19,8 @@ std::optional<Vec3> settle(const Solid& solid, const Winding& winding, Vec3 poin
   const bool thin = solid.wall < 2 * radius;  // no cell's centre need lie in it
   if (!inside && !(thin && near.distance < reach)) return {};
   const double depth = thin ? solid.wall / 2 : radius;
-  for (int round = 0; round < 2 && near.found() && near.distance > -0.99 * depth && (!inside || near.distance < 0);
+  for (int round = 0;
+       round < 2 && near.found() && near.distance > -settled_grain_share * depth && (!inside || near.distance < 0);
        ++round) {
     point -= Vec3(near.normal) * (near.distance + depth);
     near = kernels::nearest_on(solid.view(), point, reach);
@@ -98,7 +99,7 @@ struct SoftGrid {
       throw base::KeyError(
           "world.spacing",
           fmt::format("a soft body would be over the limit of {} grains; use a larger spacing", limits::grains));
-    const Vec3 cell = glm::clamp(extent.size() / counts, 0.7 * std::min(wanted, length), length);
+    const Vec3 cell = glm::clamp(extent.size() / counts, least_soft_cell_share * std::min(wanted, length), length);
     spacing = (cell.x + cell.y + cell.z) / 3;
     radius = kernels::smallest(cell) / 2;
   }

@@ -75,10 +75,9 @@ void move_to_body_frame(const Shape& shape, Solid& solid) {
     const double rounding = solid.roles[i] == Role::sheet ? solid.sheet_thickness / 2 : 0;
     for (int k = 0; k < 3; ++k) include(corner(k), rounding);
     const Vec3 normal = normal_of(solid.surface.vertices, solid.surface.corners[i]);
-    // A sliver's normal is noise in floats, and its neighbours cover it.
     const double longest = std::max({glm::distance(corner(0), corner(1)), glm::distance(corner(1), corner(2)),
                                      glm::distance(corner(2), corner(0))});
-    if (glm::length(normal) > 1e-5 * longest * longest)
+    if (glm::length(normal) > sliver_share * longest * longest)
       solid.triangles.push_back(
           {corner(0), corner(1), corner(2), static_cast<float>(rounding), glm::normalize(normal)});
   }
@@ -99,10 +98,11 @@ Extent box_around(const FeatureEdge& feature) {
 
 /// A mesh of few triangles has its edges tested, which is exact at any spacing.
 double default_spacing(const Solid& solid) {
-  constexpr double most_cells = 64;
   const double length = kernels::largest(extent_of(solid.surface).size());
-  if (solid.geometry.kind != ShapeKind::mesh) return std::max(solid.geometry.thickness / 2, length / most_cells);
-  return length / std::clamp(std::floor(std::sqrt(static_cast<double>(solid.roles.size()))), 16.0, most_cells);
+  if (solid.geometry.kind != ShapeKind::mesh)
+    return std::max(solid.geometry.thickness / 2, length / most_default_cells);
+  return length / std::clamp(std::floor(std::sqrt(static_cast<double>(solid.roles.size()))), least_mesh_cells,
+                             most_default_cells);
 }
 
 void add_to_key(std::vector<double>& key, double number) { key.push_back(number); }
@@ -140,7 +140,6 @@ std::shared_ptr<const Solid> build(const Shape& shape, const SolidRequest& reque
   solid->wall = 2 * solid->geometry.volume / solid->area;
   solid->spacing = request.spacing.value_or(default_spacing(*solid));
   // A static body's lattice carries no mass, and is only drawn.
-  constexpr double most_static_cells = 128;
   const double length = 2 * kernels::largest(solid->geometry.half);
   solid->lattice_spacing = request.moves ? solid->spacing : std::max(solid->spacing, length / most_static_cells);
   if (1.5 * solid->area / kernels::square(solid->lattice_spacing) > static_cast<double>(room) ||

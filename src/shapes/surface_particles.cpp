@@ -26,7 +26,7 @@ SurfaceParticle slider_between(const SurfaceParticle& from, const SurfaceParticl
           (centre_of(to) - centre_of(from)) / 2.0F};
 }
 
-/// Cells of four spacings hold 16 particles of a face. A long, thin shape that lies misaligned gets larger ones, so
+/// Cells of four spacings hold 16 particles of a face. A long, thin shape that lies at a slant gets larger ones, so
 /// that the empty cells take less room than the particles.
 glm::ivec3 grid_for(const Vec3& half, double spacing, std::size_t count) {
   for (double size = 4 * spacing;; size *= 1.25) {

@@ -24,8 +24,6 @@ int SurfacePlan::add(const Geometry& geometry, const std::shared_ptr<const Solid
 }
 
 int SurfacePlan::add_box(const Geometry& geometry, const SolidRequest& request) {
-  // A static box is often a floor, and it is the smaller body's particles that carry the load.
-  constexpr double most_static_cells = 128;
   double spacing = request.spacing.value_or(default_spacing(geometry));
   if (!request.moves) spacing = std::max(spacing, 2 * kernels::largest(geometry.half) / most_static_cells);
   const Vec3 cells = cells_for(geometry, spacing);

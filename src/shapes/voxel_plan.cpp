@@ -14,7 +14,7 @@ void whiten(const std::vector<glm::vec3>& lattice, kernels::Voxelization& shape)
   const auto count = static_cast<double>(lattice.size());
   Vec3 mean(0);
   for (const glm::vec3& particle : lattice) mean += Vec3(particle) / count;
-  glm::dmat3 spread(1e-6);
+  glm::dmat3 spread(flat_lattice_spread);
   for (const glm::vec3& particle : lattice)
     spread += glm::outerProduct(Vec3(particle) - mean, Vec3(particle) - mean) / count;
   glm::dmat3 rows(1);
@@ -30,13 +30,11 @@ void whiten(const std::vector<glm::vec3>& lattice, kernels::Voxelization& shape)
 
 double default_spacing(const Geometry& geometry) {
   if (geometry.kind == kernels::ShapeKind::sphere) return geometry.radius / 3;
-  constexpr double most_cells = 64;  // along the longest side of a slab or a wire
-  return 2 * std::max(kernels::smallest(geometry.half) / 3, kernels::largest(geometry.half) / most_cells);
+  return 2 * std::max(kernels::smallest(geometry.half) / 3, kernels::largest(geometry.half) / most_default_cells);
 }
 
 Vec3 cells_for(const Geometry& geometry, double spacing) {
-  constexpr double rounding = 1e-6;  // 0.015 / 0.005 is three cells, not four
-  return glm::max(glm::ceil(geometry.half * 2.0 / spacing - rounding), 2.0);
+  return glm::max(glm::ceil(geometry.half * 2.0 / spacing - cell_rounding), 2.0);
 }
 
 long long VoxelPlan::room() const { return limits::particles - counts_.lattice - counts_.edge_particles; }
@@ -105,7 +103,7 @@ int VoxelPlan::add_solid(const std::shared_ptr<const Solid>& solid) {
   added.first_edge_node = take(counts_.nodes, solid->edge_nodes.size());
   added.first_triangle_node = take(counts_.nodes, solid->triangle_nodes.size());
   added.spacing = static_cast<float>(solid->spacing);
-  added.most_inset = static_cast<float>(0.4 * solid->wall);
+  added.most_inset = static_cast<float>(most_inset_share * solid->wall);
   added.drawn_radius = static_cast<float>(solid->lattice_spacing / 2);
   whiten(solid->lattice, added);
   solids_.push_back(solid);

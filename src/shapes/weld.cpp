@@ -3,10 +3,6 @@
 namespace clatter::shapes {
 namespace {
 
-// Shares of the mesh's diagonal.
-constexpr double rounding_share = 1e-6;
-constexpr double crack_share = 1e-3;
-
 void drop_degenerate(Triangles& mesh) {
   std::vector<std::pair<Corners, int>> sorted;
   for (Corners corners : mesh.corners) {
@@ -138,7 +134,7 @@ Triangles welded(const Triangles& mesh) {
   const Extent extent = extent_of(mesh);
   const double diagonal = glm::length(extent.size());
   if (mesh.corners.empty() || diagonal == 0) return {};
-  Triangles result = merged(mesh, std::vector(mesh.vertices.size(), rounding_share * diagonal), extent);
+  Triangles result = merged(mesh, std::vector(mesh.vertices.size(), weld_share * diagonal), extent);
   std::vector<HalfEdge> border = border_of(result);
   if (border.empty()) return result;
   result = merged(result, crack_reaches(result, border, crack_share * diagonal), extent);

@@ -51,7 +51,7 @@ double Winding::at(const Vec3& point) const {
     const kernels::BvhNode& node = nodes_[stack.at(top)];
     const Dipole& dipole = dipoles_[stack.at(top)];
     const double distance = glm::distance(dipole.centre, point);
-    if (distance > 1.5 * glm::distance(node.low, node.high)) {
+    if (distance > dipole_diagonals * glm::distance(node.low, node.high)) {
       angle += glm::dot(dipole.centre - point, dipole.area) / (distance * distance * distance);
       continue;
     }

@@ -165,6 +165,7 @@ void lay_grid(const model::Model& model, kernels::State state, Persistent& persi
   persistent.buckets.assign(state.group.body_count > 0 ? state.model.bucket_count : 0, state.group.body_count);
   state.grid.bounds = {persistent.bounds.data()};
   state.grid.cells = {persistent.cells.data()};
+  state.grid.buckets = {persistent.buckets.data()};
   state.grid.residents = state.sort.keys = state.sort.sorted = {persistent.residents.data()};
   for (int body = 0; body < state.group.body_count; ++body) kernels::place_in_grid(state, body);
   std::ranges::sort(persistent.residents);

@@ -13,8 +13,8 @@ Snapshot::Contents snapshot_from(const model::Saved& saved);
 /// The same world with no memory of its contacts, as when a checkpoint has no solver's part.
 Snapshot::Contents without_contacts(const Snapshot::Contents& snapshot, ContactModel contacts);
 
-/// For a world whose contacts are not known. The next step wakes the body to find them, since it could not otherwise
-/// tell when what it rests on goes.
+/// Marks a body as asleep in a world whose contacts are not known. The next step wakes it to find them: without them,
+/// it would sleep on when what it rests on is removed.
 void sleep_until_next_step(Persistent& persistent, int body);
 
 }  // namespace clatter::world

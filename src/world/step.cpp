@@ -9,7 +9,7 @@
 
 namespace clatter {
 
-/// Launches `collision_steps` collision steps of the pipeline, one stage at a time.
+/// Launches a given number of collision steps, one stage at a time.
 class World::Engine::Launcher {
  public:
   static constexpr bool rigid_only = false;
@@ -91,8 +91,8 @@ bool World::Engine::is_small() const {
          backend::blocks_for(work(false), 2) == 1;
 }
 
-/// Impacts happen in mid-collision step, where nothing can be undone. So a frame whose log was too short is run again
-/// whole.
+/// Impacts are logged inside the substep loop, which cannot stop and start again. So a frame whose log was too short is
+/// run again whole.
 void World::Engine::run_logged_frame(const Observer& observer) {
   const world::Persistent start = storage.read();
   run_frame(observer);
