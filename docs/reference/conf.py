@@ -8,4 +8,3 @@ autoapi_options = ["members", "undoc-members", "imported-members", "special-memb
 autoapi_python_class_content = "class"
 python_use_unqualified_type_names = True
 default_role = "code"
-autodoc_inherit_docstrings = False

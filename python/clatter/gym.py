@@ -61,6 +61,8 @@ def _seeds_for(seed: int | Sequence[int | None] | None, count: int) -> list[int 
 
 
 class JengaEnv(gymnasium.Env[_Poses, np.int64]):
+    """One game."""
+
     metadata = _METADATA
 
     def __init__(
@@ -80,17 +82,20 @@ class JengaEnv(gymnasium.Env[_Poses, np.int64]):
         return {"action_mask": self._games.games[0].legal().astype(np.int8)}
 
     def reset(self, *, seed: int | None = None, options: _Info | None = None) -> tuple[_Poses, _Info]:
+        """Builds a new tower, with block heights drawn from the seed."""
         super().reset(seed=seed)
         self._games.reset(0, self.np_random)
         return _observe(self._games.games[0]), self._info()
 
     def step(self, action: np.int64) -> tuple[_Poses, float, bool, bool, _Info]:
+        """Plays one move."""
         if not self.action_space.contains(action):
             raise InputError(f"action: {action!r} is not in {self.action_space}")
         rewards, over = self._games.play([int(action)])
         return _observe(self._games.games[0]), float(rewards[0]), bool(over[0]), False, self._info()
 
     def render(self) -> Any:
+        """A picture of 400 x 320 x 3, if there is a render mode."""
         return _picture(self._games.games[0]) if self.render_mode else None
 
 
@@ -150,6 +155,7 @@ class JengaVectorEnv(VectorEnv[_Poses, NDArray[np.int64], NDArray[Any]]):
         return self._restart(chosen)
 
     def step(self, actions: NDArray[np.int64]) -> tuple[_Poses, NDArray[Any], NDArray[Any], NDArray[Any], _Info]:
+        """Plays one move in each game."""
         if not self.action_space.contains(actions):
             raise InputError(f"actions: {actions!r} is not in {self.action_space}")
         idle = self._over.copy()
@@ -161,6 +167,7 @@ class JengaVectorEnv(VectorEnv[_Poses, NDArray[np.int64], NDArray[Any]]):
         return poses, rewards, over, truncated, info
 
     def render(self) -> Any:
+        """A picture of each game, if there is a render mode."""
         return tuple(_picture(game) for game in self._games.games) if self.render_mode else None
 
 
