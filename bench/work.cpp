@@ -70,13 +70,13 @@ Work heap_work(Kind kind, int count, int side) {
   scene.planes.push_back({.material = "wood"});
   for (const Vec3& normal : {Vec3(1, 0, 0), Vec3(-1, 0, 0), Vec3(0, 0, 1), Vec3(0, 0, -1)})
     scene.planes.push_back({.point = normal * -half_width, .normal = normal, .material = "wood"});
-  shapes::Dice dice(1);
+  shapes::Random random(1);
   for (int i = 0; i < count; ++i) {
     const glm::ivec3 place(i % side, i / side / side, i / side % side);
     const Vec3 middle((side - 1) / 2.0, -0.6, (side - 1) / 2.0);
     scene.bodies.push_back({.shape = rings ? Shape(Torus{0.04, 0.012}) : Shape(Box{{0.075, 0.015, 0.025}}),
-                            .position = (Vec3(place) - middle) * pitch + dice.in_ball() * Vec3(0.002, 0, 0.002),
-                            .orientation = dice.rotation(),
+                            .position = (Vec3(place) - middle) * pitch + random.in_ball() * Vec3(0.002, 0, 0.002),
+                            .orientation = random.rotation(),
                             .material = "wood"});
   }
   return {fmt::format("{} {}", count, rings ? "rings" : "blocks"), kind, scene, 3};

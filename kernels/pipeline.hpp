@@ -12,9 +12,10 @@
 
 namespace clatter::kernels {
 
+/// The leanest build of the substep loop that has all that the world needs.
 CLATTER_KERNEL Loop loop_for(const Model& model) {
   const bool particles = model.particles.enabled != 0;
-  if (model.by_particles != 0 || model.method != IntegratorKind::verlet || model.particles.meshes != 0)
+  if (model.match_by_lattice != 0 || model.method != IntegratorKind::verlet || model.particles.meshes != 0)
     return Loop::general;
   if (model.grains.count > 0) return particles ? Loop::general : Loop::with_grains;
   return particles ? Loop::with_particles : Loop::plain;
@@ -25,30 +26,30 @@ CLATTER_KERNEL bool is_rigid_only(const Model& model) {
   return loop_for(model) == Loop::plain || loop_for(model) == Loop::with_particles;
 }
 
-/// One collision pass and the substeps that it covers. Each stage finds out on the device whether it has work:
+/// One search for contacts, and the substeps that use them. Each stage finds out on the device whether it has work:
 /// the grid is searched only when a body has left its bounds, and a collision step past the frame's end does nothing.
 ///
-/// The runner launches each stage from the host, or calls it inside a block that has a small world to itself. It has
-/// stage<Stage>(), sort(label, most keys) and scan(label, most values).
+/// A Runner is what carries the list out. It launches each stage from the host, or calls it inside a block that has a
+/// small world to itself. It has stage<Stage>(), sort(label, most keys) and scan(label, most values).
 template <class Runner>
 CLATTER_KERNEL void run_collision_step(Runner& run, const Model& model, const StepGroup& group) {
-  run.template stage<BeginCollisionStep>();
-  run.sort(FindPairs::label, group.body_count);
-  run.template stage<FindPairs>();
-  run.sort(AdoptPairs::label, group.pair_capacity);
-  run.template stage<AdoptPairs>();
-  run.sort(LinkPairs::label, 2 * group.pair_capacity);
-  run.template stage<LinkPairs>();
+  run.template stage<BeginCollisionStep>();             // events, waking and margins
+  run.sort(FindPairs::label, group.body_count);         // bodies, by cell
+  run.template stage<FindPairs>();                      // whose bounds overlap
+  run.sort(AdoptPairs::label, group.pair_capacity);     // pairs, by their two bodies
+  run.template stage<AdoptPairs>();                     // those that were there before keep their contacts
+  run.sort(LinkPairs::label, 2 * group.pair_capacity);  // both ends of each pair, by body
+  run.template stage<LinkPairs>();                      // lists each body's pairs
   if constexpr (!Runner::rigid_only) {
     if (model.grains.count > 0) {
       run.template stage<PlaceGrains>();
-      run.sort(PlaceGrains::label, model.grains.count);
+      run.sort(PlaceGrains::label, model.grains.count);  // by cell
       run.template stage<ListGrains>();
     }
   }
-  run.template stage<UpdateContacts>();
-  run.scan(Pack::label, group.scan_capacity);
-  run.template stage<Pack>();
+  run.template stage<UpdateContacts>();        // the narrow phase
+  run.scan(Pack::label, group.scan_capacity);  // numbers the bodies and contacts that take part
+  run.template stage<Pack>();                  // stiffness, the count of substeps, and the tiles
   const Loop loop = loop_for(model);
   if (loop == Loop::plain) run.template stage<Substeps<Loop::plain>>();
   if (loop == Loop::with_particles) run.template stage<Substeps<Loop::with_particles>>();

@@ -150,7 +150,7 @@ class World {
 
   [[nodiscard]] std::optional<BodyId> find(std::string_view name) const;
   [[nodiscard]] bool contains(BodyId body) const;
-  /// A removed body keeps its name here until the end of the next step, so that samples of it can be labelled.
+  /// A removed body keeps its name here through the next step at least, so that samples of it can be labelled.
   [[nodiscard]] std::string name(BodyId body) const;
   [[nodiscard]] double mass(BodyId body) const;   ///< infinite for a static or kinematic body
   [[nodiscard]] Vec3 inertia(BodyId body) const;  ///< about its own axes; likewise

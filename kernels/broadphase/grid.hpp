@@ -107,7 +107,8 @@ CLATTER_KERNEL bool may_touch(Access<const Bodies> s, int a, int b) {
 CLATTER_KERNEL bool report_pair(Access<Control, const Bodies, Sort> s, int a, int b) {
   if (!may_touch(s, a, b)) return true;
   const Key slot = atomic_add(s.control().pairs_found, Key{1});
-  if (slot < static_cast<Key>(s.group().pair_capacity)) s.sort().keys[slot] = make_key(lesser(a, b), greater(a, b));
+  if (slot < static_cast<Key>(s.group().pair_capacity))
+    s.sort().keys[static_cast<int>(slot)] = make_key(lesser(a, b), greater(a, b));
   return slot <= s.group().pair_limit;
 }
 

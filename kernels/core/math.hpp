@@ -26,6 +26,13 @@ using Quad = glm::vec<4, T>;
 template <class T>
 using Rotation = glm::qua<T>;
 
+/// GLM 1.0 negates by subtracting from zero, which gives +0 where earlier versions give -0. This one is the same in
+/// all.
+template <class T>
+CLATTER_KERNEL Vector<T> operator-(const Vector<T>& v) {
+  return {-v.x, -v.y, -v.z};
+}
+
 // nvcc turns a plain `a < b ? a : b` into min.f32, which orders -0 and +0 otherwise than the host does.
 #ifdef __CUDA_ARCH__
 CLATTER_KERNEL float select(bool condition, float yes, float no) {

@@ -93,8 +93,8 @@ inline constexpr int ball_advance_steps = 8;  // steps; trial
 inline constexpr int advance_steps = 6;  // steps; trial
 /// The radius of a particle on an edge. It keeps the particle's centre outside the other body under load.
 inline constexpr float inset_slops = 2.0F;  // slops; trial
-/// Of a mesh's cluster that is this far away, only the foremost particle can touch in this collision step.
-inline constexpr float far_cluster_radii = 2.5F;  // cluster radii; trial
+/// Of a branch of a mesh's tree that is this far away, only the foremost particle can touch in this collision step.
+inline constexpr float far_branch_radii = 2.5F;  // radii of the branch; trial
 /// An edge with less slope lies flat on a surface: the turning within one collision step can undo this much.
 inline constexpr float flat_slope = 0.1F;  // sine; trial
 /// A slope that counts as none, which ends the search for the lowest point of an edge.

@@ -137,7 +137,7 @@ CLATTER_KERNEL void set_model(SolverBodyTile& tile, const Slot<float>& at, const
   at.set(tile.sweep_radius, sweep_radius_of(model));
 }
 
-/// Sums over a share of a body's lattice, of displacement and of displacement x rest offset.
+/// Sums over a share of a body's lattice, of displacement and of displacement x rest position.
 struct ParticleSum {
   vec3 shift;
   mat3 moment;

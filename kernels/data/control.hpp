@@ -17,7 +17,7 @@ struct SubstepControl {
   int resting;   // 1 when nothing was awake in the last collision step, and no new pair has been found since
 };
 
-/// Whether so many bodies are misaligned that the group counts as a heap.
+/// Whether so many contacts between awake bodies are misaligned that the group counts as a heap.
 CLATTER_KERNEL bool is_heap(const SubstepControl& substep_control) {
   return substep_control.allowed_slops > heap_slops;
 }

@@ -39,7 +39,7 @@ struct Model {
   int fixed_substeps;  // zero to choose them
   int least_substeps;  // that the grains need
   int sleep;
-  int by_particles;  // 1 for shape matching particle by particle
+  int match_by_lattice;  // 1 for shape matching particle by particle
   IntegratorKind method;
   BroadPhaseKind search;
   int bucket_count;  // of the grid

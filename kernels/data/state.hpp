@@ -24,13 +24,15 @@ struct StepGroup {
   Key pair_limit, neighbour_limit;  // beyond which the host refuses
 };
 
-/// Persistent. `bounds` and `islands` change modes, and `patches` brings the motion back from the substep loop.
+// Below, the stages that write a part are named as in pipeline.hpp. "Persistent" parts last from frame to frame.
+
+/// Persistent. BeginCollisionStep and Islands change modes, and Unpack brings the motion back from the substep loop.
 struct Bodies : Array<Body> {};
 
-/// By body, for one collision step. `bounds` clears it, and later stages each fill in some members.
+/// By body, for one collision step. BeginCollisionStep clears it, and later stages each fill in some members.
 struct Scratch : Array<BodyScratch> {};
 
-/// Persistent. Written by `bounds` and `grid`, when a body has left its bounds.
+/// Persistent. Written by the stages from BeginCollisionStep to LinkPairs, when a body has left its bounds.
 struct Grid {
   Array<Bounds> bounds;
   Array<Cell> cells;
@@ -50,8 +52,8 @@ struct Scan {
   Array<int> tally, offsets;
 };
 
-/// Persistent: pairs with their contacts and springs. Written by `grid`, `contacts` and `patches`, and the particles'
-/// tiles by `substeps` too. Each has a current array and a spare one, between which Access chooses.
+/// Persistent: pairs with their contacts and springs. Written by AdoptPairs, UpdateContacts, Pack and Unpack, and the
+/// particles' tiles by Substeps too. Each has a current array and a spare one, between which Access chooses.
 struct Pairs {
   Array<Pair> pairs[2];
   Array<Patch> pools[2];
@@ -59,14 +61,14 @@ struct Pairs {
   Array<ParticleTile> tiles[2];
 };
 
-/// The contacts that take part in this collision step. Written by `contacts` and `patches`.
+/// The contacts that take part in this collision step. Written by UpdateContacts and Pack.
 struct Contacts {
   Array<int> live_ends;  // as Grid::ends, but only those with contacts in this collision step, and by contact_slot
   Array<int> places;     // of each in the pool of patches, or among the lists
   Array<ContactSummary> summaries;
 };
 
-/// What the substep loop works on. `patches` writes it afresh in each collision step.
+/// What the substep loop works on. Pack writes it afresh in each collision step.
 struct Solver {
   Array<Motion> motions;
   Array<SolverBodyTile> bodies;
@@ -77,7 +79,7 @@ struct Solver {
   Array<ParticleSum> particle_sums;
 };
 
-/// Written by `substeps`.
+/// Written by Substeps.
 struct Impacts {
   Array<int> queues[2];                        // of contacts
   Array<Impact> found;                         // one for each in the queue
@@ -93,7 +95,7 @@ struct GrainSide {
   Array<GrainBodyContact> body_contacts;
 };
 
-/// Written by `grains` and `substeps`. The first four are persistent.
+/// Written by PlaceGrains, ListGrains and Substeps. The first four are persistent.
 struct Grains {
   Array<Grain> all;
   Array<GrainGroup> groups;

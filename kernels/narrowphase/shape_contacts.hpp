@@ -63,8 +63,9 @@ class ParticleSearch {
       const float radius = norm(node.high - node.low) / 2;
       const Nearest near = look_from(pose_.apply((node.low + node.high) * 0.5F), radius);
       if (near.distance - radius > pair_frame_.margin) continue;
-      // Of a cluster that is small beside its distance, only the foremost particle can touch in this collision step.
-      if (own_.kind == ShapeKind::mesh && near.found() && near.distance > far_cluster_radii * radius) {
+      // Of a branch of the tree that is far away for its size, only the foremost particle can touch in this collision
+      // step.
+      if (own_.kind == ShapeKind::mesh && near.found() && near.distance > far_branch_radii * radius) {
         clearance_ = lesser(clearance_, near.distance - radius);
         walk(own_.feature_edges[foremost(stack[top], -(near.normal * pose_.axes), &stacks.branch[0])]);
         continue;

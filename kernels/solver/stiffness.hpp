@@ -3,7 +3,8 @@
 // Give each point of contact p a weight w_p, and let L_i be the largest eigenvalue of M_i^-1 K_i, where K_i is
 // the stiffness matrix that body i would have with a spring of w_p at each of its points. Since
 // (a - b)^2 <= (L_a + L_b)(a^2 / L_a + b^2 / L_b), springs of k_p = w_p / (h^2 (L_a + L_b)) give the whole
-// system no mode with (omega h)^2 above 1. The weight is the pair's reduced mass, so a grain takes a grain's share.
+// system no mode with (omega h)^2 above 1. scaled_stiffness_of then raises that 1 to stiffness_number, which leapfrog
+// can take. The weight is the pair's reduced mass, so a grain takes a grain's share.
 #pragma once
 
 #include "kernels/narrowphase/summaries.hpp"
@@ -12,37 +13,37 @@ namespace clatter::kernels {
 
 /// (y, z, x) and (z, x, y).
 CLATTER_KERNEL vec3 next_axes(const vec3& v) { return {v.y, v.z, v.x}; }
-CLATTER_KERNEL vec3 last_axes(const vec3& v) { return {v.z, v.x, v.y}; }
+CLATTER_KERNEL vec3 previous_axes(const vec3& v) { return {v.z, v.x, v.y}; }
 
 /// An upper bound on L. K is the inertia matrix of the weighted points; Gershgorin's discs bound its eigenvalues.
 CLATTER_KERNEL float mobility_of(Access<const Scratch, const Grid, const Scan, const Contacts> s, int body) {
   const BodyModel& model = s.model().bodies[body];
   // K's diagonal; for each axis, how turning about the other two is coupled; and how sliding along it is coupled with
-  // turning about the last axis and about the next.
+  // turning about the previous axis and about the next.
   vec3 sliding(0);
   vec3 turning(0);
   vec3 skew(0);
-  vec3 with_last(0);
+  vec3 with_previous(0);
   vec3 with_next(0);
   for_contacts_of(s, body, [&](int /*number*/, const ContactSummary& contact, bool second) {
     const ArmMoments& arms = contact.arms[second ? 1 : 0];
     const vec3 weight = arms.stiffness * (contact.weight / model.mass);
     sliding += weight * contact.points;
-    turning += next_axes(weight) * last_axes(arms.squares) + last_axes(weight) * next_axes(arms.squares);
+    turning += next_axes(weight) * previous_axes(arms.squares) + previous_axes(weight) * next_axes(arms.squares);
     skew += weight * arms.products;
-    with_last += weight * next_axes(arms.sum);
-    with_next += weight * last_axes(arms.sum);
+    with_previous += weight * next_axes(arms.sum);
+    with_next += weight * previous_axes(arms.sum);
   });
   const vec3 gyration_squared = model.inertia * (model.moment / model.mass);
   if (model.kind == ShapeKind::sphere) return sliding.x * (1 + square(model.half.x) / smallest(gyration_squared));
 
   const vec3 scale(1 / root(gyration_squared.x), 1 / root(gyration_squared.y), 1 / root(gyration_squared.z));
   skew = magnitude(skew);
-  with_last = magnitude(with_last);
+  with_previous = magnitude(with_previous);
   with_next = magnitude(with_next);
-  sliding += with_last * last_axes(scale) + with_next * next_axes(scale);
-  turning = scale * (turning * scale + next_axes(skew) * last_axes(scale) + last_axes(skew) * next_axes(scale) +
-                     next_axes(with_last) + last_axes(with_next));
+  sliding += with_previous * previous_axes(scale) + with_next * next_axes(scale);
+  turning = scale * (turning * scale + next_axes(skew) * previous_axes(scale) + previous_axes(skew) * next_axes(scale) +
+                     next_axes(with_previous) + previous_axes(with_next));
   return greater(largest(sliding), largest(turning));
 }
 

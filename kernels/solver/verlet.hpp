@@ -126,7 +126,7 @@ CLATTER_KERNEL void move(Access<Control, Solver> s, const SolverBodyTile& tile, 
   at.put(s.solver().motions.data(), &Motion::turn, tile.self, turned(body.turn, gibbs));
 }
 
-/// A rigid body's particles move linearly in their rest offsets, so shape matching needs no loop over them.
+/// A rigid body's particles move linearly in their rest positions, so shape matching needs no loop over them.
 template <class T>
 CLATTER_KERNEL void drift(Access<Control, Solver> s, const SubstepParams& params, const SolverBodyTile& tile,
                           const Slot<T>& at, SolverBody<T>& body) {

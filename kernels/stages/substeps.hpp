@@ -17,7 +17,7 @@ CLATTER_KERNEL void move_one_by_one(Team& team, Access<Control, const Bodies, co
   team.for_each(params.bodies - 1,
                 [&](int i) { in_flight(s, 1 + i) ? fly(s, params, 1 + i) : Kick::run<float>(s, params, 1 + i); });
   resolve_impacts<Loop::general>(team, s, params, substep);
-  if (s.model().by_particles != 0) {
+  if (s.model().match_by_lattice != 0) {
     match_by_particles(team, s, params);
     return;
   }

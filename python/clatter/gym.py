@@ -8,7 +8,7 @@ An observation has a row for each block: x, y, z, the quaternion w, x, y, z, and
 slightly, as real ones do. A low block is loose, and a tall one carries the tower and drags it along.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import gymnasium
@@ -52,7 +52,9 @@ def _checked(render_mode: str | None) -> str | None:
 def _seeds_for(seed: int | Sequence[int | None] | None, count: int) -> list[int | None]:
     if seed is None:
         return [None] * count
-    given = [int(seed) + k for k in range(count)] if isinstance(seed, int | np.integer) else list(seed)
+    if isinstance(seed, np.integer):
+        seed = int(seed)  # or the sums below could overflow
+    given = list(seed) if isinstance(seed, Iterable) else [seed + k for k in range(count)]
     if len(given) != count or not all(one is None or (isinstance(one, int | np.integer) and one >= 0) for one in given):
         raise InputError(
             f"seed: {seed!r} will not do; give a whole number from 0, or one for each of the {count} games"
@@ -117,6 +119,10 @@ class JengaVectorEnv(VectorEnv[_Poses, NDArray[np.int64], NDArray[Any]]):
         max_episode_steps: int | None = None,
         device: int | None = None,
     ) -> None:
+        if num_envs < 1:
+            raise InputError(f"num_envs: {num_envs} is too few; give at least 1")
+        if max_episode_steps == -1:  # Gymnasium's way to say that there is no limit
+            max_episode_steps = None
         self._games = Games(num_envs, levels, backend, threads, device)
         self._randoms = np.random.default_rng().spawn(num_envs)
         self._over = np.zeros(num_envs, dtype=np.bool_)

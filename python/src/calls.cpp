@@ -47,6 +47,11 @@ void before_fork() {
   wait_until([] { return traffic().unlocked == 0; });
 }
 
+void in_forked_child() {
+  traffic() = {.calls = own_calls(), .exiting = {}};
+  nb::set_leak_warnings(false);  // what the parent's other threads held is never freed here
+}
+
 }  // namespace
 
 Call::Call() {
@@ -79,9 +84,9 @@ Unlocked::~Unlocked() {
 void watch_for_exit_and_fork() {
   using nb::literals::operator""_a;
   nb::module_::import_("atexit").attr("register")(nb::cpp_function(&before_exit));
-  nb::module_::import_("os").attr("register_at_fork")(
-      "before"_a = nb::cpp_function(&before_fork), "after_in_parent"_a = nb::cpp_function([] { --traffic().forks; }),
-      "after_in_child"_a = nb::cpp_function([] { traffic() = {.calls = own_calls(), .exiting = {}}; }));
+  nb::module_::import_("os").attr("register_at_fork")("before"_a = nb::cpp_function(&before_fork),
+                                                      "after_in_parent"_a = nb::cpp_function([] { --traffic().forks; }),
+                                                      "after_in_child"_a = nb::cpp_function(&in_forked_child));
 }
 
 }  // namespace clatter::python

@@ -18,6 +18,7 @@ struct Argument {
 template <>
 struct Argument<BodyId> {
   Argument(nb::handle from, const char* key) {
+    if (from.is_none()) wrong_type(from, key, "a BodyId or a name; find gives None for a name that no body has");
     nb::isinstance<nb::str>(from) ? Take()(from, key, name) : Take()(from, key, id);
   }
   [[nodiscard]] BodyId in(const World& world) const {
@@ -122,19 +123,19 @@ void bind_acting(nb::class_<WorldHandle>& type) {
         return std::visit(add, definition);
       },
       "definition"_a);
-  define<BodyId>(type, "remove", &World::remove, "body"_a);
-  define<BodyId, Pull>(type, "drive", &World::drive, "body"_a, "pull"_a);
+  define<BodyId>(type, "remove", &World::remove, "body"_a.none());
+  define<BodyId, Pull>(type, "drive", &World::drive, "body"_a.none(), "pull"_a);
   define<BodyId, Vec3, std::optional<Vec3>, double>(
       type, "push",
       [](World& world, BodyId body, const Vec3& force, const std::optional<Vec3>& point, double duration) {
         world.push(body, force, point ? *point : world.centre_of_mass(world.state(body)), duration);
       },
-      "body"_a, "force"_a, "point"_a = nb::none(), "duration"_a = step_seconds);
-  define<BodyId, Vec3, double>(type, "twist", &World::twist, "body"_a, "torque"_a, "duration"_a = step_seconds);
-  define<BodyId, Grip>(type, "grip", &World::grip, "body"_a, "grip"_a);
-  define<BodyId, Servo>(type, "servo", &World::servo, "body"_a, "servo"_a);
-  define<BodyId, Path>(type, "follow", &World::follow, "body"_a, "path"_a);
-  define<BodyId>(type, "release", &World::release, "body"_a);
+      "body"_a.none(), "force"_a, "point"_a = nb::none(), "duration"_a = step_seconds);
+  define<BodyId, Vec3, double>(type, "twist", &World::twist, "body"_a.none(), "torque"_a, "duration"_a = step_seconds);
+  define<BodyId, Grip>(type, "grip", &World::grip, "body"_a.none(), "grip"_a);
+  define<BodyId, Servo>(type, "servo", &World::servo, "body"_a.none(), "servo"_a);
+  define<BodyId, Path>(type, "follow", &World::follow, "body"_a.none(), "path"_a);
+  define<BodyId>(type, "release", &World::release, "body"_a.none());
   def(
       type, "step", [](const WorldHandle& self, long long count) { self.owner->step(*self.world, count); },
       "count"_a = 1);
@@ -165,19 +166,25 @@ void bind_reading(nb::class_<WorldHandle>& type) {
   property("backend", &World::backend);
   property("device", &World::device);
   define<std::string>(type, "find", &World::find, "name"_a);
-  define<std::optional<BodyId>>(
-      type, "contains", [](World& world, std::optional<BodyId> body) { return body && world.contains(*body); },
+  def(
+      type, "contains",
+      [](const WorldHandle& self, nb::handle given) {
+        if (given.is_none()) return false;
+        const Argument<BodyId> body(given, "body");
+        return self.owner->with(
+            [&] { return body.name ? self.world->find(*body.name).has_value() : self.world->contains(body.id); });
+      },
       "body"_a.none());
-  define<BodyId>(type, "name", &World::name, "body"_a);
-  define<BodyId>(type, "mass", &World::mass, "body"_a);
-  define<BodyId>(type, "inertia", &World::inertia, "body"_a);
+  define<BodyId>(type, "name", &World::name, "body"_a.none());
+  define<BodyId>(type, "mass", &World::mass, "body"_a.none());
+  define<BodyId>(type, "inertia", &World::inertia, "body"_a.none());
   define<BodyId>(
       type, "inertia_tensor", [](World& world, BodyId body) { return world.inertia_tensor(world.state(body)); },
-      "body"_a);
+      "body"_a.none());
   define<BodyId>(
       type, "centre_of_mass", [](World& world, BodyId body) { return world.centre_of_mass(world.state(body)); },
-      "body"_a);
-  define<BodyId>(type, "state", &World::state, "body"_a);
+      "body"_a.none());
+  define<BodyId>(type, "state", &World::state, "body"_a.none());
   def(type, "states", [](const WorldHandle& self) {
     const std::vector<BodyState> states = self.owner->with([&] { return self.world->states(); });
     return states_of({&states, 1}, false);

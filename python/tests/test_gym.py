@@ -56,7 +56,7 @@ def test_seeds_mean_what_they_do_in_gymnasiums_own_vector(seed):
     assert data_equivalence(games().reset(seed=seed), theirs, exact=True)
 
 
-@pytest.mark.parametrize("seed", [[1], [1, 2, 3], [1, -2], [1, 2.5], -1])
+@pytest.mark.parametrize("seed", [[1], [1, 2, 3], [1, -2], [1, 2.5], -1, 1.5])
 def test_bad_seeds_are_refused(seed):
     with pytest.raises(clatter.InputError, match=r"^seed: "):
         games().reset(seed=seed)
@@ -69,3 +69,11 @@ def test_every_game_must_be_started_first():
         games().reset(options={"reset_mask": np.array([True, False])})
     with pytest.raises(clatter.InputError, match="call reset"):
         clatter.gym.JengaEnv(levels=4).step(np.int64(0))
+
+
+def test_counts_of_games_and_moves():
+    with pytest.raises(clatter.InputError, match="num_envs"):
+        clatter.gym.JengaVectorEnv(-1)
+    endless = clatter.gym.JengaVectorEnv(1, levels=4, max_episode_steps=-1)
+    endless.reset(seed=0)
+    assert not endless.step(np.array([1]))[3].any()

@@ -83,7 +83,7 @@ def test_a_child_gets_a_whole_world_while_another_thread_steps_it():
             again.step(busy.frame)
             assert again.hash() == busy.hash()
         repeat_in_background(lambda: busy.step(10**9))
-        in_child(compare_with_a_new_run)
+        in_child(compare_with_a_new_run, sys.exit)
     """)
 
 

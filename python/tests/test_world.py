@@ -244,3 +244,10 @@ def test_every_kind_of_shape_has_its_dataclass():
         clatter.inspect(1)
     kinds = str(refusal.value).partition("one of")[2].split()
     assert [getattr(clatter, name) for name in kinds] == list(clatter.Shape.__args__)
+
+
+def test_a_name_that_was_not_found():
+    world = clatter.World(clatter.load_scene("jenga"), backend="cpu")
+    assert (world.contains("block-0-0"), world.contains("typo"), world.contains(None)) == (True, False, False)
+    with pytest.raises(TypeError, match="find gives None"):
+        world.state(world.find("typo"))

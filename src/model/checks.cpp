@@ -69,6 +69,20 @@ void check_kind(const BodyDef& body) {
                    R"(a soft body collides as its grains, which are in the group "default"; leave this out)");
 }
 
+/// Any other field must be at its default, so that one which grains do not have is refused, and not ignored.
+bool has_only_keys_of_grains(const BodyDef& kind) {
+  // A fill names and places its own, and a sphere's collider is a sphere.
+  constexpr std::array<std::string_view, 7> allowed{"velocity", "angular_velocity", "material", "name",
+                                                    "position", "orientation",      "collider"};
+  const BodyDef defaults;
+  bool plain = true;
+  base::for_fields(kind, [&]<class Member>(const auto& field, const Member& member) {
+    if constexpr (!std::is_same_v<Member, Shape> && !std::is_same_v<Member, std::optional<Path>>)
+      plain = plain && (member == defaults.*field.member || std::ranges::count(allowed, field.name) > 0);
+  });
+  return plain;
+}
+
 }  // namespace
 
 void check(const WorldDef& world) {
@@ -151,9 +165,7 @@ void check(const FillDef& fill) {
   if (fill.kinds.empty()) throw KeyError("shapes", "there are none; give at least one");
   for (const BodyDef& kind : fill.kinds) {
     const bool plain = std::holds_alternative<Sphere>(kind.shape) && kind.material == fill.kinds[0].material &&
-                       !kind.is_static && !kind.mass && !kind.inertia && kind.stiffness == 1 && !kind.linear_damping &&
-                       !kind.angular_damping && !kind.colour && !kind.is_kinematic && kind.group == "default" &&
-                       kind.ignores.empty();
+                       has_only_keys_of_grains(kind);
     if (kind.path) throw KeyError("path", "a fill places its bodies at random, so they cannot share a path");
     if (fill.grains && !plain)
       throw KeyError(

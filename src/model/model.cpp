@@ -140,8 +140,6 @@ int Model::next_place() const {
 }
 
 BodyId Model::insert(std::string name, const char* stem, const kernels::BodyModel& model, const kernels::Body& body) {
-  base::Digest identity;
-  if (name.empty()) identity.add(static_cast<int>(model.kind));  // a made-up name says little
   while (name.empty() || names_.contains(name)) name = fmt::format("{}#{}", stem, unnamed_++);
   const int index = next_place();
   if (std::cmp_less(index, entries_.size())) {
@@ -151,7 +149,10 @@ BodyId Model::insert(std::string name, const char* stem, const kernels::BodyMode
     bodies_.emplace_back();
   }
   names_.emplace(name, index);
+  base::Digest identity;
   for (const char letter : name) identity.add(letter);
+  if (name.starts_with(std::string(stem) + "#"))
+    identity.add(static_cast<int>(model.kind));  // a made-up name says little
   entries_[index] = {std::move(name), ++last_generation_, true, body.mode != kernels::BodyMode::fixed};
   constexpr unsigned tagged = 1U << 30U;  // above any count of generations, and within a signed 32-bit integer
   entries_[index].id_tag = tagged | static_cast<unsigned>(identity.value() >> 34U);

@@ -121,6 +121,7 @@ OffscreenContext::Turn::Turn(const OffscreenContext& context) {
     throw DeviceError("the OpenGL context could not be taken up; another library may have closed EGL");
 }
 
+// NOLINTBEGIN(bugprone-exception-escape): egl() throws only on its first use, which the constructor has made
 OffscreenContext::Turn::~Turn() { egl().ReleaseThread(); }
 
 OffscreenContext::~OffscreenContext() {
@@ -128,5 +129,7 @@ OffscreenContext::~OffscreenContext() {
   egl().DestroyContext(display_, context_);
   egl().Terminate(display_);
 }
+
+// NOLINTEND(bugprone-exception-escape)
 
 }  // namespace clatter::render

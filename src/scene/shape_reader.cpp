@@ -22,11 +22,20 @@ struct Kind {
 const char* example_of(double /*length*/) { return "0.02"; }
 const char* example_of(const Vec3& /*size*/) { return "[0.075, 0.015, 0.025]"; }
 
+std::string snake_case(std::string_view type) {
+  std::string name;
+  for (const char letter : type) {
+    if (!name.empty() && letter >= 'A' && letter <= 'Z') name += '_';
+    name += letter;
+  }
+  return base::lower_case(name);
+}
+
 /// A primitive's name is that of its type, and all its keys are required.
 template <class T>
 void add_primitive(std::vector<Kind>& kinds) {
   if constexpr (shapes::Primitive<T>) {
-    Kind& kind = kinds.emplace_back(Kind{base::lower_case(base::Fields<T>::type)});
+    Kind& kind = kinds.emplace_back(Kind{snake_case(base::Fields<T>::type)});
     const T sample{};
     base::for_fields(sample, [&](const auto& field, const auto& /*length*/) { kind.keys.emplace_back(field.name); });
     kind.read = [](const Table& table) -> Shape {

@@ -82,7 +82,7 @@ int World::Engine::work(bool in_substeps) const {
   const kernels::Control& control = storage.host_control;
   const int elements = std::max({state.group.body_count, control.pair_count, state.model.grains.count});
   if (!in_substeps) return elements;
-  const int sums = state.model.by_particles != 0 ? state.group.body_count * kernels::particle_sums : 0;
+  const int sums = state.model.match_by_lattice != 0 ? state.group.body_count * kernels::particle_sums : 0;
   return std::max({elements, sums, std::min(control.params.lists, 1 << 24) * kernels::tile_width});
 }
 

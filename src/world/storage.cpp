@@ -167,7 +167,7 @@ void Storage::write_tables(const model::Model& model) {
   state.model.fixed_substeps = settings.substeps.value_or(0);
   if (settings.substeps) host_control.substep_control.substeps = *settings.substeps;
   state.model.sleep = settings.sleep ? 1 : 0;
-  state.model.by_particles = settings.shape_matching == ShapeMatching::particles ? 1 : 0;
+  state.model.match_by_lattice = settings.shape_matching == ShapeMatching::particles ? 1 : 0;
   state.model.method = static_cast<kernels::IntegratorKind>(settings.integrator);
   state.model.search = static_cast<kernels::BroadPhaseKind>(settings.broad_phase);
   arrays.assign(state.model.pockets, model.pockets());

@@ -5,6 +5,7 @@
 #include "tests/support.hpp"
 
 namespace clatter::test {
+namespace {
 
 struct InOrder {
   int count;
@@ -15,6 +16,7 @@ struct Reordered {
   int count;
 };
 
+}  // namespace
 }  // namespace clatter::test
 
 namespace clatter::base {
@@ -43,6 +45,11 @@ TEST(FixedSum, KeepsWhatFloatsWouldLoseAndClampsEachTerm) {
   EXPECT_EQ(sum.value(), glm::vec3(0.25F, -0.25F, 0));
   sum.add({0, 0, -1e30F});
   EXPECT_EQ(sum.value().z, -1e9F);
+}
+
+TEST(Negation, GivesNegativeZeroWithEveryVersionOfGlm) {
+  using kernels::operator-;
+  EXPECT_TRUE(std::signbit((-glm::vec3(0)).x));
 }
 
 TEST(Digest, GoesByKeysAndNotByLayout) {

@@ -9,7 +9,7 @@ namespace {
 
 constexpr double weight = block_mass * g;
 
-Scene by_particles(Scene scene, std::optional<double> spacing = {}) {
+Scene match_by_lattice(Scene scene, std::optional<double> spacing = {}) {
   scene.world.contacts = ContactModel::particles;
   scene.world.spacing = spacing;
   return scene;
@@ -17,7 +17,7 @@ Scene by_particles(Scene scene, std::optional<double> spacing = {}) {
 
 Scene with(Scene scene, std::vector<BodyDef> bodies) {
   scene.bodies = std::move(bodies);
-  return by_particles(std::move(scene));
+  return match_by_lattice(std::move(scene));
 }
 
 BodyDef as_mesh(BodyDef body) {
@@ -33,7 +33,7 @@ double energy_of(const World& world) {
 TEST(Particles, EachCarriesItsShareOfTheArea) {
   for (const int across : {5, 10}) {
     const double spacing = block_size.z / across;
-    World world(by_particles(with(on_floor(), {box("a", on_the_floor)}), spacing), one_cpu);
+    World world(match_by_lattice(with(on_floor(), {box("a", on_the_floor)}), spacing), one_cpu);
     run(world, 0.5);
     const std::vector<Contact> contacts = world.contacts();
     ASSERT_EQ(contacts.size(), (3 * across + 1) * (across + 1));
@@ -73,7 +73,7 @@ TEST(Particles, HoldUpEveryBuiltInTower) {
 }
 
 TEST(Particles, ATowerStandsAndDoesNotCreep) {
-  World world(by_particles(tower_scene()), one_cpu);
+  World world(match_by_lattice(tower_scene()), one_cpu);
   const std::vector<BodyState> start = world.states();
   run(world, 1.5);
   const std::vector<BodyState> settled = world.states();
@@ -84,7 +84,7 @@ TEST(Particles, ATowerStandsAndDoesNotCreep) {
 
 TEST(Particles, APulledBlockSlidesAgainstAThirdOfTheLoad) {
   for (const char* name : {"block-2-1", "block-2-0"}) {
-    World world(by_particles(tower_scene(8)), one_cpu);
+    World world(match_by_lattice(tower_scene(8)), one_cpu);
     run(world, 0.3);
     world.drive(id_of(world, name), {{0.05, 0, 0}});
     run(world, 0.05);
@@ -146,11 +146,11 @@ TEST(Particles, CrossedEdgesNeitherSinkNorInterlock) {
   constexpr double side = 0.02;
   const double height = side * std::numbers::sqrt2;
   for (const double spacing : {0.01, 0.003}) {
-    World world(
-        by_particles(with(on_floor(0), {fixed(turned(box("lower", {0, 0.1, 0}, {side, side, 0.2}), {0, 0, 1}, 45)),
-                                        turned(box("upper", {0, 0.1 + height, 0}, {0.1, side, side}), {1, 0, 0}, 45)}),
-                     spacing),
-        one_cpu);
+    World world(match_by_lattice(
+                    with(on_floor(0), {fixed(turned(box("lower", {0, 0.1, 0}, {side, side, 0.2}), {0, 0, 1}, 45)),
+                                       turned(box("upper", {0, 0.1 + height, 0}, {0.1, side, side}), {1, 0, 0}, 45)}),
+                    spacing),
+                one_cpu);
     world.servo(id_of(world, "upper"), {.velocity = {0.02, 0, 0}, .max_force = {1e3, 0, 1e3}});
     run(world, 0.2);
     const double load = world.mass(id_of(world, "upper")) * g;
@@ -229,7 +229,7 @@ TEST(Particles, EveryPairKeepsItsMomentaAndGainsNoEnergy) {
       std::vector bodies{moving(shaped("a", shapes[i], {-0.06, 0.002, 0}), {1, 0, 0}, random.vector(10)),
                          moving(shaped("b", shapes[k], {0.06, 0, 0.003}), {-0.5, 0, 0}, random.vector(10))};
       for (BodyDef& body : bodies) body.orientation = random.rotation();
-      World world(by_particles(with(open_space(0.3, 0.5), bodies), 0.006), one_cpu);
+      World world(match_by_lattice(with(open_space(0.3, 0.5), bodies), 0.006), one_cpu);
       const Totals before = world.totals(world.states());
       const double energy = energy_of(world);
       run(world, 0.2);
@@ -244,7 +244,7 @@ TEST(Particles, EveryPairKeepsItsMomentaAndGainsNoEnergy) {
 
 TEST(Particles, AHeapOfBoxesGainsNoEnergyAndComesToRest) {
   for (unsigned seed = 1; seed <= 3; ++seed) {
-    const Scene scene = by_particles(jumble(seed, 12, 0.2));
+    const Scene scene = match_by_lattice(jumble(seed, 12, 0.2));
     World world(scene, one_cpu);
     const double first = energy_of(world);
     double least = first;
@@ -318,7 +318,7 @@ TEST(Particles, ThinCardsPileUpToTheirThickness) {
     cards.push_back(turned(box("", {0.004 * std::sin(2.4 * i), 0.004 * (i + 1), 0}, {0.088, thickness, 0.063}),
                            {0.03 * std::sin(i), 1, 0.03}, 25 * std::sin(5 * i)));
   }
-  World world(by_particles(with(on_floor(), cards), 0.008), one_cpu);
+  World world(match_by_lattice(with(on_floor(), cards), 0.008), one_cpu);
   run(world, 0.6);
   const std::vector<BodyState> states = world.states();
   for (int i = 0; i < 6; ++i) EXPECT_NEAR(states[i].position.y, (i + 0.5) * thickness, 0.1 * (i + 1) * thickness);

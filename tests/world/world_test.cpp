@@ -19,6 +19,9 @@ TEST(Ids, FitTheSameBodyInAnotherWorldAndNoOtherBody) {
   EXPECT_TRUE(mentions(message_of<InputError>([&] { static_cast<void>(other.name(id)); }), "another scene"));
   EXPECT_FALSE(world_with(ball("", {0, 1, 0})).contains(world_with(box("", on_the_floor)).states()[0].id));
 
+  const World unnamed = world_with(ball("", {0, 1, 0}));
+  EXPECT_TRUE(World(unnamed.scene(), one_cpu).contains(unnamed.states()[0].id));
+
   World restored({}, one_cpu);
   restored.restore(snapshot_from_bytes(to_bytes(other.snapshot())));
   EXPECT_EQ(id_of(restored, "chest"), id_of(other, "chest"));
