@@ -14,8 +14,9 @@ if(NOT CMAKE_CUDA_COMPILER)
 endif()
 
 # Machine code for Hopper, and PTX that the driver compiles for any other card from Turing on.
+# Cached, because CMake reads CUDAARCHS only the first time that it configures a folder.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
+  set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real" CACHE STRING "CUDA architectures")
 endif()
 execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_version)
 if(nvcc_version MATCHES "release ([0-9]+)" AND CMAKE_MATCH_1 LESS 12)
