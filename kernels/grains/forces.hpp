@@ -25,16 +25,16 @@ CLATTER_KERNEL Reaction react(const GrainContactInput& input, const GrainMix& mi
       input.stiffness * (input.depth - springs.rest_offset) - input.dashpot * glm::dot(input.velocity, input.normal),
       0.0F);
   const vec3 slip = across(input.velocity, input.normal) * grain_shear;
-  const auto sliding = friction_of(across(springs.stretch, input.normal), slip * (input.stiffness * h),
-                                   slip * (input.dashpot / 2), mix.friction * push);
+  const auto sliding = friction_of<Slips::often>(across(springs.stretch, input.normal), slip * (input.stiffness * h),
+                                                 slip * (input.dashpot / 2), mix.friction * push);
   springs.stretch = flushed(sliding.stretch, push * faint_force_share);
   Reaction reaction{input.normal * push + sliding.force(), vec3(0)};
   if (mix.rolling_friction == 0 || input.rolling_radius == 0) return reaction;
 
   // In units of force, whose square stays a normal float for the finest dust.
   const vec3 rolled = input.angular_velocity * (grain_rolling_stiffness * input.rolling_radius);
-  const auto rolling = friction_of(springs.roll, rolled * (input.stiffness * h), rolled * (input.dashpot / 2),
-                                   mix.rolling_friction * push);
+  const auto rolling = friction_of<Slips::often>(springs.roll, rolled * (input.stiffness * h),
+                                                 rolled * (input.dashpot / 2), mix.rolling_friction * push);
   springs.roll = flushed(rolling.stretch, push * faint_force_share);
   reaction.torque = rolling.trial * (rolling.scale * input.rolling_radius);
   return reaction;

@@ -24,13 +24,18 @@ struct Friction {
   CLATTER_KERNEL V force() const { return trial * scale; }
 };
 
+/// Most contacts of bodies stick, so a branch saves them a root and a division. Which grains slip cannot be foreseen,
+/// and there the branch costs more than it saves.
+enum class Slips { seldom, often };
+
 /// `slid` is how far this substep stretches the spring, and `damping` the dashpot's force. All are in the units of
 /// `limit`. V has two or three components.
-template <class T, class V>
+template <Slips slips = Slips::seldom, class T, class V>
 CLATTER_KERNEL Friction<T, V> friction_of(const V& stretch, const V& slid, const V& damping, T limit) {
   const V stretched = stretch - slid;
   const V trial = stretched - damping;
-  const T scale = slip_scale(limit, glm::dot(trial, trial));
+  const T trial_squared = glm::dot(trial, trial);
+  const T scale = slips == Slips::often ? scale_within(limit, trial_squared) : slip_scale(limit, trial_squared);
   return {stretched * scale, trial, scale};
 }
 

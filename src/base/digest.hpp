@@ -12,7 +12,7 @@ namespace clatter::base {
 class Digest {
  public:
   template <class T>
-  void add(const T& value) {
+  [[gnu::flatten]] void add(const T& value) {
     for_numbers(value, [&](auto number) {
       const auto stored = stored_form(number);
       for (const std::byte byte : std::as_bytes(std::span(&stored, 1)))
