@@ -154,10 +154,6 @@ inline constexpr float escape_cosine = -0.1F;  // cosine; trial
 /// A pair this deep goes over to patches. It is above what the substeps let a list sink by, so ordinary loads and blows
 /// stay on particles.
 inline constexpr float tangled_depths = 2.0F;  // allowed depths; trial
-/// A mesh is searched a little beyond the limit that is asked about, so that "nothing found" lies beyond that limit.
-inline constexpr float mesh_look_excess = 1.01F;  // ratio; trial
-/// How far beyond its last depth a particle searches a mesh: this many slops, and as many steps of a substep.
-inline constexpr float look_steps = 4.0F;  // slops and steps; trial
 /// A list's next step may be this much longer than its present velocity gives.
 inline constexpr float step_headroom = 1.5F;  // ratio; trial
 /// A collision step ends when a list's skin has less room left than this.
@@ -179,6 +175,29 @@ inline constexpr float claim_gap_slops = 0.25F;  // slops; trial
 inline constexpr float least_claim = 1e-3F;  // cells of area; trial
 /// The pool of lists is compacted when its use has grown by half, and by this many more.
 inline constexpr int least_compacted_tiles = 16;  // tiles; trial
+
+// --- Probes ---
+
+/// The radius of a probe on an edge, a corner or a face. It rounds edges by that much, and lets them over seams.
+inline constexpr float probe_slops = 2.0F;  // slops; trial
+/// A probe that touches looks again when it has moved this far.
+inline constexpr float look_slops = 0.125F;  // slops; trial
+/// How far a look searches a mesh: this many slops, and as many steps of a substep.
+inline constexpr float look_steps = 4.0F;  // slops and steps; trial
+/// A look may find a spring this much more compressed than its motion explains. Any more becomes a rest offset.
+inline constexpr float look_jump_slops = 0.03F;  // slops; trial
+/// A slider leaves its home only for a dip whose second derivative, by its slide, is above this.
+inline constexpr float least_dip_slops = 0.125F;  // slops; trial
+/// The search for a dip ends at this slope.
+inline constexpr float dip_slope = 1e-3F;  // sine; trial
+/// Or after this many steps.
+inline constexpr int dip_steps = 12;  // steps; trial
+/// The largest radius of curvature that a slider rolls on between two looks.
+inline constexpr float most_bulge_spans = 32.0F;  // spans; trial
+/// How often a buried probe follows the surface round an edge in one look.
+inline constexpr int side_steps = 4;  // steps; trial
+/// It has arrived when the normal no longer turns by more than this.
+inline constexpr float settled_cosine = 0.99F;  // cosine; trial
 
 // --- Springs ---
 
@@ -425,6 +444,31 @@ inline constexpr double flat_lattice_spread = 1e-6;  // squared half extents; tr
 inline constexpr double settled_grain_share = 0.99;  // of its depth; trial
 /// The least width of a soft body's cells, however thin the body is.
 inline constexpr double least_soft_cell_share = 0.7;  // spacings; trial
+
+// --- Placing probes, and sampling fields ---
+
+/// How many probes lie along the longest side of a mesh, on its faces. They only spread the pressure.
+inline constexpr double face_probe_cells = 8.0;  // cells; trial
+/// The same on its edges, or along a thin capsule.
+inline constexpr double edge_probe_cells = 12.0;  // cells; trial
+/// The share of the surface of a probe on an edge or a corner. It is small, so that a face presses evenly.
+inline constexpr double edge_probe_area = 0.125;  // cells of area; trial
+/// A smaller triangle gets no probe of its own. Those on its corners are near enough.
+inline constexpr double least_probed_area = 0.25;  // cells of area; trial
+/// A probe fits in its shape if its centre lies this deep.
+inline constexpr float least_fit_share = 0.5F;  // of its radius; trial
+/// A mesh with fewer is quick to search, and gets no sampled field.
+inline constexpr int least_sampled_triangles = 1000;  // triangles; trial
+/// How many cells of a sampled field cover the surface.
+inline constexpr double sampled_cells = 12000.0;  // cells of area; trial
+/// The most along the longest side.
+inline constexpr double most_sampled_cells = 192.0;  // cells; trial
+/// A brick is sampled if its middle is this near the surface. Half its diagonal is 0.87.
+inline constexpr double band_bricks = 1.1;  // sides of a brick; trial
+/// Interpolation is trusted in a cell where it is off by no more than this. Elsewhere the triangles are searched.
+inline constexpr double sampled_slops = 0.25;  // slops; trial
+/// Away from the surface it may be off by more.
+inline constexpr double far_field_share = 0.1;  // of the distance; trial
 
 // --- Setting a world up ---
 

@@ -22,7 +22,8 @@ struct BodyModel {
   unsigned colour = 0;              // as Instance has it
   int track = no_index;             // of a kinematic body
   unsigned group = 1, ignores = 0;  // collision groups: one bit, and a set of them
-  int surface = no_index;           // its surface particles, if it collides by them
+  int surface = no_index;           // a box's surface particles, if it meets boxes and planes by them
+int probes = no_index;  // of a shape that is not simple, unless the world uses patches alone
 };
 
 /// A soft body is its grains. Its record only sums them up.

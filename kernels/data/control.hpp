@@ -28,6 +28,7 @@ struct ParticleControl {
   int used;     // above the capacity when the host has to grow the pools
   int refused;  // the first tile that could not be given out, or no_index
   int kept;     // what was used after the last move
+int looks;  // probes that are queued to look in this substep
 };
 
 struct GrainControl {
@@ -47,6 +48,7 @@ struct SubstepParams {
   int first, last;             // the collision step starts at substep `first`, and stops before `last` at the latest
   int bodies, patches, lists;  // how many take part. Contacts are numbered with the patches first
   int flat_lists;              // which come first among the lists
+int probe_lists;  // which come last
 };
 
 /// Counts and flags. They stay on the device through a frame, and the host reads them once at its end.

@@ -1,6 +1,7 @@
 // What is in a world. The host writes it between frames, and no stage of a step changes it.
 #pragma once
 
+#include "kernels/data/probes.hpp"
 #include "kernels/core/array.hpp"
 #include "kernels/data/actions.hpp"
 #include "kernels/data/bodies.hpp"
@@ -18,12 +19,16 @@ enum class BroadPhaseKind : int { grid, sweep_and_prune, all_pairs };
 enum class IntegratorKind : int { verlet, euler, midpoint, rk4 };
 
 struct ParticleModel {
-  int enabled;  // 1 when some body has surface particles
-  int meshes;   // 1 when a mesh has
+  int enabled;  // 1 when some body has surface particles or probes
   Array<ParticleSurface> surfaces;
   Array<SurfaceParticle> particles;
   Array<SurfaceCluster> clusters;
   Array<int> cells;
+};
+
+struct ProbeModel {
+int enabled;  // 1 when some body has probes. The first set is then that of boxes
+Array<ProbeSet> sets; Array<Probe> probes; Array<BvhNode> nodes; Array<BrickSite> sites; Array<Brick> bricks;
 };
 
 struct GrainModel {
@@ -63,6 +68,7 @@ struct Model {
   Array<Track> tracks;
   Array<Waypoint> waypoints;
   ParticleModel particles;
+ProbeModel probes;
   GrainModel grains;
 };
 

@@ -1,6 +1,7 @@
 // The particle contact model's records: a shape's surface particles, and the lists of those that are near another body.
 #pragma once
 
+#include "kernels/data/probes.hpp"
 #include "kernels/core/portable.hpp"
 
 namespace clatter::kernels {
@@ -51,6 +52,15 @@ struct ListedParticle {
   vec3 span;
   float slide;  // from -1 to 1 along the span
   int id;       // its place among its surface's particles. Lists ascend by it
+
+// The rest is for a probe. Between two looks it is the sphere of `centre` and `radius`, against a plane.
+ProbeKind kind;
+vec3 home;  // the middle of its span, in the owner's frame
+float core;  // its true radius. `radius` adds that of the curve along which it rolls
+vec3 seen;  // where its centre was at the last look: in the field's axes, from the list's base
+float seen_depth;
+float slack;  // how far it could move from there and touch nothing
+float swung;  // how far the ends of its span have turned since
 };
 
 /// The particles of one body, the owner, that lie within the pair's skin of the other's distance field.
@@ -76,6 +86,9 @@ struct ParticleList {
   float compression;  // these three as of the last frame's end: the most of any spring,
   float load;         // the sum of the springs' forces (N),
   int loaded;         // and how many carry one
+
+vec3 base;  // of probes: the point of the field's frame that they remember their places from
+vec3 roll;  // of probes: the rolling spring, in the field's axes
 };
 
 }  // namespace clatter::kernels

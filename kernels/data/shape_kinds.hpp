@@ -13,6 +13,8 @@ struct ShapeTraits {
   bool simple = false;
   /// It is all the points within a radius of a core, so it has no edges.
   bool round = false;
+/// Turning it about its y axis leaves its surface where it is.
+bool revolved = false;
   /// A ball can touch it in several places at once, and at most this many.
   int most_planes = 1;
   /// The lower one is a pair's first body, which is the one whose particles are tested first.
@@ -29,13 +31,13 @@ constexpr ShapeTraits traits_of(ShapeKind kind) {
     case ShapeKind::clump:
       return {.round = true, .most_planes = most_planes, .pair_rank = 1};
     case ShapeKind::torus:
-      return {.round = true, .most_planes = 3, .pair_rank = 2};
+      return {.round = true, .revolved = true, .most_planes = 3, .pair_rank = 2};
     case ShapeKind::capsule:
-      return {.round = true, .pair_rank = 3};
+      return {.round = true, .revolved = true, .pair_rank = 3};
     case ShapeKind::box:
       return {.simple = true, .pair_rank = 4};
     case ShapeKind::cylinder:
-      return {.pair_rank = 4};
+      return {.revolved = true, .pair_rank = 4};
     case ShapeKind::mesh:
       return {.most_planes = most_planes, .pair_rank = 4};
     case ShapeKind::plane:

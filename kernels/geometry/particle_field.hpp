@@ -1,4 +1,4 @@
-// A particle against a distance field. T is a float or a batch of them, and points are taken from a list's origin.
+// A particle against a box. T is a float or a batch of them, and points are taken from a list's origin.
 #pragma once
 
 #include "kernels/geometry/distance.hpp"
@@ -29,7 +29,7 @@ template <class T>
 struct BoxField {
   Vector<T> low, high;
 
-  CLATTER_KERNEL FieldSample<T> at(const Vector<T>& point, T /*limit*/) const {
+  CLATTER_KERNEL FieldSample<T> at(const Vector<T>& point) const {
     const Vector<T> nearest = nearest_to(point);
     const Vector<T> out = point - nearest;
     const T squared = glm::dot(out, out);
@@ -43,7 +43,7 @@ struct BoxField {
   }
 
   /// The distance times the normal's part along `span`. It takes no root.
-  CLATTER_KERNEL T slope_at(const Vector<T>& point, const Vector<T>& span, T /*limit*/) const {
+  CLATTER_KERNEL T slope_at(const Vector<T>& point, const Vector<T>& span) const {
     const Vector<T> out = point - nearest_to(point);
     const auto within = glm::dot(out, out) < T(negligible_square);
     if (rarely(any(within))) return select(within, slope_of(from_inside(point), span), glm::dot(out, span));
@@ -67,28 +67,10 @@ struct BoxField {
   }
 };
 
-/// The field of any shape, one point at a time. Beyond `limit` a mesh gives that distance and no normal.
-struct ShapeField {
-  ShapeView view;
-  vec3 centre;  // of the shape
-
-  CLATTER_CALLED FieldSample<float> at(const vec3& point, float limit) const {
-    const Nearest near = nearest_on(view, point - centre, limit);
-    return {near.distance, near.normal, point - near.normal * greater(near.distance, 0.0F)};
-  }
-  CLATTER_KERNEL float slope_at(const vec3& point, const vec3& span, float limit) const {
-    return slope_of(at(point, limit), span);
-  }
-};
-
 /// The box around a body as seen from `origin`, a point of its own frame.
 CLATTER_KERNEL BoxField<float> box_from(const BodyModel& model, const dvec3& origin) {
   if (model.kind == ShapeKind::plane) return {vec3(-runaway), vec3(runaway, -origin.y, runaway)};
   return {vec3(-dvec3(model.half) - origin), vec3(dvec3(model.half) - origin)};
-}
-
-CLATTER_KERNEL ShapeField shape_in(Access<> s, const BodyModel& model, const BoxField<float>& box) {
-  return {view_of(s, model), (box.low + box.high) * 0.5F};
 }
 
 /// How a particle meets a field.
@@ -99,23 +81,23 @@ struct ParticleTouch {
   T slide;
 };
 
-template <class T, class Field>
-CLATTER_KERNEL ParticleTouch<T> touch_fixed(const Field& field, const Vector<T>& centre, T radius, T look) {
-  const FieldSample<T> sample = field.at(centre, radius + look);
+template <class T>
+CLATTER_KERNEL ParticleTouch<T> touch_fixed(const BoxField<T>& field, const Vector<T>& centre, T radius) {
+  const FieldSample<T> sample = field.at(centre);
   return {sample, radius - sample.distance, T(0.0F)};
 }
 
 /// A slider goes to the point of its span that is nearest to the field, so two edges cannot pass into each other
 /// between fixed particles. Its spring takes only the depth that those at the span's ends do not have. So it carries
 /// nothing while its edge lies flat, when that point could be anywhere. With no span it is a fixed particle.
-template <class T, class Field>
-CLATTER_KERNEL ParticleTouch<T> touch_sliding(const Field& field, const Vector<T>& centre, const Vector<T>& span,
-                                              T radius, T look) {
+template <class T>
+CLATTER_KERNEL ParticleTouch<T> touch_sliding(const BoxField<T>& field, const Vector<T>& centre, const Vector<T>& span,
+                                              T radius) {
   const T zero(0.0F);
   const T length_squared = glm::dot(span, span);
-  const T limit = radius + look + root(length_squared);
-  const FieldSample<T> start = field.at(centre - span, limit);
-  const FieldSample<T> end = field.at(centre + span, limit);
+  
+  const FieldSample<T> start = field.at(centre - span);
+  const FieldSample<T> end = field.at(centre + span);
   const auto at_end = end.distance < start.distance;
   FieldSample<T> nearest = select(at_end, end, start);
   T slide = select(at_end, T(1.0F), T(-1.0F));
@@ -129,7 +111,7 @@ CLATTER_KERNEL ParticleTouch<T> touch_sliding(const Field& field, const Vector<T
     T high(1.0F);
     for (int i = 0; i < slider_halvings; ++i) {
       const T middle = (low + high) * T(0.5F);
-      const T slope = field.slope_at(centre + span * middle, span, limit);
+      const T slope = field.slope_at(centre + span * middle, span);
       const auto falls = slope < zero;
       low = select(falls, middle, low);
       low_slope = select(falls, slope, low_slope);
@@ -137,7 +119,7 @@ CLATTER_KERNEL ParticleTouch<T> touch_sliding(const Field& field, const Vector<T
       high_slope = select(falls, high_slope, slope);
     }
     const T place = low + (high - low) * (low_slope / select(dips, low_slope - high_slope, T(1.0F)));
-    FieldSample<T> found = field.at(centre + span * place, limit);
+    FieldSample<T> found = field.at(centre + span * place);
     const Vector<T> square_on =
         found.normal - span * (glm::dot(found.normal, span) / select(dips, length_squared, T(1.0F)));
     const T size = norm(square_on);
@@ -150,17 +132,15 @@ CLATTER_KERNEL ParticleTouch<T> touch_sliding(const Field& field, const Vector<T
   return {nearest, radius - nearest.distance - shared, select(zero < length_squared, slide, zero)};
 }
 
-template <class Field>
-CLATTER_CALLED ParticleTouch<float> touch_one_sliding(const Field& field, vec3 centre, vec3 span, float radius,
-                                                      float look) {
-  return touch_sliding(field, centre, span, radius, look);
+
+CLATTER_CALLED ParticleTouch<float> touch_one_sliding(const BoxField<float>& field, vec3 centre, vec3 span, float radius) {
+  return touch_sliding(field, centre, span, radius);
 }
 
-template <class Field>
-CLATTER_KERNEL ParticleTouch<float> touch_of(const Field& field, const vec3& centre, const vec3& span, float radius,
-                                             float look) {
-  return span == vec3(0) ? touch_fixed(field, centre, radius, look)
-                         : touch_one_sliding(field, centre, span, radius, look);
+
+CLATTER_KERNEL ParticleTouch<float> touch_of(const BoxField<float>& field, const vec3& centre, const vec3& span, float radius) {
+  return span == vec3(0) ? touch_fixed(field, centre, radius)
+                         : touch_one_sliding(field, centre, span, radius);
 }
 
 /// A particle whose centre has been pressed into the field keeps the side that it came from, so it is not pushed out

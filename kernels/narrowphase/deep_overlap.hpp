@@ -15,12 +15,12 @@ struct PairWorkspace {
   Pair trial;  // the pair under the other model
 };
 
-CLATTER_KERNEL float tangled_depth(Access<> s, const Pair& pair) {
-  return tangled_depths * list_slops_of(s, pair) * slop_share * s.model().bodies[pair.first].size;
+CLATTER_KERNEL float tangled_depth(Access<const Bodies> s, const Pair& pair) {
+  return tangled_depths * list_slops_of(s, pair) * slop_share * size_of(s, pair);
 }
 
 /// Patches are kept down to half of that, so that the pair does not go to and fro.
-CLATTER_KERNEL bool needs_patches(Access<const Pairs> s, const Pair& pair) {
+CLATTER_KERNEL bool needs_patches(Access<const Bodies, const Pairs> s, const Pair& pair) {
   float depth = -runaway;
   for (int i = 0; i < pair.patch_count; ++i) depth = greater(depth, depth_of(s.pool()[pair.first_patch + i]));
   return depth > tangled_depth(s, pair) / 2;
@@ -41,10 +41,11 @@ CLATTER_KERNEL bool update_lists_or_patches(Access<Control, const Bodies, const 
     if (needs_patches(s, pair)) return true;
     pair = start_trial(pair, workspace);
   }
-  if (!update_lists(s, pair, lists, margin, workspace.lists)) return false;
-  // A flat list has one normal already.
-  if (lists[0].flat != 0 || pair.active == 0 || greater(lists[0].depth, lists[1].depth) <= tangled_depth(s, pair))
-    return true;
+  workspace.lists.buried = 0;
+if (!update_lists(s, pair, lists, margin, workspace.lists)) return false;
+// A flat list has one normal already. Probes that a blow has driven in know the way back.
+const float depth = has_probes(s, pair) ? workspace.lists.buried : greater(lists[0].depth, lists[1].depth);
+if (lists[0].flat != 0 || pair.active == 0 || depth <= tangled_depth(s, pair)) return true;
   Pair& trial = start_trial(pair, workspace);
   if (!update_patches(s, trial, margin, workspace.patches)) return false;
   pair.first_patch = trial.first_patch;

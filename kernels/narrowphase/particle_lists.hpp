@@ -76,7 +76,7 @@ CLATTER_KERNEL void start_springs(const SurfaceSearch& search, const SurfacePart
   listed.slide = touch.slide;
   const vec3 outward = search.axes() * particle.outward;
   if (touch.sample.distance < 0 && glm::dot(outward, listed.normal) > escape_cosine) {
-    const FieldSample<float> escape = search.box().at(vec3(0), 0);
+    const FieldSample<float> escape = search.box().at(vec3(0));
     const bool escapes = may_escape && glm::dot(outward, escape.normal) < escape_cosine && particle.span == vec3(0);
     if (escapes) {
       listed.normal = escape.normal;
@@ -174,7 +174,19 @@ CLATTER_KERNEL glm::ivec2 layers_of(Access<> s, const Pair& pair) {
 struct ListWorkspace {
   ParticleList first, second;
   Survey survey;
+int stack[deepest_tree];
+ListedParticle listed;
+float buried;  // how deep the deepest probe lies that is new to its list
 };
+
+/// Returns false when the pool is full.
+CLATTER_KERNEL bool take_tiles(Access<Control> s, ParticleList& first, ParticleList& second) {
+const int tiles = tiles_for(first.count) + tiles_for(second.count);
+if (tiles == 0) return true;
+ParticleControl& control = s.control().particles;
+if (!take_places(control.used, control.refused, s.group().tile_capacity, tiles, first.first_tile)) return false;
+second.first_tile = first.first_tile + tiles_for(first.count);
+return true; }
 
 /// Makes both of the pair's lists again. Returns false, and leaves them as they were, when the pool is full.
 CLATTER_CALLED bool make_lists(Access<Control, const Bodies, Pairs> s, const Pair& pair, float skin,
@@ -190,7 +202,7 @@ CLATTER_CALLED bool make_lists(Access<Control, const Bodies, Pairs> s, const Pai
   if (kind == ShapeKind::box && s.model().bodies[pair.first].kind == ShapeKind::box && !tilted)
     faces = parallel_faces(search, s.model().bodies[pair.first].half, pair.slop);
   Selection selection{slider_layer, faces.own};
-  auto& [first, second, survey] = workspace;
+  ParticleList& first = workspace.first; ParticleList& second = workspace.second; Survey& survey = workspace.survey;
   if (faces.own != vec3(0)) take_survey(search, selection, faces.field, survey);
   const bool flush = faces.own != vec3(0) && spans_face(survey, faces.own, skin);
   const glm::ivec2 layers = layers_of(s, pair);
@@ -208,11 +220,7 @@ CLATTER_CALLED bool make_lists(Access<Control, const Bodies, Pairs> s, const Pai
   take_survey(back, back_selection, vec3(0), survey);
   second = list_for(survey, lists[1], back.spacing());
 
-  if (const int tiles = tiles_for(first.count) + tiles_for(second.count); tiles > 0) {
-    ParticleControl& control = s.control().particles;
-    if (!take_places(control.used, control.refused, s.group().tile_capacity, tiles, first.first_tile)) return false;
-    second.first_tile = first.first_tile + tiles_for(first.count);
-  }
+  if (!take_tiles(s, first, second)) return false;
   if (first.count > 0) fill_list(s, search, selection, lists[0], pair.slop, first);
   if (second.count > 0) fill_list(s, back, back_selection, lists[1], pair.slop, second);
   if (flush) first.flush_axis = faces.own / faces.most_tilt;

@@ -58,8 +58,7 @@ class SurfaceSearch {
   CLATTER_CALLED ParticleTouch<float> touch_along_span(const SurfaceParticle& slider) const {
     const vec3 centre = axes_ * centre_of(slider);
     const vec3 span = axes_ * slider.span;
-    return is_mesh() ? touch_of(shape_in(s_, field_, box_), centre, span, slider.radius, skin_)
-                     : touch_of(box_, centre, span, slider.radius, skin_);
+    return touch_of(box_, centre, span, slider.radius);
   }
 
   /// Calls visit(id, particle, touch) for each, in the order of their ids. A slider's touch is that of its middle,
@@ -107,8 +106,7 @@ class SurfaceSearch {
   CLATTER_KERNEL void search(const SurfaceCluster& cluster, const Selection& selection, const Visit& visit) const {
     const vec3 middle = axes_ * (cluster.centre * scale_);
     if (beyond_box(middle, spread() * (cluster.half * scale_), skin_)) return;
-    if (const float reach = norm(cluster.half * scale_) + skin_; is_mesh() && look(middle, reach).distance > reach)
-      return;
+    
     const bool any_face = selection.face == vec3(0);
     for (int id = cluster.first; id < cluster.first + cluster.count; ++id) {
       const SurfaceParticle particle = particle_of(s_, surface_, scale_, id);
@@ -116,20 +114,16 @@ class SurfaceSearch {
       const vec3 centre = axes_ * centre_of(particle);
       const vec3 span = id < surface_.fixed_count ? vec3(0) : axes_ * particle.span;
       if (beyond_box(centre, magnitude(span), skin_ + particle.radius)) continue;
-      const FieldSample<float> sample = look(centre, particle.radius + skin_ + norm(span));
+      const FieldSample<float> sample = box_.at(centre);
       if (!any_face && norm(across(centre - sample.point, axes_ * selection.face)) > skin_) continue;
       // Along a span, a convex field lies above its tangent.
-      const float nearer = is_mesh() ? norm(span) : magnitude(glm::dot(sample.normal, span));
+      const float nearer =  magnitude(glm::dot(sample.normal, span));
       if (const float depth = particle.radius - sample.distance + nearer; depth > -skin_)
         visit(id, particle, ParticleTouch<float>{sample, depth, 0});
     }
   }
 
-  CLATTER_KERNEL bool is_mesh() const { return field_.kind == ShapeKind::mesh; }
-  /// Beyond `limit`, the distance may be only a little more than that.
-  CLATTER_KERNEL FieldSample<float> look(const vec3& point, float limit) const {
-    return is_mesh() ? shape_in(s_, field_, box_).at(point, mesh_look_excess * limit) : box_.at(point, limit);
-  }
+  
 
   Data s_;
   const ParticleSurface& surface_;

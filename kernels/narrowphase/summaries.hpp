@@ -59,18 +59,29 @@ CLATTER_KERNEL ArmMoments within_box(const ArmMoments& arms, const vec3& half, f
   return {arms.sum * scale, arms.squares * scale * scale, arms.products * mixed_products(scale, scale)};
 }
 
-/// How many slops a list may sink by. Thin walls get less, since their particles are small.
-CLATTER_KERNEL float list_slops_of(Access<> s, const Pair& pair) {
-  float wall = s.model().particles.surfaces[s.model().bodies[pair.first].surface].wall;
-  if (const int other = s.model().bodies[pair.second].surface; other != no_index)
-    wall = lesser(wall, s.model().particles.surfaces[other].wall);
-  return clamped(wall_share * wall / (slop_share * s.model().bodies[pair.first].size), least_list_slops,
-                 most_list_slops);
+/// The length that a contact's tolerances are shares of. The first body is the smaller, unless it is round.
+template <class Between>
+CLATTER_KERNEL float size_of(Access<> s, const Between& contact) {
+const BodyModel& first = s.model().bodies[contact.first];
+const BodyModel& second = s.model().bodies[contact.second];
+return second.probes != no_index || (first.probes != no_index && second.kind != ShapeKind::plane) ? lesser(first.size, second.size) : first.size;
 }
+
+CLATTER_KERNEL float wall_of(Access<> s, const BodyModel& model) {
+if (model.probes != no_index) return s.model().probes.sets[model.probes].wall;
+if (model.surface != no_index) return s.model().particles.surfaces[model.surface].wall;
+return model.kind == ShapeKind::plane ? runaway : 2 * smallest(model.half);
+}
+
+/// How many slops a list may sink by. Thin walls get less, since their particles are small. Probes keep their side of
+/// any wall, so with them only what moves counts.
+CLATTER_KERNEL float list_slops_of(Access<const Bodies> s, const Pair& pair) {
+const auto wall = [&](int body) { return has_probes(s, pair) && !s.dynamic(body) ? runaway : wall_of(s, s.model().bodies[body]); };
+return clamped(wall_share * lesser(wall(pair.first), wall(pair.second)) / (slop_share * size_of(s, pair)), least_list_slops, most_list_slops); }
 
 CLATTER_KERNEL bool is_still(Access<const Scratch> s, const Pair& pair) {
   return greater(s.scratch()[pair.first].speed, s.scratch()[pair.second].speed) <
-         still_speed * s.model().bodies[pair.first].size;
+         still_speed * size_of(s, pair);
 }
 
 /// A list counts as a patch whose points are spread as its particles are. The second of a pair's lists is `flipped`.

@@ -5,6 +5,7 @@
 // act on one body at once, and the order of the threads does not matter.
 #pragma once
 
+#include "kernels/solver/probe_impacts.hpp"
 #include "kernels/solver/particle_impacts.hpp"
 #include "kernels/solver/patch_impacts.hpp"
 #include "kernels/solver/verlet.hpp"
@@ -32,11 +33,11 @@ CLATTER_KERNEL Key priority_of(float share_of_substep, float speed, int contact)
 }
 
 template <Loop kind>
-CLATTER_KERNEL Approach approach_of(Access<const Pairs, Solver> s, const SubstepParams& params, int contact,
+CLATTER_KERNEL Approach approach_of(Access<const Pairs, const Contacts, Solver> s, const SubstepParams& params, int contact,
                                     float from) {
   if constexpr (has_particles(kind)) {
-    if (contact >= params.patches)
-      return list_approach<kind == Loop::general>(s, params, contact - params.patches, from);
+    if (contact >= params.patches + params.lists - params.probe_lists) return probe_approach(s, params, contact - params.patches, from);
+if (contact >= params.patches) return list_approach(s, params, contact - params.patches, from);
   }
   return patch_approach(s, params, contact);
 }

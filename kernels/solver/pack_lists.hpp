@@ -10,13 +10,16 @@ namespace clatter::kernels {
 /// What is left out makes a list that does nothing, as those that fill up the last tile must.
 struct ListLanes {
   int solver_body[2] = {0, 0};
-  int mesh = no_index;
+  
   quat field_orientation{1, 0, 0, 0};
   mat3 axes{1};
   vec3 arm[2] = {vec3(0), vec3(0)};
   BoxField<float> box{vec3(0), vec3(0)};
   vec3 relevant{1};
   float sweep_radius = 0, skin = runaway, friction = 0, relaxation = 0, slop = 0, softening = 1;
+vec3 place{0};
+float rolling_friction = 0, rolling_stiffness = 0;
+int roller = 0;
 };
 
 /// `number` is its number among all contacts, and `index` that among the lists.
@@ -33,7 +36,7 @@ CLATTER_KERNEL void write_list(Access<const Scan, Solver> s, int number, int ind
   at.set(tile.tile_count, tiles_for(list.count));
   at.set(tile.fixed_tiles, list.fixed_count < list.count ? list.fixed_count / tile_width : tiles_for(list.count));
   at.set(tile.face_axis, largest_axis(magnitude(list.normal)));
-  at.set(tile.mesh, lanes.mesh);
+  
   const quat& q = lanes.field_orientation;
   at.set(tile.field_orientation, vec3(q.x, q.y, q.z));
   at.set(tile.field_orientation_w, q.w);
@@ -52,7 +55,7 @@ CLATTER_KERNEL void write_list(Access<const Scan, Solver> s, int number, int ind
   at.set(tile.relaxation, lanes.relaxation);
   at.set(tile.slop, lanes.slop);
   at.set(tile.softening, lanes.softening);
-  at.set(tile.claimed, list.claimed);
+  at.set(tile.claimed, list.claimed); at.set(tile.first_place, lanes.place); at.set(tile.rolling_friction, lanes.rolling_friction); at.set(tile.rolling_stiffness, lanes.rolling_stiffness); at.set(tile.roller, lanes.roller); at.set(tile.roll, list.roll * lanes.softening); at.set(tile.turned, 0.0F);
   at.set(tile.shift, vec3(0));
   at.set(tile.turn, vec3(0));
   at.set(tile.travelled, runaway);  // so that every particle looks at the field in the first substep
@@ -60,6 +63,16 @@ CLATTER_KERNEL void write_list(Access<const Scan, Solver> s, int number, int ind
   at.set(tile.torque, vec3(0));
   at.set(tile.claim, 0.0F);
   at.set(tile.depth, list.count > 0 ? 0.0F : -4 * runaway);
+}
+
+/// One body of the pair is the roller: the first if it can roll, or else the second. Boxes do not.
+CLATTER_KERNEL void add_rolling(Access<const Bodies> s, const ContactSummary& contact, ListLanes& lanes) {
+const auto rolls = [&](int body) { return s.dynamic(body) && s.model().bodies[body].kind != ShapeKind::box; };
+const int roller = rolls(contact.first) ? contact.first : contact.second;
+if (!rolls(roller) || contact.points == 0) return;
+lanes.roller = static_cast<int>(roller != owner_of(contact));
+lanes.rolling_friction = material_between(s.model(), s.model().bodies[contact.first].material, s.model().bodies[contact.second].material).rolling_friction;
+lanes.rolling_stiffness = rolling_stiffness_of(s, contact.first, contact.second) / contact.points;
 }
 
 CLATTER_KERNEL void pack_list(Access<const Bodies, const Scratch, const Scan, Pairs, Contacts, Solver> s,
@@ -76,7 +89,7 @@ CLATTER_KERNEL void pack_list(Access<const Bodies, const Scratch, const Scan, Pa
   ListLanes lanes;
   lanes.solver_body[0] = summary.solver_body[0] = solver_index(s, owner_of(summary));
   lanes.solver_body[1] = summary.solver_body[1] = solver_index(s, field_of(summary));
-  if (field_model.kind == ShapeKind::mesh) lanes.mesh = field_of(summary);
+  
   if (field_model.kind == ShapeKind::plane) lanes.relevant = {0, 1, 0};
   const RelativePose pose(owner, field);
   lanes.field_orientation = quat(field.orientation);
@@ -85,11 +98,14 @@ CLATTER_KERNEL void pack_list(Access<const Bodies, const Scratch, const Scan, Pa
   lanes.arm[1] = vec3(owner.position - field.position) + lanes.arm[0];
   lanes.box = box_from(field_model, pose.apply(list.origin));
   if (summary.flipped == 0) {
-    lanes.sweep_radius = norm(list.origin) + s.model().bodies[pair.first].radius;
+    lanes.sweep_radius = norm(list.origin) + sweep_radius_of(s.model().bodies[pair.first]);
     lanes.skin = pair.clearance;
   }
-  lanes.friction = summary.friction;
-  lanes.relaxation = relaxation_of(s.model().bodies[pair.first], params.h);
+  if (has_probes(s, pair)) {
+lanes.place = vec3(pose.apply(list.origin) - dvec3(list.base)) * lanes.relevant;
+add_rolling(s, summary, lanes); }
+lanes.friction = summary.friction;
+  lanes.relaxation = relaxation_of(size_of(s, summary), params.h);
   lanes.slop = pair.slop;
   if (list.count > 0) {
     const float stiffness = summary.points * scaled_stiffness_of(s, summary) / square(params.h);
@@ -119,7 +135,7 @@ CLATTER_KERNEL void unpack_list(Access<Pairs, Contacts, const Solver> s, const S
   if (list.count == 0) return;
   const Slot<float> at(index);
   const ListTile& tile = s.solver().lists[at.tile];
-  list.claimed = at(tile.claimed);
+  list.claimed = at(tile.claimed); list.roll = at(tile.roll);
   list.depth = at(tile.depth);
   if (!frame_ends) return;
   measure_list(s, list);

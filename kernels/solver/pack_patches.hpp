@@ -53,13 +53,10 @@ CLATTER_KERNEL void add_rolling(Access<const Bodies> s, const Patch& patch, Patc
   const float other = particle_radius(s.model().bodies[patch.second]);
   const float own = patch.radius + glm::dot(patch.bend, patch.bend);
   const float radius = other > 0 ? own * other / (own + other) : own;
-  const auto gyration_squared = [&](int body) {
-    const BodyModel& model = s.model().bodies[body];
-    return s.awake_dynamic(body) ? smallest(model.inertia) * model.moment / model.mass : runaway;
-  };
+  
   lanes.rolling_lever = patch.rolling_friction * radius;
   lanes.rolling_stiffness =
-      rolling_stiffness_share * lesser(gyration_squared(patch.first), gyration_squared(patch.second));
+      rolling_stiffness_of(s, patch.first, patch.second);
 }
 
 /// Changes the stiffness and leaves the force as it was.
@@ -118,7 +115,7 @@ CLATTER_KERNEL void pack_patch(Access<const Bodies, const Scratch, const Scan, P
   lanes.lever_share = lever_share_of(s, summary);
   lanes.between = vec3(owner.position - field.position);
   lanes.count = patch.count;
-  lanes.relaxation = relaxation_of(s.model().bodies[patch.first], params.h);
+  lanes.relaxation = relaxation_of(s.model().bodies[patch.first].size, params.h);
   lanes.radius = patch.radius;
   if (patch.bend != vec3(0)) {
     lanes.edge = rotate(quat(owner.orientation), patch.bend);

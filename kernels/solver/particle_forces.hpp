@@ -136,16 +136,11 @@ class FlatField {
   vec3 axes_[3]{}, low_{0}, high_{0}, motion_{0}, turn_{0};  // motion_: of the face's point under the origin
 };
 
-/// Any other list, against a box or, if `costly`, a mesh.
-template <bool costly>
-class CurvedField {
- public:
-  using Data = Access<>;
+/// Any other list of a box's particles, against another box.
+class CurvedField { public:
+CLATTER_KERNEL CurvedField(const ListTile& packed, const Slot<float>& place) : fixed_tiles_(*place(packed.fixed_tiles)) {}
 
-  CLATTER_KERNEL CurvedField(Data s, const ListTile& packed, const Slot<float>& place)
-      : s_(s), mesh_(*place(packed.mesh)), fixed_tiles_(*place(packed.fixed_tiles)) {}
-
-  /// FlatField looks its next particles up while it presses these. That gains little here, where most of a long list is
+/// FlatField looks its next particles up while it presses these. That gains little here, where most of a long list is
   /// far from the field, so `press` does both.
   template <class T>
   CLATTER_KERNEL static int look_up(const ListView<T>& /*list*/, ParticleTile& /*tile*/, const Slot<T>& /*at*/) {
@@ -164,13 +159,7 @@ class CurvedField {
       at.set(tile.depth, totals.depth = bound);
       return totals;
     }
-    const ParticleTouch<T> touch = [&]() CLATTER_LAMBDA {
-      if constexpr (costly) {
-        return look_in(shape_in(s_, s_.model().bodies[mesh_], list.box()), list, tile, at);
-      } else {
-        return look_in(list.box(), list, tile, at);
-      }
-    }();
+    const ParticleTouch<T> touch = look_in(list.box(), list, tile, at);
     const T depth = select(near, touch.depth, bound);
     const Vector<T>& normal = touch.sample.normal;
     const Vector<T> moved = list.motion_at(touch.sample.point);
@@ -198,18 +187,17 @@ class CurvedField {
   }
 
  private:
-  template <class T, class Field>
-  CLATTER_KERNEL ParticleTouch<T> look_in(const Field& field, const ListView<T>& list, const ParticleTile& tile,
+  template <class T> CLATTER_KERNEL ParticleTouch<T> look_in(const BoxField<T>& field, const ListView<T>& list, const ParticleTile& tile,
                                           const Slot<T>& at) const {
     const Vector<T> centre = list.to_field(at(tile.centre));
     const T radius = at(tile.radius);
     const T last_depth = at(tile.depth);
-    const T look = greater(last_depth, -last_depth) + (list(list.tile.slop) + list(list.tile.step)) * T(look_steps);
+    
     ParticleTouch<T> touch;
     if (at.tile < fixed_tiles_) {
-      touch = touch_fixed(field, centre, radius, look);
+      touch = touch_fixed(field, centre, radius);
     } else {
-      touch = touch_sliding(field, centre, list.to_field(at(tile.span)), radius, look);
+      touch = touch_sliding(field, centre, list.to_field(at(tile.span)), radius);
     }
     keep_side(
         touch, radius, last_depth, list(list.tile.step), [&]() CLATTER_LAMBDA { return at(tile.normal); },
@@ -217,8 +205,7 @@ class CurvedField {
     return touch;
   }
 
-  Data s_;
-  int mesh_, fixed_tiles_;
+  int fixed_tiles_;
 };
 
 template <class Group, class Field>
@@ -260,18 +247,14 @@ struct FaceForces {
   }
 };
 
-/// With `meshes`, it takes the lists whose field is a mesh, and otherwise the rest.
-template <bool meshes>
-struct FieldForces {
-  static constexpr bool in_lanes = !meshes;
+struct BoxForces { static constexpr bool in_lanes = true;
 
   template <class Group>
   CLATTER_KERNEL static void run(const Group& group, Access<Control, Pairs, Contacts, Solver, Impacts> s,
                                  const SubstepParams& params, int index) {
     const Slot<float> place(index);
     const ListTile& packed = s.solver().lists[place.tile];
-    if (place(packed.due) != 0 && (*place(packed.mesh) != no_index) == meshes)
-      press_list(group, CurvedField<meshes>(s, packed, place), s, params, index);
+    if (place(packed.due) != 0) press_list(group, CurvedField(packed, place), s, params, index);
   }
 };
 

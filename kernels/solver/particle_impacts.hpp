@@ -8,11 +8,11 @@
 namespace clatter::kernels {
 
 /// A particle on the straight line that it is taking through the field.
-template <class Field>
+
 struct ParticlePath {
-  const Field& field;
+  const BoxField<float>& field;
   vec3 centre, span, velocity;
-  float radius, offset, look;
+  float radius, offset;
 
   /// Where it is at a time. `overlap` is that beyond its rest offset.
   struct Place {
@@ -21,7 +21,7 @@ struct ParticlePath {
     float slide;
   };
   CLATTER_KERNEL Place at(float time) const {
-    const ParticleTouch<float> touch = touch_of(field, centre + velocity * time, span, radius, look);
+    const ParticleTouch<float> touch = touch_of(field, centre + velocity * time, span, radius);
     const FieldSample<float>& sample = touch.sample;
     return {time, radius - sample.distance - offset, -glm::dot(sample.normal, velocity), sample, touch.slide};
   }
@@ -39,9 +39,9 @@ struct ParticlePath {
 
 /// Whether the particle strikes in this substep; `place` is then its touch. One that would never get a slop deeper
 /// only grazes, as it does at a seam between two flush bodies, and is left to its spring.
-template <class Field>
-CLATTER_KERNEL bool strikes(const SubstepParams& params, const ParticlePath<Field>& path, float slop,
-                            typename ParticlePath<Field>::Place& place) {
+
+CLATTER_KERNEL bool strikes(const SubstepParams& params, const ParticlePath& path, float slop,
+                            ParticlePath::Place& place) {
   const float compression = greater(place.overlap, 0.0F);
   const auto fast = [&] { return place.speed * params.h > impact_step(params, compression); };
   if (!fast() || lesser(place.overlap, 0.0F) + place.speed * (params.h - place.time) <= 0) return false;
@@ -76,11 +76,15 @@ struct Touches {
     sum.normal += normal * weight;
     sum.arm += arm * weight;
   }
+
+CLATTER_KERNEL Approach approach(const ListPlacement<float>& now) const {
+if (!(total > 0)) return {};
+return {sum.speed / total, sum.time, rotate(now.orientation, sum.normal / norm(sum.normal)), now.arm[0] + rotate(now.orientation, sum.arm / total), now.arm[1] - now.arm[0]}; }
 };
 
-template <class Field>
+
 CLATTER_KERNEL Approach approach_in(Access<const Pairs> s, const SubstepParams& params, const ListTile& tile,
-                                    const Slot<float>& at, const ListPlacement<float>& now, const Field& field,
+                                    const Slot<float>& at, const ListPlacement<float>& now, const BoxField<float>& field,
                                     float from) {
   const mat3 axes(now.axes[0], now.axes[1], now.axes[2]);
   const float slop = at(tile.slop);
@@ -103,7 +107,7 @@ CLATTER_KERNEL Approach approach_in(Access<const Pairs> s, const SubstepParams& 
     const bool buried = lane(particles.depth) > radius;
     if ((buried || lane(particles.depth) > -slop) && last_speed * params.h <= params.impact_step / 2) continue;
 
-    const ParticlePath<Field> path{field, centre, span, velocity, radius, offset, 2 * (reach + slop)};
+    const ParticlePath path{field, centre, span, velocity, radius, offset};
     auto place = path.at(from);
     if (buried) {  // the field may know another side by now
       place = {
@@ -118,15 +122,12 @@ CLATTER_KERNEL Approach approach_in(Access<const Pairs> s, const SubstepParams& 
     const vec3 touching = centre + span * place.slide - place.sample.normal * radius;
     touches.add(weight, place.time, place.speed, place.sample.normal, touching);
   }
-  const auto& [sum, total] = touches;
-  if (!(total > 0)) return {};
-  return {sum.speed / total, sum.time, rotate(now.orientation, sum.normal / norm(sum.normal)),
-          now.arm[0] + rotate(now.orientation, sum.arm / total), now.arm[1] - now.arm[0]};
+  return touches.approach(now);
 }
 
 /// Nothing counts before `from`, when one of the two was last struck. That moved it back along its new path, perhaps
 /// into the other.
-template <bool meshes>
+
 CLATTER_KERNEL Approach list_approach(Access<const Pairs, const Solver> s, const SubstepParams& params, int index,
                                       float from) {
   const Slot<float> at(index);
@@ -134,10 +135,7 @@ CLATTER_KERNEL Approach list_approach(Access<const Pairs, const Solver> s, const
   if (*at(tile.tile_count) == 0 || from >= params.h) return {};
   const ListPlacement<float> now(s, tile, at);
   const BoxField<float> box{at(tile.first_low) - now.shift, at(tile.first_high) - now.shift};
-  if constexpr (meshes) {
-    if (const int mesh = *at(tile.mesh); mesh != no_index)
-      return approach_in(s, params, tile, at, now, shape_in(s, s.model().bodies[mesh], box), from);
-  }
+  
   return approach_in(s, params, tile, at, now, box, from);
 }
 

@@ -65,7 +65,7 @@ struct PlaceLists {
     const T travelled = at(tile.travelled) + now.travel(tile, at);
     const T step = (sliding + turning * at(tile.reach)) * T(step_headroom) + T(params.impact_step);
     at.set(tile.travelled, travelled);
-    at.set(tile.step, step);
+    at.set(tile.step, step); at.set(tile.turned, at(tile.turned) + turning);
     at.set(tile.due, select(-at(tile.slop) < at(tile.depth) + travelled + step, T(1.0F), T(0.0F)));
 
     // The collision step ends with this substep if the next would use up the skin, or if flush faces have tilted.
@@ -104,7 +104,9 @@ struct ListWrenches {
     if (any(T(0.0F) < at(tile.expiring))) atomic_store(s.control().margin_exceeded, 1);
     at.set(tile.travelled, select(T(0.0F) < at(tile.due), T(0.0F), at(tile.travelled)));
 
-    const Rotation<T> orientation(at(tile.orientation_w), at(tile.orientation));
+    at.set(tile.turned, select(T(0.0F) < at(tile.due), T(0.0F), at(tile.turned)));
+if (index == 0) s.control().particles.looks = 0;
+const Rotation<T> orientation(at(tile.orientation_w), at(tile.orientation));
     const T stiffness = at(tile.stiffness) / claimed;
     const Vector<T> force = rotate(orientation, at(tile.force) * stiffness);
     const Vector<T> torque = rotate(orientation, at(tile.torque) * stiffness);

@@ -12,8 +12,7 @@ CLATTER_KERNEL T spring_force(T compression, T closed) {
 }
 
 /// The share of the way that a rest offset relaxes in a substep.
-CLATTER_KERNEL float relaxation_of(const BodyModel& model, float h) {
-  return h / (h + relaxation_time * root(model.size));
+CLATTER_KERNEL float relaxation_of(float size, float h) { return h / (h + relaxation_time * root(size));
 }
 
 /// A standard linear solid: the offset creeps towards the share of the compression that does not last.

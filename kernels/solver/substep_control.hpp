@@ -70,7 +70,7 @@ CLATTER_KERNEL float own_strain(Access<const Scratch> s, int body, float load) {
 CLATTER_KERNEL float slenderness_of(Access<const Bodies, const Scratch> s, int body, float load, float own,
                                     float above) {
   const BodyModel& model = s.model().bodies[body];
-  if (model.surface == no_index || s.scratch()[body].in_heap != 0 || !(own > 0 && above > 0)) return 1;
+  if ((model.surface == no_index && model.probes == no_index) || s.scratch()[body].in_heap != 0 || !(own > 0 && above > 0)) return 1;
   const vec3 up =
       magnitude(rotate(reversed(quat(s.bodies()[body].orientation)), s.model().gravity / norm(s.model().gravity)));
   const float variance = square(greater(smallest(model.half + unit_axis(largest_axis(up)) * runaway),
@@ -116,7 +116,7 @@ CLATTER_KERNEL float substeps_for_load(Access<const Bodies, const Scratch> s, in
 /// Pushes, wedges and hanging loads are not weight on a support, so the springs themselves are watched too.
 CLATTER_KERNEL float substeps_for_depth(Access<> s, const ContactSummary& contact, int substeps) {
   const float slop =
-      slop_share * s.model().bodies[contact.first].size * greater(allowed_slops_of(s, contact), contact.peak_slops);
+      slop_share * size_of(s, contact) * greater(allowed_slops_of(s, contact), contact.peak_slops);
   return static_cast<float>(substeps) *
          root(clamped(contact.depth, 0.0F, contact.compression / lasting_stiffness) / slop);
 }

@@ -51,6 +51,6 @@ constexpr std::size_t workspace_bytes() {
 }
 
 /// The passes that run over vector lanes.
-using LanePasses = List<Forces, Kick, Drift, KickAndDrift, PlaceLists, ListWrenches, FaceForces, FieldForces<false>>;
+using LanePasses = List<Forces, Kick, Drift, KickAndDrift, PlaceLists, ListWrenches, FaceForces, BoxForces, AskForLooks, ProbeForces>;
 
 }  // namespace clatter::kernels

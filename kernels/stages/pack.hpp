@@ -23,7 +23,8 @@ CLATTER_KERNEL SubstepParams substep_params_of(Access<const Scan> s) {
           .bodies = 1 + s.scan().offsets[body_part(s, s.group().body_count)],
           .patches = patches,
           .lists = contact_index(s, slot_count(s, control.pair_count)) - patches,
-          .flat_lists = s.model().particles.enabled != 0 ? contact_index(s, 2 * control.pair_count) - patches : 0};
+          .flat_lists = s.model().particles.enabled != 0 ? contact_index(s, 2 * control.pair_count) - patches : 0,
+.probe_lists = s.model().probes.enabled != 0 ? contact_index(s, 4 * control.pair_count) - contact_index(s, 3 * control.pair_count) : 0};
 }
 
 /// Runs after the scan.

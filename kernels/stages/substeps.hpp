@@ -1,6 +1,8 @@
 // The substep loop. It is one launch, and runs until the frame ends, an action is due or the contacts run out.
 #pragma once
 
+#include "kernels/solver/probe_looks.hpp"
+#include "kernels/solver/probe_forces.hpp"
 #include "kernels/grains/forces.hpp"
 #include "kernels/output/samples.hpp"
 #include "kernels/solver/impacts.hpp"
@@ -26,18 +28,18 @@ CLATTER_KERNEL void move_one_by_one(Team& team, Access<Control, const Bodies, co
   });
 }
 
-template <Loop kind, class Team>
-CLATTER_KERNEL void press_particles(Team& team, Access<Control, Pairs, Contacts, Solver, Impacts> s,
+template <class Team> CLATTER_KERNEL void press_particles(Team& team, Access<Control, Pairs, Contacts, Solver, Impacts> s,
                                     const SubstepParams& params) {
   team.template for_lanes<PlaceLists>(params.lists, s, params);
   if (params.flat_lists > 0) team.template for_lists<FaceForces>(0, params.flat_lists, s, params);
-  if (params.lists > params.flat_lists)
-    team.template for_lists<FieldForces<false>>(params.flat_lists, params.lists, s, params);
-  if constexpr (kind == Loop::general) {
-    if (s.model().particles.meshes != 0)
-      team.template for_lists<FieldForces<true>>(params.flat_lists, params.lists, s, params);
-  }
-  team.template for_lanes<ListWrenches>(params.lists, s, params);
+  const int box_lists = params.lists - params.probe_lists;
+if (box_lists > params.flat_lists) team.template for_lists<BoxForces>(params.flat_lists, box_lists, s, params);
+if (params.probe_lists > 0) {
+team.template for_lists<AskForLooks>(box_lists, params.lists, s, params);
+team.for_each(team.read(s.control().particles.looks), Cost::heavy, [&](int i) { take_look(s, params, s.solver().looks[i]); });
+team.template for_lists<ProbeForces>(box_lists, params.lists, s, params);
+}
+team.template for_lanes<ListWrenches>(params.lists, s, params);
 }
 
 template <Loop kind>
@@ -58,7 +60,7 @@ struct Substeps {
         if (s.model().grains.count > 0) step_grains(team, s, params, substep);
       }
       if constexpr (has_particles(kind)) {
-        if (params.lists > 0) press_particles<kind>(team, s, params);
+        if (params.lists > 0) press_particles(team, s, params);
       }
       // With neither kind of contact, this is still the barrier between a read of `margin_exceeded` and the next write.
       if (params.patches > 0 || params.lists == 0) team.template for_lanes<Forces>(params.patches, s, params);
@@ -67,9 +69,8 @@ struct Substeps {
           steer(s, params.h, s.group().frame + static_cast<double>(substep + 1) / params.substeps, track);
         });
       }
-      if constexpr (kind == Loop::general) {
-        move_one_by_one(team, s, params, substep);
-      } else if (team.read(control.queued[0]) == 0) {
+      if (kind == Loop::general && (s.model().match_by_lattice != 0 || s.model().method != IntegratorKind::verlet)) {
+if constexpr (kind == Loop::general) move_one_by_one(team, s, params, substep); } else if (team.read(control.queued[0]) == 0) {
         team.template for_lanes<KickAndDrift>(params.bodies, s, params);
       } else {
         team.template for_lanes<Kick>(params.bodies, s, params);

@@ -40,6 +40,9 @@ struct Solid {
   }
   /// Made when they are first asked for.
   [[nodiscard]] Vertices vertices() const;
+/// Likewise, by probes_of.
+mutable std::once_flag probed;
+mutable std::shared_ptr<const struct Probes> probes;
 
  private:
   mutable std::once_flag drawn_;

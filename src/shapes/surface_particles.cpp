@@ -114,41 +114,8 @@ class BoxLattice {
   double edge_radius_;
 };
 
-/// At a thin rim, the step inwards can come out of the far side. The particle is then made smaller until it fits.
-SurfaceParticle fitted(const Solid& solid, const Vec3& anchor, const Vec3& outward, double radius, double area) {
-  constexpr int most_halvings = 6;
-  for (int i = 0; i < most_halvings; ++i, radius /= 2) {
-    const auto limit = static_cast<float>(2 * radius * (1 + glm::length(outward)));
-    if (kernels::nearest_on(solid.view(), anchor - outward * radius, limit).distance < -radius / 2) break;
-  }
-  return particle_at(anchor, outward, radius, area);
-}
-
-/// The feature edges of a mesh are its corners, the vertices that stand proud, and its sharp edges.
-void cover_edge(const Solid& solid, const kernels::FeatureEdge& feature, double radius, Layers& layers) {
-  const auto at = [&](float share, double area) {
-    const Vec3 anchor = glm::mix(feature.ends[0], feature.ends[1], share);
-    const Vec3 outward = glm::mix(feature.outward[0], feature.outward[1], share);
-    return feature.radius > 0 ? particle_at(anchor, outward, feature.radius, area)
-                              : fitted(solid, anchor, outward, radius, area);
-  };
-  if (feature.kind == kernels::FeatureEdge::line) {
-    layers[kernels::corner_layer].push_back(at(0, 0.25));
-    return;
-  }
-  const auto pieces =
-      static_cast<int>(std::ceil(glm::distance(feature.ends[0], feature.ends[1]) / solid.lattice_spacing));
-  SurfaceParticle last = at(0, 0.5);
-  for (int i = 1; i <= pieces; ++i) {
-    const SurfaceParticle next = at(static_cast<float>(i) / static_cast<float>(pieces), 0.5);
-    if (i < pieces) layers[kernels::face_layer].push_back(next);
-    if (const SurfaceParticle slider = slider_between(last, next); slider.span != glm::vec3(0))
-      layers[kernels::slider_layer].push_back(slider);
-    last = next;
-  }
-}
-
 }  // namespace
+
 
 SurfaceParticles cover_box(const Geometry& box, const glm::ivec3& cells) {
   const BoxLattice lattice(box, cells);
@@ -162,21 +129,6 @@ SurfaceParticles cover_box(const Geometry& box, const glm::ivec3& cells) {
   return clustered(layers, box.half, lattice.spacing(), box.thickness);
 }
 
-SurfaceParticles cover_mesh(const Solid& solid) {
-  const double spacing = solid.lattice_spacing;
-  const double radius = edge_radius(solid.geometry, spacing, solid.wall);
-  Layers layers;
-  for (const kernels::FeatureEdge& feature : solid.feature_edges) cover_edge(solid, feature, radius, layers);
-  // Each point of the lattice grows until it touches the surface.
-  for (const glm::vec3& point : solid.lattice) {
-    const Vec3 centre = Vec3(point) * solid.geometry.half;
-    const kernels::Nearest near = kernels::nearest_on(solid.view(), centre, static_cast<float>(spacing));
-    if (near.distance > -radius) continue;
-    const Vec3 outward(near.normal);
-    layers[kernels::face_layer].push_back(
-        particle_at(centre - outward * Vec3(near.distance), outward, -near.distance, 1));
-  }
-  return clustered(layers, solid.geometry.half, spacing, solid.wall);
-}
+
 
 }  // namespace clatter::shapes

@@ -1,4 +1,4 @@
-// Covers a box or a mesh with the particles that it collides by, and sorts them into clusters.
+// Covers a box with the particles that it collides by, and sorts them into clusters.
 #pragma once
 
 #include "kernels/data/particles.hpp"
@@ -16,6 +16,6 @@ struct SurfaceParticles {
 
 /// One particle at each point of the lattice that lies on the box's faces, edges and corners.
 SurfaceParticles cover_box(const Geometry& box, const glm::ivec3& cells);
-SurfaceParticles cover_mesh(const Solid& solid);
+
 
 }  // namespace clatter::shapes

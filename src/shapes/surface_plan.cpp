@@ -15,13 +15,14 @@ double rounded_down(double length) {
 
 }  // namespace
 
-int SurfacePlan::add(const Geometry& geometry, const std::shared_ptr<const Solid>& solid, const SolidRequest& request) {
-  if (geometry.kind == kernels::ShapeKind::box) return add_box(geometry, request);
-  if (geometry.kind != kernels::ShapeKind::mesh) return kernels::no_index;
-  if (const auto found = meshes_.find(solid); found != meshes_.end()) return found->second;
-  const int number = keep(cover_mesh(*solid));
-  return meshes_[solid] = number;
-}
+int SurfacePlan::add_probes(const std::shared_ptr<const Solid>& solid, const SolidRequest& request) {
+if (const auto found = solids_.find(solid); found != solids_.end()) return found->second;
+std::shared_ptr<const Probes> made = probes_of(solid, request.moves ? request.spacing : std::nullopt);
+check_room(static_cast<double>(made->probes.size()));
+particles_ += made->probes.size();
+if (probes_.empty()) probes_.push_back(std::make_shared<const Probes>(probes_of_boxes()));
+probes_.push_back(std::move(made));
+return solids_[solid] = static_cast<int>(probes_.size()) - 1; }
 
 int SurfacePlan::add_box(const Geometry& geometry, const SolidRequest& request) {
   double spacing = request.spacing.value_or(default_spacing(geometry));

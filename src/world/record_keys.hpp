@@ -42,6 +42,9 @@ CLATTER_COLUMNS(kernels::SoftCluster, "SoftCluster", key("members", &T::members)
                 key("rest", &T::rest), key("strain", &T::strain));
 
 // The records of the solver's part.
+
+template <> inline constexpr auto codes_for<kernels::ProbeKind> = by_enumerator<kernels::ProbeKind, std::int32_t>({{kernels::ProbeKind::point, 0}, {kernels::ProbeKind::face, 1}, {kernels::ProbeKind::ball, 2}, {kernels::ProbeKind::slider, 3}, {kernels::ProbeKind::arc, 4}, {kernels::ProbeKind::shaft, 5}});
+
 CLATTER_FIELDS(kernels::SubstepControl, "Ladder", key("substeps", &T::substeps), key("calm_frames", &T::calm_frames),
                key("calm_need", &T::calm_required), key("pressed", &T::required_for_depth),
                key("leeway", &T::allowed_slops), key("exceeded", &T::exceeded), later("resting", &T::resting, 0));
@@ -75,11 +78,11 @@ CLATTER_COLUMNS(kernels::ParticleList, "ParticleList", key("count", &T::count), 
                 key("products", &T::products), key("reach", &T::reach), key("points", &T::points),
                 key("area", &T::area), key("normal", &T::normal), key("flush_axis", &T::flush_axis),
                 key("stiffness", &T::stiffness), key("claimed", &T::claimed), key("depth", &T::depth),
-                key("compression", &T::compression), key("load", &T::load), key("loaded", &T::loaded));
+                key("compression", &T::compression), key("load", &T::load), key("loaded", &T::loaded), later("base", &T::base, Blank()), later("roll", &T::roll, Blank()));
 CLATTER_COLUMNS(kernels::ListedParticle, "ListedParticle", key("centre", &T::centre), key("radius", &T::radius),
                 key("area", &T::area), key("claim", &T::claim), key("depth", &T::depth),
                 key("rest_offset", &T::rest_offset), key("normal", &T::normal), key("stretch", &T::stretch),
-                key("span", &T::span), key("slide", &T::slide), key("id", &T::id));
+                key("span", &T::span), key("slide", &T::slide), key("id", &T::id), later("kind", &T::kind, Blank()), later("home", &T::home, Blank()), later("core", &T::core, Blank()), later("seen", &T::seen, Blank()), later("seen_depth", &T::seen_depth, Blank()), later("slack", &T::slack, Blank()), later("swung", &T::swung, Blank()));
 CLATTER_COLUMNS(kernels::Track, "Track", key("body", &T::body), key("first", &T::first), key("count", &T::count),
                 key("loop", &T::loop), key("smooth", &T::smooth), key("top_speed", &T::top_speed),
                 key("centre", &T::centre), key("axes", &T::axes));

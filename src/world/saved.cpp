@@ -133,7 +133,7 @@ void take_particle_lists(const model::SavedSolver& solver, const model::Model& m
   std::span<const kernels::ParticleList> lists = solver.particle_lists;
   std::span<const kernels::ListedParticle> particles = solver.particles;
   std::vector<kernels::ParticleTile>& tiles = persistent.particles.tiles;
-  if (!model.surface_plan().surfaces().empty()) persistent.particles.lists.resize(2 * persistent.pairs.size());
+  if (!model.surface_plan().surfaces().empty() || !model.surface_plan().probes().empty()) persistent.particles.lists.resize(2 * persistent.pairs.size());
   for (std::size_t i = 0; i < persistent.particles.lists.size(); ++i) {
     const kernels::Pair& pair = persistent.pairs[i / 2];
     if (!kernels::has_lists(model.bodies().data(), pair)) continue;

@@ -1,0 +1,92 @@
+// The probes' force pass. Each presses on the plane that it last saw, by the same law as a box's particles.
+#pragma once
+
+#include "kernels/solver/probe_looks.hpp"
+
+namespace clatter::kernels {
+
+class SeenField {
+ public:
+  CLATTER_KERNEL SeenField(const ListTile& packed, const Slot<float>& place) : rolls_(place(packed.rolling_friction) > 0) {
+    if (!rolls_) return;
+    const quat orientation(place(packed.orientation_w), place(packed.orientation));
+    roller_arm_ = rotate(reversed(orientation), place(packed.arm[*place(packed.roller)]));
+  }
+
+  template <class T>
+  CLATTER_KERNEL static int look_up(const ListView<T>& /*list*/, ParticleTile& /*tile*/, const Slot<T>& /*at*/) { return 0; }
+
+  template <class T>
+  CLATTER_KERNEL ParticleTotals<T> press(const SubstepParams& params, const ListView<T>& list, int /*nothing*/, ParticleTile& tile, const Slot<T>& at, bool& strikes) const {
+    const T zero(0.0F);
+    const Vector<T> centre = list.to_field(at(tile.centre));
+    const Vector<T> drift = origin_of(list) + centre - at(tile.seen);
+    const Vector<T> normal = at(tile.normal);
+    const T depth = at(tile.seen_depth) - glm::dot(normal, drift);
+    // The list's depth tells when it is next due, so what the probe has not seen counts too.
+    const T reach = greater(depth, lesser(norm(drift) + at(tile.swung) - at(tile.slack), -list(list.tile.slop)));
+    ParticleTotals<T> totals;
+    if (!any(-list(list.tile.slop) < depth + list(list.tile.step) || at(tile.rest_offset) < zero || -list(list.tile.slop) < at(tile.depth))) {
+      at.set(tile.depth, depth);
+      totals.depth = reach;
+      return totals;
+    }
+
+    const Vector<T> point = centre - normal * (at(tile.radius) - depth);
+    const Vector<T> moved = list.motion_at(point);
+    const T opened = glm::dot(moved, normal);
+    if (any(may_strike(params, depth - at(tile.rest_offset), -opened))) strikes = true;
+    const T push = push_back(params, list, depth, -opened, tile, at, totals);
+    totals.depth = reach;
+    if (!any(zero < push)) {
+      at.set(tile.stretch, Vector<T>(zero));
+      return totals;
+    }
+
+    const T limit = list(list.tile.friction) * push;
+    const Vector<T> slid = (moved - normal * opened) * T(particle_shear);
+    const auto friction = friction_of(across(at(tile.stretch), normal), slid, slid * T(dashpot), limit);
+    at.set(tile.stretch, flushed(friction.stretch, T(faint_length)));
+    totals.force = (normal * push + friction.force()) * at(tile.area);
+    // As on a patch, a sphere's own footprint resists spin about the normal.
+    const T core = greater(at(tile.core), zero);
+    const T most = limit * core * T(footprint_share);
+    const T twist = clamped(glm::dot(list(list.tile.angular_motion), normal) * square(core) * T(-footprint_dashpot), -most, most);
+    totals.torque = glm::cross(point, totals.force) + normal * (twist * at(tile.area));
+    if (rolls_) {
+      const T height = glm::dot(normal, point + Vector<T>(T(roller_arm_.x), T(roller_arm_.y), T(roller_arm_.z)));
+      totals.rolling = greater(height, -height) * push * at(tile.area);
+    }
+    return totals;
+  }
+
+  /// The list has one rolling spring.
+  CLATTER_KERNEL void finish(const ParticleTotals<float>& totals, ListTile& packed, const Slot<float>& place) const {
+    vec3 torque = totals.torque;
+    if (rolls_) {
+      const float area = greater(place(packed.claimed), lesser(totals.claim, place(packed.area)));
+      const vec3 rolled = place(packed.angular_motion) * place(packed.rolling_stiffness);
+      const auto rolling = friction_of(place(packed.roll), rolled, rolled * dashpot, place(packed.rolling_friction) * totals.rolling / area);
+      place.set(packed.roll, flushed(rolling.stretch, faint_roll));
+      torque += rolling.force() * area;
+    }
+    place.set(packed.force, totals.force);
+    place.set(packed.torque, torque);
+  }
+
+ private:
+  bool rolls_;
+  vec3 roller_arm_{0};  // from the roller's centre to the list's origin
+};
+
+struct ProbeForces {
+  static constexpr bool in_lanes = true;
+  template <class Group>
+  CLATTER_KERNEL static void run(const Group& group, Access<Control, Pairs, Contacts, Solver, Impacts> s, const SubstepParams& params, int index) {
+    const Slot<float> place(index);
+    const ListTile& packed = s.solver().lists[place.tile];
+    if (place(packed.due) != 0) press_list(group, SeenField(packed, place), s, params, index);
+  }
+};
+
+}  // namespace clatter::kernels

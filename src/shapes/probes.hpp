@@ -1,0 +1,26 @@
+// Covers a shape with the probes that it collides by, and gives a fine mesh its sampled distance field.
+#pragma once
+
+#include "kernels/data/probes.hpp"
+#include "shapes/solid.hpp"
+
+namespace clatter::shapes {
+
+/// In the body's frame. The record's `first_` places are left for the device's owner to fill in.
+struct Probes {
+  kernels::ProbeSet record{};
+  std::vector<kernels::Probe> probes;
+  std::vector<kernels::BvhNode> nodes;
+  std::vector<kernels::BrickSite> sites;
+  std::vector<kernels::Brick> bricks;
+};
+
+/// Those of a solid are made once, however many worlds use it. `spacing` is that on its faces, if the user gave one.
+std::shared_ptr<const Probes> probes_of(const std::shared_ptr<const Solid>& solid, std::optional<double> spacing);
+/// For half extents of 1. Their radii are shares of the least half extent.
+Probes probes_of_boxes();
+
+/// Fills in the sites, the bricks and the record's field, on all of the machine's threads.
+void sample_field(const Solid& solid, Probes& probes);
+
+}  // namespace clatter::shapes

@@ -1,0 +1,78 @@
+// Samples a fine mesh's distance field in a narrow band round its surface.
+#include <tbb/parallel_for.h>
+
+#include "kernels/geometry/probe_field.hpp"
+#include "shapes/probes.hpp"
+
+namespace clatter::shapes {
+namespace {
+
+using kernels::brick_cells;
+using kernels::brick_side;
+
+glm::ivec3 index_in(int number, const glm::ivec3& counts) {
+  return {number % counts.x, number / counts.x % counts.y, number / (counts.x * counts.y)};
+}
+
+/// Each search starts from the last, since no distance changes faster than the point moves.
+class Sampler {
+ public:
+  Sampler(const Solid& solid, const glm::vec3& point, float distance) : view_(solid.view()), point_(point), distance_(distance), rounding_(static_cast<float>(solid.sheet_thickness)) {}
+
+  float at(const glm::vec3& point) {
+    const float limit = 1.01F * (std::abs(distance_) + glm::distance(point, point_) + rounding_);
+    point_ = point;
+    return distance_ = kernels::nearest_on_mesh(view_, point, limit, nullptr).distance;
+  }
+
+ private:
+  kernels::ShapeView view_;
+  glm::vec3 point_;
+  float distance_, rounding_;
+};
+
+void fill(const kernels::SampledField& field, const glm::vec3& low, Sampler sampler, kernels::Brick& brick) {
+  for (int i = 0; i < brick_side * brick_side * brick_side; ++i)
+    brick.distances[i] = sampler.at(low + glm::vec3(index_in(i, glm::ivec3(brick_side))) * field.cell);
+  // Interpolation is furthest off in the middle of a cell.
+  for (int i = 0; i < brick_cells * brick_cells * brick_cells; ++i) {
+    const glm::ivec3 cell = index_in(i, glm::ivec3(brick_cells));
+    const float guess = kernels::interpolated(brick, cell, glm::vec3(0.5F)).distance;
+    if (guess < -field.cell) continue;
+    const float tolerance = std::max(field.tolerance, static_cast<float>(far_field_share) * (guess - field.cell));
+    if (std::abs(sampler.at(low + (glm::vec3(cell) + 0.5F) * field.cell) - guess) <= tolerance) brick.trusted |= kernels::Key{1} << kernels::bit_of_cell(cell);
+  }
+}
+
+}  // namespace
+
+void sample_field(const Solid& solid, Probes& probes) {
+  if (solid.triangles.size() < least_sampled_triangles) return;
+  kernels::SampledField& field = probes.record.field;
+  field.cell = static_cast<float>(std::sqrt(solid.area / sampled_cells));
+  field.cell = std::max(field.cell, static_cast<float>(2 * kernels::largest(solid.geometry.half) / most_sampled_cells));
+  field.tolerance = static_cast<float>(sampled_slops * kernels::slop_share * solid.geometry.size());
+  const float side = brick_cells * field.cell;
+  field.sites = glm::ivec3(glm::ceil(solid.geometry.half * (2.0 / side))) + 2;
+  field.low = glm::vec3(field.sites) * (-side / 2);
+
+  const auto middle_of = [&](int site) { return field.low + (glm::vec3(index_in(site, field.sites)) + 0.5F) * side; };
+  const int count = field.sites.x * field.sites.y * field.sites.z;
+  probes.sites.resize(count);
+  tbb::parallel_for(0, count, [&](int site) {
+    probes.sites[site] = {kernels::no_index, std::abs(kernels::nearest_on_mesh(solid.view(), middle_of(site), kernels::runaway, nullptr).distance)};
+  });
+  std::vector<int> banded;
+  for (int site = 0; site < count; ++site) {
+    if (probes.sites[site].distance > band_bricks * side) continue;
+    probes.sites[site].brick = static_cast<int>(banded.size());
+    banded.push_back(site);
+  }
+  probes.bricks.resize(banded.size());
+  tbb::parallel_for(std::size_t{0}, banded.size(), [&](std::size_t i) {
+    const glm::vec3 middle = middle_of(banded[i]);
+    fill(field, middle - side / 2, Sampler(solid, middle, probes.sites[banded[i]].distance), probes.bricks[i]);
+  });
+}
+
+}  // namespace clatter::shapes
