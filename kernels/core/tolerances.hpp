@@ -186,6 +186,10 @@ inline constexpr float look_slops = 0.125F;  // slops; trial
 inline constexpr float look_steps = 4.0F;  // slops and steps; trial
 /// A look may find a spring this much more compressed than its motion explains. Any more becomes a rest offset.
 inline constexpr float look_jump_slops = 0.03F;  // slops; trial
+/// The area that shares a list's stiffness fades faster while it is more than this many times what is claimed.
+inline constexpr float lasting_claim_ratio = 4.0F;  // ratio; trial
+/// A ball that is this much larger than a box meets it as a probe.
+inline constexpr float large_ball_radii = 4.0F;  // radii of the box; trial
 /// A slider leaves its home only for a dip whose second derivative, by its slide, is above this.
 inline constexpr float least_dip_slops = 0.125F;  // slops; trial
 /// The search for a dip ends at this slope.
@@ -233,6 +237,10 @@ inline constexpr float footprint_dashpot = 0.1F;  // c / (k h r^2); trial
 
 /// An approach counts as an impact above this speed, and above what gravity adds in impact_substeps.
 inline constexpr float impact_speed = 0.02F;  // m/s; trial
+/// Under weak gravity that speed is only what a fall of this long gives, since little has to come to rest.
+inline constexpr float impact_fall_time = 0.0025F;  // s; trial
+/// Its lower limit.
+inline constexpr float least_impact_speed = 0.002F;  // m/s; trial
 /// Bounces that are shorter than this are left to the springs, so that a body comes to rest.
 inline constexpr float impact_substeps = 6.0F;  // substeps; trial
 /// A loaded spring rings, so its point must close by this much more in a substep to count as an impact.
@@ -243,6 +251,18 @@ inline constexpr float impact_warning_share = 0.67F;  // of the gap; trial
 inline constexpr float grazing_speed_share = 0.25F;  // of the speed; trial
 /// How many bodies in a row an impact can pass through in one substep.
 inline constexpr int impact_rounds = 32;  // rounds; trial
+/// In these further rounds, a body that is pressed against something fixed does not give way.
+inline constexpr int backed_rounds = 8;  // rounds; trial
+/// A blow presses a body against its backing if their normals agree this well.
+inline constexpr float backing_cosine = 0.7F;  // cosine; trial
+/// Touches that are this near each other are simultaneous.
+inline constexpr float simultaneous_slops = 0.01F;  // slops; trial
+/// How many simultaneous impacts are solved together.
+inline constexpr int most_joint_impacts = 12;  // impacts; trial
+/// Of Gauss-Seidel over them.
+inline constexpr int joint_impact_sweeps = 32;  // sweeps; trial
+/// They end when no velocity changes by more than this.
+inline constexpr float joint_impact_tolerance = 1e-3F;  // of the first's speed; trial
 /// They turn the friction of a sliding impact against the slip that is left.
 inline constexpr int impact_friction_iterations = 8;  // iterations; trial
 /// A body that an impact would carry this far waits out the substep, since it has no contacts out there yet.
@@ -346,6 +366,12 @@ inline constexpr float least_cluster_inertia = 1e-4F;  // squared spacings; tria
 
 /// A body is quiet while no point of it moves faster than this.
 inline constexpr float quiet_speed_share = 0.02F;  // sizes / s; trial
+/// And while its velocity has changed by no more than this over the second half of that time.
+inline constexpr float steady_speed_share = 0.005F;  // sizes / s; trial
+/// Nor by more than a fall of this long gives, which a slope of 0.006 degrees does.
+inline constexpr float steady_fall_time = 2.5e-5F;  // s; trial
+/// The lower limit of that, for weak gravity.
+inline constexpr float least_steady_share = 1e-4F;  // sizes / s; trial
 /// An island sleeps when all of it has been quiet for this long.
 inline constexpr int quiet_frames_to_sleep = 30;  // frames; trial
 

@@ -23,7 +23,8 @@ struct BodyModel {
   int track = no_index;             // of a kinematic body
   unsigned group = 1, ignores = 0;  // collision groups: one bit, and a set of them
   int surface = no_index;           // a box's surface particles, if it meets boxes and planes by them
-int probes = no_index;  // of a shape that is not simple, unless the world uses patches alone
+int probes = no_index;  // of a shape that is not simple
+int may_probe = 0;  // 0 in a world that uses patches alone
 };
 
 /// A soft body is its grains. Its record only sums them up.
@@ -46,6 +47,7 @@ struct Body {
   int island;  // while asleep: the lowest body of its island
   int quiet_frames;
   unsigned woken;  // the last collision step that woke the island named after this body
+vec3 quiet_velocity, quiet_angular_velocity;  // half way through its quiet frames
 };
 
 CLATTER_KERNEL bool is_moving(BodyMode mode) { return mode == BodyMode::awake || mode == BodyMode::asleep; }

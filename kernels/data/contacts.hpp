@@ -90,6 +90,7 @@ struct ContactSummary {
   ArmMoments arms[2]{};    // of the first and the second
   int solver_body[2]{};    // of the particles' body and the field's
   int queued = 0;          // 1 while it waits for the impact pass
+int striking = 0;  // 1 while it has an impact in this round
 };
 
 /// What one contact does to one body.

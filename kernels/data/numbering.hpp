@@ -27,7 +27,10 @@ struct LoopBytes {
 };
 
 CLATTER_KERNEL bool has_probes(const BodyModel* models, const Pair& pair) {
-return models[pair.first].probes != no_index || models[pair.second].probes != no_index; }
+const BodyModel& first = models[pair.first]; const BodyModel& second = models[pair.second];
+// Under a much larger ball, a slight tilt takes the contact right across a box's face and off it.
+const bool dwarfs = first.may_probe != 0 && first.kind == ShapeKind::sphere && second.kind == ShapeKind::box && first.radius > large_ball_radii * second.radius;
+return first.probes != no_index || second.probes != no_index || dwarfs; }
 CLATTER_KERNEL bool has_probes(Access<> s, const Pair& pair) {
 return s.model().probes.enabled != 0 && has_probes(s.model().bodies.data(), pair); }
 

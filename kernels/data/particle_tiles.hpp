@@ -17,7 +17,7 @@ struct ParticleTile {
 // Only probes use these.
 IndexColumn kind;
 IndexColumn asked;  // of a probe's first part: a bit for each part that has to look in this substep
-VectorColumn home, seen;
+VectorColumn home, tip, seen;
 Column core, seen_depth, slack, swung;
 };
 
@@ -25,7 +25,7 @@ CLATTER_KERNEL ListedParticle listed_particle(const ParticleTile* tiles, int ind
   const Slot<float> at(index);
   const ParticleTile& tile = tiles[at.tile];
   return {at(tile.centre), at(tile.radius),  at(tile.area), at(tile.claim), at(tile.depth), at(tile.rest_offset),
-          at(tile.normal), at(tile.stretch), at(tile.span), at(tile.slide), *at(tile.id), static_cast<ProbeKind>(*at(tile.kind)), at(tile.home), at(tile.core), at(tile.seen), at(tile.seen_depth), at(tile.slack), at(tile.swung)};
+          at(tile.normal), at(tile.stretch), at(tile.span), at(tile.slide), *at(tile.id), static_cast<ProbeKind>(*at(tile.kind)), at(tile.home), at(tile.tip), at(tile.core), at(tile.seen), at(tile.seen_depth), at(tile.slack), at(tile.swung)};
 }
 
 CLATTER_KERNEL void set_listed_particle(ParticleTile* tiles, int index, const ListedParticle& particle) {
@@ -42,7 +42,7 @@ CLATTER_KERNEL void set_listed_particle(ParticleTile* tiles, int index, const Li
   at.set(tile.span, particle.span);
   at.set(tile.slide, particle.slide);
   at.set(tile.id, particle.id);
-at.set(tile.kind, static_cast<int>(particle.kind)); at.set(tile.asked, 0); at.set(tile.home, particle.home); at.set(tile.core, particle.core);
+at.set(tile.kind, static_cast<int>(particle.kind)); at.set(tile.asked, 0); at.set(tile.home, particle.home); at.set(tile.tip, particle.tip); at.set(tile.core, particle.core);
 at.set(tile.seen, particle.seen); at.set(tile.seen_depth, particle.seen_depth); at.set(tile.slack, particle.slack); at.set(tile.swung, particle.swung);
 }
 

@@ -83,7 +83,7 @@ Array<Key> looks;  // list, probe; in any order
 /// Written by Substeps.
 struct Impacts {
   Array<int> queues[2];                        // of contacts
-  Array<Impact> found;                         // one for each in the queue
+  Array<Impact> found;                         // by contact; valid while its summary is `striking`
   Array<ImpactSlot> slots;                     // by solver body
   Array<KinematicImpulse> kinematic_impulses;  // by track
   Array<LoggedImpact> log;

@@ -86,6 +86,7 @@ class ProbeListWriter {
     if (probe.kind == ProbeKind::arc) set_arc({probe.home.x, 0, 0}, part, listed);
     listed.centre = listed.home - list_.origin;
     listed.radius = listed.core = probe.radius;
+if (probe.kind == ProbeKind::point) listed.tip = probe.outward * probe.radius;
     listed.area = probe.area;
     const vec3 centre = search_.to_field(listed.home);
     listed.seen = centre - list_.base;
@@ -134,7 +135,11 @@ CLATTER_CALLED bool make_probe_lists(Access<Control, const Bodies, Pairs> s, con
   for (int side = 0; side < 2; ++side) {
     workspace.survey = {};
     if (side == 0 || both) survey_probes(ProbeSearch(s, pair, side == 1, skin), workspace);
-    (side == 0 ? workspace.first : workspace.second) = list_for(workspace.survey, lists[side], pair.slop / particle_spread_share);
+    ParticleList& list = side == 0 ? workspace.first : workspace.second;
+list = list_for(workspace.survey, lists[side], pair.slop / particle_spread_share);
+// Most of them are far from the field, so nothing is claimed until they touch.
+list.claimed = lists[side].count > 0 ? lesser(lists[side].claimed, list.area) : least_claim;
+list.stiffness = lists[side].count > 0 ? lists[side].stiffness * (list.claimed / lists[side].claimed) : 0.0F;
   }
   if (!take_tiles(s, workspace.first, workspace.second)) return false;
   for (int side = 0; side < 2; ++side) {

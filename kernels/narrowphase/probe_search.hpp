@@ -79,7 +79,7 @@ class ProbeSearch {
 
  private:
   CLATTER_KERNEL bool takes_part(ProbeKind kind) const {
-    if (kind == ProbeKind::shaft) return !back_ && other_.kind == ShapeKind::cylinder;  // any other has edges to press with
+    if (kind == ProbeKind::shaft) return other_.kind == ShapeKind::mesh || (!back_ && other_.kind == ShapeKind::cylinder);  // a box has edges
     if (kind == ProbeKind::slider) return other_.kind != ShapeKind::plane;
     return kind != ProbeKind::face || !back_;
   }

@@ -59,12 +59,12 @@ CLATTER_KERNEL ArmMoments within_box(const ArmMoments& arms, const vec3& half, f
   return {arms.sum * scale, arms.squares * scale * scale, arms.products * mixed_products(scale, scale)};
 }
 
-/// The length that a contact's tolerances are shares of. The first body is the smaller, unless it is round.
+/// The length that a contact's tolerances are shares of. 
 template <class Between>
 CLATTER_KERNEL float size_of(Access<> s, const Between& contact) {
-const BodyModel& first = s.model().bodies[contact.first];
+const float first = s.model().bodies[contact.first].size;
 const BodyModel& second = s.model().bodies[contact.second];
-return second.probes != no_index || (first.probes != no_index && second.kind != ShapeKind::plane) ? lesser(first.size, second.size) : first.size;
+return second.kind == ShapeKind::plane ? first : lesser(first, second.size);
 }
 
 CLATTER_KERNEL float wall_of(Access<> s, const BodyModel& model) {

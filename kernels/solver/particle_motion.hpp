@@ -1,6 +1,7 @@
 // The passes before and after the particles' own: one transform for each list, and one wrench for each of its bodies.
 #pragma once
 
+#include "kernels/solver/springs.hpp"
 #include "kernels/data/access.hpp"
 
 namespace clatter::kernels {
@@ -12,6 +13,7 @@ struct ListPlacement {
   Vector<T> arm[2];         // from each side's centre to the origin, in the world's axes
   // The rest is in the field's axes.
   Vector<T> axes[3], shift, turn, velocity, angular_velocity;
+Vector<T> whirl;  // see lagging_velocity
 
   CLATTER_KERNEL ListPlacement(Access<const Solver> s, const ListTile& tile, const Slot<T>& at) {
     const auto of_owner = [&](Row Motion::* part) CLATTER_LAMBDA {
@@ -43,6 +45,7 @@ struct ListPlacement {
         rotate(reversed(orientation), (of_owner(&Motion::velocity) + glm::cross(own_angular_velocity, arm[0])) -
                                           (of_field(&Motion::velocity) + glm::cross(field_angular_velocity, arm[1])));
     angular_velocity = rotate(reversed(orientation), own_angular_velocity - field_angular_velocity);
+whirl = rotate(reversed(orientation), glm::cross(field_angular_velocity, of_owner(&Motion::velocity) - of_field(&Motion::velocity)));
   }
 
   /// The most that a listed particle has come against the field since the pass below last ran.
@@ -79,7 +82,7 @@ struct PlaceLists {
     for (int k = 0; k < 3; ++k) at.set(tile.axes[k], now.axes[k]);
     at.set(tile.low, at(tile.first_low) - now.shift);
     at.set(tile.high, at(tile.first_high) - now.shift);
-    at.set(tile.motion, now.velocity * T(params.h));
+    at.set(tile.motion, lagging_velocity(params, now.velocity, now.whirl) * T(params.h));
     at.set(tile.angular_motion, now.angular_velocity * T(params.h));
     for (int side = 0; side < 2; ++side) at.set(tile.arm[side], now.arm[side]);
     at.set(tile.orientation, Vector<T>(now.orientation.x, now.orientation.y, now.orientation.z));

@@ -7,7 +7,7 @@ namespace clatter::kernels {
 
 class SeenField {
  public:
-  CLATTER_KERNEL SeenField(const ListTile& packed, const Slot<float>& place) : rolls_(place(packed.rolling_friction) > 0) {
+  CLATTER_KERNEL SeenField(const ListTile& packed, const Slot<float>& place, float h) : h_(h), rolls_(place(packed.rolling_friction) > 0) {
     if (!rolls_) return;
     const quat orientation(place(packed.orientation_w), place(packed.orientation));
     roller_arm_ = rotate(reversed(orientation), place(packed.arm[*place(packed.roller)]));
@@ -33,8 +33,7 @@ class SeenField {
     }
 
     const Vector<T> point = centre - normal * (at(tile.radius) - depth);
-    const Vector<T> moved = list.motion_at(point);
-    const T opened = glm::dot(moved, normal);
+    const T opened = glm::dot(list.motion_at(point), normal);
     if (any(may_strike(params, depth - at(tile.rest_offset), -opened))) strikes = true;
     const T push = push_back(params, list, depth, -opened, tile, at, totals);
     totals.depth = reach;
@@ -44,7 +43,10 @@ class SeenField {
     }
 
     const T limit = list(list.tile.friction) * push;
-    const Vector<T> slid = (moved - normal * opened) * T(particle_shear);
+    // With friction at the sphere's surface, a pointed top would roll away.
+const Vector<T> tip = at(tile.tip);
+const Vector<T> rubs = select(zero < glm::dot(tip, tip), centre + list.to_field(tip), point);
+const Vector<T> slid = across(list.motion_at(rubs), normal) * T(particle_shear);
     const auto friction = friction_of(across(at(tile.stretch), normal), slid, slid * T(dashpot), limit);
     at.set(tile.stretch, flushed(friction.stretch, T(faint_length)));
     totals.force = (normal * push + friction.force()) * at(tile.area);
@@ -52,7 +54,7 @@ class SeenField {
     const T core = greater(at(tile.core), zero);
     const T most = limit * core * T(footprint_share);
     const T twist = clamped(glm::dot(list(list.tile.angular_motion), normal) * square(core) * T(-footprint_dashpot), -most, most);
-    totals.torque = glm::cross(point, totals.force) + normal * (twist * at(tile.area));
+    totals.torque = (glm::cross(point, normal * push) + glm::cross(rubs, friction.force()) + normal * twist) * at(tile.area);
     if (rolls_) {
       const T height = glm::dot(normal, point + Vector<T>(T(roller_arm_.x), T(roller_arm_.y), T(roller_arm_.z)));
       totals.rolling = greater(height, -height) * push * at(tile.area);
@@ -63,6 +65,10 @@ class SeenField {
   /// The list has one rolling spring.
   CLATTER_KERNEL void finish(const ParticleTotals<float>& totals, ListTile& packed, const Slot<float>& place) const {
     vec3 torque = totals.torque;
+// A rim has far less area than a face. So a claim that is far too high fades faster, and at once if nothing is near.
+const float claimed = place(packed.claimed);
+const float needed = greater(totals.claim, least_claim) * lasting_claim_ratio;
+if (claimed > needed) place.set(packed.claimed, needed + (claimed - needed) / (1 + h_ * claimed / (claim_time * needed)));
     if (rolls_) {
       const float area = greater(place(packed.claimed), lesser(totals.claim, place(packed.area)));
       const vec3 rolled = place(packed.angular_motion) * place(packed.rolling_stiffness);
@@ -75,7 +81,7 @@ class SeenField {
   }
 
  private:
-  bool rolls_;
+  float h_; bool rolls_;
   vec3 roller_arm_{0};  // from the roller's centre to the list's origin
 };
 
@@ -85,7 +91,7 @@ struct ProbeForces {
   CLATTER_KERNEL static void run(const Group& group, Access<Control, Pairs, Contacts, Solver, Impacts> s, const SubstepParams& params, int index) {
     const Slot<float> place(index);
     const ListTile& packed = s.solver().lists[place.tile];
-    if (place(packed.due) != 0) press_list(group, SeenField(packed, place), s, params, index);
+    if (place(packed.due) != 0) press_list(group, SeenField(packed, place, params.h), s, params, index);
   }
 };
 

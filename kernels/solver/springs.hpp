@@ -31,6 +31,12 @@ CLATTER_KERNEL T offset_after_softening(T depth, T offset, T ratio, T slop) {
   return select(offset < depth, greater(depth - (depth - offset) * ratio, lesser(offset, -slop)), offset);
 }
 
+/// Leapfrog's velocities are those of half a substep ago, and so must the arm between the two bodies be. Otherwise
+/// what rides on a turntable creeps. `whirl` is the field's angular velocity x the velocity of one centre against the other.
+template <class T>
+CLATTER_KERNEL Vector<T> lagging_velocity(const SubstepParams& params, const Vector<T>& velocity, const Vector<T>& whirl) {
+return velocity + whirl * T(params.h / 2); }
+
 /// A point that closes faster than this in a substep is an impact. A loaded spring rings faster than a slack one.
 template <class T>
 CLATTER_KERNEL T impact_step(const SubstepParams& params, T compression) {

@@ -15,8 +15,9 @@ CLATTER_KERNEL SubstepParams substep_params_of(Access<const Scan> s) {
   const int next_action =
       static_cast<int>(std::ceil((number_of(control.next_action) - s.group().frame - time_tolerance) * substeps));
   const int patches = contact_index(s, control.pair_count);
-  return {.h = h,
-          .impact_step = h * greater(impact_speed, impact_substeps * h * norm(s.model().gravity)),
+  const float gravity = norm(s.model().gravity);
+const float slowest = clamped(gravity * impact_fall_time, least_impact_speed, impact_speed);
+return {.h = h, .impact_step = h * greater(slowest, impact_substeps * h * gravity),
           .substeps = substeps,
           .first = control.substep,
           .last = clamped(next_action, control.substep + 1, substeps),

@@ -83,19 +83,20 @@ void cover_mesh(const Solid& solid, double spacing, double radius, std::vector<P
   for (Probe& probe : probes) fit(solid, probe);
 }
 
-void cover_primitive(const Solid& solid, double radius, std::vector<Probe>& probes) {
-  for (const FeatureEdge& feature : solid.feature_edges) {
-    const bool rim = feature.outward[0] != glm::vec3(0);
+void cover_primitive(const Solid& solid, double radius, std::vector<Probe>& probes) { const double along_axis = 2 * std::max(solid.geometry.half.x, solid.geometry.half.y / edge_probe_cells);
+ for (const FeatureEdge& feature : solid.feature_edges) { const bool rim = feature.outward[0] != glm::vec3(0);
     if (feature.kind == FeatureEdge::circle) {
       probes.push_back(probe_at(ProbeKind::arc, feature.ends[0], feature.outward[0], rim ? radius : feature.radius, rim ? edge_probe_area : 1));
       if (rim) cover_disc(solid.geometry.half, feature.outward[0].y, radius, probes);
     } else if (feature.kind == FeatureEdge::shaft) {
-      probes.emplace_back(probe_at(ProbeKind::shaft, Vec3(0), Vec3(0), feature.radius, edge_probe_area)).span = feature.ends[1];
+      const auto first = std::ssize(probes);
+cover_edge(feature, along_axis, feature.radius, edge_probe_area, probes);
+for (Probe& probe : std::span(probes).subspan(first)) probe.kind = ProbeKind::shaft;
     } else {
       probes.push_back(probe_at(ProbeKind::ball, feature.ends[0], Vec3(0), feature.radius, 1));
       if (feature.ends[0] == feature.ends[1]) continue;
       probes.push_back(probe_at(ProbeKind::ball, feature.ends[1], Vec3(0), feature.radius, 1));
-      cover_edge(feature, std::max<double>(2 * feature.radius, 2 * solid.geometry.half.y / edge_probe_cells), feature.radius, 1, probes);
+      cover_edge(feature, along_axis, feature.radius, 1, probes);
     }
   }
 }

@@ -24,6 +24,11 @@ if (probes_.empty()) probes_.push_back(std::make_shared<const Probes>(probes_of_
 probes_.push_back(std::move(made));
 return solids_[solid] = static_cast<int>(probes_.size()) - 1; }
 
+void SurfacePlan::note(kernels::ShapeKind kind, float radius) {
+if (kind == kernels::ShapeKind::sphere) largest_ball_ = std::max(largest_ball_, radius);
+if (kind == kernels::ShapeKind::box) smallest_box_ = std::min(smallest_box_, radius);
+if (probes_.empty() && largest_ball_ > kernels::large_ball_radii * smallest_box_) probes_.push_back(std::make_shared<const Probes>(probes_of_boxes())); }
+
 int SurfacePlan::add_box(const Geometry& geometry, const SolidRequest& request) {
   double spacing = request.spacing.value_or(default_spacing(geometry));
   if (!request.moves) spacing = std::max(spacing, 2 * kernels::largest(geometry.half) / most_static_cells);

@@ -14,6 +14,8 @@ class SurfacePlan {
 int add_box(const Geometry& geometry, const SolidRequest& request);
 /// Likewise, the number of the shape's probes.
 int add_probes(const std::shared_ptr<const Solid>& solid, const SolidRequest& request);
+/// A world needs probes too once it has a ball that is much larger than a box.
+void note(kernels::ShapeKind kind, float radius);
 
   [[nodiscard]] const std::vector<std::shared_ptr<const SurfaceParticles>>& surfaces() const { return surfaces_; }
   /// Unless there are none, those of boxes come first.
@@ -28,6 +30,7 @@ int add_probes(const std::shared_ptr<const Solid>& solid, const SolidRequest& re
 std::vector<std::shared_ptr<const Probes>> probes_;
   std::vector<std::shared_ptr<const SurfaceParticles>> surfaces_;
   std::size_t particles_ = 0;
+float largest_ball_ = 0, smallest_box_ = kernels::runaway;
 };
 
 }  // namespace clatter::shapes

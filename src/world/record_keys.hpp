@@ -57,7 +57,7 @@ CLATTER_COLUMNS(kernels::Body, "Body", key("position", &T::position), key("orien
                 key("spin_rate", &T::angular_momentum_rate), key("impulse", &T::impulse),
                 key("lag", &T::velocity_time_offset), key("load", &T::load), key("strain", &T::strain),
                 key("need", &T::required_substeps), key("group", &T::group), key("mode", &T::mode),
-                key("island", &T::island), key("quiet_frames", &T::quiet_frames), key("woken", &T::woken));
+                key("island", &T::island), key("quiet_frames", &T::quiet_frames), key("woken", &T::woken), later("quiet_velocity", &T::quiet_velocity, Blank()), later("quiet_spin", &T::quiet_angular_velocity, Blank()));
 CLATTER_COLUMNS(kernels::Bounds, "Bounds", key("low", &T::low), key("high", &T::high));
 CLATTER_COLUMNS(kernels::Pair, "Pair", key("key", &T::key), key("first", &T::first), key("second", &T::second),
                 key("slop", &T::slop), key("active", &T::active), key("built_position", &T::built_position),
@@ -82,7 +82,7 @@ CLATTER_COLUMNS(kernels::ParticleList, "ParticleList", key("count", &T::count), 
 CLATTER_COLUMNS(kernels::ListedParticle, "ListedParticle", key("centre", &T::centre), key("radius", &T::radius),
                 key("area", &T::area), key("claim", &T::claim), key("depth", &T::depth),
                 key("rest_offset", &T::rest_offset), key("normal", &T::normal), key("stretch", &T::stretch),
-                key("span", &T::span), key("slide", &T::slide), key("id", &T::id), later("kind", &T::kind, Blank()), later("home", &T::home, Blank()), later("core", &T::core, Blank()), later("seen", &T::seen, Blank()), later("seen_depth", &T::seen_depth, Blank()), later("slack", &T::slack, Blank()), later("swung", &T::swung, Blank()));
+                key("span", &T::span), key("slide", &T::slide), key("id", &T::id), later("kind", &T::kind, Blank()), later("home", &T::home, Blank()), later("tip", &T::tip, Blank()), later("core", &T::core, Blank()), later("seen", &T::seen, Blank()), later("seen_depth", &T::seen_depth, Blank()), later("slack", &T::slack, Blank()), later("swung", &T::swung, Blank()));
 CLATTER_COLUMNS(kernels::Track, "Track", key("body", &T::body), key("first", &T::first), key("count", &T::count),
                 key("loop", &T::loop), key("smooth", &T::smooth), key("top_speed", &T::top_speed),
                 key("centre", &T::centre), key("axes", &T::axes));
