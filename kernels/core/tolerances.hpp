@@ -190,6 +190,8 @@ inline constexpr float look_jump_slops = 0.03F;  // slops; trial
 inline constexpr float lasting_claim_ratio = 4.0F;  // ratio; trial
 /// A ball that is this much larger than a box meets it as a probe.
 inline constexpr float large_ball_radii = 4.0F;  // radii of the box; trial
+/// Springs relax half as fast when the pair turns by this much in their time of relaxation.
+inline constexpr float relaxed_turn = 0.02F;  // rad; trial
 /// A slider leaves its home only for a dip whose second derivative, by its slide, is above this.
 inline constexpr float least_dip_slops = 0.125F;  // slops; trial
 /// The search for a dip ends at this slope.
@@ -282,6 +284,8 @@ inline constexpr float travel_per_substep = 0.25F;  // sizes; trial
 inline constexpr float turn_per_substep = 0.03F;  // rad; trial
 /// How far a whole stack may sink. A single contact may sink by half the slop.
 inline constexpr float sag_share = 0.015F;  // sizes; trial
+/// A body that is this much heavier than one that it nears can raise the count in mid-frame.
+inline constexpr float sudden_load_ratio = 8.0F;  // ratio; trial
 /// A contact passes weight down only if its normal is nearer to the vertical than this.
 inline constexpr float support_cosine = 0.3F;  // cosine; trial
 /// Bodies whose axes agree this well, which is within two degrees, are square to each other.
@@ -353,6 +357,8 @@ inline constexpr float full_dashpots = 1.5F;  // contacts; trial
 inline constexpr float full_stiffness_load = 1.5F;  // body masses; trial
 /// The most that one grain adds to that weight, so that the sum over all grains fits its 64 bits.
 inline constexpr float most_grain_load = 1e6F;  // body masses; derived
+/// A sphere between a soft body's grains makes a contact only if it is this much nearer than the grain itself.
+inline constexpr float between_share = 0.05F;  // radii; trial
 /// A soft body's grains that share a cluster, and so lie within sqrt(3) spacings at rest, do not collide.
 inline constexpr float joined_spacings = 1.8F;  // spacings; derived
 /// The squared spacing over this is added to a cluster's moments, so that a rod or a single grain has a rotation.
@@ -398,6 +404,8 @@ inline constexpr float ray_look_share = 0.125F;  // bounding radii; trial
 inline constexpr float runaway = 1e15F;  // m, m/s or rad/s; derived
 /// The depth of a lane that holds no point or particle. It is beyond any coordinate.
 inline constexpr float untouchable = -1e9F;  // m; derived
+/// A few roundings of a float.
+inline constexpr float float_rounding = 1e-6F;  // of the value; derived
 /// Keeps divisions finite. Its square is a normal float.
 inline constexpr float negligible_length = 1e-18F;  // m; derived
 /// The same for a squared length.

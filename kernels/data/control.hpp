@@ -70,7 +70,7 @@ struct Control {
   Key grid_levels;   // bit n is set when a body lives in the cells of level n
   Key next_action;   // bits of the time at which an action next starts or ends
   int sort_count, scan_count;
-  unsigned top_speed, required_substeps, required_for_depth;  // bits of maxima over the bodies
+  unsigned top_speed, required_substeps, required_for_depth, required_for_load;  // bits of maxima over the bodies
   int wake_requested;                                         // 1 when some island is to be woken
   int unsettled;   // the last pass down the stacks in which a load still changed
   int any_quiet;   // 1 when some body has been quiet for long enough to sleep

@@ -15,6 +15,7 @@ struct ListView {
   const ListTile& tile;
   Slot<float> at;
   float nearness;  // 1 over the gap from which a particle's claim begins
+float relaxation = 0;
 
   CLATTER_KERNEL T operator()(const Column& column) const { return T(at(column)); }
   CLATTER_KERNEL Vector<T> operator()(const VectorColumn& v) const { return {T(at(v.x)), T(at(v.y)), T(at(v.z))}; }
@@ -47,7 +48,7 @@ CLATTER_KERNEL T push_back(const SubstepParams& params, const ListView<T>& list,
   // The claim grows smoothly as the particle nears. A jump would soften the list, and could set the bodies chattering.
   totals.claim = at(tile.claim) * clamped(T(1.0F) + (depth - offset) * T(list.nearness), zero, T(1.0F));
   at.set(tile.depth, depth);
-  at.set(tile.rest_offset, relaxed_offset(params, depth, offset, list(list.tile.relaxation)));
+  at.set(tile.rest_offset, relaxed_offset(params, depth, offset, T(list.relaxation)));
   return spring_force(compression, closed);
 }
 
@@ -210,10 +211,7 @@ CLATTER_KERNEL CurvedField(const ListTile& packed, const Slot<float>& place) : f
 
 template <class Group, class Field>
 CLATTER_KERNEL void press_list(const Group& group, const Field& field,
-                               Access<Control, Pairs, Contacts, Solver, Impacts> s, const SubstepParams& params,
-                               int index) {
-  const Slot<float> place(index);
-  ListTile& packed = s.solver().lists[place.tile];
+                               Access<Control, Pairs, Contacts, Solver, Impacts> s, const SubstepParams& params, int index, float relaxation) { const Slot<float> place(index); ListTile& packed = s.solver().lists[place.tile];
   ParticleTile* const tiles = s.tiles() + *place(packed.first_tile);
   const bool softens = place(packed.softening) != 1;
   const float nearness = (1 / claim_gap_slops) / place(packed.slop);
@@ -223,7 +221,7 @@ CLATTER_KERNEL void press_list(const Group& group, const Field& field,
       [&]<class T>(const Slot<T>& at)
           CLATTER_LAMBDA { return field.look_up(ListView<T>{packed, place, nearness}, tiles[at.tile], at); },
       [&]<class T>(const Slot<T>& at, const auto& touch) CLATTER_LAMBDA {
-        const ListView<T> list{packed, place, nearness};
+        const ListView<T> list{packed, place, nearness, relaxation};
         if (rarely(softens)) soften(list, tiles[at.tile], at);
         return field.press(params, list, touch, tiles[at.tile], at, strikes);
       },
@@ -243,7 +241,7 @@ struct FaceForces {
                                  const SubstepParams& params, int index) {
     const Slot<float> place(index);
     const ListTile& packed = s.solver().lists[place.tile];
-    if (place(packed.due) != 0) press_list(group, FlatField(packed, place), s, params, index);
+    if (place(packed.due) != 0) press_list(group, FlatField(packed, place), s, params, index, place(packed.relaxation));
   }
 };
 
@@ -254,7 +252,7 @@ struct BoxForces { static constexpr bool in_lanes = true;
                                  const SubstepParams& params, int index) {
     const Slot<float> place(index);
     const ListTile& packed = s.solver().lists[place.tile];
-    if (place(packed.due) != 0) press_list(group, CurvedField(packed, place), s, params, index);
+    if (place(packed.due) != 0) press_list(group, CurvedField(packed, place), s, params, index, place(packed.relaxation));
   }
 };
 

@@ -91,7 +91,11 @@ struct ProbeForces {
   CLATTER_KERNEL static void run(const Group& group, Access<Control, Pairs, Contacts, Solver, Impacts> s, const SubstepParams& params, int index) {
     const Slot<float> place(index);
     const ListTile& packed = s.solver().lists[place.tile];
-    if (place(packed.due) != 0) press_list(group, SeenField(packed, place, params.h), s, params, index);
+    if (place(packed.due) == 0) return;
+// Relaxation is there to damp vibration. It would brake a faceted wheel, so it fades as the pair rolls.
+const float relaxation = place(packed.relaxation);
+const vec3 turn = place(packed.angular_motion) / (relaxation * relaxed_turn);
+press_list(group, SeenField(packed, place, params.h), s, params, index, relaxation / (1 + glm::dot(turn, turn)));
   }
 };
 

@@ -147,6 +147,28 @@ CLATTER_KERNEL void lower_substeps(SubstepControl& substep_control) {
   substep_control.calm_required = 0;
 }
 
+/// A heavy body that lands on a light one in mid-frame cannot wait for the next. Doubling the count keeps the time exact.
+template <class Team>
+CLATTER_KERNEL void split_substeps(Team& team, Access<Control, const Bodies, const Scratch, const Contacts> s, int contact_count) {
+Control& control = s.control();
+team.for_each(contact_count, [&](int i) {
+const ContactSummary& contact = s.contacts().summaries[i];
+if (contact.points == 0 || !s.awake_dynamic(contact.first) || !s.awake_dynamic(contact.second)) return;
+const float one = s.model().bodies[contact.first].mass;
+const float other = s.model().bodies[contact.second].mass;
+if (greater(one, other) < sudden_load_ratio * lesser(one, other)) return;
+const int upper = contact.normal == vec3(0) ? (one > other ? contact.first : contact.second) : carried_by(s, contact);
+if (upper == no_index) return;
+const float sag = s.model().bodies[upper].mass * norm(s.model().gravity) / support_from(s, contact);
+atomic_max(control.required_for_load, bits_of(frame_time * root(sag / (slop_share * size_of(s, contact)))));
+});
+team.once([&] {
+int& substeps = control.substep_control.substeps;
+for (; static_cast<float>(2 * substeps) < number_of(control.required_for_load) && 2 * substeps <= most_substeps; substeps *= 2) control.substep *= 2;
+control.required_for_load = 0;
+});
+}
+
 template <class Team>
 CLATTER_KERNEL void choose_substeps(Team& team, Access<Control, Bodies, Scratch, const Grid, const Scan, Contacts> s,
                                     int contact_count) {

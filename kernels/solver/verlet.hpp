@@ -131,7 +131,10 @@ template <class T>
 CLATTER_KERNEL void drift(Access<Control, Solver> s, const SubstepParams& params, const SolverBodyTile& tile,
                           const Slot<T>& at, SolverBody<T>& body) {
   const Vector<T> gibbs = polar_of_drift(at(tile.inertia), body.own_angular_velocity(tile, at) * T(params.h));
-  move(s, tile, at, body, body.velocity * T(params.h), body.axes * gibbs);
+  const Vector<T> turn = body.axes * gibbs;
+move(s, tile, at, body, body.velocity * T(params.h), turn);
+// Friction has to see the turn that was made. Off a principal axis that is not the kick's angular velocity.
+at.put(s.solver().motions.data(), &Motion::angular_velocity, tile.self, turn * (T(2 / params.h) - glm::dot(turn, turn) * T(2 / (3 * params.h))));
 }
 
 /// The two halves run apart when impacts or per-particle shape matching come between them.

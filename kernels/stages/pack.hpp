@@ -43,8 +43,9 @@ struct Pack {
       if (s.awake_dynamic(body))
         s.scratch()[body].mobility = mobility_of(s, body) * (1 + lesser(grain_load_of(s, body), 1.0F) / 2);
     });
-    if (s.model().fixed_substeps == 0 && team.read(control.substep) == 0)
-      choose_substeps(team, s, contact_index(s, slot_count(s, pair_count)));
+    if (s.model().fixed_substeps == 0) {
+const int contacts = contact_index(s, slot_count(s, pair_count));
+team.read(control.substep) == 0 ? choose_substeps(team, s, contacts) : split_substeps(team, s, contacts); }
     team.once([&] {
       control.params = substep_params_of(s);
       control.scan_count = 0;
