@@ -36,7 +36,7 @@ if(assimp_FOUND)
   target_link_libraries(clatter_shapes PRIVATE assimp::assimp)
   target_compile_definitions(clatter_shapes PRIVATE CLATTER_HAS_ASSIMP)
 else()
-  message(STATUS "assimp is missing: building without mesh files")
+  message(STATUS "assimp is missing: building without glTF files")
 endif()
 
 # The hot passes are built once for each instruction set, and chosen at run time.

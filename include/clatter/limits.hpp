@@ -13,6 +13,8 @@ inline constexpr int particles = 32'000'000;
 inline constexpr int grains = 16'000'000;
 inline constexpr long long mesh_file_bytes = 1024LL * 1024 * 1024;
 inline constexpr int triangles = 8'000'000;
+/// Of a mesh file, or the points of a hull.
+inline constexpr int vertices = 3 * triangles;
 inline constexpr int clump_spheres = 10'000;
 inline constexpr int worlds = 65'536;
 /// Collision groups of one world, with "default".

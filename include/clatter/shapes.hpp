@@ -83,6 +83,8 @@ using Shape = std::variant<Box, Sphere, Torus, Cylinder, Capsule, Clump, Mesh>;
 [[nodiscard]] bool is_mesh_file(const std::filesystem::path& file);
 /// Reads OBJ, STL, PLY, glTF or GLB. Throws InputError, naming the file and the cause.
 [[nodiscard]] MeshData load_mesh(const std::filesystem::path& file);
+/// The corners of such a file's faces, or all its vertices if it is a cloud of points.
+[[nodiscard]] std::vector<Vec3> load_points(const std::filesystem::path& file);
 
 /// A regular one, with its centre at the origin and a corner straight up.
 [[nodiscard]] Mesh tetrahedron(double edge);

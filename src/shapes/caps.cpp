@@ -16,8 +16,7 @@ bool is_ear(const std::vector<int>& loop, const Corners& ear, const std::vector<
 
 }  // namespace
 
-std::vector<Corners> cap_over(std::vector<int> loop, std::vector<Vec3>& vertices) {
-  constexpr std::size_t longest = 512;  // cutting ears takes cubic time at worst
+std::vector<Corners> cap_over(std::vector<int> loop, std::vector<Vec3>& vertices, std::size_t longest) {
   Vec3 normal(0);
   for (std::size_t i = 2; i < loop.size(); ++i) normal += normal_of(vertices, {loop[0], loop[i - 1], loop[i]});
   std::vector<Corners> cap;

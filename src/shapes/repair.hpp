@@ -18,8 +18,9 @@ enum class Role : char {
   sheet,
 };
 
-/// Triangles that cover a loop of vertices. A very long loop gets a new vertex in its middle.
-std::vector<Corners> cap_over(std::vector<int> loop, std::vector<Vec3>& vertices);
+/// Triangles that cover a loop of vertices. Cutting ears takes cubic time at worst, so a loop of more than `longest`
+/// gets a new vertex in its middle instead.
+std::vector<Corners> cap_over(std::vector<int> loop, std::vector<Vec3>& vertices, std::size_t longest = 512);
 
 }  // namespace shapes
 

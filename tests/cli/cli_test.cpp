@@ -29,7 +29,7 @@ TEST_F(Program, WritesContactsAndEnergy) {
 TEST_F(Program, TossesAUsersMesh) {
   folder.write("a.obj", "v 900 0 0\nv 960 0 0\nv 900 60 0\nv 900 0 60\nf 1 2 3\nf 1 2 4\nf 1 3 4\nf 2 3 4\n");
   const Outcome outcome = call({"run", "toss", "--mesh", "a.obj", "--seconds", "1", "--contacts", "c.csv"});
-  if (mentions(outcome.err, "assimp was missing")) GTEST_SKIP() << outcome.err;
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_TRUE(mentions(folder.read("c.csv"), ",wall,"));
   EXPECT_EQ(call({"run", "jenga", "--mesh", "a.obj"}).status, 2);
 }

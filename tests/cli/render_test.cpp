@@ -32,7 +32,6 @@ TEST_F(Render, InspectMeasuresAMeshAndDrawsIt) {
   folder.write("a.obj", "v 0 0 0\nv 60 0 0\nv 0 60 0\nv 0 0 60\nf 1 2 3\nf 1 2 4\nf 1 3 4\nf 2 3 4\n");
   const Outcome outcome =
       call({"inspect", "a.obj", "--cells", "12", "--out", "a.png", "--size", "96x64", "--quality", "low"});
-  if (mentions(outcome.err, "assimp was missing")) GTEST_SKIP() << outcome.err;
   EXPECT_TRUE(mentions(outcome.out, "volume           36000\n"));
   EXPECT_TRUE(mentions(outcome.out, "at a spacing of 5\n"));
   EXPECT_TRUE(mentions(outcome.err, R"(units = "mm")"));

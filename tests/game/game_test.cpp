@@ -47,7 +47,6 @@ TEST(Dropping, AMeshFallsIntoTheSceneAndABadOneChangesNothing) {
   game.attempt([&](game::Game& it) { it.drop_mesh(folder.path("b.obj")); });
   EXPECT_TRUE(mentions(game.take_notice(), "empty"));
   game.attempt([&](game::Game& it) { it.drop_mesh(folder.path("a.obj")); });
-  if (mentions(game.take_notice(), "assimp was missing")) GTEST_SKIP();
   for (int frame = 0; frame < 30; ++frame) game.step();
   EXPECT_NEAR(game.session().world().centre_of_mass(state_of(game.session().world(), game.selected())).y, 0.051, 0.004);
   game.undo();
