@@ -36,6 +36,8 @@ struct StoredMesh {
   Vec3 low{}, high{};
   int triangles = 0, parts = 0, holes = 0, sheets = 0, open_parts = 0;
   bool closed = true;
+  Bytes fixed_roles;
+  bool weighs_as_union = false;
 };
 
 }  // namespace
@@ -47,8 +49,9 @@ namespace clatter::base {
 CLATTER_FIELDS(checkpoint::StoredMesh, "MeshData", key("vertices", &T::vertices), key("corners", &T::corners),
                key("roles", &T::roles), key("low", &T::low), key("high", &T::high), key("triangles", &T::triangles),
                key("parts", &T::parts), key("holes", &T::holes), key("sheets", &T::sheets),
-               key("open_parts", &T::open_parts), key("closed", &T::closed));
-static_assert(!completeness::takes<MeshData::Repaired>(std::make_index_sequence<12>()),
+               key("open_parts", &T::open_parts), key("closed", &T::closed),
+               later("fixed_roles", &T::fixed_roles, Blank()), later("weighs_as_union", &T::weighs_as_union, false));
+static_assert(!completeness::takes<MeshData::Repaired>(std::make_index_sequence<14>()),
               "store the new member of Repaired");
 
 template <>
@@ -56,7 +59,8 @@ inline constexpr auto codes_for<shapes::Role> = by_enumerator<shapes::Role, std:
                                                                                            {shapes::Role::open, 1},
                                                                                            {shapes::Role::cap, 2},
                                                                                            {shapes::Role::buried, 3},
-                                                                                           {shapes::Role::sheet, 4}});
+                                                                                           {shapes::Role::sheet, 4},
+                                                                                           {shapes::Role::absent, 5}});
 
 }  // namespace clatter::base
 
@@ -103,7 +107,9 @@ Document document_of(const MeshData& mesh) {
                               .holes = data->holes,
                               .sheets = data->sheets,
                               .open_parts = data->open_parts,
-                              .closed = data->closed});
+                              .closed = data->closed,
+                              .fixed_roles = bytes_of(data->fixed_roles),
+                              .weighs_as_union = data->weighs_as_union});
 }
 
 MeshData mesh_of(const Document& document) {
@@ -121,16 +127,22 @@ MeshData mesh_of(const Document& document) {
   data->sheets = stored.sheets;
   data->open_parts = stored.open_parts;
   data->closed = stored.closed;
+  data->fixed_roles = values_in<shapes::Role>(stored.fixed_roles, "a mesh");
+  data->weighs_as_union = stored.weighs_as_union;
   const Vec3 margin(glm::length(data->extent.size()) * 1e-6);
   const auto placed = [&](int corner) {
     return corner >= 0 && corner < std::ssize(data->mesh.vertices) &&
            glm::all(glm::greaterThanEqual(data->mesh.vertices[corner], data->extent.low - margin)) &&
            glm::all(glm::lessThanEqual(data->mesh.vertices[corner], data->extent.high + margin));
   };
-  const bool sound = data->roles.size() == data->mesh.corners.size() && !data->roles.empty() &&
-                     data->roles[0] != shapes::Role::cap && std::isfinite(margin.x) &&
-                     std::ranges::all_of(data->mesh.corners,
-                                         [&](const auto& corners) { return std::ranges::all_of(corners, placed); });
+  const auto fit = [&](const std::vector<shapes::Role>& roles) {
+    return roles.size() == data->mesh.corners.size() && !roles.empty() && roles[0] != shapes::Role::cap &&
+           roles[0] != shapes::Role::absent;
+  };
+  const bool sound = fit(data->roles) && (data->fixed_roles.empty() || fit(data->fixed_roles)) &&
+                     std::isfinite(margin.x) && std::ranges::all_of(data->mesh.corners, [&](const auto& corners) {
+                       return std::ranges::all_of(corners, placed);
+                     });
   if (!sound) refuse("a mesh");
   return MeshData(std::move(data));
 }

@@ -16,7 +16,7 @@ Quat turn_up_to(const Vec3& normal) {
 
 shapes::SolidRequest request_for(const BodyDef& body, const WorldDef& settings) {
   return {settings.spacing, body.inertia ? shapes::Frame::centred : shapes::Frame::principal,
-          !body.is_static && body.stiffness == 1};
+          !body.is_static && body.stiffness == 1, body.is_static || body.is_kinematic};
 }
 
 /// Mass and inertia come from the exact shape, so neither the spacing nor the collider changes them.

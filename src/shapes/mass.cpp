@@ -64,6 +64,20 @@ void Moments::add_plate(const Vec3& a, const Vec3& b, const Vec3& c, double thic
   second += (spread_of(a, b, c) + squared(glm::normalize(normal) * thickness)) * (part / 12);
 }
 
+void Moments::add_rod(const Vec3& from, const Vec3& to, double area) {
+  const Vec3 middle = (from + to) / 2.0;
+  const double part = glm::distance(from, to) * area;
+  volume += part;
+  first += middle * part;
+  second += (squared(middle) + squared(to - from) / 12.0) * part;
+}
+
+void Moments::add(const Moments& other, double factor) {
+  volume += other.volume * factor;
+  first += other.first * factor;
+  second += other.second * factor;
+}
+
 void Moments::add_clump(const Clump& clump, const Vec3& origin) {
   // The largest first, so that what is cut off by lines is small.
   std::vector<Clump::Ball> balls = clump.spheres;

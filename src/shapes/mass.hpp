@@ -13,6 +13,9 @@ struct Moments {
   /// The signed tetrahedron between the triangle and the origin.
   void add_cone(const Vec3& a, const Vec3& b, const Vec3& c);
   void add_plate(const Vec3& a, const Vec3& b, const Vec3& c, double thickness);
+  /// A thin one, whose cross-section has that area.
+  void add_rod(const Vec3& from, const Vec3& to, double area);
+  void add(const Moments& other, double factor);
   void add_clump(const Clump& clump, const Vec3& origin);
 
   [[nodiscard]] Vec3 centre() const { return first / volume; }

@@ -12,6 +12,12 @@ namespace clatter {
 namespace shapes {
 namespace {
 
+// A fixed part is a vessel, and no scan with a few small holes, if either of these is exceeded. Both are by trial.
+/// Its openings over its area. A box with no lid has a fifth.
+constexpr double most_holed_share = 0.05;
+/// Its largest opening over its mean cross-section, for pipes and tall jars.
+constexpr double widest_hole_share = 0.25;
+
 /// Triangles that hang together by edges that exactly two of them share.
 struct Part {
   std::vector<Corners> triangles, caps;
@@ -19,8 +25,10 @@ struct Part {
   double open_length = 0, border_length = 0;  // open: where no other part goes on either
   int holes = 0;
   double volume = 0;
+  double widest_hole = 0;  // an area
   bool came_inward = false;
   bool hollow = false;
+  bool sheet_if_fixed = false;
   Role role = Role::closed;
   Extent extent;
   std::unique_ptr<Winding> winding;
@@ -102,7 +110,12 @@ void cap_holes(Part& part, std::vector<Vec3>& vertices) {
       edge = next == loop[0] ? onward.end() : onward.lower_bound(next);
       if (edge != onward.end() && edge->first != next) break;
     }
-    std::ranges::copy(cap_over(std::move(loop), vertices), std::back_inserter(part.caps));
+    double area = 0;
+    for (const Corners& corners : cap_over(std::move(loop), vertices)) {
+      part.caps.push_back(corners);
+      area += glm::length(normal_of(vertices, corners)) / 2;
+    }
+    part.widest_hole = std::max(part.widest_hole, area);
     part.holes += part.open_length > 0 ? 1 : 0;
   }
 }
@@ -127,6 +140,9 @@ void classify(Part& part, const std::vector<Vec3>& vertices) {
   if (part.open_length > 0) part.role = Role::open;
   const bool flat = part.volume <= flat_part_share * area * glm::length(part.extent.size());
   if (flat || cap_area * part.open_length > most_open_share * area * part.border_length) part.role = Role::sheet;
+  const bool wide_open = cap_area * part.open_length > most_holed_share * area * part.border_length ||
+                         part.widest_hole * glm::length(part.extent.size()) > widest_hole_share * part.volume;
+  part.sheet_if_fixed = part.role == Role::sheet || part.came_inward || (part.role == Role::open && wide_open);
 }
 
 /// `outer` must still face outwards. A sheet that lies in its surface counts as inside.
@@ -154,7 +170,8 @@ bool lies_in(const Part& inner, Part& outer, const std::vector<Vec3>& vertices) 
   return true;
 }
 
-/// A closed part inside a solid is a hollow if it came facing the other way, and otherwise buried.
+/// A closed part inside a solid is a hollow if it came facing the other way, and otherwise buried. In a fixed body,
+/// what lies in a vessel is a sheet as the vessel is: it may be the room's furniture, or the other face of its wall.
 void find_hollows(std::vector<Part>& parts, const std::vector<Vec3>& vertices, const Vec3& origin) {
   std::ranges::stable_sort(parts, std::greater<>(),
                            [](const Part& part) { return part.role == Role::sheet ? 0 : part.volume; });
@@ -174,8 +191,9 @@ void find_hollows(std::vector<Part>& parts, const std::vector<Vec3>& vertices, c
     });
     if (around < 0 || parts[around].hollow) continue;
     part.hollow = part.role == Role::closed && part.came_inward != parts[around].came_inward;
+    part.sheet_if_fixed = parts[around].sheet_if_fixed;
     if (part.role == Role::sheet) {
-      part.triangles.clear();
+      part.role = Role::absent;
     } else if (!part.hollow) {
       part.role = Role::buried;
     }
@@ -222,20 +240,24 @@ MeshData::MeshData(const Triangles& triangles) {
   }
   shapes::find_hollows(parts, mesh.vertices, repaired->extent.low);
 
-  const auto add = [&](const std::vector<shapes::Corners>& list, Role role) {
+  const auto add = [&](const std::vector<shapes::Corners>& list, Role role, Role if_fixed) {
     repaired->mesh.corners.insert(repaired->mesh.corners.end(), list.begin(), list.end());
     repaired->roles.insert(repaired->roles.end(), list.size(), role);
+    repaired->fixed_roles.insert(repaired->fixed_roles.end(), list.size(), if_fixed);
   };
   for (const shapes::Part& part : parts) {
-    if (part.triangles.empty()) continue;
-    add(part.triangles, part.role);
-    if (part.role != Role::sheet) add(part.caps, part.role == Role::open ? Role::cap : part.role);
+    if (part.role == Role::absent && !part.sheet_if_fixed) continue;
+    add(part.triangles, part.role, part.sheet_if_fixed ? Role::sheet : part.role);
+    if (part.role == Role::absent) continue;
+    const Role of_caps = part.role == Role::open ? Role::cap : part.role;
+    if (part.role != Role::sheet) add(part.caps, of_caps, part.sheet_if_fixed ? Role::absent : of_caps);
     ++repaired->parts;
     repaired->closed = repaired->closed && part.open_length == 0;
     repaired->holes += part.role == Role::open ? part.holes : 0;
     repaired->open_parts += part.role == Role::open ? 1 : 0;
     repaired->sheets += part.role == Role::sheet ? 1 : 0;
   }
+  repaired->weighs_as_union = repaired->parts - repaired->sheets > 1;
   repaired->mesh.vertices = std::move(mesh.vertices);
   repaired->triangles = static_cast<int>(triangles.corners.size());
   repaired_ = std::move(repaired);

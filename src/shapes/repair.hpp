@@ -16,6 +16,7 @@ enum class Role : char {
   cap,     // over such a hole
   buried,  // of a part inside another, which adds no mass
   sheet,
+  absent,  // a sheet inside a solid, or a cap over the opening of a sheet
 };
 
 /// Triangles that cover a loop of vertices. Cutting ears takes cubic time at worst, so a loop of more than `longest`
@@ -31,6 +32,11 @@ struct MeshData::Repaired {
   int triangles = 0;  // as they came
   int parts = 0, holes = 0, sheets = 0, open_parts = 0;
   bool closed = true;
+  /// The roles in a static or kinematic body, whose vessels and open surfaces are thin sheets. It is empty for a mesh
+  /// from an older file, which is the same in any body.
+  std::vector<shapes::Role> fixed_roles;
+  /// Its parts may overlap, and weigh once there. Those of a mesh from an older file weigh twice.
+  bool weighs_as_union = false;
 
   /// The last few voxelizations, so that each world made of one scene does not make its own.
   mutable std::mutex lock;

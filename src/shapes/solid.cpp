@@ -4,7 +4,7 @@
 
 #include "base/checks.hpp"
 #include "clatter/limits.hpp"
-#include "shapes/mass.hpp"
+#include "shapes/overlap.hpp"
 
 namespace clatter::shapes {
 namespace {
@@ -12,34 +12,64 @@ namespace {
 using kernels::FeatureEdge;
 using kernels::ShapeKind;
 
-void take_mesh(const Mesh& mesh, Solid& solid) {
+/// A sheet with no thickness given has this share of its mesh's length. By trial.
+constexpr double sheet_share = 0.01;
+/// The same in a fixed body, which carries things where it is drawn. Derived: some tens of a float's rounding.
+constexpr double fixed_sheet_share = 2e-6;
+
+/// Whether being fixed makes another solid of it.
+bool differs_if_fixed(const Shape& shape) {
+  const auto* mesh = std::get_if<Mesh>(&shape);
+  if (mesh == nullptr) return false;
+  const std::vector<Role>& roles = repaired_of(mesh->data)->fixed_roles;
+  return std::ranges::find(roles, Role::sheet) != roles.end();
+}
+
+/// Returns the thickness that its sheets are weighed with. A fixed body's mass only scales the forces on it that are
+/// summed, so it is kept that of a real sheet.
+double take_mesh(const Mesh& mesh, bool fixed, Solid& solid) {
   const MeshData::Repaired& data = *repaired_of(mesh.data);
+  const bool thin = fixed && !data.fixed_roles.empty();
+  const std::vector<Role>& roles = thin ? data.fixed_roles : data.roles;
   const glm::dmat3 placement = placement_of(mesh);
   for (const Vec3& vertex : data.mesh.vertices) solid.surface.vertices.push_back(placement * vertex);
-  for (std::size_t i = 0; i < data.roles.size(); ++i) {
-    if (mesh.thickness && data.roles[i] == Role::cap) continue;
+  for (std::size_t i = 0; i < roles.size(); ++i) {
+    if (roles[i] == Role::absent || (mesh.thickness && roles[i] == Role::cap)) continue;
     solid.surface.corners.push_back(data.mesh.corners[i]);
-    solid.roles.push_back(mesh.thickness && data.roles[i] == Role::open ? Role::sheet : data.roles[i]);
+    solid.roles.push_back(mesh.thickness && roles[i] == Role::open ? Role::sheet : roles[i]);
   }
-  if (std::ranges::count(solid.roles, Role::sheet) > 0)
-    solid.sheet_thickness = mesh.thickness.value_or(kernels::largest(data.extent.size()) * mesh.scale / 100);
+  if (std::ranges::count(solid.roles, Role::sheet) == 0) return 0;
+  const double length = kernels::largest(data.extent.size()) * mesh.scale;
+  solid.sheet_thickness = mesh.thickness.value_or(length * (thin ? fixed_sheet_share : sheet_share));
+  return mesh.thickness.value_or(length * sheet_share);
+}
+
+Moments moments_of(const Mesh& mesh, const Solid& solid, const Vec3& origin, double sheet_thickness) {
+  Triangles closed{solid.surface.vertices, {}};
+  for (Vec3& vertex : closed.vertices) vertex -= origin;
+  Moments sheets;
+  Moments solids;
+  for (std::size_t i = 0; i < solid.roles.size(); ++i) {
+    const auto corner = [&](int k) { return closed.vertices[solid.surface.corners[i].at(k)]; };
+    if (solid.roles[i] == Role::sheet) {
+      sheets.add_plate(corner(0), corner(1), corner(2), sheet_thickness);
+    } else if (solid.roles[i] != Role::buried) {
+      solids.add_cone(corner(0), corner(1), corner(2));
+      closed.corners.push_back(solid.surface.corners[i]);
+    }
+  }
+  if (repaired_of(mesh.data)->weighs_as_union) solids = union_of(closed, solids);
+  solids.add(sheets, 1);
+  return solids;
 }
 
 /// Sums about a point of the shape, so that one far from its origin loses no digits.
-void weigh(const Shape& shape, Frame frame, Solid& solid) {
-  const std::vector<Vec3>& vertices = solid.surface.vertices;
-  const Vec3 origin = vertices[solid.surface.corners[0][0]];
+void weigh(const Shape& shape, Frame frame, double sheet_thickness, Solid& solid) {
+  const Vec3 origin = solid.surface.vertices[solid.surface.corners[0][0]];
   const auto* clump = std::get_if<Clump>(&shape);
   Moments moments;
   if (clump != nullptr) moments.add_clump(*clump, origin);
-  for (std::size_t i = 0; clump == nullptr && i < solid.roles.size(); ++i) {
-    const auto corner = [&](int k) { return vertices[solid.surface.corners[i].at(k)] - origin; };
-    if (solid.roles[i] == Role::sheet) {
-      moments.add_plate(corner(0), corner(1), corner(2), solid.sheet_thickness);
-    } else if (solid.roles[i] != Role::buried) {
-      moments.add_cone(corner(0), corner(1), corner(2));
-    }
-  }
+  if (clump == nullptr) moments = moments_of(std::get<Mesh>(shape), solid, origin, sheet_thickness);
   Geometry& geometry = solid.geometry;
   geometry.kind = clump != nullptr ? ShapeKind::clump : ShapeKind::mesh;
   geometry.volume = moments.volume;
@@ -121,8 +151,9 @@ void add_to_key(std::vector<double>& key, const Primitive auto& shape) {
 std::shared_ptr<const Solid> build(const Shape& shape, const SolidRequest& request, long long room) {
   auto solid = std::make_shared<Solid>();
   const auto* mesh = std::get_if<Mesh>(&shape);
+  double weighed_thickness = 0;
   if (mesh != nullptr) {
-    take_mesh(*mesh, *solid);
+    weighed_thickness = take_mesh(*mesh, request.fixed, *solid);
   } else {
     solid->surface = triangles_of(shape);
     solid->roles.assign(solid->surface.corners.size(), Role::closed);
@@ -134,7 +165,7 @@ std::shared_ptr<const Solid> build(const Shape& shape, const SolidRequest& reque
     solid->geometry = exact->geometry;
     solid->feature_edges = std::move(exact->feature_edges);
   } else {
-    weigh(shape, request.frame, *solid);
+    weigh(shape, request.frame, weighed_thickness, *solid);
     move_to_body_frame(shape, *solid);
   }
   solid->wall = 2 * solid->geometry.volume / solid->area;
@@ -168,7 +199,7 @@ glm::dmat3 placement_of(const Mesh& mesh) {
 std::vector<double> SolidRequest::key_for(const Shape& shape) const {
   // With no spacing given, a static body's solid is the same as a moving one's.
   std::vector<double> key{static_cast<double>(shape.index()), spacing.value_or(0), static_cast<double>(frame),
-                          moves || !spacing ? 1.0 : 0.0};
+                          moves || !spacing ? 1.0 : 0.0, fixed && differs_if_fixed(shape) ? 1.0 : 0.0};
   std::visit([&](const auto& kind) { add_to_key(key, kind); }, shape);
   return key;
 }

@@ -50,6 +50,7 @@ struct SolidRequest {
   std::optional<double> spacing{};
   Frame frame = Frame::principal;
   bool moves = true;
+  bool fixed = false;  // static or kinematic
 
   /// Equal for requests that give the same solid, if the shapes are not different meshes.
   [[nodiscard]] std::vector<double> key_for(const Shape& shape) const;

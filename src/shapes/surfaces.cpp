@@ -155,6 +155,16 @@ Mesh lathe(const std::vector<glm::dvec2>& profile) {
   }
   Triangles mesh;
   shapes::revolve(profile, 3, Vec3(0), mesh);
+  // The profile may run either way, and a surface that faced inwards would be taken for a vessel.
+  double volume = 0;  // in units of pi / 3, by frustums
+  for (std::size_t i = 1; i < profile.size(); ++i) {
+    const glm::dvec2 from = profile[i - 1];
+    const glm::dvec2 to = profile[i];
+    volume += (from.x * from.x + from.x * to.x + to.x * to.x) * (to.y - from.y);
+  }
+  for (shapes::Corners& corners : mesh.corners) {
+    if (volume < 0) std::swap(corners[1], corners[2]);
+  }
   return {MeshData(mesh)};
 }
 
