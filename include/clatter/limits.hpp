@@ -16,6 +16,7 @@ inline constexpr int triangles = 8'000'000;
 /// Of a mesh file, or the points of a hull.
 inline constexpr int vertices = 3 * triangles;
 inline constexpr int clump_spheres = 10'000;
+inline constexpr int compound_parts = 100'000;
 inline constexpr int worlds = 65'536;
 /// Collision groups of one world, with "default".
 inline constexpr int groups = 32;

@@ -113,6 +113,10 @@ struct BodyDef {
   std::optional<Path> path{};
   std::string group = "default";
   std::vector<std::string> ignores{};  ///< groups that it passes through
+  /// What it collides as, in the frame of its shape. It is still drawn and weighed as `shape`.
+  std::optional<Shape> collision{};
+  std::optional<Vec3> centre_of_mass{};  ///< in the shape's own frame; it needs an `inertia`
+  Vec3 inertia_products{0};  ///< ixy, ixz, iyz: the tensor's own entries, as in URDF; they need an `inertia`
 };
 
 /// Everything behind the plane is solid.

@@ -73,7 +73,8 @@ struct Mesh {
   MeshData data{};
   double scale = 1;  ///< metres per unit of the data
   Up up = Up::y;     ///< the axis of the data that is turned to point along y
-  /// Of an open sheet, in metres; by default 1% of the mesh's length. When it is given, every open part is a sheet.
+  /// Of an open sheet, in metres; by default 1% of the mesh's length, or next to nothing in a static or kinematic body.
+  /// When it is given, every open part is a sheet.
   std::optional<double> thickness{};
 };
 
@@ -93,6 +94,29 @@ using Shape = std::variant<Box, Sphere, Torus, Cylinder, Capsule, Clump, Mesh>;
 /// Turns a line of (radius, y) points about the y axis. One that ends on the axis at both ends, or where it began,
 /// makes a solid.
 [[nodiscard]] Mesh lathe(const std::vector<glm::dvec2>& profile);
+
+/// The smallest convex solid that holds the points. They must not all lie in one plane.
+[[nodiscard]] Mesh hull(const std::vector<Vec3>& points);
+
+struct CompoundPart {
+  Shape shape{};
+  Vec3 position{0};              ///< of its origin, in the compound's frame
+  Quat orientation{1, 0, 0, 0};  ///< need not be of unit length
+};
+
+/// Shapes that move as one. Where they overlap, the mass counts once. Spheres and clumps alone make a Clump; anything
+/// else makes a Mesh, in which round parts have 64 facets to a turn.
+[[nodiscard]] Shape compound(const std::vector<CompoundPart>& parts);
+
+/// A spur gear with involute teeth at 20 degrees, one of which points along +x. Its pitch diameter is module x teeth.
+/// `bore` is a diameter. Each tooth is thinner by `backlash` at the pitch circle; by default by a 20th of the module.
+[[nodiscard]] Mesh gear(double module, int teeth, double width, double bore = 0, std::optional<double> backlash = {});
+/// Its right-hand ISO metric thread runs from y = 0 up to `length`, and its hexagonal head lies below.
+/// The thread's radius is smaller by `clearance`; by default by a 32nd of the pitch.
+[[nodiscard]] Mesh bolt(double diameter, double pitch, double length, std::optional<double> clearance = {});
+/// It is centred on its origin, and fits a bolt that is turned as it is at any whole number of pitches along that.
+/// The thread's radius is larger by `clearance`.
+[[nodiscard]] Mesh nut(double diameter, double pitch, double length, std::optional<double> clearance = {});
 
 /// What the voxelizer makes of a shape, in the shape's own frame and at unit density.
 struct Inspection {

@@ -19,6 +19,7 @@ __all__ = [
     "Box",
     "Capsule",
     "Clump",
+    "CompoundPart",
     "Cylinder",
     "EventDef",
     "FillDef",
@@ -108,6 +109,13 @@ class Mesh(Picklable):
 Shape: TypeAlias = Box | Sphere | Torus | Cylinder | Capsule | Clump | Mesh
 
 
+@dataclass(slots=True)
+class CompoundPart(Picklable):
+    shape: Shape
+    position: ArrayLike = _ZERO
+    orientation: ArrayLike = (1.0, 0.0, 0.0, 0.0)
+
+
 @dataclass(slots=True, kw_only=True)
 class WorldDef(Picklable):
     gravity: ArrayLike = (0.0, -9.81, 0.0)
@@ -192,6 +200,11 @@ class BodyDef(Picklable):
     path: Path | None = None
     group: str = "default"
     ignores: list[str] = field(default_factory=list)
+    collision: Shape | None = None
+    """What it collides as. It is still drawn and weighed as `shape`."""
+    centre_of_mass: ArrayLike | None = None
+    inertia_products: ArrayLike = _ZERO
+    """ixy, ixz and iyz, as in URDF."""
 
 
 @dataclass(slots=True, kw_only=True)

@@ -81,6 +81,8 @@ inline constexpr long long most_of<Waypoint> = limits::waypoints;
 template <>
 inline constexpr long long most_of<Clump::Ball> = limits::clump_spheres;
 template <>
+inline constexpr long long most_of<CompoundPart> = limits::compound_parts;
+template <>
 inline constexpr long long most_of<EventDef> = std::numeric_limits<int>::max();
 
 /// `key` is what messages call the value.

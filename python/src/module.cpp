@@ -27,12 +27,17 @@ void translate(const std::exception_ptr& thrown, void* /*unused*/) {
 
 nb::bytes bytes_of(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 
+std::vector<Vec3> points_in(nb::handle from, const std::string& key) {
+  check_count(from, key, limits::vertices);
+  const std::vector<double> v = numbers_in(from, key, 3);
+  std::vector<Vec3> points;
+  for (std::size_t i = 0; i < v.size(); i += 3) points.emplace_back(v[i], v[i + 1], v[i + 2]);
+  return points;
+}
+
 Triangles triangles_in(nb::handle vertices, nb::handle corners) {
   check_count(corners, "corners", limits::triangles);
-  check_count(vertices, "vertices", 3LL * limits::triangles);
-  Triangles mesh;
-  const std::vector<double> v = numbers_in(vertices, "vertices", 3);
-  for (std::size_t i = 0; i < v.size(); i += 3) mesh.vertices.emplace_back(v[i], v[i + 1], v[i + 2]);
+  Triangles mesh{points_in(vertices, "vertices")};
   const std::vector<double> c = numbers_in(corners, "corners", 3);
   for (std::size_t i = 0; i < c.size(); ++i) {
     if (!(c[i] >= 0 && c[i] < static_cast<double>(mesh.vertices.size())) || c[i] != std::floor(c[i]))
@@ -66,6 +71,45 @@ void bind_shapes(nb::module_& module) {
         return without_gil([&] { return load_mesh(file); });
       },
       "file"_a);
+  def(
+      module, "load_points",
+      [](nb::handle given) {
+        const auto file = take<std::filesystem::path>(given, "file");
+        std::vector<double> numbers;
+        for (const Vec3& point : without_gil([&] { return load_points(file); }))
+          numbers.insert(numbers.end(), {point.x, point.y, point.z});
+        const std::size_t count = numbers.size() / 3;
+        return array_of(std::move(numbers), {count, 3});
+      },
+      "file"_a);
+  def(
+      module, "hull",
+      [](nb::handle given) {
+        const std::vector<Vec3> points = points_in(given, "points");
+        return Give()(without_gil([&] { return hull(points); }));
+      },
+      "points"_a);
+  def(
+      module, "compound",
+      [](nb::handle given) {
+        const auto parts = take<std::vector<CompoundPart>>(given, "parts");
+        return Give{false}(without_gil([&] { return compound(parts); }));
+      },
+      "parts"_a);
+  def(
+      module, "gear",
+      [](double size, int teeth, double width, double bore, nb::handle backlash) {
+        return Give()(gear(size, teeth, width, bore, take<std::optional<double>>(backlash, "backlash")));
+      },
+      "module"_a, "teeth"_a, "width"_a, "bore"_a = 0, "backlash"_a = nb::none());
+  for (const auto& [name, screw] : {std::pair("bolt", &bolt), std::pair("nut", &nut)}) {
+    def(
+        module, name,
+        [make = screw](double diameter, double pitch, double length, nb::handle clearance) {
+          return Give()(make(diameter, pitch, length, take<std::optional<double>>(clearance, "clearance")));
+        },
+        "diameter"_a, "pitch"_a, "length"_a, "clearance"_a = nb::none());
+  }
   def(module, "tetrahedron", [](double edge) { return Give()(tetrahedron(edge)); }, "edge"_a);
   def(
       module, "tessellated_sphere",
@@ -102,7 +146,8 @@ void bind_scenes(nb::module_& module) {
   def(module, "_defaults", [] {
     const auto all = [](const auto&... values) { return nb::make_tuple(Give{false}(values)...); };
     return all(Scene{}, MaterialDef{}, PairDef{}, BodyDef{}, PlaneDef{}, TowerDef{}, BinDef{}, PocketDef{}, TableDef{},
-               FillDef{}, EventDef{}, Waypoint{}, Path{}, Mesh{}, Pull{}, Force{}, Torque{}, Servo{}, Grip{});
+               FillDef{}, EventDef{}, Waypoint{}, Path{}, Mesh{}, Pull{}, Force{}, Torque{}, Servo{}, Grip{},
+               CompoundPart{});
   });
 }
 

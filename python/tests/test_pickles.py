@@ -56,7 +56,13 @@ def test_every_old_dataclass_keeps_its_values_and_gains_the_new_fields() -> None
             held = getattr(value, field.name)
             if not (isinstance(held, str) and held == field.name):
                 added[f"{type(value).__name__}.{field.name}"] = held
-    assert added == {"WorldDef.contacts": "patches", "Statistics.contact_particles": 0}
+    assert added == {
+        "BodyDef.collision": None,
+        "BodyDef.centre_of_mass": None,
+        "BodyDef.inertia_products": (0, 0, 0),
+        "WorldDef.contacts": "patches",
+        "Statistics.contact_particles": 0,
+    }
 
 
 def test_every_dataclass_reads_pickles_in_the_shared_way() -> None:

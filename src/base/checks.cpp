@@ -16,6 +16,12 @@ void check_range(const std::string& key, const Vec3& value, const Range& range) 
   for (int k = 0; k < 3; ++k) check_range(key, value[k], range);
 }
 
+void check_rotation(const Quat& orientation) {
+  const double size_squared = glm::dot(orientation, orientation);
+  if (!std::isfinite(size_squared) || size_squared < 1e-100)
+    throw KeyError("orientation", "it is not a rotation; give a quaternion [w, x, y, z] such as [1, 0, 0, 0]");
+}
+
 Vec3 checked_direction(const std::string& key, const Vec3& direction) {
   check_range(key, direction, {-1e30, 1e30, ""});
   const double size = glm::length(direction);

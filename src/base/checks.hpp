@@ -60,6 +60,8 @@ void check_range(const std::string& key, const std::optional<T>& value, const Ra
 }
 inline void check_length(const std::string& key, double value) { check_range(key, value, ranges::length); }
 inline void check_point(const std::string& key, const Vec3& point) { check_range(key, point, ranges::coordinate); }
+/// Its key is "orientation". It need not be of unit length.
+void check_rotation(const Quat& orientation);
 /// Returns it with unit length.
 Vec3 checked_direction(const std::string& key, const Vec3& direction);
 

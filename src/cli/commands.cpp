@@ -22,6 +22,8 @@ void swap_in(const std::string& file, Scene& scene) {
   const auto [own_low, own_high] = bounds_of(mesh);
   const double factor = glm::distance(low, high) / glm::distance(own_low, own_high);
   body->shape = scaled(mesh, factor);
+  body->collision.reset();
+  body->centre_of_mass.reset();
   body->position += glm::normalize(body->orientation) * ((low + high) - (own_low + own_high) * factor) / 2.0;
 }
 

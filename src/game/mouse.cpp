@@ -34,6 +34,9 @@ void scale(BodyDef& body, double factor) {
   body.shape = scaled(body.shape, factor);
   if (body.mass) *body.mass *= std::pow(factor, 3);
   if (body.inertia) *body.inertia *= std::pow(factor, 5);
+  body.inertia_products *= std::pow(factor, 5);
+  if (body.centre_of_mass) *body.centre_of_mass *= factor;
+  if (body.collision) body.collision = scaled(*body.collision, factor);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "clatter/limits.hpp"
 #include "kernels/solver/kinematic.hpp"
 #include "model/checks.hpp"
+#include "model/inertia.hpp"
 #include "model/model.hpp"
 
 namespace clatter::model {
@@ -14,16 +15,31 @@ Quat turn_up_to(const Vec3& normal) {
   return kernels::normalized(Quat(1 + normal.y, normal.z, 0, -normal.x));
 }
 
-shapes::SolidRequest request_for(const BodyDef& body, const WorldDef& settings) {
-  return {settings.spacing, body.inertia ? shapes::Frame::centred : shapes::Frame::principal,
-          !body.is_static && body.stiffness == 1, body.is_static || body.is_kinematic};
+/// Puts the shape in the body's frame, which lies at `centre` with those `axes`.
+void give_frame(shapes::SolidRequest& request, const Vec3& centre, const Quat& axes) {
+  request.frame = shapes::Frame::given;
+  request.centre = centre;
+  request.axes = axes;
+}
+
+bool is_own_frame(const Vec3& centre, const Quat& axes) { return centre == Vec3(0) && axes == Quat(1, 0, 0, 0); }
+
+/// What the body collides as. The `request` for its shape, which has that `geometry`, becomes the one for this.
+Shape collider_of(const BodyDef& body, const shapes::Geometry& geometry, shapes::SolidRequest& request) {
+  if (!body.collision && body.collider == Collider::shape) return body.shape;
+  request.frame = shapes::Frame::own;
+  if (!body.collision) return shapes::collider_for(geometry, body.collider);
+  // What collides as a plain box or sphere is drawn as one, so those are never left plain.
+  if (!is_own_frame(geometry.centre, geometry.axes) || shapes::is_regular(*body.collision))
+    give_frame(request, geometry.centre, geometry.axes);
+  return *body.collision;
 }
 
 /// Mass and inertia come from the exact shape, so neither the spacing nor the collider changes them.
 kernels::BodyModel body_model(const BodyDef& body, const shapes::Geometry& shape, const shapes::Geometry& collider,
                               double density) {
   const double mass = body.mass.value_or(density * shape.volume);
-  const Vec3 inertia = body.inertia.value_or(shape.inertia * mass);
+  const Vec3 inertia = body.inertia ? principal_inertia(body).moments : shape.inertia * mass;
   const double moment = kernels::largest(inertia);
   return {.kind = collider.kind,
           .half = collider.half,
@@ -36,8 +52,23 @@ kernels::BodyModel body_model(const BodyDef& body, const shapes::Geometry& shape
 
 }  // namespace
 
+shapes::Geometry Model::measure(const Shape& shape, const shapes::SolidRequest& request) {
+  return request.is_regular(shape) ? shapes::geometry_of(shape) : voxels_.solid_for(shape, request)->geometry;
+}
+
+shapes::SolidRequest Model::request_for(const BodyDef& body) {
+  shapes::SolidRequest request{settings().spacing, body.inertia ? shapes::Frame::centred : shapes::Frame::principal,
+                               !body.is_static && body.stiffness == 1, body.is_static || body.is_kinematic};
+  if (!body.centre_of_mass && body.inertia_products == Vec3(0)) return request;
+  const Vec3 centre = body.centre_of_mass ? *body.centre_of_mass : measure(body.shape, request).centre;
+  const Quat axes = principal_inertia(body).axes;
+  request.frame = shapes::Frame::own;
+  if (!is_own_frame(centre, axes)) give_frame(request, centre, axes);
+  return request;
+}
+
 std::shared_ptr<const shapes::Solid> Model::solid_for(const BodyDef& body) {
-  return voxels_.solid_for(body.shape, request_for(body, settings()));
+  return voxels_.solid_for(body.shape, request_for(body));
 }
 
 Model::Prepared Model::prepare(const PlaneDef& plane) {
@@ -57,20 +88,17 @@ Model::Prepared Model::prepare(const PlaneDef& plane) {
 Model::Prepared Model::prepare(const BodyDef& body) {
   const int material = material_of("material", body.material);
   const bool soft = body.stiffness < 1;
-  shapes::SolidRequest request = request_for(body, settings());
-  const auto measure = [&](const Shape& shape) {
-    return shapes::is_regular(shape) ? shapes::geometry_of(shape) : voxels_.solid_for(shape, request)->geometry;
-  };
+  shapes::SolidRequest request = request_for(body);
+  const auto measure = [&](const Shape& shape) { return this->measure(shape, request); };
   Prepared prepared{};
-  if (soft || !shapes::is_regular(body.shape)) prepared.solid = solid_for(body);
+  if (soft || body.collision || !request.is_regular(body.shape)) prepared.solid = solid_for(body);
   if (soft) {
     if (grains_.count() + shapes::soft_cell_count(*prepared.solid, settings().spacing) > limits::grains)
       grains_.check_room(shapes::soft_grain_count(*prepared.solid, settings().spacing));
     prepared.lattice = voxels_.lattice_for(prepared.solid, settings().spacing);
   }
   const shapes::Geometry geometry = measure(body.shape);
-  const Shape collider = body.collider == Collider::shape ? body.shape : shapes::collider_for(geometry, body.collider);
-  if (body.collider != Collider::shape) request.frame = shapes::Frame::own;
+  const Shape collider = collider_of(body, geometry, request);
   prepared.model = body_model(body, geometry, measure(collider), densities_[material]);
   prepared.model.material = material;
   prepared.model.linear_damping = static_cast<float>(body.linear_damping.value_or(settings().linear_damping));

@@ -7,12 +7,14 @@
 #include "clatter/limits.hpp"
 #include "kernels/core/math.hpp"
 #include "model/fields.hpp"
+#include "model/inertia.hpp"
 
 namespace clatter::model {
 namespace {
 
 using base::check_fields;
 using base::check_range;
+using base::check_rotation;
 using base::KeyError;
 namespace ranges = base::ranges;
 
@@ -33,13 +35,6 @@ void check_duration(double duration) {
         fmt::format("{} is no length of time; give more than 0 seconds, or leave it out for no end", duration));
 }
 
-void check_inertia(const Vec3& inertia) {
-  constexpr double rounding = 1.001;  // a flat body's moments, typed to three digits
-  if (2 * kernels::largest(inertia) > (inertia.x + inertia.y + inertia.z) * rounding) {
-    throw KeyError("inertia", "no body has one moment larger than the other two together; correct it, or leave it out");
-  }
-}
-
 void check_softness(const BodyDef& body) {
   if (body.stiffness == 1) {
     if (body.yield_strain)
@@ -48,14 +43,20 @@ void check_softness(const BodyDef& body) {
   }
   if (body.is_static) throw KeyError("stiffness", "a static body is rigid; leave this out, or set static = false");
   if (body.inertia) throw KeyError("inertia", "a soft body's inertia is that of its grains; leave this out");
+  if (body.centre_of_mass) throw KeyError("centre_of_mass", "a soft body's is that of its grains; leave this out");
   if (body.collider != Collider::shape)
     throw KeyError("collider", "a soft body collides as its grains; leave this out");
 }
 
-void check_rotation(const Quat& orientation) {
-  const double size_squared = glm::dot(orientation, orientation);
-  if (!std::isfinite(size_squared) || size_squared < 1e-100)
-    throw KeyError("orientation", "it is not a rotation; give a quaternion [w, x, y, z] such as [1, 0, 0, 0]");
+void check_collision(const BodyDef& body) {
+  if (body.collider == Collider::three_spheres && (body.centre_of_mass || body.inertia_products != Vec3(0)))
+    throw KeyError("collider",
+                   "three spheres lie about the shape's own centre and axes; give a clump as its collision");
+  if (!body.collision) return;
+  if (body.collider != Collider::shape)
+    throw KeyError("collider", "the body has a collision shape; leave one of them out");
+  if (body.stiffness < 1) throw KeyError("collision", "a soft body collides as its grains; leave this out");
+  base::under([] { return std::string("collision"); }, [&] { shapes::check_shape(*body.collision, true); });
 }
 
 void check_kind(const BodyDef& body) {
@@ -77,8 +78,11 @@ bool has_only_keys_of_grains(const BodyDef& kind) {
   const BodyDef defaults;
   bool plain = true;
   base::for_fields(kind, [&]<class Member>(const auto& field, const Member& member) {
-    if constexpr (!std::is_same_v<Member, Shape> && !std::is_same_v<Member, std::optional<Path>>)
+    if constexpr (std::is_same_v<Member, std::optional<Shape>>) {
+      plain = plain && !member;
+    } else if constexpr (!std::is_same_v<Member, Shape> && !std::is_same_v<Member, std::optional<Path>>) {
       plain = plain && (member == defaults.*field.member || std::ranges::count(allowed, field.name) > 0);
+    }
   });
   return plain;
 }
@@ -123,7 +127,8 @@ void check(const BodyDef& body) {
     throw KeyError(body.velocity != Vec3(0) ? "velocity" : "angular_velocity",
                    "a static body does not move; leave this out, or set static = false");
   }
-  if (body.inertia) check_inertia(*body.inertia);
+  check_inertia(body);
+  check_collision(body);
 }
 
 void check(const PlaneDef& plane) {

@@ -76,7 +76,9 @@ CLATTER_FIELDS(BodyDef, "BodyDef", key("name", &T::name), key("shape", &T::shape
                key("linear_damping", &T::linear_damping, ranges::damping),
                key("angular_damping", &T::angular_damping, ranges::damping), key("colour", &T::colour, ranges::share),
                key("is_kinematic", &T::is_kinematic), key("path", &T::path), key("group", &T::group),
-               key("ignores", &T::ignores));
+               key("ignores", &T::ignores), later("collision", &T::collision, Blank()),
+               later("centre_of_mass", &T::centre_of_mass, Blank(), ranges::coordinate),
+               later("inertia_products", &T::inertia_products, Blank(), {-1e30, 1e30, " kg m^2"}));
 CLATTER_FIELDS(PlaneDef, "PlaneDef", key("name", &T::name), key("point", &T::point, ranges::coordinate),
                key("normal", &T::normal), key("material", &T::material),
                key("drawn_size", &T::drawn_size, ranges::length_or_zero), key("group", &T::group));

@@ -18,7 +18,7 @@ struct Entry {
   unsigned generation = 0;
   bool present = true;
   bool moves = true;
-  std::shared_ptr<const shapes::Solid> solid{};  // of its shape, unless that is a box or a sphere
+  std::shared_ptr<const shapes::Solid> solid{};  // of its shape, unless that is a plain box or sphere
   int group = -1;                                // of a soft body's grains
   std::shared_ptr<const std::variant<BodyDef, PlaneDef>> definition{};  // as it was added, but for its path
   /// Mixed into the generation of its BodyId, so that the id of another body in the same place of another world does
@@ -28,6 +28,10 @@ struct Entry {
   /// Where the body's frame lies in the one that users see.
   [[nodiscard]] Vec3 centre() const { return solid ? solid->geometry.centre : Vec3(0); }
   [[nodiscard]] Quat axes() const { return solid ? solid->geometry.axes : Quat(1, 0, 0, 0); }
+  [[nodiscard]] bool has_collision_shape() const {
+    const auto* body = std::get_if<BodyDef>(definition.get());
+    return body != nullptr && body->collision;
+  }
 };
 
 struct Changes {
@@ -134,6 +138,8 @@ class Model {
     kernels::Body state;
     std::optional<Route> route;
   };
+  shapes::Geometry measure(const Shape& shape, const shapes::SolidRequest& request);
+  shapes::SolidRequest request_for(const BodyDef& body);
   std::shared_ptr<const shapes::Solid> solid_for(const BodyDef& body);
   Prepared prepare(const BodyDef& body);
   Prepared prepare(const PlaneDef& plane);

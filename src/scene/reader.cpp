@@ -38,7 +38,8 @@ Keys keys_of(const Keys& left_out = {}) {
 template <class Definition>
 void read_fields(const Table& table, Definition& definition) {
   base::for_fields(definition, [&]<class Member>(const auto& field, Member& member) {
-    if constexpr (!std::is_same_v<Member, Shape> && !std::is_same_v<Member, std::optional<Path>>)
+    if constexpr (!std::is_same_v<Member, Shape> && !std::is_same_v<Member, std::optional<Shape>> &&
+                  !std::is_same_v<Member, std::optional<Path>>)
       table.read(field.name, member);
   });
 }
@@ -82,8 +83,9 @@ Keys kind_keys() {
   return joined(joined(scene::shape_keys(), own), {"static", "kinematic", "color"});
 }
 
-void read_properties(const Table& table, BodyDef& body) {
+void read_properties(const Table& table, scene::ShapeReader& shapes, BodyDef& body) {
   read_fields(table, body);
+  if (table.has("collision")) body.collision = shapes.read_collision(table);
   table.read("static", body.is_static);
   table.read("kinematic", body.is_kinematic);
   if (!table.has("colour")) table.read("color", body.colour);
@@ -111,7 +113,7 @@ BodyDef read_body(const Table& table, scene::ShapeReader& shapes) {
   BodyDef body;
   body.shape = shapes.read(table);
   body.is_kinematic = table.has("path");
-  read_properties(table, body);
+  read_properties(table, shapes, body);
   if (table.has("path")) body.path = read_path(table);
   if (!body.path) table.forbid({"loop", "smooth"}, "a body with no path");
   return body;
@@ -134,7 +136,7 @@ FillDef read_fill(const Table& table, scene::ShapeReader& shapes) {
   table.read("spin", fill.spin);
   table.read("grains", fill.grains);
   BodyDef common;
-  read_properties(table, common);
+  read_properties(table, shapes, common);
   common.name.clear();  // it is the fill's
   if (!table.has("shapes")) {
     fill.kinds.emplace_back(common).shape = shapes.read(table);
@@ -146,7 +148,7 @@ FillDef read_fill(const Table& table, scene::ShapeReader& shapes) {
   for (const toml::node& node : *list) {
     const Table kind(node, fmt::format("{}.shapes.{}", table.path(), fill.kinds.size()), kind_keys());
     fill.kinds.emplace_back(common).shape = shapes.read(kind);
-    read_properties(kind, fill.kinds.back());
+    read_properties(kind, shapes, fill.kinds.back());
   }
   return fill;
 }

@@ -19,18 +19,24 @@ class ShapeReader {
   explicit ShapeReader(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   Shape read(const Table& table);
+  /// The table under the key "collision" of a body.
+  Shape read_collision(const Table& body);
 
   /// Keys and what is doubtful about them.
   std::vector<std::pair<std::string, std::string>> warnings;
 
  private:
-  Mesh read_file(const Table& table);
+  Shape read_shape(const Table& table, bool is_static);
+  CompoundPart read_part(const toml::node& node, const std::string& path, bool is_static);
+  Shape read_compound(const Table& table, bool is_static);
+  /// Of a mesh or a hull.
+  Mesh read_file(const Table& table, bool as_hull, bool is_static);
   Mesh read_generated(const Table& table, const std::string& kind);
 
   std::filesystem::path folder_;
-  std::map<std::filesystem::path, MeshData> files_;
+  std::map<std::pair<std::filesystem::path, bool>, MeshData> files_;  // with whether it is the hull
   std::map<int, MeshData> spheres_;
-  std::map<std::vector<std::vector<double>>, MeshData> lathes_;
+  std::map<std::string, Shape> made_;  // by the text of its keys
 };
 
 }  // namespace clatter::scene

@@ -28,7 +28,8 @@ FeatureEdge core(const glm::vec3& from, const glm::vec3& to, float radius, Featu
   return {{from, to}, {glm::vec3(0), glm::vec3(0)}, radius, kind};
 }
 
-// Each primitive needs an `exact` and a `surface`. It needs a `check_more` only if its keys' ranges do not say all.
+// Each primitive needs an `exact`, and a `surface` with 4 x 2^halvings facets to a turn. It needs a `check_more` only
+// if its keys' ranges do not say all.
 
 void check_more(const Primitive auto& /*shape*/, bool /*in_metres*/) {}
 
@@ -45,7 +46,7 @@ Exact exact(const Box& box) {
            .thickness = kernels::smallest(size)}};
 }
 
-Triangles surface(const Box& box) {
+Triangles surface(const Box& box, int /*halvings*/) {
   Triangles mesh;
   for (int i = 0; i < 8; ++i) mesh.vertices.push_back((Vec3(glm::ivec3(i, i / 2, i / 4) % 2) - 0.5) * box.size);
   mesh.corners = {{0, 2, 3}, {0, 3, 1}, {4, 5, 7}, {4, 7, 6}, {0, 1, 5}, {0, 5, 4},
@@ -60,7 +61,9 @@ Exact exact(const Sphere& sphere) {
   return {{ShapeKind::sphere, Vec3(r), r, 4 * pi / 3 * r * r * r, Vec3(0.4 * r * r), 2 * r}};
 }
 
-Triangles surface(const Sphere& sphere) { return revolved(capsule_profile(sphere.radius, 0, 3), 3); }
+Triangles surface(const Sphere& sphere, int halvings) {
+  return revolved(capsule_profile(sphere.radius, 0, halvings), halvings);
+}
 
 // --- Torus ---
 
@@ -80,10 +83,10 @@ Exact exact(const Torus& torus) {
   return {geometry, {core(on_core, on_core, half.y, FeatureEdge::circle)}};
 }
 
-Triangles surface(const Torus& torus) {
-  Profile profile = circle(2);
+Triangles surface(const Torus& torus, int halvings) {
+  Profile profile = circle(halvings - 1);
   for (glm::dvec2& point : profile) point = point * torus.tube_radius + glm::dvec2(torus.radius, 0);
-  return revolved(profile, 3);
+  return revolved(profile, halvings);
 }
 
 void check_more(const Torus& torus, bool /*in_metres*/) {
@@ -112,7 +115,7 @@ Exact exact(const Cylinder& cylinder) {
   return {geometry, {core(-up * half.y, up * half.y, half.x, FeatureEdge::shaft), rim({1, -1, 0}), rim({1, 1, 0})}};
 }
 
-Triangles surface(const Cylinder& cylinder) {
+Triangles surface(const Cylinder& cylinder, int /*halvings*/) {
   const double y = cylinder.height / 2;
   return revolved({{0, -y}, {cylinder.radius, -y}, {cylinder.radius, y}, {0, y}}, 4);
 }
@@ -135,15 +138,17 @@ Exact exact(const Capsule& capsule) {
   return {geometry, {core(up * (half.x - half.y), up * (half.y - half.x), half.x, FeatureEdge::line)}};
 }
 
-Triangles surface(const Capsule& capsule) { return revolved(capsule_profile(capsule.radius, capsule.height, 3), 3); }
+Triangles surface(const Capsule& capsule, int halvings) {
+  return revolved(capsule_profile(capsule.radius, capsule.height, halvings), halvings);
+}
 
 // --- Clump ---
 
 std::nullopt_t exact(const Clump& /*clump*/) { return std::nullopt; }
 
-Triangles surface(const Clump& clump) {
+Triangles surface(const Clump& clump, int halvings) {
   Triangles mesh;
-  const int halvings = clump.spheres.size() > 50 ? 2 : 3;
+  if (clump.spheres.size() > 50) --halvings;
   for (const Clump::Ball& ball : clump.spheres)
     revolve(capsule_profile(ball.radius, 0, halvings), halvings, ball.centre, mesh);
   return mesh;
@@ -173,7 +178,7 @@ void scale(Clump& clump, double factor) {
 
 std::nullopt_t exact(const Mesh& /*mesh*/) { return std::nullopt; }
 
-Triangles surface(const Mesh& /*mesh*/) { return {}; }
+Triangles surface(const Mesh& /*mesh*/, int /*halvings*/) { return {}; }
 
 void check_more(const Mesh& mesh, bool in_metres) {
   constexpr base::Range length = base::ranges::length;
@@ -231,8 +236,8 @@ Geometry geometry_of(const Shape& shape) {
   throw Error("a clump or a mesh has no closed form");
 }
 
-Triangles triangles_of(const Shape& shape) {
-  return std::visit([](const auto& kind) { return surface(kind); }, shape);
+Triangles triangles_of(const Shape& shape, Facets facets) {
+  return std::visit([&](const auto& kind) { return surface(kind, facets == Facets::fine ? 4 : 3); }, shape);
 }
 
 }  // namespace shapes

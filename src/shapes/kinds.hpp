@@ -28,6 +28,9 @@ CLATTER_FIELDS(Clump::Ball, "Ball", key("centre", &T::centre), key("radius", &T:
 CLATTER_FIELDS(Clump, "Clump", key("spheres", &T::spheres));
 CLATTER_FIELDS(Mesh, "Mesh", key("data", &T::data), key("scale", &T::scale, {1e-15, 1e15, ""}), key("up", &T::up),
                key("thickness", &T::thickness));
+CLATTER_FIELDS(CompoundPart, "CompoundPart", key("shape", &T::shape),
+               key("position", &T::position, {-ranges::length.high, ranges::length.high, " m"}),
+               key("orientation", &T::orientation));
 
 }  // namespace clatter::base
 
@@ -51,7 +54,11 @@ std::optional<Exact> exact_measures_of(const Shape& shape);
 /// Of a primitive.
 Geometry geometry_of(const Shape& shape);
 
-/// Its surface, for drawing and for placing its lattice. Nothing for a mesh, which has its own.
-Triangles triangles_of(const Shape& shape);
+enum class Facets : int {
+  coarse,  // for drawing, and for placing a lattice
+  fine,    // to stand in for the shape
+};
+/// Its surface. Nothing for a mesh, which has its own.
+Triangles triangles_of(const Shape& shape, Facets facets = Facets::coarse);
 
 }  // namespace clatter::shapes

@@ -105,6 +105,13 @@ glm::dmat3 Moments::inertia() const {
   return glm::dmat3(spread[0][0] + spread[1][1] + spread[2][2]) - spread;
 }
 
+Vec3 moments_about(const glm::dmat3& tensor, const Quat& axes) {
+  const glm::dmat3 columns = glm::mat3_cast(axes);
+  Vec3 moments;
+  for (int k = 0; k < 3; ++k) moments[k] = glm::dot(columns[k], tensor * columns[k]);
+  return moments;
+}
+
 Quat principal_axes(const glm::dmat3& tensor) {
   constexpr int sweeps = 8;
   glm::dmat4 scaled(tensor / (tensor[0][0] + tensor[1][1] + tensor[2][2]));

@@ -25,5 +25,7 @@ struct Moments {
 
 /// The rotation whose columns are the tensor's principal axes. One that is nearly diagonal keeps its own.
 Quat principal_axes(const glm::dmat3& tensor);
+/// The tensor's diagonal in those axes.
+Vec3 moments_about(const glm::dmat3& tensor, const Quat& axes);
 
 }  // namespace clatter::shapes

@@ -4,6 +4,7 @@
 
 #include "base/checks.hpp"
 #include "clatter/limits.hpp"
+#include "shapes/compound.hpp"
 #include "shapes/overlap.hpp"
 
 namespace clatter::shapes {
@@ -64,7 +65,7 @@ Moments moments_of(const Mesh& mesh, const Solid& solid, const Vec3& origin, dou
 }
 
 /// Sums about a point of the shape, so that one far from its origin loses no digits.
-void weigh(const Shape& shape, Frame frame, double sheet_thickness, Solid& solid) {
+void weigh(const Shape& shape, const SolidRequest& request, double sheet_thickness, Solid& solid) {
   const Vec3 origin = solid.surface.vertices[solid.surface.corners[0][0]];
   const auto* clump = std::get_if<Clump>(&shape);
   Moments moments;
@@ -73,10 +74,11 @@ void weigh(const Shape& shape, Frame frame, double sheet_thickness, Solid& solid
   Geometry& geometry = solid.geometry;
   geometry.kind = clump != nullptr ? ShapeKind::clump : ShapeKind::mesh;
   geometry.volume = moments.volume;
-  if (frame != Frame::own) geometry.centre = origin + moments.centre();
-  if (frame == Frame::principal) geometry.axes = principal_axes(moments.inertia());
-  const glm::dmat3 axes = glm::mat3_cast(geometry.axes);
-  for (int k = 0; k < 3; ++k) geometry.inertia[k] = glm::dot(axes[k], moments.inertia() * axes[k]);
+  if (request.frame != Frame::own)
+    geometry.centre = request.frame == Frame::given ? request.centre : origin + moments.centre();
+  if (request.frame == Frame::given) geometry.axes = request.axes;
+  if (request.frame == Frame::principal) geometry.axes = principal_axes(moments.inertia());
+  geometry.inertia = moments_about(moments.inertia(), geometry.axes);
   if (!(moments.volume > 0 && kernels::smallest(geometry.inertia) > 0))
     throw base::KeyError(
         "shape", "its surface passes through itself so that it encloses nothing; repair it, or export it again");
@@ -148,7 +150,7 @@ void add_to_key(std::vector<double>& key, const Primitive auto& shape) {
   base::for_fields(shape, [&](const auto& /*field*/, const auto& length) { add_to_key(key, length); });
 }
 
-std::shared_ptr<const Solid> build(const Shape& shape, const SolidRequest& request, long long room) {
+std::shared_ptr<Solid> build(const Shape& shape, const SolidRequest& request, long long room) {
   auto solid = std::make_shared<Solid>();
   const auto* mesh = std::get_if<Mesh>(&shape);
   double weighed_thickness = 0;
@@ -165,7 +167,7 @@ std::shared_ptr<const Solid> build(const Shape& shape, const SolidRequest& reque
     solid->geometry = exact->geometry;
     solid->feature_edges = std::move(exact->feature_edges);
   } else {
-    weigh(shape, request.frame, weighed_thickness, *solid);
+    weigh(shape, request, weighed_thickness, *solid);
     move_to_body_frame(shape, *solid);
   }
   solid->wall = 2 * solid->geometry.volume / solid->area;
@@ -200,13 +202,20 @@ std::vector<double> SolidRequest::key_for(const Shape& shape) const {
   // With no spacing given, a static body's solid is the same as a moving one's.
   std::vector<double> key{static_cast<double>(shape.index()), spacing.value_or(0), static_cast<double>(frame),
                           moves || !spacing ? 1.0 : 0.0, fixed && differs_if_fixed(shape) ? 1.0 : 0.0};
+  if (frame == Frame::given) key.insert(key.end(), {centre.x, centre.y, centre.z, axes.w, axes.x, axes.y, axes.z});
   std::visit([&](const auto& kind) { add_to_key(key, kind); }, shape);
   return key;
 }
 
 std::shared_ptr<const Solid> solid_of(const Shape& shape, const SolidRequest& request, long long room) {
   const auto* mesh = std::get_if<Mesh>(&shape);
-  if (mesh == nullptr) return build(shape, request, room);
+  if (mesh == nullptr) {
+    const std::shared_ptr<Solid> solid =
+        build(request.frame == Frame::given ? as_clump_or_mesh(shape) : shape, request, room);
+    // Facets that stand in for a primitive do not change its mass.
+    if (const std::optional<Exact> exact = exact_measures_of(shape)) solid->geometry.volume = exact->geometry.volume;
+    return solid;
+  }
   constexpr std::size_t most_kept = 4;
   const MeshData::Repaired& data = *repaired_of(mesh->data);
   const std::vector<double> key = request.key_for(shape);

@@ -16,6 +16,7 @@ enum class Frame : int {
   principal,
   centred,  // at the centre of mass, with the shape's axes: for an inertia that the user gives
   own,      // for a collider, which is already in its body's frame
+  given,    // at the request's centre and axes. A primitive becomes a clump or a mesh, since it need not lie there
 };
 
 /// All in the body's frame.
@@ -51,6 +52,11 @@ struct SolidRequest {
   Frame frame = Frame::principal;
   bool moves = true;
   bool fixed = false;  // static or kinematic
+  Vec3 centre{0};
+  Quat axes{1, 0, 0, 0};
+
+  /// Whether kernels voxelize the shape, so that it needs no Solid.
+  [[nodiscard]] bool is_regular(const Shape& shape) const { return shapes::is_regular(shape) && frame != Frame::given; }
 
   /// Equal for requests that give the same solid, if the shapes are not different meshes.
   [[nodiscard]] std::vector<double> key_for(const Shape& shape) const;

@@ -54,7 +54,7 @@ std::shared_ptr<const SoftLattice> VoxelPlan::lattice_for(const std::shared_ptr<
 }
 
 int VoxelPlan::add(const Shape& shape, const SolidRequest& request) {
-  return is_regular(shape) ? add_regular(shape, request) : add_solid(solid_for(shape, request));
+  return request.is_regular(shape) ? add_regular(shape, request) : add_solid(solid_for(shape, request));
 }
 
 int VoxelPlan::add_regular(const Shape& shape, const SolidRequest& request) {

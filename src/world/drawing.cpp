@@ -61,7 +61,7 @@ std::size_t grain_count(const World& world) { return engine_of(world).model.grai
 std::vector<DrawnShape> drawn_shapes(const World& world) {
   const model::Model& model = engine_of(world).model;
   std::vector<DrawnShape> drawn;
-  std::map<int, std::size_t> places;  // by voxelization
+  std::map<const shapes::Solid*, std::size_t> places;
   for (int body = 0; std::cmp_less(body, model.entries().size()); ++body) {
     const model::Entry& entry = model.entries()[body];
     if (!entry.present) continue;
@@ -71,8 +71,9 @@ std::vector<DrawnShape> drawn_shapes(const World& world) {
                        {body},
                        model.grains().groups()[entry.group].first});
     } else if (!kernels::is_simple(model.bodies()[body].kind)) {
-      const shapes::Solid& solid = *model.voxels().solids()[model.bodies()[body].voxelization];
-      const auto [place, fresh] = places.try_emplace(model.bodies()[body].voxelization, drawn.size());
+      const shapes::Solid& solid =
+          entry.has_collision_shape() ? *entry.solid : *model.voxels().solids()[model.bodies()[body].voxelization];
+      const auto [place, fresh] = places.try_emplace(&solid, drawn.size());
       if (fresh) drawn.push_back({solid.vertices(), solid.sheet_thickness > 0, {}, -1});
       drawn[place->second].bodies.push_back(body);
     }

@@ -312,7 +312,8 @@ TEST(Checkpoint, AKeyThatIsNotReadOrIsMissingIsRefused) {
         optional.insert((place / item.key()).to_string());
     }
   }
-  EXPECT_EQ(optional, (std::set<std::string>{"/bodies/0/asleep", "/bodies/0/id_tag", "/release", "/world/contacts"}));
+  EXPECT_EQ(optional, (std::set<std::string>{"/bodies/0/asleep", "/bodies/0/id_tag", "/meshes/0/fixed_roles",
+                                             "/meshes/0/weighs_as_union", "/release", "/world/contacts"}));
   EXPECT_TRUE(
       mentions(refusal_of(edited(good, [](checkpoint::Document& all) { all["solver"]["bodies"].erase("spin"); })),
                R"(Body lacks the key "spin")"));
