@@ -1,7 +1,5 @@
 #include "shapes/gltf_document.hpp"
 
-#include <fmt/format.h>
-
 #include <bit>
 #include <charconv>
 #include <glm/gtc/type_ptr.hpp>
@@ -94,13 +92,23 @@ Json with_only(const Json& object, std::initializer_list<const char*> keys) {
   return kept;
 }
 
-std::uint64_t triangles_in_primitive(const Json& primitive, const Json& accessors) {
+/// Counts the triangles of each mesh once.
+void check_counts(const Json& document) {
   constexpr int separate = 4;  // the modes below it are points and lines, and those above strips and fans
-  const Json& accessor = primitive.contains("indices") ? primitive["indices"] : primitive["attributes"].at("POSITION");
-  const std::uint64_t corners = accessors.at(accessor.get<std::size_t>()).at("count");
-  const int mode = primitive.value("mode", separate);
-  if (mode == separate) return corners / 3;
-  return mode > separate && corners > 2 ? corners - 2 : 0;
+  const auto count_of = [&](const Json& accessor) -> std::uint64_t {
+    return document.at("accessors").at(accessor.get<std::size_t>()).at("count");
+  };
+  std::uint64_t triangles = 0;
+  for (const Json& mesh : document.at("meshes")) {
+    for (const Json& primitive : mesh.at("primitives")) {
+      const std::uint64_t vertices = count_of(primitive.at("attributes").at("POSITION"));
+      const std::uint64_t corners = primitive.contains("indices") ? count_of(primitive["indices"]) : vertices;
+      const int mode = primitive.value("mode", separate);
+      if (mode == separate) check_triangle_count(triangles += corners / 3);
+      if (mode > separate && corners > 2) check_triangle_count(triangles += corners - 2);
+      check_vertex_count(vertices);
+    }
+  }
 }
 
 }  // namespace
@@ -112,7 +120,8 @@ GltfDocument::GltfDocument(std::string_view bytes, const std::filesystem::path& 
   json_ = Json::parse(text, [](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
     return depth < limits::scene_nesting;  // copying a value recurses, and geometry does not lie that deep
   });
-  if (!json_.at("asset").value("version", "").starts_with('2'))
+  if (!json_.contains("meshes")) throw InputError("the file has no meshes; export it again with them");
+  if (json_.contains("asset") && !json_["asset"].value("version", "").starts_with('2'))
     throw InputError("it is not of glTF 2; export it again as that");
   const Json required = json_.value("extensionsRequired", Json::array());
   for (const std::string name : required) {
@@ -121,7 +130,7 @@ GltfDocument::GltfDocument(std::string_view bytes, const std::filesystem::path& 
   }
   json_ = with_only(json_, {"asset", "scene", "scenes", "nodes", "meshes", "accessors", "bufferViews", "buffers"});
   if (std::ranges::count(required, Json(draco)) > 0) json_["extensionsUsed"] = json_["extensionsRequired"] = {draco};
-  if (!json_.contains("meshes")) throw InputError("the file has no meshes; export it again with them");
+  check_counts(json_);
   gather_buffers(chunk, folder);
   keep_geometry();
   pad_to_word(buffer_, '\0');
@@ -157,17 +166,13 @@ void GltfDocument::keep_geometry() {
     node["name"] = std::to_string(transforms_.size() - 1);
   }
   if (!json_.contains("scene")) json_["scene"] = 0;
-  std::uint64_t triangles = 0;
   for (Json& mesh : json_.at("meshes")) {
     mesh = with_only(mesh, {"primitives"});
     for (Json& primitive : mesh.at("primitives")) {
       primitive = with_only(primitive, {"attributes", "indices", "mode", "extensions"});
       primitive["attributes"] = with_only(primitive["attributes"], {"POSITION"});
       if (primitive.contains("extensions")) primitive["extensions"] = with_only(primitive["extensions"], {draco});
-      check_triangle_count(triangles += triangles_in_primitive(primitive, json_.at("accessors")));
       Json& positions = json_["accessors"].at(primitive["attributes"].at("POSITION").get<std::size_t>());
-      if (positions.at("count") > limits::vertices)
-        throw InputError(fmt::format("the mesh is over the limit of {} vertices; simplify it", limits::vertices));
       if (positions.at("componentType") != gltf_float) widen_positions(positions);
     }
   }

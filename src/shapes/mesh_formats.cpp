@@ -27,8 +27,7 @@ bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 }  // namespace
 
 void Polygons::add_vertex(const Vec3& vertex) {
-  if (vertex_count() == limits::vertices)
-    throw InputError(fmt::format("the mesh is over the limit of {} vertices; simplify it", limits::vertices));
+  check_vertex_count(vertices_.size() + 1);
   vertices_.push_back(vertex);
 }
 
@@ -59,6 +58,11 @@ Triangles Polygons::triangulated(int first_number) && {
 void check_triangle_count(std::uint64_t count) {
   if (count > limits::triangles)
     throw InputError(fmt::format("the mesh is over the limit of {} triangles; simplify it", limits::triangles));
+}
+
+void check_vertex_count(std::uint64_t count) {
+  if (count > limits::vertices)
+    throw InputError(fmt::format("the mesh is over the limit of {} vertices; simplify it", limits::vertices));
 }
 
 void refuse_cut_off(const std::string& sign) {

@@ -36,6 +36,7 @@ class Polygons {
 };
 
 void check_triangle_count(std::uint64_t count);
+void check_vertex_count(std::uint64_t count);
 [[noreturn]] void refuse_cut_off(const std::string& sign);
 
 /// Of `width` bytes.

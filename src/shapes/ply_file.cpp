@@ -87,8 +87,9 @@ class PlyReader {
     const std::string name = base::lower_case(next_word(line_));
     if (element.name == "vertex" && !list && (name == "x" || name == "y" || name == "z"))
       property.use = static_cast<PlyProperty::Use>(name[0] - 'x');
-    if ((element.name == "face" || element.name == "tristrips") && list && name.starts_with("vertex_ind"))
-      property.use = PlyProperty::corners;
+    if ((element.name == "face" || element.name == "tristrips") && list && name != "texcoord" &&
+        !element.has(PlyProperty::corners))
+      property.use = PlyProperty::corners;  // programs differ in its name
     element.properties.push_back(property);
   }
 

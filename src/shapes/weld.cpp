@@ -1,5 +1,7 @@
 #include "shapes/weld.hpp"
 
+#include <set>
+
 namespace clatter::shapes {
 namespace {
 
@@ -43,7 +45,56 @@ Triangles merged(const Triangles& mesh, const std::vector<double>& reaches, cons
       corner = name;
     }
   }
-  drop_degenerate(result);
+  return result;
+}
+
+/// Modulo 2^64, that of the edge the other way is its negative. The mixing is SplitMix64's.
+std::uint64_t edge_code(int from, int to) {
+  if (from == to) return 0;
+  std::uint64_t code = kernels::make_key(std::min(from, to), std::max(from, to));
+  code = (code ^ code >> 30U) * 0xbf58476d1ce4e5b9U;
+  code = (code ^ code >> 27U) * 0x94d049bb133111ebU;
+  code ^= code >> 31U;
+  return from < to ? code : -code;
+}
+
+/// How many of these triangles it takes, from the first, to enclose something. All of them if they never do.
+std::size_t first_solid(std::span<const Corners> triangles, const std::vector<Vec3>& vertices) {
+  std::uint64_t border = 0;
+  double volume = 0;
+  double area = 0;
+  for (std::size_t i = 0; i < triangles.size(); ++i) {
+    const auto [a, b, c] = triangles[i];
+    const Vec3 normal = normal_of(vertices, triangles[i]);
+    border += edge_code(a, b) + edge_code(b, c) + edge_code(c, a);
+    volume += glm::dot(vertices[a] - vertices[triangles[0][0]], normal) / 6;
+    area += glm::length(normal) / 2;
+    if (border == 0 && std::abs(volume) > flat_part_share * area * std::sqrt(area)) return i + 1;
+  }
+  return triangles.size();
+}
+
+/// Files list the solids of an assembly one after another. Each gets vertices of its own, or else bricks that share
+/// faces and edges would fall apart into single faces. One that is there twice, as for a double-sided surface, goes.
+Triangles with_solids_apart(const Triangles& mesh) {
+  Triangles result;
+  std::set<std::vector<int>> known;
+  std::vector<int> renamed(mesh.vertices.size(), -1);
+  for (std::span rest(mesh.corners); !rest.empty();) {
+    const std::span solid = rest.first(first_solid(rest, mesh.vertices));
+    if (solid.size() == mesh.corners.size()) return mesh;
+    rest = rest.subspan(solid.size());
+    std::vector<int> own;
+    for (const Corners& corners : solid) own.insert(own.end(), corners.begin(), corners.end());
+    std::ranges::sort(own);
+    own.erase(std::ranges::unique(own).begin(), own.end());
+    if (!known.insert(own).second) continue;
+    for (const int vertex : own) {
+      renamed[vertex] = static_cast<int>(result.vertices.size());
+      result.vertices.push_back(mesh.vertices[vertex]);
+    }
+    for (const auto& [a, b, c] : solid) result.corners.push_back({renamed[a], renamed[b], renamed[c]});
+  }
   return result;
 }
 
@@ -134,10 +185,12 @@ Triangles welded(const Triangles& mesh) {
   const Extent extent = extent_of(mesh);
   const double diagonal = glm::length(extent.size());
   if (mesh.corners.empty() || diagonal == 0) return {};
-  Triangles result = merged(mesh, std::vector(mesh.vertices.size(), weld_share * diagonal), extent);
+  Triangles result = with_solids_apart(merged(mesh, std::vector(mesh.vertices.size(), weld_share * diagonal), extent));
+  drop_degenerate(result);
   std::vector<HalfEdge> border = border_of(result);
   if (border.empty()) return result;
   result = merged(result, crack_reaches(result, border, crack_share * diagonal), extent);
+  drop_degenerate(result);
   for (int side = 0; side < 3; ++side) {
     border = border_of(result);
     if (border.empty() || !stitch(result, border, extent)) break;

@@ -36,6 +36,7 @@ inline Vec3 normal_of(const std::vector<Vec3>& vertices, const Corners& corners)
 Extent extent_of(const Triangles& mesh);
 
 /// Merges vertices that coincide, closes cracks and T-junctions, and drops triangles that are there twice.
+/// Closed solids that come one after another are not joined.
 Triangles welded(const Triangles& mesh);
 
 }  // namespace clatter::shapes

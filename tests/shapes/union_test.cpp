@@ -27,6 +27,13 @@ TEST(Union, PartsMayLieHundredsDeep) {
   expect_same_mass(inspect(mesh_of(parts)), inspect(Box{{3, 2, 1}}), 2e-3);
 }
 
+TEST(Union, BricksMayShareAllTheirFaces) {
+  Triangles parts;
+  for (int i = 0; i < 27; ++i) parts = joined(parts, box_mesh(Vec3(1), glm::ivec3(i, i / 3, i / 9) % 3 - 1));
+  expect_same_mass(inspect(mesh_of(parts)), inspect(Box{Vec3(3)}), 1e-6);
+  EXPECT_EQ(inspect(mesh_of(parts)).parts, 27);
+}
+
 TEST(Union, SmallPartsMayLieFarApart) {
   Triangles parts;
   for (const double x : {-200.0, 200.0})
