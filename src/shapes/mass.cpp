@@ -64,6 +64,20 @@ void Moments::add_plate(const Vec3& a, const Vec3& b, const Vec3& c, double thic
   second += (spread_of(a, b, c) + squared(glm::normalize(normal) * thickness)) * (part / 12);
 }
 
+void Moments::add_rod(const Vec3& from, const Vec3& to, double area) {
+  const Vec3 middle = (from + to) / 2.0;
+  const double part = glm::distance(from, to) * area;
+  volume += part;
+  first += middle * part;
+  second += (squared(middle) + squared(to - from) / 12.0) * part;
+}
+
+void Moments::add(const Moments& other, double factor) {
+  volume += other.volume * factor;
+  first += other.first * factor;
+  second += other.second * factor;
+}
+
 void Moments::add_clump(const Clump& clump, const Vec3& origin) {
   // The largest first, so that what is cut off by lines is small.
   std::vector<Clump::Ball> balls = clump.spheres;
@@ -89,6 +103,13 @@ void Moments::add_clump(const Clump& clump, const Vec3& origin) {
 glm::dmat3 Moments::inertia() const {
   const glm::dmat3 spread = second / volume - squared(centre());
   return glm::dmat3(spread[0][0] + spread[1][1] + spread[2][2]) - spread;
+}
+
+Vec3 moments_about(const glm::dmat3& tensor, const Quat& axes) {
+  const glm::dmat3 columns = glm::mat3_cast(axes);
+  Vec3 moments;
+  for (int k = 0; k < 3; ++k) moments[k] = glm::dot(columns[k], tensor * columns[k]);
+  return moments;
 }
 
 Quat principal_axes(const glm::dmat3& tensor) {
