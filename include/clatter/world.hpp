@@ -74,6 +74,14 @@ struct RayHit {
   Vec3 point, normal;
 };
 
+/// Something that a run has found wrong with itself.
+struct Warning {
+std::string kind;  ///< "overlap", "crossing", "energy", "thin_wall" or "too_soft"
+double time = 0;
+std::vector<std::string> bodies;  ///< their names
+std::string message;  ///< all of that in a sentence, with the setting that helps
+};
+
 struct Statistics {
   int bodies;  ///< moving and static, without planes
   int asleep;
@@ -85,6 +93,7 @@ struct Statistics {
   long long grains;                             ///< those of soft bodies aside
   std::size_t memory;                           ///< bytes on the device
   long long contact_particles;                  ///< those that carry a force
+std::vector<Warning> warnings{};  ///< as World::warnings
 };
 
 struct RunOptions {
@@ -178,6 +187,8 @@ class World {
   [[nodiscard]] std::optional<RayHit> cast_ray(const Vec3& origin, const Vec3& direction,
                                                double max_distance = std::numeric_limits<double>::infinity()) const;
   [[nodiscard]] Statistics statistics() const;
+/// The first of each kind since the world was made or loaded, in order of time. It does not wait for the device.
+[[nodiscard]] std::vector<Warning> warnings() const;
   /// Of every body and every contact's memory. Equal runs give equal hashes, on any back end.
   [[nodiscard]] std::uint64_t hash() const;
 

@@ -186,8 +186,8 @@ inline constexpr float look_slops = 0.125F;  // slops; trial
 inline constexpr float look_steps = 4.0F;  // slops and steps; trial
 /// A look may find a spring this much more compressed than its motion explains. Any more becomes a rest offset.
 inline constexpr float look_jump_slops = 0.03F;  // slops; trial
-/// The area that shares a list's stiffness fades faster while it is more than this many times what is claimed.
-inline constexpr float lasting_claim_ratio = 4.0F;  // ratio; trial
+/// The area that shares a list's stiffness fades only down to this many times what is claimed.
+inline constexpr float lasting_claim_ratio = 3.0F;  // ratio; trial
 /// A ball that is this much larger than a box meets it as a probe.
 inline constexpr float large_ball_radii = 4.0F;  // radii of the box; trial
 /// Springs relax half as fast when the pair turns by this much in their time of relaxation.
@@ -198,6 +198,8 @@ inline constexpr float least_dip_slops = 0.125F;  // slops; trial
 inline constexpr float dip_slope = 1e-3F;  // sine; trial
 /// Or after this many steps.
 inline constexpr int dip_steps = 12;  // steps; trial
+/// A slider goes to the end of its span, towards a dip beyond it, only if it is less steep there than this.
+inline constexpr float steep_dip_slope = 0.35F;  // sine; trial
 /// The largest radius of curvature that a slider rolls on between two looks.
 inline constexpr float most_bulge_spans = 32.0F;  // spans; trial
 /// How often a buried probe follows the surface round an edge in one look.
@@ -381,6 +383,21 @@ inline constexpr float least_steady_share = 1e-4F;  // sizes / s; trial
 /// An island sleeps when all of it has been quiet for this long.
 inline constexpr int quiet_frames_to_sleep = 30;  // frames; trial
 
+// --- Warnings ---
+
+/// Overlap beyond this is warned of. It is fifty slops.
+inline constexpr float alarming_overlap_share = 0.25F;  // sizes; trial
+/// So is a gain of energy beyond this, and beyond what lifting everything by that overlap takes.
+inline constexpr double alarming_energy_share = 0.1;  // of the most kinetic energy; trial
+/// How often the energy is summed.
+inline constexpr int energy_watch_frames = 6;  // frames; trial
+/// A body's middle has gone into another when it has come this near its surface.
+inline constexpr float crossing_share = 0.01F;  // of the middle's depth; trial
+/// Of sphere tracing along the middle's path.
+inline constexpr int crossing_steps = 16;  // steps; trial
+/// A body that moves is too thin if it may sink by more than this.
+inline constexpr float alarming_wall_share = 0.5F;  // of its wall; trial
+
 // --- Paths and rays ---
 
 /// Times are written in decimal seconds, and 0.1 s must count as frame 6 although 0.1 x 60 is not 6.
@@ -487,6 +504,8 @@ inline constexpr double face_probe_cells = 8.0;  // cells; trial
 inline constexpr double edge_probe_cells = 12.0;  // cells; trial
 /// The share of the surface of a probe on an edge or a corner. It is small, so that a face presses evenly.
 inline constexpr double edge_probe_area = 0.125;  // cells of area; trial
+/// The same for an arc of a cylinder's rim, whose end has 64.
+inline constexpr double rim_probe_area = 0.5;  // cells of area; trial
 /// A smaller triangle gets no probe of its own. Those on its corners are near enough.
 inline constexpr double least_probed_area = 0.25;  // cells of area; trial
 /// A probe fits in its shape if its centre lies this deep.

@@ -15,7 +15,9 @@ struct BodyModel {
   vec3 half{0};      // half extents; a sphere's radius three times
   float radius = 0;  // of the bounding sphere
   float size = 0;    // the length that tolerances are shares of
-  float mass = 0;
+  vec3 middle{0};  // a point inside it
+float middle_depth = 0;  // how far that is from its surface
+float mass = 0;
   float moment = 0;  // the largest principal moment
   vec3 inertia{0};   // principal moments over `moment`
   float linear_damping = 0, angular_damping = 0;

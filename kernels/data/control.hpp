@@ -1,6 +1,7 @@
 // What steers a step group through a frame.
 #pragma once
 
+#include "kernels/data/watch.hpp"
 #include "kernels/core/portable.hpp"
 #include "kernels/core/tolerances.hpp"
 
@@ -55,7 +56,8 @@ int probe_lists;  // which come last
 struct Control {
   SubstepControl substep_control;
   unsigned collision_step;  // counts up from 1
-  int pair_count;
+  unsigned begun;  // the last collision step whose margins have been set
+int pair_count;
   int pair_side;     // which of the two buffers of pairs, and of patches, is current
   int pool_used;     // above the capacity when the host has to grow the pool of patches
   int pool_refused;  // see take_places
@@ -81,8 +83,12 @@ struct Control {
   int pocketed;         // 1 when a pocket has taken a body in this frame
   int logged;           // impacts in this frame; above the capacity when the log is too short
   ParticleControl particles;
-  GrainControl grains;
-};
+  GrainControl grains; Watch watch; };
+
+/// Tells the watch that something other than gravity and contacts is doing work.
+CLATTER_KERNEL void note_work(Control& control, bool soft_bodies) {
+atomic_store(control.watch.settled, 0);
+if (soft_bodies) atomic_store(control.watch.strained, 1); }
 
 /// The substep loop is built apart for each of these, so that a plain world does not pay in registers for the others.
 enum class Loop : int { plain, with_particles, with_grains, general };

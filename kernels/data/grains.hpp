@@ -31,6 +31,9 @@ struct GrainGroup {
   vec3 resistance;  // mean acceleration by contacts in the last collision step
 };
 
+/// A soft body's grains do not turn.
+CLATTER_KERNEL float lever_of(const Grain& grain, const GrainGroup& group) { return group.body == no_index ? grain.radius : 0.0F; }
+
 /// How a group's material meets another.
 struct GrainMix {
   float friction, rolling_friction;

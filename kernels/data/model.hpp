@@ -41,7 +41,9 @@ struct GrainModel {
 
 struct Model {
   vec3 gravity;
-  int fixed_substeps;  // zero to choose them
+float heaviest;  // the mass of the heaviest body that moves, or 1
+  float least_middle_depth;  // of any body that moves
+int fixed_substeps;  // zero to choose them
   int least_substeps;  // that the grains need
   int sleep;
   int match_by_lattice;  // 1 for shape matching particle by particle

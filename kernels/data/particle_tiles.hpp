@@ -17,7 +17,8 @@ struct ParticleTile {
 // Only probes use these.
 IndexColumn kind;
 IndexColumn asked;  // of a probe's first part: a bit for each part that has to look in this substep
-VectorColumn home, tip, seen;
+Column rests_until;  // by its list's odometer. It cannot touch before then, and is passed over
+VectorColumn home, tip, seen, rubbed;
 Column core, seen_depth, slack, swung;
 };
 
@@ -25,7 +26,7 @@ CLATTER_KERNEL ListedParticle listed_particle(const ParticleTile* tiles, int ind
   const Slot<float> at(index);
   const ParticleTile& tile = tiles[at.tile];
   return {at(tile.centre), at(tile.radius),  at(tile.area), at(tile.claim), at(tile.depth), at(tile.rest_offset),
-          at(tile.normal), at(tile.stretch), at(tile.span), at(tile.slide), *at(tile.id), static_cast<ProbeKind>(*at(tile.kind)), at(tile.home), at(tile.tip), at(tile.core), at(tile.seen), at(tile.seen_depth), at(tile.slack), at(tile.swung)};
+          at(tile.normal), at(tile.stretch), at(tile.span), at(tile.slide), *at(tile.id), static_cast<ProbeKind>(*at(tile.kind)), at(tile.home), at(tile.tip), at(tile.core), at(tile.seen), at(tile.seen_depth), at(tile.slack), at(tile.swung), at(tile.rubbed)};
 }
 
 CLATTER_KERNEL void set_listed_particle(ParticleTile* tiles, int index, const ListedParticle& particle) {
@@ -43,7 +44,7 @@ CLATTER_KERNEL void set_listed_particle(ParticleTile* tiles, int index, const Li
   at.set(tile.slide, particle.slide);
   at.set(tile.id, particle.id);
 at.set(tile.kind, static_cast<int>(particle.kind)); at.set(tile.asked, 0); at.set(tile.home, particle.home); at.set(tile.tip, particle.tip); at.set(tile.core, particle.core);
-at.set(tile.seen, particle.seen); at.set(tile.seen_depth, particle.seen_depth); at.set(tile.slack, particle.slack); at.set(tile.swung, particle.swung);
+at.set(tile.seen, particle.seen); at.set(tile.seen_depth, particle.seen_depth); at.set(tile.slack, particle.slack); at.set(tile.swung, particle.swung); at.set(tile.rubbed, particle.rubbed); at.set(tile.rests_until, 0.0F);
 }
 
 /// Fills up a list's last tile with particles that lie where its first does, and can touch nothing.
@@ -83,6 +84,7 @@ struct ListTile {
   Column stiffness, area, friction, relaxation, slop;
 VectorColumn first_place;  // of probes: the origin, from the list's base
 Column rolling_friction, rolling_stiffness;
+Column fade;  // what is left of the claimed area after a substep
 IndexColumn roller;  // the side whose height over the contact is the rolling radius
 
 
@@ -93,7 +95,9 @@ IndexColumn roller;  // the side whose height over the contact is the rolling ra
   Column orientation_w;
   VectorColumn shift, turn;  // against the field, since the collision step began
   Column travelled;          // by any of its particles, since they last looked at the field
-  Column turned;  // the angle by which they have turned in that time
+  Column odometer;  // the most that they can have travelled in this collision step
+Column turned;  // the angle by which they have turned in it
+Column turned_before;  // that of the last collision step, in the first substep of this one. Then zero
 Column step;               // what they may travel in this substep
   Column due;                // 1 when they have to look again
   Column expiring;           // 1 when the list has to be made again after this substep

@@ -61,7 +61,8 @@ float core;  // its true radius. `radius` adds that of the curve along which it 
 vec3 seen;  // where its centre was at the last look: in the field's axes, from the list's base
 float seen_depth;
 float slack;  // how far it could move from there and touch nothing
-float swung;  // how far the ends of its span have turned since
+float swung;  // how far the ends of its span have turned since, less what its list's `turned` gives
+vec3 rubbed;  // where its friction last acted: from the owner's centre, in the world's axes
 };
 
 /// The particles of one body, the owner, that lie within the pair's skin of the other's distance field.
@@ -90,6 +91,7 @@ struct ParticleList {
 
 vec3 base;  // of probes: the point of the field's frame that they remember their places from
 vec3 roll;  // of probes: the rolling spring, in the field's axes
+float turned;  // as ListTile has it, in the last collision step
 };
 
 }  // namespace clatter::kernels

@@ -2,6 +2,7 @@
 // at the other body's distance field, and remembers what it saw.
 #pragma once
 
+#include "kernels/data/shape_kinds.hpp"
 #include "kernels/core/math.hpp"
 
 namespace clatter::kernels {
@@ -16,7 +17,11 @@ enum class ProbeKind : int {
 };
 
 /// A probe is listed this many times at most: once for each arc of a circle, or for each place that a ball touches.
-inline constexpr int probe_parts = 16;
+inline constexpr int probe_parts = 8;
+
+constexpr int parts_of(ProbeKind kind, ShapeKind field) {
+if (kind == ProbeKind::arc) return probe_parts;
+return kind == ProbeKind::ball ? traits_of(field).most_planes : 1; }
 
 /// A sphere that touches its shape's surface from inside. Its centre is anchor - radius x outward, and its radius
 /// follows the pair's slop up to `radius`. Where `outward` is zero it always has that radius.

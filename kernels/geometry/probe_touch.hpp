@@ -6,7 +6,7 @@
 namespace clatter::kernels {
 
 /// The tangent of a quarter of the angle that one arc of a circle spans.
-inline constexpr float arc_tangent = 0.0984914034F;  // exact: for probe_parts arcs
+inline constexpr float arc_tangent = 0.1989123674F;  // exact: for probe_parts arcs
 
 /// The line or arc that a probe's centre can slide along, from -1 to 1. An arc goes by the tangent of half its angle.
 struct Rail {
@@ -48,10 +48,14 @@ class DipSearch {
     if (last.bulge > 0 && magnitude(from.slope) < dip_slope * length_ && (!span_.bends() || own_dip(from) > least_dip_))
       return touch_at(from, square(length_) / last.bulge);
 
-    Place to = place_at(from.slope < 0 ? 2.0F : -2.0F);
-    const float dip = (to.slope - from.slope) / (to.t - from.t);
-    if (!(to.slope * to.t > 0 && dip > least_dip_)) return {from.t == 0 ? from.near : place_at(0).near};
-    return close_in(from, to, dip);
+    const Place start = from;
+const float way = from.slope < 0 ? 1.0F : -1.0F;
+// In short steps, since one could pass over both the dip and the rise behind it.
+Place to = place_at(from.t * way < 0 ? 0.0F : (from.t * way < 1 ? way : 2 * way));
+while (to.slope * way < 0 && to.t * way < 2 && to.near.distance < from.near.distance) { from = to; to = place_at(to.t + way); }
+const float dip = (to.slope - from.slope) / (to.t - from.t);
+if (!(to.slope * way > 0 && dip > least_dip_)) return {start.t == 0 ? start.near : place_at(0).near};
+return close_in(from, to, dip);
   }
 
  private:
@@ -97,7 +101,10 @@ class DipSearch {
       if ((next.slope < 0) != (best.slope < 0)) other = best;
       best = next;
     }
-    if (magnitude(best.t) >= 1) return {place_at(sign_of(best.t)).near, sign_of(best.t)};
+    if (magnitude(best.t) >= 1) {
+// An edge that points at the field is left to its corner.
+const Place end = place_at(sign_of(best.t));
+return magnitude(end.slope) < steep_dip_slope * length_ ? ProbeTouch{end.near, end.t} : ProbeTouch{place_at(0).near}; }
     if (magnitude(best.slope) >= dip_slope * length_) {  // the field has a crease here
       const vec3 square_on = across(best.near.normal, span_.tangent(best.t) / length_);
       if (norm(square_on) < piercing_sine) return {place_at(0).near};

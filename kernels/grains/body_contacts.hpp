@@ -157,8 +157,12 @@ CLATTER_KERNEL void load_bodies(Access<Control, Bodies, Scratch, const Grains> s
     if (!is_moving(s.bodies()[contact.body].mode)) continue;
     if (s.bodies()[contact.body].mode == BodyMode::asleep) request_wake(s, contact.body);
     const BodyModel& model = s.model().bodies[contact.body];
-    const vec3 arm = contact.arm - contact.normal * (grain.radius + contact.gap);
-    const float load = grain.mass * (1 / model.mass + glm::dot(arm, arm) / (model.moment * smallest(model.inertia)));
+    // The grain presses along the normal, and rubs across it. A pin turns easily about its axis, but is not pressed so.
+const quat back = reversed(quat(s.bodies()[contact.body].orientation));
+const vec3 arm = rotate(back, contact.arm - contact.normal * lever_of(grain, s.grains().groups[grain.group]));
+const vec3 pressed = glm::cross(arm, rotate(back, contact.normal));
+const vec3 turning = (pressed * pressed + (glm::dot(arm, arm) - arm * arm) * grain_shear) / model.inertia;
+const float load = grain.mass * (1 / model.mass + (turning.x + turning.y + turning.z) / model.moment);
     const float felt = s.kinematic(contact.body) ? 0.0F : lesser(load, most_grain_load);
     atomic_add(s.scratch()[contact.body].grain_load, static_cast<Key>(felt * grain_load_unit) + 1);
   }

@@ -44,10 +44,7 @@ CLATTER_KERNEL float dashpot_share(int touching) {
   return full_dashpots / greater(static_cast<float>(touching), full_dashpots);
 }
 
-/// A soft body's grains do not turn.
-CLATTER_KERNEL float lever_of(const Grain& grain, const GrainGroup& group) {
-  return group.body == no_index ? grain.radius : 0.0F;
-}
+
 
 /// The contact as it lies now. On a ball it does not turn with the body, since the surface stays where it is.
 CLATTER_KERNEL GrainBodyContact contact_now(Access<const Bodies, const Scan, const Solver> s,

@@ -16,7 +16,7 @@ struct PairWorkspace {
 };
 
 CLATTER_KERNEL float tangled_depth(Access<const Bodies> s, const Pair& pair) {
-  return tangled_depths * list_slops_of(s, pair) * slop_share * size_of(s, pair);
+  return tangled_depths * lesser(list_slops_of(s, pair), most_list_slops) * slop_share * size_of(s, pair);
 }
 
 /// Patches are kept down to half of that, so that the pair does not go to and fro.

@@ -36,7 +36,7 @@ class ProbeListWriter {
 
   CLATTER_CALLED void add(const FoundProbe& probe, ListedParticle& listed) {
     while (before_ < old_.count && old_id(before_) < probe.id) ++before_;
-    const bool known = before_ < old_.count && old_id(before_) == probe.id;
+    const bool known = before_ + probe.parts <= old_.count && old_id(before_) == probe.id;
     for (int part = 0; part < probe.parts; ++part) {
       if (known) listed = listed_particle(old_tiles_, before_ + part);
       if (known && listed.area > 0) {
@@ -96,7 +96,7 @@ if (probe.kind == ProbeKind::point) listed.tip = probe.outward * probe.radius;
     if (listed.slack > near_slops * slop_) return;
 
     listed.swung = runaway;  // so that it looks in the first substep
-    if (probe.kind == ProbeKind::shaft || (probe.kind == ProbeKind::ball && part > 0)) return;
+    if (old_.count > 0 || probe.kind == ProbeKind::shaft || (probe.kind == ProbeKind::ball && part > 0)) return;
     const Nearest near = search_.field().at(centre, 2 * probe.radius + near_slops * slop_ * tangled_depths * most_list_slops);
     listed.depth = listed.seen_depth = probe.radius - near.distance;
     listed.rest_offset = greater(listed.depth, 0.0F);
@@ -121,7 +121,7 @@ if (probe.kind == ProbeKind::point) listed.tip = probe.outward * probe.radius;
 CLATTER_CALLED void fill_probe_list(Access<Pairs> s, const ProbeSearch& search, const ParticleList& old, float slop, ParticleList& list, ListWorkspace& workspace) {
   list.base = search.to_field(list.origin);
   if (search.field().kind() == ShapeKind::plane) list.base.x = list.base.z = 0;
-  list.roll = old.roll;
+  list.roll = old.roll; list.turned = old.turned;
   ProbeListWriter writer(s, search, old, slop, list);
   search.run(&workspace.stack[0], [&](const FoundProbe& probe) { writer.add(probe, workspace.listed); });
   workspace.buried = greater(workspace.buried, writer.finish());

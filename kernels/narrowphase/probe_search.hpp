@@ -8,13 +8,11 @@ namespace clatter::kernels {
 
 /// Gives an arc its place on its circle: `steps` arcs on from `radial`, which leads from the axis to the circle.
 CLATTER_KERNEL void set_arc(const vec3& radial, int steps, ListedParticle& arc) {
-  constexpr float cosine = 0.9238795325F;  // exact: of the angle that an arc spans
-  constexpr float sine = 0.3826834324F;    // exact: likewise
-  vec3 out = radial;
-  const auto turns = static_cast<unsigned>(steps + probe_parts) % probe_parts;
-  for (unsigned i = 0; i < turns % 4; ++i) out = out * cosine + vec3(out.z, 0, -out.x) * sine;
-  for (unsigned i = 0; i < turns / 4; ++i) out = vec3(out.z, 0, -out.x);
-  arc.home = {out.x, arc.home.y, out.z};
+  constexpr float diagonal = 0.7071067812F;  // exact: the sine and cosine of the angle that an arc spans
+const auto turns = static_cast<unsigned>(steps + probe_parts) % probe_parts;
+vec3 out = turns % 2 == 0 ? radial : (radial + vec3(radial.z, 0, -radial.x)) * diagonal;
+for (unsigned i = 0; i < turns / 2; ++i) out = vec3(out.z, 0, -out.x);
+arc.home = {out.x, arc.home.y, out.z};
   arc.span = vec3(out.z, 0, -out.x) * (2 * arc_tangent);
 }
 
@@ -113,14 +111,13 @@ class ProbeSearch {
     const float most = own_.kind == ShapeKind::box ? smallest(own_.half) * probe.radius : probe.radius;
     const float radius = probe.outward == vec3(0) ? most : lesser(probe_slops * slop_, most);
     found = {probe.anchor * scale - probe.outward * radius, probe.span * scale - probe.outward_span * radius, probe.outward,
-             radius, probe.area, probe.kind, index * probe_parts, 1, runaway};
-    if (probe.kind == ProbeKind::ball) found.parts = traits_of(other_.kind).most_planes;
+             radius, probe.area, probe.kind, index * probe_parts, parts_of(probe.kind, other_.kind), runaway};
     if (probe.kind == ProbeKind::slider && !trim(found)) return false;
     if (probe.kind != ProbeKind::arc) {
       found.gap = gap_of(found.home, radius + norm(found.span));
       return found.gap < skin_;
     }
-    found.parts = probe_parts;
+    
     ListedParticle arc;
     arc.home = found.home;
     for (int i = 0; i < probe_parts && found.gap >= skin_; ++i) {

@@ -77,7 +77,7 @@ return model.kind == ShapeKind::plane ? runaway : 2 * smallest(model.half);
 /// any wall, so with them only what moves counts.
 CLATTER_KERNEL float list_slops_of(Access<const Bodies> s, const Pair& pair) {
 const auto wall = [&](int body) { return has_probes(s, pair) && !s.dynamic(body) ? runaway : wall_of(s, s.model().bodies[body]); };
-return clamped(wall_share * lesser(wall(pair.first), wall(pair.second)) / (slop_share * size_of(s, pair)), least_list_slops, most_list_slops); }
+return clamped(wall_share * lesser(wall(pair.first), wall(pair.second)) / (slop_share * size_of(s, pair)), least_list_slops, is_round(s.model().bodies[pair.first].kind) ? most_allowed_slops : most_list_slops); }
 
 CLATTER_KERNEL bool is_still(Access<const Scratch> s, const Pair& pair) {
   return greater(s.scratch()[pair.first].speed, s.scratch()[pair.second].speed) <
@@ -96,7 +96,7 @@ CLATTER_KERNEL ContactSummary summary_of(Access<const Bodies> s, const Pair& pai
                          .points = list.points,
                          .weight = weight_of(s, pair, list.depth),
                          .most_allowed_slops = allowed_slops,
-                         .peak_slops = allowed_slops,
+                         .peak_slops = lesser(allowed_slops, most_list_slops),
                          .friction = material.friction,
                          .restitution = material.restitution,
                          .depth = list.depth,

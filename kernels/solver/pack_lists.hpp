@@ -20,6 +20,7 @@ struct ListLanes {
 vec3 place{0};
 float rolling_friction = 0, rolling_stiffness = 0;
 int roller = 0;
+float fade = 1;
 };
 
 /// `number` is its number among all contacts, and `index` that among the lists.
@@ -55,7 +56,7 @@ CLATTER_KERNEL void write_list(Access<const Scan, Solver> s, int number, int ind
   at.set(tile.relaxation, lanes.relaxation);
   at.set(tile.slop, lanes.slop);
   at.set(tile.softening, lanes.softening);
-  at.set(tile.claimed, list.claimed); at.set(tile.first_place, lanes.place); at.set(tile.rolling_friction, lanes.rolling_friction); at.set(tile.rolling_stiffness, lanes.rolling_stiffness); at.set(tile.roller, lanes.roller); at.set(tile.roll, list.roll * lanes.softening); at.set(tile.turned, 0.0F);
+  at.set(tile.claimed, list.claimed); at.set(tile.first_place, lanes.place); at.set(tile.rolling_friction, lanes.rolling_friction); at.set(tile.rolling_stiffness, lanes.rolling_stiffness); at.set(tile.roller, lanes.roller); at.set(tile.roll, list.roll * lanes.softening); at.set(tile.turned, 0.0F); at.set(tile.odometer, 0.0F); at.set(tile.turned_before, list.turned); at.set(tile.fade, lanes.fade);
   at.set(tile.shift, vec3(0));
   at.set(tile.turn, vec3(0));
   at.set(tile.travelled, runaway);  // so that every particle looks at the field in the first substep
@@ -103,7 +104,7 @@ CLATTER_KERNEL void pack_list(Access<const Bodies, const Scratch, const Scan, Pa
   }
   if (has_probes(s, pair)) {
 lanes.place = vec3(pose.apply(list.origin) - dvec3(list.base)) * lanes.relevant;
-add_rolling(s, summary, lanes); }
+add_rolling(s, summary, lanes); } else { lanes.fade = claim_time / (claim_time + params.h); }
 lanes.friction = summary.friction;
   lanes.relaxation = relaxation_of(size_of(s, summary), params.h);
   lanes.slop = pair.slop;
@@ -115,16 +116,25 @@ lanes.friction = summary.friction;
   write_list(s, number, index, list, lanes);
 }
 
+/// The mean of the nearest probes' normals. When the list was made they may all have been too far away to have one.
+CLATTER_KERNEL void measure_normal(Access<const Pairs> s, float slop, ParticleList& list) {
+vec3 normal(0);
+for (int i = 0; i < list.count; ++i) {
+const Slot<float> at(i);
+const ParticleTile& tile = s.tiles()[list.first_tile + at.tile];
+if (at(tile.depth) > -tangled_depths * most_list_slops * slop) normal += at(tile.normal) * (at(tile.area) / square(1 + greater(-at(tile.depth), 0.0F) / slop)); }
+if (normal != vec3(0)) list.normal = normal / greater(norm(normal), negligible_length);
+}
+
 /// Sums up the list's springs.
 CLATTER_KERNEL void measure_list(Access<const Pairs> s, ParticleList& list) {
   list.compression = list.load = 0;
   list.loaded = 0;
   for (int i = 0; i < list.count; ++i) {
-    const ListedParticle particle = listed_particle(s.tiles() + list.first_tile, i);
-    const float compression = particle.area > 0 ? compression_of(particle) : 0.0F;
-    list.compression = greater(list.compression, compression);
-    list.load += compression * particle.area;
-    list.loaded += static_cast<int>(compression > 0);
+    const Slot<float> at(i);
+const ParticleTile& tile = s.tiles()[list.first_tile + at.tile];
+const float compression = at(tile.area) > 0 ? greater(at(tile.depth) - at(tile.rest_offset), 0.0F) : 0.0F;
+list.compression = greater(list.compression, compression); list.load += compression * at(tile.area); list.loaded += static_cast<int>(compression > 0);
   }
   list.load *= list.stiffness / list.claimed;
 }
@@ -135,10 +145,11 @@ CLATTER_KERNEL void unpack_list(Access<Pairs, Contacts, const Solver> s, const S
   if (list.count == 0) return;
   const Slot<float> at(index);
   const ListTile& tile = s.solver().lists[at.tile];
-  list.claimed = at(tile.claimed); list.roll = at(tile.roll);
+  list.claimed = at(tile.claimed); list.roll = at(tile.roll); list.turned = at(tile.turned);
   list.depth = at(tile.depth);
   if (!frame_ends) return;
   measure_list(s, list);
+if (index >= params.lists - params.probe_lists) measure_normal(s, at(tile.slop), list);
   ContactSummary& summary = s.contacts().summaries[params.patches + index];
   summary.depth = list.depth;
   summary.compression = list.compression;

@@ -65,7 +65,9 @@ struct PlaceLists {
     // No rest offset lies more than the slop outside.
     const T sliding = norm(now.velocity * at(tile.relevant)) * T(params.h);
     const T turning = norm(now.angular_velocity) * T(params.h);
-    const T travelled = at(tile.travelled) + now.travel(tile, at);
+    const T travel = now.travel(tile, at);
+const T travelled = at(tile.travelled) + travel;
+at.set(tile.odometer, at(tile.odometer) + travel);
     const T step = (sliding + turning * at(tile.reach)) * T(step_headroom) + T(params.impact_step);
     at.set(tile.travelled, travelled);
     at.set(tile.step, step); at.set(tile.turned, at(tile.turned) + turning);
@@ -96,10 +98,10 @@ struct PlaceLists {
 /// and no set of touching particles has a mode stiffer than the whole list's, for which the stability bound was taken.
 struct ListWrenches {
   template <class T>
-  CLATTER_KERNEL static void run(Access<Control, Solver> s, const SubstepParams& params, int index) {
+  CLATTER_KERNEL static void run(Access<Control, Solver> s, const SubstepParams& /*params*/, int index) {
     const Slot<T> at(index);
     ListTile& tile = s.solver().lists[at.tile];
-    const T faded = greater(at(tile.claimed) * T(claim_time / (claim_time + params.h)), T(least_claim));
+    const T faded = greater(at(tile.claimed) * at(tile.fade), T(least_claim));
     const T claimed = greater(lesser(at(tile.claim), at(tile.area)), faded);
     at.set(tile.claimed, claimed);
     at.set(tile.softening, T(1.0F));
@@ -107,7 +109,7 @@ struct ListWrenches {
     if (any(T(0.0F) < at(tile.expiring))) atomic_store(s.control().margin_exceeded, 1);
     at.set(tile.travelled, select(T(0.0F) < at(tile.due), T(0.0F), at(tile.travelled)));
 
-    at.set(tile.turned, select(T(0.0F) < at(tile.due), T(0.0F), at(tile.turned)));
+    at.set(tile.turned_before, T(0.0F));
 if (index == 0) s.control().particles.looks = 0;
 const Rotation<T> orientation(at(tile.orientation_w), at(tile.orientation));
     const T stiffness = at(tile.stiffness) / claimed;

@@ -19,22 +19,26 @@ class SeenField {
   template <class T>
   CLATTER_KERNEL ParticleTotals<T> press(const SubstepParams& params, const ListView<T>& list, int /*nothing*/, ParticleTile& tile, const Slot<T>& at, bool& strikes) const {
     const T zero(0.0F);
-    const Vector<T> centre = list.to_field(at(tile.centre));
-    const Vector<T> drift = origin_of(list) + centre - at(tile.seen);
-    const Vector<T> normal = at(tile.normal);
-    const T depth = at(tile.seen_depth) - glm::dot(normal, drift);
-    // The list's depth tells when it is next due, so what the probe has not seen counts too.
-    const T reach = greater(depth, lesser(norm(drift) + at(tile.swung) - at(tile.slack), -list(list.tile.slop)));
-    ParticleTotals<T> totals;
-    if (!any(-list(list.tile.slop) < depth + list(list.tile.step) || at(tile.rest_offset) < zero || -list(list.tile.slop) < at(tile.depth))) {
-      at.set(tile.depth, depth);
-      totals.depth = reach;
-      return totals;
-    }
+const T slop = list(list.tile.slop);
+const auto stirring = is_stirring(list, tile, at);
+ParticleTotals<T> totals;
+totals.depth = list(list.tile.odometer) - at(tile.rests_until) - slop;
+if (!any(stirring)) return totals;
 
-    const Vector<T> point = centre - normal * (at(tile.radius) - depth);
+const Vector<T> centre = list.to_field(at(tile.centre));
+const Vector<T> drift = origin_of(list) + centre - at(tile.seen);
+const Vector<T> normal = at(tile.normal);
+const T depth = select(stirring, at(tile.seen_depth) - glm::dot(normal, drift), at(tile.depth));
+// The list's depth tells when it is next due, so what the probe has not seen counts too.
+const T room = at(tile.slack) - (norm(drift) + at(tile.swung) + list(list.tile.turned) * norm(at(tile.span)));
+const T reach = select(stirring, greater(depth, lesser(-room, -slop)), totals.depth);
+const auto near = stirring && (-slop < depth + list(list.tile.step) || at(tile.rest_offset) < zero || -slop < at(tile.depth));
+at.set(tile.rests_until, select(stirring, select(near, zero, list(list.tile.odometer) - reach - slop), at(tile.rests_until)));
+if (!any(near)) { at.set(tile.depth, depth); totals.depth = reach; return totals; }
+
+const Vector<T> point = centre - normal * (at(tile.radius) - depth);
     const T opened = glm::dot(list.motion_at(point), normal);
-    if (any(may_strike(params, depth - at(tile.rest_offset), -opened))) strikes = true;
+    if (any(near && may_strike(params, depth - at(tile.rest_offset), -opened))) strikes = true;
     const T push = push_back(params, list, depth, -opened, tile, at, totals);
     totals.depth = reach;
     if (!any(zero < push)) {
@@ -46,7 +50,12 @@ class SeenField {
     // With friction at the sphere's surface, a pointed top would roll away.
 const Vector<T> tip = at(tile.tip);
 const Vector<T> rubs = select(zero < glm::dot(tip, tip), centre + list.to_field(tip), point);
-const Vector<T> slid = across(list.motion_at(rubs), normal) * T(particle_shear);
+// The velocities are those of half a substep ago, and so must the arm be, or a wobbling coin gains energy.
+const Rotation<T> orientation(list(list.tile.orientation_w), list(list.tile.orientation));
+const Vector<T> rubbed = list(list.tile.arm[0]) + rotate(orientation, rubs);
+const Vector<T> back = select(zero < glm::dot(at(tile.stretch), at(tile.stretch)), rotate(reversed(orientation), at(tile.rubbed) - rubbed) * T(0.5F), Vector<T>(zero));
+at.set(tile.rubbed, select(zero < push, rubbed, at(tile.rubbed)));
+const Vector<T> slid = across(list.motion_at(rubs + back), normal) * T(particle_shear);
     const auto friction = friction_of(across(at(tile.stretch), normal), slid, slid * T(dashpot), limit);
     at.set(tile.stretch, flushed(friction.stretch, T(faint_length)));
     totals.force = (normal * push + friction.force()) * at(tile.area);
@@ -65,7 +74,7 @@ const Vector<T> slid = across(list.motion_at(rubs), normal) * T(particle_shear);
   /// The list has one rolling spring.
   CLATTER_KERNEL void finish(const ParticleTotals<float>& totals, ListTile& packed, const Slot<float>& place) const {
     vec3 torque = totals.torque;
-// A rim has far less area than a face. So a claim that is far too high fades faster, and at once if nothing is near.
+// A stiffness that changed as a body rocked would keep it rocking. So only a claim that is far too high fades.
 const float claimed = place(packed.claimed);
 const float needed = greater(totals.claim, least_claim) * lasting_claim_ratio;
 if (claimed > needed) place.set(packed.claimed, needed + (claimed - needed) / (1 + h_ * claimed / (claim_time * needed)));

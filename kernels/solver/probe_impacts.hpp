@@ -31,7 +31,8 @@ class ProbePaths {
     const Motion& own = s.solver().motions[contact.solver_body[0]];
     const Motion& other = s.solver().motions[contact.solver_body[1]];
     const quat back = reversed(now.orientation);
-    own_arm_ = rotate(back, now.arm[0]);
+    turned_ = Slot<float>(index)(s.solver().lists[index / tile_width].turned);
+own_arm_ = rotate(back, now.arm[0]);
     field_arm_ = rotate(back, now.arm[1]);
     velocity_ = rotate(back, vector_of(own.velocity) - vector_of(other.velocity));
     own_turning_ = turning_of(s.model().bodies[owner_of(contact)].kind, rotate(back, vector_of(own.angular_velocity)), now.axes[1]);
@@ -44,7 +45,7 @@ class ProbePaths {
   CLATTER_KERNEL bool strikes(const ListedParticle& probe, float from, const vec3& proven, Place& place) const {
     const vec3 velocity = velocity_at(start_, start_.axes * probe.centre);
     const float travel = (norm(velocity) + norm(own_turning_ - field_turning_) * norm(probe.span)) * params_.h;
-    if (norm(start_.centre_of(probe) - probe.seen) + probe.swung + travel < probe.slack) return false;
+    if (norm(start_.centre_of(probe) - probe.seen) + probe.swung + turned_ * norm(probe.span) + travel < probe.slack) return false;
     place = {from, start_.depth_of(probe) - probe.rest_offset, -glm::dot(probe.normal, velocity), probe.normal, start_.axes * probe.centre - probe.normal * probe.radius};
     place.overlap += place.speed * from;
     if (probe.normal == vec3(0)) {
@@ -116,7 +117,7 @@ class ProbePaths {
 
   const SubstepParams& params_;
   ProbePose start_;
-  ProbeField field_;
+  ProbeField field_; float turned_ = 0;
   // In the field's axes as the substep begins.
   vec3 own_arm_{0}, field_arm_{0};  // from each body's centre to the list's origin
   vec3 velocity_{0};                // of one centre against the other
@@ -136,10 +137,11 @@ CLATTER_CALLED Approach probe_approach(Access<const Pairs, const Contacts, const
   const ProbePaths paths(s, params, index, now);
   const ParticleTile* tiles = s.tiles() + *at(tile.first_tile);
   Touches touches;
+const float odometer = at(tile.odometer) + now.travel(tile, at) + step;
   vec3 proven(0);
   for (int i = 0; i < *at(tile.tile_count) * tile_width; ++i) {
     const Slot<float> lane(i);
-    if (lane(tiles[lane.tile].area) == 0 || lane(tiles[lane.tile].depth) + reach + lane(tiles[lane.tile].slack) < lane(tiles[lane.tile].rest_offset)) continue;
+    if (lane(tiles[lane.tile].area) == 0 || odometer < lane(tiles[lane.tile].rests_until)) continue;
     const ListedParticle probe = listed_particle(tiles, i);
     ProbePaths::Place place{};
     if (!paths.strikes(probe, from, proven, place)) continue;

@@ -12,6 +12,11 @@ CLATTER_KERNEL Vector<T> origin_of(const ListView<T>& list) {
   return list(list.tile.first_place) + list(list.tile.shift) * list(list.tile.relevant);
 }
 
+/// Whether a probe may be near enough to matter. In the first substep of a collision step all are.
+template <class T>
+CLATTER_KERNEL auto is_stirring(const ListView<T>& list, const ParticleTile& tile, const Slot<T>& at) {
+return at(tile.rests_until) < T(list.at(list.tile.travelled) < runaway ? list.at(list.tile.odometer) + list.at(list.tile.step) : 2 * runaway); }
+
 /// A probe is due when the next substep could take it to something that it has not seen.
 struct AskForLooks {
   static constexpr bool in_lanes = true;
@@ -24,11 +29,14 @@ struct AskForLooks {
     group.each(*place(packed.tile_count), [&]<class T>(const Slot<T>& at) CLATTER_LAMBDA {
       const ListView<T> list{packed, place, 0};
       ParticleTile& tile = tiles[at.tile];
-      const T swung = at(tile.swung) + list(packed.turned) * norm(at(tile.span));
-      at.set(tile.swung, swung);
+      const auto stirring = is_stirring(list, tile, at);
+if (!any(stirring)) return;
+const T span = norm(at(tile.span));
+if (place(packed.turned_before) > 0) at.set(tile.swung, at(tile.swung) + list(packed.turned_before) * span);
+const T swung = at(tile.swung) + list(packed.turned) * span;
       const Vector<T> drift = origin_of(list) + list.to_field(at(tile.centre)) - at(tile.seen);
       const T allowed = greater(at(tile.slack) - list(packed.step), list(packed.slop) * T(look_slops));
-      Lanes<T>::for_each_set(allowed < norm(drift) + swung, [&](int lane) {
+      Lanes<T>::for_each_set(stirring && allowed < norm(drift) + swung, [&](int lane) {
         const int part = tile.id.lane[at.lane + lane] % probe_parts;
         const int first = at.tile * tile_width + at.lane + lane - part;
         if (atomic_add(tiles[first / tile_width].asked.lane[first % tile_width], 1 << part) == 0)
@@ -118,8 +126,8 @@ class Looker {
     at.set(tile.slide, touch.slide);
     at.set(tile.normal, normal);
     at.set(tile.seen, pose_.origin + pose_.axes * centre);
-    at.set(tile.seen_depth, depth);
-    at.set(tile.swung, 0.0F);
+    at.set(tile.seen_depth, depth); at.set(tile.rests_until, 0.0F);
+    at.set(tile.swung, -list_(list_.tile.turned) * norm(probe.span));
     // An arc or a slider that is at home may have a nearer place on its span.
     const bool unsure = touch.near.found() && touch.bulge == 0;
     at.set(tile.slack, greater(greater(-depth - (unsure ? norm(probe.span) : 0.0F), -depth / 2), 0.0F));
@@ -175,6 +183,7 @@ class Looker {
       at.set(tile.span, arc.span);
       at.set(tile.slide, at(tile.radius) > at(tile.core) ? clamped(at(tile.slide) - slide, -1.0F, 1.0F) : 0.0F);
       if (i != leader) at.set(tile.swung, at(tile.swung) + magnitude(slide) * norm(arc.span));
+at.set(tile.rests_until, 0.0F);
     }
   }
 

@@ -160,6 +160,9 @@ if (greater(one, other) < sudden_load_ratio * lesser(one, other)) return;
 const int upper = contact.normal == vec3(0) ? (one > other ? contact.first : contact.second) : carried_by(s, contact);
 if (upper == no_index) return;
 const float sag = s.model().bodies[upper].mass * norm(s.model().gravity) / support_from(s, contact);
+#ifndef __CUDACC__ //DBG
+if(getenv("DBG2"))printf("req %g sub %d/%d\n",frame_time * root(sag / (slop_share * size_of(s, contact))),control.substep,control.substep_control.substeps); //DBG
+#endif //DBG
 atomic_max(control.required_for_load, bits_of(frame_time * root(sag / (slop_share * size_of(s, contact)))));
 });
 team.once([&] {

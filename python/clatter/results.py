@@ -1,6 +1,6 @@
 """What a world reports. All of it is a copy, which later steps leave alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
@@ -100,6 +100,17 @@ class RayHit(Picklable):
 
 
 @dataclass(frozen=True)
+class RunWarning(Picklable):
+    """Something that a run has found wrong with itself."""
+
+    kind: str
+    """One of "overlap", "crossing", "energy", "thin_wall" and "too_soft"."""
+    time: float
+    bodies: list[str]
+    message: str
+
+
+@dataclass(frozen=True)
 class Statistics(Picklable):
     bodies: int
     asleep: int
@@ -113,6 +124,7 @@ class Statistics(Picklable):
     memory: int
     contact_particles: int = 0
     """Those that carry a force."""
+    warnings: list[RunWarning] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,12 @@ struct Outcome {
   int most_substeps = 0;
 };
 
+/// Those from `first` on. Returns how many there are.
+std::size_t print_warnings(const World& world, std::size_t first) {
+const std::vector<Warning> warnings = world.warnings();
+for (const Warning& warning : std::span(warnings).subspan(first)) std::cerr << "clatter: warning: " << warning.message << '\n';
+return warnings.size(); }
+
 Outcome simulate(World& world, const RunArguments& arguments, double seconds) {
   const long long first_step = world.frame();
   const long long first_frame = exports::frame_after(first_step, arguments.fps) - 1;
@@ -25,8 +31,10 @@ Outcome simulate(World& world, const RunArguments& arguments, double seconds) {
   const long long between_saves = std::max(std::llround(arguments.save_every.value_or(1e9) / step_seconds), 1LL);
   Progress progress(steps);
   Outputs outputs(world, arguments, first_frame + outcome.frames);
-  for (long long step = 1; step <= steps; ++step) {
+  std::size_t warned = print_warnings(world, 0);
+for (long long step = 1; step <= steps; ++step) {
     outcome.step_seconds += outputs.step();
+warned = print_warnings(world, warned);
     outcome.most_substeps = std::max(outcome.most_substeps, world.substeps());
     if (arguments.save && step % between_saves == 0 && step < steps) save_checkpoint(world, *arguments.save);
     progress.show(step);
@@ -41,7 +49,9 @@ void print_summary_as_json(const World& world, const Statistics& statistics, con
   auto pocketed = nlohmann::ordered_json::array();
   for (const Pocketed& drop : world.pocketed())
     pocketed.push_back({{"time", drop.time}, {"body", drop.body}, {"pocket", drop.pocket}});
-  const nlohmann::ordered_json summary{{"backend", name_of(world.backend())},
+  auto warnings = nlohmann::ordered_json::array();
+for (const Warning& warning : statistics.warnings) warnings.push_back({{"kind", warning.kind}, {"time", warning.time}, {"bodies", warning.bodies}, {"message", warning.message}});
+const nlohmann::ordered_json summary{{"backend", name_of(world.backend())},
                                        {"frames", outcome.frames},
                                        {"seconds", world.time()},
                                        {"bodies", statistics.bodies},
@@ -56,7 +66,7 @@ void print_summary_as_json(const World& world, const Statistics& statistics, con
                                        {"step_seconds", outcome.step_seconds},
                                        {"stage_seconds", statistics.stage_seconds},
                                        {"max_penetration", statistics.max_penetration},
-                                       {"pocketed", pocketed},
+                                       {"pocketed", pocketed}, {"warnings", warnings},
                                        {"hash", fmt::format("{:016x}", world.hash())}};
   std::cout << summary.dump() << '\n';
 }
@@ -82,7 +92,8 @@ void print_summary(const World& world, const Statistics& statistics, const Outco
   for (const Pocketed& drop : world.pocketed())
     print_row("pocketed", fmt::format("{} in {}, at {:.2f} s", base::printable(drop.body), base::printable(drop.pocket),
                                       drop.time));
-  print_row("hash", fmt::format("{:016x}", world.hash()));
+  for (const Warning& warning : statistics.warnings) print_row("warning", warning.message);
+print_row("hash", fmt::format("{:016x}", world.hash()));
 }
 
 }  // namespace
@@ -96,11 +107,7 @@ Status run(const RunArguments& arguments) {
   const double duration = scene ? scene->world.duration : world.scene().world.duration;
   const Outcome outcome = simulate(world, arguments, arguments.seconds.value_or(duration));
   const Statistics statistics = world.statistics();
-  if (statistics.too_soft) {
-    std::cerr << "clatter: warning: the loads needed more substeps than are chosen automatically, so bodies sank "
-                 "further than usual; "
-                 "set world.substeps higher, or bring the masses closer together\n";
-  }
+  
   (arguments.json ? print_summary_as_json : print_summary)(world, statistics, outcome);
   return done;
 }

@@ -112,7 +112,8 @@ Model::Prepared Model::prepare(const BodyDef& body) {
   }
   set_out(body, prepared);
   prepared.model.voxelization = voxels_.add(collider, request);
-  if (soft || settings().contacts == ContactModel::patches) return prepared;
+  prepare_watch(body, prepared);
+if (soft || settings().contacts == ContactModel::patches) return prepared;
 prepared.model.may_probe = 1;
 surface_plan_.note(prepared.model.kind, prepared.model.radius);
 if (const auto& solid = voxels_.solids()[prepared.model.voxelization]) prepared.model.probes = surface_plan_.add_probes(solid, request);

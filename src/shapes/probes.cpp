@@ -30,7 +30,7 @@ void cover_edge(const FeatureEdge& edge, double spacing, double radius, double a
 /// Rings of equal width, each at its mean radius and with its own area. The rim's arcs stand for the outermost strip.
 void cover_disc(const Vec3& half, double side, double radius, std::vector<Probe>& probes) {
   constexpr int rings = 4;
-  constexpr double rim_area = kernels::probe_parts * edge_probe_area;
+  constexpr double rim_area = kernels::probe_parts * rim_probe_area;
   constexpr double face_area = 64;
   const double width = half.x * std::sqrt(face_area / (face_area + rim_area)) / rings;
   for (int ring = 0; ring < rings; ++ring) {
@@ -86,7 +86,7 @@ void cover_mesh(const Solid& solid, double spacing, double radius, std::vector<P
 void cover_primitive(const Solid& solid, double radius, std::vector<Probe>& probes) { const double along_axis = 2 * std::max(solid.geometry.half.x, solid.geometry.half.y / edge_probe_cells);
  for (const FeatureEdge& feature : solid.feature_edges) { const bool rim = feature.outward[0] != glm::vec3(0);
     if (feature.kind == FeatureEdge::circle) {
-      probes.push_back(probe_at(ProbeKind::arc, feature.ends[0], feature.outward[0], rim ? radius : feature.radius, rim ? edge_probe_area : 1));
+      probes.push_back(probe_at(ProbeKind::arc, feature.ends[0], feature.outward[0], rim ? radius : feature.radius, rim ? rim_probe_area : 1));
       if (rim) cover_disc(solid.geometry.half, feature.outward[0].y, radius, probes);
     } else if (feature.kind == FeatureEdge::shaft) {
       const auto first = std::ssize(probes);
@@ -127,6 +127,7 @@ Probes cover(const Solid& solid, std::optional<double> spacing) {
     cover_primitive(solid, radius, set.probes);
   }
   plant_tree(set);
+{int k[6]={}; long tr=0; for(auto&p:set.probes)k[(int)p.kind]++; for(auto&b:set.bricks)tr+=__builtin_popcountll(b.trusted); if(getenv("DBG"))printf("tri %zu pts %d face %d slid %d size %.1f wall %.1f cell %.2f bricks %zu trusted %.2f\n",solid.triangles.size(),k[0],k[1],k[3],solid.geometry.size()*1e3,wall*1e3,set.record.field.cell*1e3,set.bricks.size(),tr/64./set.bricks.size());} //DBG
   return set;
 }
 

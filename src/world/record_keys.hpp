@@ -78,11 +78,11 @@ CLATTER_COLUMNS(kernels::ParticleList, "ParticleList", key("count", &T::count), 
                 key("products", &T::products), key("reach", &T::reach), key("points", &T::points),
                 key("area", &T::area), key("normal", &T::normal), key("flush_axis", &T::flush_axis),
                 key("stiffness", &T::stiffness), key("claimed", &T::claimed), key("depth", &T::depth),
-                key("compression", &T::compression), key("load", &T::load), key("loaded", &T::loaded), later("base", &T::base, Blank()), later("roll", &T::roll, Blank()));
+                key("compression", &T::compression), key("load", &T::load), key("loaded", &T::loaded), later("base", &T::base, Blank()), later("roll", &T::roll, Blank()), later("turned", &T::turned, Blank()));
 CLATTER_COLUMNS(kernels::ListedParticle, "ListedParticle", key("centre", &T::centre), key("radius", &T::radius),
                 key("area", &T::area), key("claim", &T::claim), key("depth", &T::depth),
                 key("rest_offset", &T::rest_offset), key("normal", &T::normal), key("stretch", &T::stretch),
-                key("span", &T::span), key("slide", &T::slide), key("id", &T::id), later("kind", &T::kind, Blank()), later("home", &T::home, Blank()), later("tip", &T::tip, Blank()), later("core", &T::core, Blank()), later("seen", &T::seen, Blank()), later("seen_depth", &T::seen_depth, Blank()), later("slack", &T::slack, Blank()), later("swung", &T::swung, Blank()));
+                key("span", &T::span), key("slide", &T::slide), key("id", &T::id), later("kind", &T::kind, Blank()), later("home", &T::home, Blank()), later("tip", &T::tip, Blank()), later("core", &T::core, Blank()), later("seen", &T::seen, Blank()), later("seen_depth", &T::seen_depth, Blank()), later("slack", &T::slack, Blank()), later("swung", &T::swung, Blank()), later("rubbed", &T::rubbed, Blank()));
 CLATTER_COLUMNS(kernels::Track, "Track", key("body", &T::body), key("first", &T::first), key("count", &T::count),
                 key("loop", &T::loop), key("smooth", &T::smooth), key("top_speed", &T::top_speed),
                 key("centre", &T::centre), key("axes", &T::axes));

@@ -1,6 +1,7 @@
 // Drives the pipeline from the host, and grows the buffers when a collision step runs out of room.
 #include <fmt/format.h>
 
+#include "world/warnings.hpp"
 #include "base/text.hpp"
 #include "clatter/errors.hpp"
 #include "kernels/pipeline.hpp"
@@ -155,7 +156,8 @@ void World::Engine::end_step() {
         model.frame() + 1, static_cast<double>(model.frame() + 1) / kernels::frame_rate);
   }
   if (!failure.empty()) throw SimulationError(failure);
-  const bool any_gone = storage.host_control.pocketed != 0 || model.removal_is_due();
+  world::take_warnings(storage.host_control, model);
+const bool any_gone = storage.host_control.pocketed != 0 || model.removal_is_due();
   model.end_frame(any_gone ? storage.read_bodies() : std::vector<kernels::Body>());
 }
 

@@ -212,8 +212,11 @@ std::optional<RayHit> World::cast_ray(const Vec3& origin, const Vec3& direction,
 
 Statistics World::statistics() const {
   engine_->flush();
-  return world::read_statistics(engine_->model, engine_->storage);
-}
+  Statistics statistics = world::read_statistics(engine_->model, engine_->storage);
+statistics.warnings = warnings();
+return statistics; }
+
+std::vector<Warning> World::warnings() const { return engine_->model.warnings(); }
 
 std::uint64_t World::hash() const {
   engine_->flush();

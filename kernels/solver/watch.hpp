@@ -1,0 +1,126 @@
+// A run's checks on itself: overlap far past the tolerance, a body that goes through another, and energy that no force
+// put in.
+#pragma once
+
+#include "kernels/data/output.hpp"
+#include "kernels/geometry/distance.hpp"
+#include "kernels/narrowphase/summaries.hpp"
+#include "kernels/solver/actuators.hpp"
+
+namespace clatter::kernels {
+
+CLATTER_KERNEL void watch_overlap(Access<Control> s, const ContactSummary& contact, int number) {
+  if (const float share = contact.depth / size_of(s, contact); share > alarming_overlap_share)
+    atomic_max(s.control().watch.overlap.worst, make_key(bits_of(share), number));
+}
+
+/// Whether the middle of one body has gone into the other in this collision step. It is followed only if it has come
+/// further than it lies deep, since otherwise it is found overlapping.
+CLATTER_CALLED bool has_entered(Access<const Bodies, const Scan, const Solver> s, int body, int other) {
+  const BodyModel& model = s.model().bodies[body];
+  const BodyModel& wall = s.model().bodies[other];
+  const Motion& own = s.solver().motions[solver_index(s, body)];
+  const Motion& field = s.solver().motions[solver_index(s, other)];
+  const quat back = reversed(quat(s.bodies()[other].orientation));
+  const vec3 between = vec3(s.bodies()[body].position - s.bodies()[other].position) + rotate(quat(s.bodies()[body].orientation), model.middle);
+  const vec3 moved = between + vector_of(own.shift) - vector_of(field.shift) + swing(rotation_of(own.turn), rotate(quat(s.bodies()[body].orientation), model.middle));
+  const vec3 from = rotate(back, between);
+  const vec3 path = rotate(back, rotate(reversed(rotation_of(field.turn)), moved)) - from;
+  const float length = norm(path);
+  // A path on which either turns much is no straight line.
+  const float bend = length * norm(vector_of(field.turn)) + norm(model.middle) * square(norm(vector_of(own.turn)));
+  if (length < model.middle_depth || bend > model.middle_depth / 4) return false;
+  float along = 0;
+  for (int step = 0; step < crossing_steps && along < length; ++step) {
+    const float distance = nearest_on(view_of(s, wall), from + path * (along / length), length).distance;
+    if (distance < model.middle_depth * crossing_share) return step > 0;
+    along += distance;
+  }
+  return false;
+}
+
+/// Runs before the bodies' poses are brought up to date.
+CLATTER_KERNEL void watch_crossing(Access<Control, const Bodies, const Scratch, const Scan, const Pairs, const Solver> s, int index, float elapsed) {
+  const Pair& pair = s.pairs()[index];
+  const float travel = (s.scratch()[pair.first].speed + s.scratch()[pair.second].speed) * elapsed;
+  const auto enters = [&](int body, int other) {
+    return travel > s.model().bodies[body].middle_depth && s.awake_dynamic(body) && is_solid(s.bodies()[other].mode) &&
+           s.model().bodies[body].radius <= (s.dynamic(other) ? s.model().bodies[other].radius : runaway) && has_entered(s, body, other);
+  };
+  if (enters(pair.first, pair.second) || enters(pair.second, pair.first)) atomic_max(s.control().watch.crossing.worst, make_key(1, index));
+}
+
+/// Once for each collision step, after the others.
+CLATTER_KERNEL void raise_contact_alarms(Access<Control, const Pairs, const Contacts> s) {
+  Watch& watch = s.control().watch;
+  if (watch.overlap.worst != 0 && watch.overlap.time == 0) {
+    const ContactSummary& contact = s.contacts().summaries[low_of(watch.overlap.worst)];
+    watch.overlap = {0, now_of(s), contact.first, contact.second, contact.depth, 0};
+  }
+  if (watch.crossing.worst != 0 && watch.crossing.time == 0) {
+    const Pair& pair = s.pairs()[low_of(watch.crossing.worst)];
+    watch.crossing = {0, now_of(s), pair.first, pair.second, 0, 0};
+  }
+  watch.overlap.worst = watch.crossing.worst = 0;
+}
+
+/// Sums wrap round, which leaves their differences right.
+CLATTER_KERNEL Key fixed_energy(double energy) {
+  constexpr double unit = Key{1} << 32U;
+  constexpr double most = Key{1} << 30U;
+  return static_cast<Key>(static_cast<long long>(clamped(energy, -most, most) * unit));
+}
+
+/// `kinetic` is per kilogram. Easing an overlap apart may lift it by a little of its `size`.
+CLATTER_KERNEL void count_energy(Access<Control> s, double mass, double kinetic, const dvec3& position, float size, int number) {
+  Watch& watch = s.control().watch;
+  const double share = mass / s.model().heaviest;
+  atomic_add(watch.total, fixed_energy(share * (kinetic - glm::dot(dvec3(s.model().gravity), position))));
+  atomic_add(watch.kinetic, fixed_energy(share * kinetic));
+  atomic_add(watch.allowance, fixed_energy(share * (norm(s.model().gravity) * size * alarming_overlap_share + square(2 * separation_speed))));
+  atomic_max(watch.energy.worst, make_key(bits_of(static_cast<float>(share * kinetic)), number));
+}
+
+CLATTER_KERNEL void count_body_energy(Access<Control, const Bodies> s, int index) {
+  if (!s.dynamic(index)) return;
+  const BodyModel& model = s.model().bodies[index];
+  const Sample now = sample_of(s.bodies()[index], model);
+  const vec3 turning = rotate(reversed(quat(now.orientation)), now.angular_velocity);
+  const double kinetic = (glm::dot(now.velocity, now.velocity) + glm::dot(turning, turning * model.inertia) * (model.moment / model.mass)) / 2;
+  count_energy(s, model.mass, kinetic, now.position, model.size, index);
+}
+
+/// A grain is reported as the number of bodies plus the number of its group.
+CLATTER_KERNEL void count_grain_energy(Access<Control, const Grains> s, int index) {
+  const Grain& grain = s.grains().all[index];
+  if (s.grains().groups[grain.group].gone != 0) return;
+  const double kinetic = glm::dot(grain.velocity, grain.velocity) / 2 + glm::dot(grain.angular_velocity, grain.angular_velocity) * square(grain.radius) / 5;
+  count_energy(s, grain.mass, kinetic, grain.position, 2 * grain.radius, s.group().body_count + grain.group);
+}
+
+/// Springs hold some energy that is not counted, so the total is compared with the baseline and not with the last one.
+CLATTER_KERNEL void raise_energy_alarm(Access<Control> s) {
+  Watch& watch = s.control().watch;
+  if (watch.settled == 0) {
+    watch.baseline = watch.total;
+    watch.most_kinetic = 0;
+  }
+  watch.most_kinetic = watch.kinetic > watch.most_kinetic ? watch.kinetic : watch.most_kinetic;
+  const auto gain = static_cast<double>(static_cast<long long>(watch.total - watch.baseline));
+  const auto kinetic = static_cast<double>(watch.most_kinetic);
+  if (watch.energy.time == 0 && watch.strained == 0 && gain > alarming_energy_share * kinetic + static_cast<double>(watch.allowance))
+    watch.energy = {0, s.group().frame + 1, low_of(watch.energy.worst), no_index, static_cast<float>(gain / greater(kinetic, gain)), 0};
+  watch.total = watch.kinetic = watch.allowance = watch.energy.worst = 0;
+  watch.settled = 1;
+}
+
+/// At the end of a frame. While forces or moving supports do work, the baseline follows the total.
+template <class Team>
+CLATTER_KERNEL void watch_energy(Team& team, Access<Control, const Bodies, const Grains> s) {
+  if (team.read(s.control().watch.settled) != 0 && static_cast<long long>(s.group().frame) % energy_watch_frames != 0) return;
+  for_bodies(team, s.group(), [&](int body) { count_body_energy(s, body); });
+  if (s.model().grains.count > 0) team.for_each(s.model().grains.count, [&](int grain) { count_grain_energy(s, grain); });
+  team.once([&] { raise_energy_alarm(s); });
+}
+
+}  // namespace clatter::kernels
