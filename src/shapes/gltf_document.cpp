@@ -92,6 +92,18 @@ Json with_only(const Json& object, std::initializer_list<const char*> keys) {
   return kept;
 }
 
+Json geometry_of_primitive(const Json& primitive) {
+  const auto with_positions = [](const Json& object, std::initializer_list<const char*> keys) {
+    Json kept = with_only(object, keys);
+    kept["attributes"] = with_only(object.at("attributes"), {"POSITION"});
+    return kept;
+  };
+  Json kept = with_positions(primitive, {"indices", "mode"});
+  if (primitive.contains("extensions") && primitive["extensions"].contains(draco))
+    kept["extensions"][draco] = with_positions(primitive["extensions"][draco], {"bufferView"});
+  return kept;
+}
+
 /// Counts the triangles of each mesh once.
 void check_counts(const Json& document) {
   constexpr int separate = 4;  // the modes below it are points and lines, and those above strips and fans
@@ -169,9 +181,7 @@ void GltfDocument::keep_geometry() {
   for (Json& mesh : json_.at("meshes")) {
     mesh = with_only(mesh, {"primitives"});
     for (Json& primitive : mesh.at("primitives")) {
-      primitive = with_only(primitive, {"attributes", "indices", "mode", "extensions"});
-      primitive["attributes"] = with_only(primitive["attributes"], {"POSITION"});
-      if (primitive.contains("extensions")) primitive["extensions"] = with_only(primitive["extensions"], {draco});
+      primitive = geometry_of_primitive(primitive);
       Json& positions = json_["accessors"].at(primitive["attributes"].at("POSITION").get<std::size_t>());
       if (positions.at("componentType") != gltf_float) widen_positions(positions);
     }

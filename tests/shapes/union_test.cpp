@@ -47,9 +47,8 @@ TEST(Union, ABarThroughAHollowFillsOnlyWhatWasEmpty) {
 }
 
 TEST(ConvexHull, LeavesOutInnerCoplanarAndRepeatedPoints) {
-  std::vector<Vec3> points;
-  for (int i = 0; i < 2 * 343; ++i)
-    points.push_back((Vec3(glm::ivec3(i, i / 7, i / 49) % 7) / 6.0 - 0.5) * Vec3(3, 2, 1));
+  std::vector<Vec3> points(686);
+  for (int i = 0; i < 686; ++i) points[i] = (Vec3(glm::ivec3(i, i / 7, i / 49) % 7) / 6.0 - 0.5) * Vec3(3, 2, 1);
   Random random(1);
   for (int trial = 0; trial < 20; ++trial) {
     const Inspection facts = inspect(hull(points));
