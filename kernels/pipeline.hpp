@@ -15,8 +15,7 @@ namespace clatter::kernels {
 /// The leanest build of the substep loop that has all that the world needs.
 CLATTER_KERNEL Loop loop_for(const Model& model) {
   const bool particles = model.particles.enabled != 0;
-  if (model.match_by_lattice != 0 || model.method != IntegratorKind::verlet )
-    return Loop::general;
+  if (model.match_by_lattice != 0 || model.method != IntegratorKind::verlet) return Loop::general;
   if (model.grains.count > 0) return particles ? Loop::general : Loop::with_grains;
   return particles ? Loop::with_particles : Loop::plain;
 }

@@ -76,10 +76,10 @@ struct RayHit {
 
 /// Something that a run has found wrong with itself.
 struct Warning {
-std::string kind;  ///< "overlap", "crossing", "energy", "thin_wall" or "too_soft"
-double time = 0;
-std::vector<std::string> bodies;  ///< their names
-std::string message;  ///< all of that in a sentence, with the setting that helps
+  std::string kind;  ///< "overlap", "crossing", "energy", "thin_wall" or "too_soft"
+  double time = 0;
+  std::vector<std::string> bodies;  ///< their names
+  std::string message;              ///< all of that in a sentence, with the setting that helps
 };
 
 struct Statistics {
@@ -93,7 +93,7 @@ struct Statistics {
   long long grains;                             ///< those of soft bodies aside
   std::size_t memory;                           ///< bytes on the device
   long long contact_particles;                  ///< those that carry a force
-std::vector<Warning> warnings{};  ///< as World::warnings
+  std::vector<Warning> warnings{};              ///< as World::warnings
 };
 
 struct RunOptions {
@@ -187,8 +187,8 @@ class World {
   [[nodiscard]] std::optional<RayHit> cast_ray(const Vec3& origin, const Vec3& direction,
                                                double max_distance = std::numeric_limits<double>::infinity()) const;
   [[nodiscard]] Statistics statistics() const;
-/// The first of each kind since the world was made or loaded, in order of time. It does not wait for the device.
-[[nodiscard]] std::vector<Warning> warnings() const;
+  /// The first of each kind since the world was made or loaded, in order of time. It does not wait for the device.
+  [[nodiscard]] std::vector<Warning> warnings() const;
   /// Of every body and every contact's memory. Equal runs give equal hashes, on any back end.
   [[nodiscard]] std::uint64_t hash() const;
 

@@ -12,7 +12,7 @@ template <class T>
 struct ParticleTotals {
   Vector<T> force{T(0.0F)}, torque{T(0.0F)};
   T claim{0.0F};
-T rolling{0.0F};  // normal forces times rolling radii
+  T rolling{0.0F};    // normal forces times rolling radii
   T depth{-runaway};  // the greatest
 
   /// Each member is change(that of this, how two of them combine).
@@ -24,12 +24,15 @@ T rolling{0.0F};  // normal forces times rolling radii
     using U = decltype(sum(claim));
     return ParticleTotals<U>{{sum(force.x), sum(force.y), sum(force.z)},
                              {sum(torque.x), sum(torque.y), sum(torque.z)},
-                             sum(claim), sum(rolling), change(depth, [](const U& a, const U& b) CLATTER_LAMBDA { return greater(a, b); })};
+                             sum(claim),
+                             sum(rolling),
+                             change(depth, [](const U& a, const U& b) CLATTER_LAMBDA { return greater(a, b); })};
   }
   CLATTER_KERNEL void add(const ParticleTotals& other) {
     force += other.force;
     torque += other.torque;
-    claim += other.claim; rolling += other.rolling;
+    claim += other.claim;
+    rolling += other.rolling;
     depth = greater(depth, other.depth);
   }
 };
@@ -37,8 +40,10 @@ T rolling{0.0F};  // normal forces times rolling radii
 /// One thread that takes a list with lanes of type T.
 template <class T>
 struct LaneGroup {
-template <class Visit> CLATTER_KERNEL void each(int tiles, const Visit& visit) const {
-for (int i = 0; i < tiles * tile_width; i += Lanes<T>::width) visit(Slot<T>(i)); }
+  template <class Visit>
+  CLATTER_KERNEL void each(int tiles, const Visit& visit) const {
+    for (int i = 0; i < tiles * tile_width; i += Lanes<T>::width) visit(Slot<T>(i));
+  }
 
   /// Sums visit(at, prepare(at)) over the Slots of `tiles` tiles, and calls finish(the totals) once.
   /// Each is a long chain of dependent steps, so the next Slot is prepared before this one is visited.

@@ -185,7 +185,7 @@ inline constexpr float look_slops = 0.125F;  // slops; trial
 /// How far a look searches a mesh: this many slops, and as many steps of a substep.
 inline constexpr float look_steps = 4.0F;  // slops and steps; trial
 /// A look may find a spring this much more compressed than its motion explains. Any more becomes a rest offset.
-inline constexpr float look_jump_slops = 0.03F;  // slops; trial
+inline constexpr float look_jump_slops = 0.25F;  // slops; trial
 /// The area that shares a list's stiffness fades only down to this many times what is claimed.
 inline constexpr float lasting_claim_ratio = 3.0F;  // ratio; trial
 /// A ball that is this much larger than a box meets it as a probe.
@@ -202,6 +202,8 @@ inline constexpr int dip_steps = 12;  // steps; trial
 inline constexpr float steep_dip_slope = 0.35F;  // sine; trial
 /// The largest radius of curvature that a slider rolls on between two looks.
 inline constexpr float most_bulge_spans = 32.0F;  // spans; trial
+/// A one-sided probe touches only along normals that its tip stands this far out on. Those of its faces give 1.
+inline constexpr float least_facing = 0.7F;  // radii; trial
 /// How often a buried probe follows the surface round an edge in one look.
 inline constexpr int side_steps = 4;  // steps; trial
 /// It has arrived when the normal no longer turns by more than this.
@@ -231,6 +233,8 @@ inline constexpr float patch_shear = 0.5F;  // ratio; trial
 /// The rolling spring's stiffness, over the normal spring's times the body's squared radius of gyration. It turns the
 /// body as the sliding spring does, so it has to fit into the room that patch_shear leaves in the stability bound.
 inline constexpr float rolling_stiffness_share = 0.25F;  // ratio; trial
+/// How many rollers a heavy body leaves room for, each at its own full rolling stiffness.
+inline constexpr float shared_rolling_contacts = 8.0F;  // contacts; trial
 /// The lever of a round particle's friction about the normal. It is about what Hertz's theory gives for a hard ball
 /// under its own weight on a softer floor.
 inline constexpr float footprint_share = 0.02F;  // radii; derived
@@ -284,6 +288,10 @@ inline constexpr int most_substeps_for_speed = 256;  // substeps; trial
 inline constexpr float travel_per_substep = 0.25F;  // sizes; trial
 /// How far a body other than a ball should turn in a substep.
 inline constexpr float turn_per_substep = 0.03F;  // rad; trial
+/// A body that turns by more in a substep is not followed well.
+inline constexpr float most_resolved_turn = 0.25F;  // rad; trial
+/// Its energy of rotation may then grow by no more than this in a substep, which is rounding.
+inline constexpr float unresolved_energy_share = 1e-5F;  // ratio; trial
 /// How far a whole stack may sink. A single contact may sink by half the slop.
 inline constexpr float sag_share = 0.015F;  // sizes; trial
 /// A body that is this much heavier than one that it nears can raise the count in mid-frame.
@@ -309,6 +317,11 @@ inline constexpr float least_list_slops = 0.25F;  // slops; trial
 /// The deepest particle of a pair that is still. A tower that stands on edges must be stiff, or it sways and falls.
 /// With 1, a long game takes twice the substeps and lasts no longer.
 inline constexpr float still_slops = 1.5F;  // slops; trial
+/// The same for probes, between bodies that lie square. Even pressure and rounded edges make a stack of meshes tip
+/// early.
+inline constexpr float aligned_probe_slops = 0.25F;  // slops; trial
+/// In a wedge a small depth is a long way, so it may be less by down to this.
+inline constexpr float least_wedge = 0.5F;  // ratio; trial
 /// A pair counts as still below this speed.
 inline constexpr float still_speed = 2.0F;  // sizes / s; trial
 /// A column under even pressure buckles when sag x height / 3 reaches 1.3 times the variance of its footprint. This
@@ -510,6 +523,16 @@ inline constexpr double rim_probe_area = 0.5;  // cells of area; trial
 inline constexpr double least_probed_area = 0.25;  // cells of area; trial
 /// A probe fits in its shape if its centre lies this deep.
 inline constexpr float least_fit_share = 0.5F;  // of its radius; trial
+/// A sheet that is thinner than this has one-sided probes.
+inline constexpr double one_sided_share = 1e-5;  // of its length; trial
+/// How far the surface of a fine mesh that moves may stand out beyond its probes.
+inline constexpr double thinning_share = 0.002;  // bounding radii; trial
+/// The same for a thin one.
+inline constexpr double thinning_wall_share = 0.0625;  // walls; trial
+/// How far apart its probes may be where it is flat.
+inline constexpr double thinning_reach = 60.0;  // of that tolerance; trial
+/// A vertex is sharp if its probe has to lie this far inside. A right-angled edge has 1.41.
+inline constexpr double sharp_step = 1.2;  // radii; trial
 /// A mesh with fewer is quick to search, and gets no sampled field.
 inline constexpr int least_sampled_triangles = 1000;  // triangles; trial
 /// How many cells of a sampled field cover the surface.

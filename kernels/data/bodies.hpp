@@ -12,12 +12,12 @@ struct BodyModel {
   ShapeKind kind = ShapeKind::box;
   int voxelization = 0;
   int material = 0;
-  vec3 half{0};      // half extents; a sphere's radius three times
-  float radius = 0;  // of the bounding sphere
-  float size = 0;    // the length that tolerances are shares of
-  vec3 middle{0};  // a point inside it
-float middle_depth = 0;  // how far that is from its surface
-float mass = 0;
+  vec3 half{0};            // half extents; a sphere's radius three times
+  float radius = 0;        // of the bounding sphere
+  float size = 0;          // the length that tolerances are shares of
+  vec3 middle{0};          // a point inside it
+  float middle_depth = 0;  // how far that is from its surface
+  float mass = 0;
   float moment = 0;  // the largest principal moment
   vec3 inertia{0};   // principal moments over `moment`
   float linear_damping = 0, angular_damping = 0;
@@ -25,8 +25,8 @@ float mass = 0;
   int track = no_index;             // of a kinematic body
   unsigned group = 1, ignores = 0;  // collision groups: one bit, and a set of them
   int surface = no_index;           // a box's surface particles, if it meets boxes and planes by them
-int probes = no_index;  // of a shape that is not simple
-int may_probe = 0;  // 0 in a world that uses patches alone
+  int probes = no_index;            // of a shape that is not simple
+  int may_probe = 0;                // 0 in a world that uses patches alone
 };
 
 /// A soft body is its grains. Its record only sums them up.
@@ -48,8 +48,8 @@ struct Body {
   BodyMode mode;
   int island;  // while asleep: the lowest body of its island
   int quiet_frames;
-  unsigned woken;  // the last collision step that woke the island named after this body
-vec3 quiet_velocity, quiet_angular_velocity;  // half way through its quiet frames
+  unsigned woken;                               // the last collision step that woke the island named after this body
+  vec3 quiet_velocity, quiet_angular_velocity;  // half way through its quiet frames
 };
 
 CLATTER_KERNEL bool is_moving(BodyMode mode) { return mode == BodyMode::awake || mode == BodyMode::asleep; }
@@ -96,6 +96,8 @@ struct BodyScratch {
   int listed;                // how many of its pairs are in `live_ends`
   float mobility;            // largest eigenvalue of its contacts' weights over its mass matrix
   float support;             // k h^2 of the contacts that hold it up
+  float near_support;        // of the nearest of them alone
+  float nearest_support;     // their depth, or zero if they touch
   float load, strain;        // the next estimates of those in Body
   int in_heap;               // 1 when it lies misaligned on another moving body
   int parent;                // in the union-find of islands

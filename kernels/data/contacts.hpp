@@ -81,6 +81,8 @@ struct ContactSummary {
   float weight = 0;              // each one's share in each body's stiffness (kg)
   float most_allowed_slops = 1;  // how far it may sink, even in a heap
   float peak_slops = 1;          // how far its deepest point may always sink
+  float aligned_slops = 1, aligned_peak_slops = 1;  // those two, while its bodies are square to each other
+  float wedge = 1;                                  // its depth over how far that lets the bodies move, or more
   float friction = 0, restitution = 0;
   float depth = 0, compression = 0;  // the greatest
   float load = 0;                    // the force of its springs (N)
@@ -90,7 +92,7 @@ struct ContactSummary {
   ArmMoments arms[2]{};    // of the first and the second
   int solver_body[2]{};    // of the particles' body and the field's
   int queued = 0;          // 1 while it waits for the impact pass
-int striking = 0;  // 1 while it has an impact in this round
+  int striking = 0;        // 1 while it has an impact in this round
 };
 
 /// What one contact does to one body.

@@ -1,9 +1,9 @@
 // What steers a step group through a frame.
 #pragma once
 
-#include "kernels/data/watch.hpp"
 #include "kernels/core/portable.hpp"
 #include "kernels/core/tolerances.hpp"
+#include "kernels/data/watch.hpp"
 
 namespace clatter::kernels {
 
@@ -29,7 +29,7 @@ struct ParticleControl {
   int used;     // above the capacity when the host has to grow the pools
   int refused;  // the first tile that could not be given out, or no_index
   int kept;     // what was used after the last move
-int looks;  // probes that are queued to look in this substep
+  int looks;    // probes that are queued to look in this substep
 };
 
 struct GrainControl {
@@ -49,15 +49,15 @@ struct SubstepParams {
   int first, last;             // the collision step starts at substep `first`, and stops before `last` at the latest
   int bodies, patches, lists;  // how many take part. Contacts are numbered with the patches first
   int flat_lists;              // which come first among the lists
-int probe_lists;  // which come last
+  int probe_lists;             // which come last
 };
 
 /// Counts and flags. They stay on the device through a frame, and the host reads them once at its end.
 struct Control {
   SubstepControl substep_control;
   unsigned collision_step;  // counts up from 1
-  unsigned begun;  // the last collision step whose margins have been set
-int pair_count;
+  unsigned begun;           // the last collision step whose margins have been set
+  int pair_count;
   int pair_side;     // which of the two buffers of pairs, and of patches, is current
   int pool_used;     // above the capacity when the host has to grow the pool of patches
   int pool_refused;  // see take_places
@@ -73,7 +73,7 @@ int pair_count;
   Key next_action;   // bits of the time at which an action next starts or ends
   int sort_count, scan_count;
   unsigned top_speed, required_substeps, required_for_depth, required_for_load;  // bits of maxima over the bodies
-  int wake_requested;                                         // 1 when some island is to be woken
+  int wake_requested;                                                            // 1 when some island is to be woken
   int unsettled;   // the last pass down the stacks in which a load still changed
   int any_quiet;   // 1 when some body has been quiet for long enough to sleep
   int misaligned;  // how many contacts are
@@ -83,12 +83,15 @@ int pair_count;
   int pocketed;         // 1 when a pocket has taken a body in this frame
   int logged;           // impacts in this frame; above the capacity when the log is too short
   ParticleControl particles;
-  GrainControl grains; Watch watch; };
+  GrainControl grains;
+  Watch watch;
+};
 
 /// Tells the watch that something other than gravity and contacts is doing work.
 CLATTER_KERNEL void note_work(Control& control, bool soft_bodies) {
-atomic_store(control.watch.settled, 0);
-if (soft_bodies) atomic_store(control.watch.strained, 1); }
+  atomic_store(control.watch.settled, 0);
+  if (soft_bodies) atomic_store(control.watch.strained, 1);
+}
 
 /// The substep loop is built apart for each of these, so that a plain world does not pay in registers for the others.
 enum class Loop : int { plain, with_particles, with_grains, general };

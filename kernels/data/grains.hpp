@@ -32,7 +32,9 @@ struct GrainGroup {
 };
 
 /// A soft body's grains do not turn.
-CLATTER_KERNEL float lever_of(const Grain& grain, const GrainGroup& group) { return group.body == no_index ? grain.radius : 0.0F; }
+CLATTER_KERNEL float lever_of(const Grain& grain, const GrainGroup& group) {
+  return group.body == no_index ? grain.radius : 0.0F;
+}
 
 /// How a group's material meets another.
 struct GrainMix {

@@ -10,13 +10,13 @@ struct Impact {
   vec3 normal;
   vec3 arm[2];
   float time;  // into the substep
-float speed;
-// While it is being solved.
-int next;  // the contact that is solved after it, or no_index
-float mass;  // the reduced mass. The response is over that, which keeps the solve near 1
-float target;  // the speed at which they part
-vec3 velocity, impulse;
-mat3 response;
+  float speed;
+  // While it is being solved.
+  int next;      // the contact that is solved after it, or no_index
+  float mass;    // the reduced mass. The response is over that, which keeps the solve near 1
+  float target;  // the speed at which they part
+  vec3 velocity, impulse;
+  mat3 response;
 };
 
 struct LoggedImpact {
@@ -30,12 +30,12 @@ struct ImpactSlot {
   Key priority;  // the best of this round
   int substep;   // of its last impact
   float time;
-// While its impacts are being solved.
-unsigned held;  // a bit for each axis along which, and then about which, it does not give way
-vec3 velocity_change, turning_change;
-// Set by its last impact of the substep, if that was with something fixed, or with what is itself so backed.
-vec3 backing;  // the normal into the backing. Else zero
-vec3 backing_velocity;
+  // While its impacts are being solved.
+  unsigned held;  // a bit for each axis along which, and then about which, it does not give way
+  vec3 velocity_change, turning_change;
+  // Set by its last impact of the substep, if that was with something fixed, or with what is itself so backed.
+  vec3 backing;  // the normal into the backing. Else zero
+  vec3 backing_velocity;
 };
 
 /// The impulses on a kinematic body in this collision step, over its mass. Many may strike it at once.

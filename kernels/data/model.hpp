@@ -1,13 +1,13 @@
 // What is in a world. The host writes it between frames, and no stage of a step changes it.
 #pragma once
 
-#include "kernels/data/probes.hpp"
 #include "kernels/core/array.hpp"
 #include "kernels/data/actions.hpp"
 #include "kernels/data/bodies.hpp"
 #include "kernels/data/contacts.hpp"
 #include "kernels/data/grains.hpp"
 #include "kernels/data/particles.hpp"
+#include "kernels/data/probes.hpp"
 #include "kernels/data/shapes.hpp"
 
 namespace clatter::kernels {
@@ -27,8 +27,12 @@ struct ParticleModel {
 };
 
 struct ProbeModel {
-int enabled;  // 1 when some body has probes. The first set is then that of boxes
-Array<ProbeSet> sets; Array<Probe> probes; Array<BvhNode> nodes; Array<BrickSite> sites; Array<Brick> bricks;
+  int enabled;  // 1 when some body has probes. The first set is then that of boxes
+  Array<ProbeSet> sets;
+  Array<Probe> probes;
+  Array<BvhNode> nodes;
+  Array<BrickSite> sites;
+  Array<Brick> bricks;
 };
 
 struct GrainModel {
@@ -41,10 +45,10 @@ struct GrainModel {
 
 struct Model {
   vec3 gravity;
-float heaviest;  // the mass of the heaviest body that moves, or 1
+  float heaviest;            // the mass of the heaviest body that moves, or 1
   float least_middle_depth;  // of any body that moves
-int fixed_substeps;  // zero to choose them
-  int least_substeps;  // that the grains need
+  int fixed_substeps;        // zero to choose them
+  int least_substeps;        // that the grains need
   int sleep;
   int match_by_lattice;  // 1 for shape matching particle by particle
   IntegratorKind method;
@@ -70,7 +74,7 @@ int fixed_substeps;  // zero to choose them
   Array<Track> tracks;
   Array<Waypoint> waypoints;
   ParticleModel particles;
-ProbeModel probes;
+  ProbeModel probes;
   GrainModel grains;
 };
 

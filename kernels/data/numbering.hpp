@@ -27,17 +27,21 @@ struct LoopBytes {
 };
 
 CLATTER_KERNEL bool has_probes(const BodyModel* models, const Pair& pair) {
-const BodyModel& first = models[pair.first]; const BodyModel& second = models[pair.second];
-// Under a much larger ball, a slight tilt takes the contact right across a box's face and off it.
-const bool dwarfs = first.may_probe != 0 && first.kind == ShapeKind::sphere && second.kind == ShapeKind::box && first.radius > large_ball_radii * second.radius;
-return first.probes != no_index || second.probes != no_index || dwarfs; }
+  const BodyModel& first = models[pair.first];
+  const BodyModel& second = models[pair.second];
+  // Under a much larger ball, a slight tilt takes the contact right across a box's face and off it.
+  const bool dwarfs = first.may_probe != 0 && first.kind == ShapeKind::sphere && second.kind == ShapeKind::box &&
+                      first.radius > large_ball_radii * second.radius;
+  return first.probes != no_index || second.probes != no_index || dwarfs;
+}
 CLATTER_KERNEL bool has_probes(Access<> s, const Pair& pair) {
-return s.model().probes.enabled != 0 && has_probes(s.model().bodies.data(), pair); }
+  return s.model().probes.enabled != 0 && has_probes(s.model().bodies.data(), pair);
+}
 
 /// Of probes, or of the surface particles of boxes.
 CLATTER_KERNEL bool has_lists(const BodyModel* models, const Pair& pair) {
-if (has_probes(models, pair)) return true;
-return models[pair.first].surface != no_index &&
+  if (has_probes(models, pair)) return true;
+  return models[pair.first].surface != no_index &&
          (models[pair.second].surface != no_index || models[pair.second].kind == ShapeKind::plane);
 }
 CLATTER_KERNEL bool has_lists(Access<> s, const Pair& pair) {
@@ -48,17 +52,19 @@ CLATTER_KERNEL bool uses_particles(Access<> s, const Pair& pair) { return has_li
 
 // One scan numbers the solver bodies, their wrenches and the contacts, so its array has three parts. The functions
 // named _part give places in it. The contacts' part has a slot for each pair's patches. In a world with particles, two
-// more runs of slots follow: for flat lists, and for the others. With probes, their lists have a last run. So contacts of one kind are numbered together, and
-// fill the lanes together.
+// more runs of slots follow: for flat lists, and for the others. With probes, their lists have a last run. So contacts
+// of one kind are numbered together, and fill the lanes together.
 CLATTER_KERNEL int body_part(Access<> /*s*/, int body) { return body; }
 CLATTER_KERNEL int wrench_part(Access<> s, int body) { return s.group().body_count + body; }
 CLATTER_KERNEL int contact_part(Access<> s, int slot) { return 2 * s.group().body_count + slot; }
 CLATTER_KERNEL int contact_slot(Access<const Pairs> s, const Pair& pair, int index) {
   if (!uses_particles(s, pair)) return index;
-if (has_probes(s, pair)) return 3 * s.control().pair_count + index;
+  if (has_probes(s, pair)) return 3 * s.control().pair_count + index;
   return (s.lists()[2 * index].flat != 0 ? 1 : 2) * s.control().pair_count + index;  // NOLINT(*-implicit-widening-*)
 }
-CLATTER_KERNEL int slot_count(Access<> s, int pairs) { return (1 + 2 * s.model().particles.enabled + s.model().probes.enabled) * pairs; }
+CLATTER_KERNEL int slot_count(Access<> s, int pairs) {
+  return (1 + 2 * s.model().particles.enabled + s.model().probes.enabled) * pairs;
+}
 CLATTER_KERNEL int tally_length(Access<> s, int pairs) { return 2 * s.group().body_count + slot_count(s, pairs) + 1; }
 
 CLATTER_KERNEL int solver_index(Access<const Bodies, const Scan> s, int body) {

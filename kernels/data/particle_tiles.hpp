@@ -14,19 +14,22 @@ struct ParticleTile {
   Column slide;
   IndexColumn id;
 
-// Only probes use these.
-IndexColumn kind;
-IndexColumn asked;  // of a probe's first part: a bit for each part that has to look in this substep
-Column rests_until;  // by its list's odometer. It cannot touch before then, and is passed over
-VectorColumn home, tip, seen, rubbed;
-Column core, seen_depth, slack, swung;
+  // Only probes use these.
+  IndexColumn kind;
+  IndexColumn asked;   // of a probe's first part: a bit for each part that has to look in this substep
+  Column rests_until;  // by its list's odometer. It cannot touch before then, and is passed over
+  VectorColumn home, tip, seen, rubbed;
+  Column core, seen_depth, slack, swung;
 };
 
 CLATTER_KERNEL ListedParticle listed_particle(const ParticleTile* tiles, int index) {
   const Slot<float> at(index);
   const ParticleTile& tile = tiles[at.tile];
-  return {at(tile.centre), at(tile.radius),  at(tile.area), at(tile.claim), at(tile.depth), at(tile.rest_offset),
-          at(tile.normal), at(tile.stretch), at(tile.span), at(tile.slide), *at(tile.id), static_cast<ProbeKind>(*at(tile.kind)), at(tile.home), at(tile.tip), at(tile.core), at(tile.seen), at(tile.seen_depth), at(tile.slack), at(tile.swung), at(tile.rubbed)};
+  return {at(tile.centre),     at(tile.radius),      at(tile.area),   at(tile.claim),
+          at(tile.depth),      at(tile.rest_offset), at(tile.normal), at(tile.stretch),
+          at(tile.span),       at(tile.slide),       *at(tile.id),    static_cast<ProbeKind>(*at(tile.kind)),
+          at(tile.home),       at(tile.tip),         at(tile.core),   at(tile.seen),
+          at(tile.seen_depth), at(tile.slack),       at(tile.swung),  at(tile.rubbed)};
 }
 
 CLATTER_KERNEL void set_listed_particle(ParticleTile* tiles, int index, const ListedParticle& particle) {
@@ -43,15 +46,25 @@ CLATTER_KERNEL void set_listed_particle(ParticleTile* tiles, int index, const Li
   at.set(tile.span, particle.span);
   at.set(tile.slide, particle.slide);
   at.set(tile.id, particle.id);
-at.set(tile.kind, static_cast<int>(particle.kind)); at.set(tile.asked, 0); at.set(tile.home, particle.home); at.set(tile.tip, particle.tip); at.set(tile.core, particle.core);
-at.set(tile.seen, particle.seen); at.set(tile.seen_depth, particle.seen_depth); at.set(tile.slack, particle.slack); at.set(tile.swung, particle.swung); at.set(tile.rubbed, particle.rubbed); at.set(tile.rests_until, 0.0F);
+  at.set(tile.kind, static_cast<int>(particle.kind));
+  at.set(tile.asked, 0);
+  at.set(tile.home, particle.home);
+  at.set(tile.tip, particle.tip);
+  at.set(tile.core, particle.core);
+  at.set(tile.seen, particle.seen);
+  at.set(tile.seen_depth, particle.seen_depth);
+  at.set(tile.slack, particle.slack);
+  at.set(tile.swung, particle.swung);
+  at.set(tile.rubbed, particle.rubbed);
+  at.set(tile.rests_until, 0.0F);
 }
 
 /// Fills up a list's last tile with particles that lie where its first does, and can touch nothing.
 CLATTER_KERNEL void pad_list(ParticleTile* tiles, int count) {
   ListedParticle pad{};
   if (count > 0) pad.centre = Slot<float>(0)(tiles->centre);
-  pad.radius = pad.depth = pad.seen_depth = untouchable; pad.slack = runaway;
+  pad.radius = pad.depth = pad.seen_depth = untouchable;
+  pad.slack = runaway;
   pad.id = no_index;
   for (int i = count; i < tiles_for(count) * tile_width; ++i) set_listed_particle(tiles, i, pad);
 }
@@ -82,11 +95,12 @@ struct ListTile {
   Column reach, sweep_radius;  // from the origin to the furthest listed particle, and to any particle at all
   Column skin;                 // how much of the pair's skin is left
   Column stiffness, area, friction, relaxation, slop;
-VectorColumn first_place;  // of probes: the origin, from the list's base
-Column rolling_friction, rolling_stiffness;
-Column fade;  // what is left of the claimed area after a substep
-IndexColumn roller;  // the side whose height over the contact is the rolling radius
-
+  VectorColumn first_place;  // of probes: the origin, from the list's base
+  Column rolling_friction;
+  Column rim_radius;               // of a cylinder that rolls on its own probes, else zero
+  VectorColumn rolling_stiffness;  // about the roller's axes
+  Column fade;                     // what is left of the claimed area after a substep
+  IndexColumn roller;              // the side whose height over the contact is the rolling radius
 
   // How the list lies now.
   VectorColumn axes[3], low, high;
@@ -95,10 +109,10 @@ IndexColumn roller;  // the side whose height over the contact is the rolling ra
   Column orientation_w;
   VectorColumn shift, turn;  // against the field, since the collision step began
   Column travelled;          // by any of its particles, since they last looked at the field
-  Column odometer;  // the most that they can have travelled in this collision step
-Column turned;  // the angle by which they have turned in it
-Column turned_before;  // that of the last collision step, in the first substep of this one. Then zero
-Column step;               // what they may travel in this substep
+  Column odometer;           // the most that they can have travelled in this collision step
+  Column turned;             // the angle by which they have turned in it
+  Column turned_before;      // that of the last collision step, in the first substep of this one. Then zero
+  Column step;               // what they may travel in this substep
   Column due;                // 1 when they have to look again
   Column expiring;           // 1 when the list has to be made again after this substep
   Column softening;          // the old stiffness over the new, until the springs are rescaled; then 1
@@ -107,7 +121,7 @@ Column step;               // what they may travel in this substep
   VectorColumn force, torque;
   Column claim, depth;
   Column claimed;
-VectorColumn roll;
+  VectorColumn roll;
 };
 
 }  // namespace clatter::kernels

@@ -1,8 +1,8 @@
 // The particle contact model's records: a shape's surface particles, and the lists of those that are near another body.
 #pragma once
 
-#include "kernels/data/probes.hpp"
 #include "kernels/core/portable.hpp"
+#include "kernels/data/probes.hpp"
 
 namespace clatter::kernels {
 
@@ -53,16 +53,16 @@ struct ListedParticle {
   float slide;  // from -1 to 1 along the span
   int id;       // its place among its surface's particles. Lists ascend by it
 
-// The rest is for a probe. Between two looks it is the sphere of `centre` and `radius`, against a plane.
-ProbeKind kind;
-vec3 home;  // the middle of its span, in the owner's frame
-vec3 tip;  // from its centre to the corner that it stands for, where friction acts. Zero for the other kinds
-float core;  // its true radius. `radius` adds that of the curve along which it rolls
-vec3 seen;  // where its centre was at the last look: in the field's axes, from the list's base
-float seen_depth;
-float slack;  // how far it could move from there and touch nothing
-float swung;  // how far the ends of its span have turned since, less what its list's `turned` gives
-vec3 rubbed;  // where its friction last acted: from the owner's centre, in the world's axes
+  // The rest is for a probe. Between two looks it is the sphere of `centre` and `radius`, against a plane.
+  ProbeKind kind;
+  vec3 home;   // the middle of its span, in the owner's frame
+  vec3 tip;    // from its centre to the point of the surface that it stands for. Zero for an arc or a round shape
+  float core;  // its true radius. `radius` adds that of the curve along which it rolls
+  vec3 seen;   // where its centre was at the last look: in the field's axes, from the list's base
+  float seen_depth;
+  float slack;  // how far it could move from there and touch nothing
+  float swung;  // how far the ends of its span have turned since, less what its list's `turned` gives
+  vec3 rubbed;  // where its friction last acted: from the owner's centre, in the world's axes
 };
 
 /// The particles of one body, the owner, that lie within the pair's skin of the other's distance field.
@@ -89,9 +89,11 @@ struct ParticleList {
   float load;         // the sum of the springs' forces (N),
   int loaded;         // and how many carry one
 
-vec3 base;  // of probes: the point of the field's frame that they remember their places from
-vec3 roll;  // of probes: the rolling spring, in the field's axes
-float turned;  // as ListTile has it, in the last collision step
+  vec3 base;           // of probes: the point of the field's frame that they remember their places from
+  vec3 roll;           // of probes: the rolling spring, in the field's axes
+  float turned;        // as ListTile has it, in the last collision step
+  float rolling_rate;  // its net turn then, over the time (rad/s)
+  float agreement;     // the length of the mean of the nearest ones' normals: less than 1 in a wedge
 };
 
 }  // namespace clatter::kernels

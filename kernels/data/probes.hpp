@@ -2,8 +2,8 @@
 // at the other body's distance field, and remembers what it saw.
 #pragma once
 
-#include "kernels/data/shape_kinds.hpp"
 #include "kernels/core/math.hpp"
+#include "kernels/data/shape_kinds.hpp"
 
 namespace clatter::kernels {
 
@@ -20,8 +20,9 @@ enum class ProbeKind : int {
 inline constexpr int probe_parts = 8;
 
 constexpr int parts_of(ProbeKind kind, ShapeKind field) {
-if (kind == ProbeKind::arc) return probe_parts;
-return kind == ProbeKind::ball ? traits_of(field).most_planes : 1; }
+  if (kind == ProbeKind::arc) return probe_parts;
+  return kind == ProbeKind::ball ? traits_of(field).most_planes : 1;
+}
 
 /// A sphere that touches its shape's surface from inside. Its centre is anchor - radius x outward, and its radius
 /// follows the pair's slop up to `radius`. Where `outward` is zero it always has that radius.
@@ -64,7 +65,8 @@ struct SampledField {
 /// A shape's probes, in a tree of boxes. All boxes share one set, which each scales by its half extents.
 struct ProbeSet {
   int first_probe, first_node;
-  float wall;  // the shape's mean thickness
+  float wall;     // the shape's mean thickness
+  int one_sided;  // 1 for a sheet with no thickness. Its probes stand out behind it, and must not touch there
   SampledField field;
 };
 

@@ -13,8 +13,8 @@ struct ShapeTraits {
   bool simple = false;
   /// It is all the points within a radius of a core, so it has no edges.
   bool round = false;
-/// Turning it about its y axis leaves its surface where it is.
-bool revolved = false;
+  /// Turning it about its y axis leaves its surface where it is.
+  bool revolved = false;
   /// A ball can touch it in several places at once, and at most this many.
   int most_planes = 1;
   /// The lower one is a pair's first body, which is the one whose particles are tested first.

@@ -74,7 +74,7 @@ struct Solver {
   Array<SolverBodyTile> bodies;
   Array<PatchTile> patches;
   Array<ListTile> lists;
-Array<Key> looks;  // list, probe; in any order
+  Array<Key> looks;  // list, probe; in any order
   Array<Wrench> wrenches;
   Array<int> wrench_contact;
   Array<ParticleSum> particle_sums;

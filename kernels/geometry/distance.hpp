@@ -156,34 +156,41 @@ CLATTER_KERNEL void search_tree(const BvhNode* nodes, const vec3& point, const f
 
 /// The angle that a triangle spans round one of its points, within a few degrees.
 CLATTER_KERNEL float angle_at(const Triangle& triangle, const vec3& point, float tolerance) {
-constexpr float half_turn = std::numbers::pi_v<float>;
-const auto at_corner = [&](const vec3& corner, const vec3& one, const vec3& other) {
-const float cosine = glm::dot(one - corner, other - corner) / (norm(one - corner) * norm(other - corner));
-const float acute = root(2 * greater(1 - magnitude(cosine), 0.0F)) * (1 + (1 - magnitude(cosine)) / 9);
-return cosine < 0 ? half_turn - acute : acute; };
-if (norm(point - triangle.a) <= tolerance) return at_corner(triangle.a, triangle.b, triangle.c);
-if (norm(point - triangle.b) <= tolerance) return at_corner(triangle.b, triangle.c, triangle.a);
-return norm(point - triangle.c) <= tolerance ? at_corner(triangle.c, triangle.a, triangle.b) : half_turn;
+  constexpr float half_turn = std::numbers::pi_v<float>;
+  const auto at_corner = [&](const vec3& corner, const vec3& one, const vec3& other) {
+    const float cosine = glm::dot(one - corner, other - corner) / (norm(one - corner) * norm(other - corner));
+    const float acute = root(2 * greater(1 - magnitude(cosine), 0.0F)) * (1 + (1 - magnitude(cosine)) / 9);
+    return cosine < 0 ? half_turn - acute : acute;
+  };
+  if (norm(point - triangle.a) <= tolerance) return at_corner(triangle.a, triangle.b, triangle.c);
+  if (norm(point - triangle.b) <= tolerance) return at_corner(triangle.b, triangle.c, triangle.a);
+  return norm(point - triangle.c) <= tolerance ? at_corner(triangle.c, triangle.a, triangle.b) : half_turn;
 }
 
 /// Whether a point is outside, whose nearest is `foot` on an edge or a corner: by the normals that meet there, weighted
-/// by their angles (Baerentzen and Aanaes 2005). Beside a sharp tip, the most squarely facing triangle can be a far one.
+/// by their angles (Baerentzen and Aanaes 2005). Beside a sharp tip, the most squarely facing triangle can be a far
+/// one.
 CLATTER_KERNEL bool is_outside(const ShapeView& view, const vec3& point, const vec3& foot) {
-const float reach = nearest_triangle_tie * norm(point - foot) + float_rounding * largest(magnitude(foot));
-float vote = 0;
-search_tree(view.triangle_nodes, foot, reach, [&](int i) {
-const Triangle& triangle = view.triangles[i];
-if (triangle.rounding > 0 || magnitude(nearest_on_triangle(triangle, foot, glm::dot(foot - triangle.a, triangle.normal)).distance) > reach) return;
-vote += angle_at(triangle, foot, reach) * glm::dot(point - foot, triangle.normal); });
-return vote > 0;
+  const float reach = nearest_triangle_tie * norm(point - foot) + float_rounding * largest(magnitude(foot));
+  float vote = 0;
+  search_tree(view.triangle_nodes, foot, reach, [&](int i) {
+    const Triangle& triangle = view.triangles[i];
+    if (triangle.rounding > 0 ||
+        magnitude(nearest_on_triangle(triangle, foot, glm::dot(foot - triangle.a, triangle.normal)).distance) > reach)
+      return;
+    vote += angle_at(triangle, foot, reach) * glm::dot(point - foot, triangle.normal);
+  });
+  return vote > 0;
 }
 
 /// Where triangles share the nearest edge or corner, the one that faces the point most squarely tells inside from out.
 /// With an `accuracy` below 1 it is much quicker, and the true distance may be that share of the one found.
 CLATTER_CALLED Nearest nearest_on_mesh(const ShapeView& view, vec3 point, float limit, const Planes* known,
                                        float accuracy = 1) {
-  Nearest best{limit, vec3(0)}; float reach = limit; bool doubtful = false;
- search_tree(view.triangle_nodes, point, reach, [&](int i) {
+  Nearest best{limit, vec3(0)};
+  float reach = limit;
+  bool doubtful = false;
+  search_tree(view.triangle_nodes, point, reach, [&](int i) {
     const Triangle& triangle = view.triangles[i];
     const float height = glm::dot(point - triangle.a, triangle.normal);
     if (magnitude(height) - triangle.rounding > reach) return;
@@ -194,9 +201,11 @@ CLATTER_CALLED Nearest nearest_on_mesh(const ShapeView& view, vec3 point, float 
     // Once the point is known to be outside, a triangle that it lies behind is the far side of a wall.
     if (score > reach || (known != nullptr && (near.distance < 0 || known->hide(near)))) return;
     if (score == reach && near.distance >= best.distance) return;
-    reach = score * accuracy; best = near;
-doubtful = near.distance < 0 && triangle.rounding == 0 && squareness < settled_cosine; });
-if (doubtful && is_outside(view, point, point - best.normal * best.distance)) return {-best.distance, -best.normal};
+    reach = score * accuracy;
+    best = near;
+    doubtful = near.distance < 0 && triangle.rounding == 0 && squareness < settled_cosine;
+  });
+  if (doubtful && is_outside(view, point, point - best.normal * best.distance)) return {-best.distance, -best.normal};
   return best;
 }
 

@@ -95,7 +95,7 @@ CLATTER_KERNEL ParticleTouch<T> touch_sliding(const BoxField<T>& field, const Ve
                                               T radius) {
   const T zero(0.0F);
   const T length_squared = glm::dot(span, span);
-  
+
   const FieldSample<T> start = field.at(centre - span);
   const FieldSample<T> end = field.at(centre + span);
   const auto at_end = end.distance < start.distance;
@@ -132,15 +132,14 @@ CLATTER_KERNEL ParticleTouch<T> touch_sliding(const BoxField<T>& field, const Ve
   return {nearest, radius - nearest.distance - shared, select(zero < length_squared, slide, zero)};
 }
 
-
-CLATTER_CALLED ParticleTouch<float> touch_one_sliding(const BoxField<float>& field, vec3 centre, vec3 span, float radius) {
+CLATTER_CALLED ParticleTouch<float> touch_one_sliding(const BoxField<float>& field, vec3 centre, vec3 span,
+                                                      float radius) {
   return touch_sliding(field, centre, span, radius);
 }
 
-
-CLATTER_KERNEL ParticleTouch<float> touch_of(const BoxField<float>& field, const vec3& centre, const vec3& span, float radius) {
-  return span == vec3(0) ? touch_fixed(field, centre, radius)
-                         : touch_one_sliding(field, centre, span, radius);
+CLATTER_KERNEL ParticleTouch<float> touch_of(const BoxField<float>& field, const vec3& centre, const vec3& span,
+                                             float radius) {
+  return span == vec3(0) ? touch_fixed(field, centre, radius) : touch_one_sliding(field, centre, span, radius);
 }
 
 /// A particle whose centre has been pressed into the field keeps the side that it came from, so it is not pushed out

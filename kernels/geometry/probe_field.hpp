@@ -1,5 +1,5 @@
-// The distance field that probes look at: exact for a primitive and for a mesh of few triangles, and sampled in a narrow
-// band for a fine mesh, so that a look costs the same however many triangles it has.
+// The distance field that probes look at: exact for a primitive and for a mesh of few triangles, and sampled in a
+// narrow band for a fine mesh, so that a look costs the same however many triangles it has.
 #pragma once
 
 #include "kernels/geometry/distance.hpp"
@@ -9,7 +9,9 @@ namespace clatter::kernels {
 /// Trilinear interpolation in one cell, with that interpolant's own gradient. `place` is from 0 to 1 on each axis.
 CLATTER_KERNEL Nearest interpolated(const Brick& brick, const ivec3& cell, const vec3& place) {
   const float* corner = &brick.distances[(cell.z * brick_side + cell.y) * brick_side + cell.x];
-  const auto row = [&](int at) { return glm::vec2(corner[at] + (corner[at + 1] - corner[at]) * place.x, corner[at + 1] - corner[at]); };
+  const auto row = [&](int at) {
+    return glm::vec2(corner[at] + (corner[at + 1] - corner[at]) * place.x, corner[at + 1] - corner[at]);
+  };
   const auto layer = [&](int at) {
     const glm::vec2 low = row(at);
     const glm::vec2 rise = row(at + brick_side) - low;
@@ -44,7 +46,8 @@ class ProbeField {
   CLATTER_CALLED float bound(vec3 point, float limit) const {
     if (model_.kind != ShapeKind::mesh) return nearest_on(view(), point, limit).distance;
     const float sampled = sample(point).distance;
-    return sampled >= limit || sampled_field().cell > 0 ? sampled : nearest_on_mesh(view(), point, limit, nullptr).distance;
+    return sampled >= limit || sampled_field().cell > 0 ? sampled
+                                                        : nearest_on_mesh(view(), point, limit, nullptr).distance;
   }
 
  private:
@@ -61,14 +64,17 @@ class ProbeField {
     }
     const ivec3 cell(place);
     const ivec3 index = cell / brick_cells;
-    const BrickSite site = s_.model().probes.sites[field.first_site + (index.z * field.sites.y + index.y) * field.sites.x + index.x];
+    const BrickSite site =
+        s_.model().probes.sites[field.first_site + (index.z * field.sites.y + index.y) * field.sites.x + index.x];
     if (site.brick == no_index)
-      return {site.distance - field.cell * norm(place - (vec3(index) + 0.5F) * static_cast<float>(brick_cells)), vec3(0)};
+      return {site.distance - field.cell * norm(place - (vec3(index) + 0.5F) * static_cast<float>(brick_cells)),
+              vec3(0)};
     const Brick& brick = s_.model().probes.bricks[field.first_brick + site.brick];
     const ivec3 within = cell - index * brick_cells;
     const vec3 share = place - vec3(cell);
     const Nearest near = interpolated(brick, within, share);
-    if ((brick.trusted >> bit_of_cell(within)) % 2 == 1) return field.tolerance <= slop_ ? near : Nearest{near.distance - field.tolerance, vec3(0)};
+    if ((brick.trusted >> bit_of_cell(within)) % 2 == 1)
+      return field.tolerance <= slop_ ? near : Nearest{near.distance - field.tolerance, vec3(0)};
     // No distance changes faster than the point moves, so this is the most that interpolation can be off by.
     return {near.distance - field.cell * root(glm::dot(share, 1.0F - share)), vec3(0)};
   }

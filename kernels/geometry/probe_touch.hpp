@@ -49,13 +49,16 @@ class DipSearch {
       return touch_at(from, square(length_) / last.bulge);
 
     const Place start = from;
-const float way = from.slope < 0 ? 1.0F : -1.0F;
-// In short steps, since one could pass over both the dip and the rise behind it.
-Place to = place_at(from.t * way < 0 ? 0.0F : (from.t * way < 1 ? way : 2 * way));
-while (to.slope * way < 0 && to.t * way < 2 && to.near.distance < from.near.distance) { from = to; to = place_at(to.t + way); }
-const float dip = (to.slope - from.slope) / (to.t - from.t);
-if (!(to.slope * way > 0 && dip > least_dip_)) return {start.t == 0 ? start.near : place_at(0).near};
-return close_in(from, to, dip);
+    const float way = from.slope < 0 ? 1.0F : -1.0F;
+    // In short steps, since one could pass over both the dip and the rise behind it.
+    Place to = place_at(from.t * way < 0 ? 0.0F : (from.t * way < 1 ? way : 2 * way));
+    while (to.slope * way < 0 && to.t * way < 2 && to.near.distance < from.near.distance) {
+      from = to;
+      to = place_at(to.t + way);
+    }
+    const float dip = (to.slope - from.slope) / (to.t - from.t);
+    if (!(to.slope * way > 0 && dip > least_dip_)) return {start.t == 0 ? start.near : place_at(0).near};
+    return close_in(from, to, dip);
   }
 
  private:
@@ -72,8 +75,9 @@ return close_in(from, to, dip);
 
   /// What an arc's own curvature adds to the distance's second derivative.
   CLATTER_KERNEL float own_dip(const Place& place) const {
-    return 2 * glm::dot(place.near.normal, span_.inward - span_.along * (2 * square(arc_tangent) * place.t * span_.scale(place.t))
-                                                - span_.inward * (2 * (1 - span_.scale(place.t))));
+    return 2 * glm::dot(place.near.normal,
+                        span_.inward - span_.along * (2 * square(arc_tangent) * place.t * span_.scale(place.t)) -
+                            span_.inward * (2 * (1 - span_.scale(place.t))));
   }
 
   /// Where an arc is lowest over a plane.
@@ -86,7 +90,9 @@ return close_in(from, to, dip);
 
   /// By the secant method, kept inside the bracket. Beside an edge, a line's slope times its distance is linear.
   CLATTER_KERNEL ProbeTouch close_in(Place best, Place other, float dip) const {
-    const auto excess = [&](const Place& at) { return span_.bends() ? at.slope : at.slope * magnitude(at.near.distance); };
+    const auto excess = [&](const Place& at) {
+      return span_.bends() ? at.slope : at.slope * magnitude(at.near.distance);
+    };
     float before_t = other.t;
     float before_excess = excess(other);
     for (int step = 0; step < dip_steps && magnitude(best.slope) >= dip_slope * length_; ++step) {
@@ -102,9 +108,11 @@ return close_in(from, to, dip);
       best = next;
     }
     if (magnitude(best.t) >= 1) {
-// An edge that points at the field is left to its corner.
-const Place end = place_at(sign_of(best.t));
-return magnitude(end.slope) < steep_dip_slope * length_ ? ProbeTouch{end.near, end.t} : ProbeTouch{place_at(0).near}; }
+      // An edge that points at the field is left to its corner.
+      const Place end = place_at(sign_of(best.t));
+      return magnitude(end.slope) < steep_dip_slope * length_ ? ProbeTouch{end.near, end.t}
+                                                              : ProbeTouch{place_at(0).near};
+    }
     if (magnitude(best.slope) >= dip_slope * length_) {  // the field has a crease here
       const vec3 square_on = across(best.near.normal, span_.tangent(best.t) / length_);
       if (norm(square_on) < piercing_sine) return {place_at(0).near};
@@ -132,6 +140,7 @@ struct ProbeLook {
   float range;  // beyond its radius, within which it wants a normal
   float slop;
   ProbeTouch last;  // with the distance that its plane predicts
+  vec3 facing;      // of a one-sided probe: its tip over its radius. Else zero
 
   CLATTER_CALLED ProbeTouch plain(const ProbeField& field, vec3 lift) const {
     if (span.along == vec3(0)) return {field.at(span.home + lift, radius + range)};
@@ -155,7 +164,7 @@ struct ProbeLook {
 
   /// A probe that has been pressed into the field looks from the place outside that it would be pushed back to. So it
   /// is not pushed out through another face, or on through a wall, however thin that is.
-  CLATTER_KERNEL ProbeTouch run(const ProbeField& field) const {
+  CLATTER_KERNEL ProbeTouch from_own_side(const ProbeField& field) const {
     ProbeTouch touch = plain(field, vec3(0));
     if (burial(last.near) == 0 || believes(touch.near)) return touch;
     Nearest plane = last.near;
@@ -169,7 +178,13 @@ struct ProbeLook {
     return touch;
   }
 
-  /// The same for a ball, which touches a hollow in several places.
+  CLATTER_KERNEL ProbeTouch run(const ProbeField& field) const {
+    const ProbeTouch touch = from_own_side(field);
+    if (facing == vec3(0) || !touch.near.found() || -glm::dot(touch.near.normal, facing) > least_facing) return touch;
+    return {{greater(touch.near.distance, radius + slop), vec3(0)}};
+  }
+
+  /// For a ball, which touches a hollow in several places.
   CLATTER_CALLED void gather(const ProbeField& field, Planes& planes) const {
     const vec3 lift = last.near.normal * burial(last.near);
     planes.count = 0;

@@ -1,10 +1,10 @@
 // The planes of rigid bodies near a grain.
 #pragma once
 
-#include "kernels/grains/soft.hpp"
 #include "kernels/broadphase/grid.hpp"
 #include "kernels/data/numbering.hpp"
 #include "kernels/geometry/distance.hpp"
+#include "kernels/grains/soft.hpp"
 #include "kernels/solver/wake.hpp"
 
 namespace clatter::kernels {
@@ -19,7 +19,9 @@ class BodyContactSearch {
   using Data = Access<Control, const Bodies, const Scratch, const Grid, Grains>;
 
   CLATTER_KERNEL BodyContactSearch(Data s, int index, BodyContactWorkspace& workspace)
-      : s_(s), index_(index), contacts_(&workspace.body_contacts[0]),
+      : s_(s),
+        index_(index),
+        contacts_(&workspace.body_contacts[0]),
         grain_(s.grains().all[index]),
         old_(s.grain_side().body_contacts.data() + s.grain_side().lists[index].first_body_contact),
         old_count_(s.grain_side().lists[index].body_contacts),
@@ -66,42 +68,52 @@ class BodyContactSearch {
                    gap,
                    rotate(quat(body.orientation), planes.items[i].normal),
                    arm,
-                   {greater(-gap, 0.0F), vec3(0), vec3(0)}})); }
-if (planes.count > 0 && s_.grains().groups[grain_.group].body != no_index && model.kind != ShapeKind::plane) look_between(index, centre, planes.items[0]);
-}
+                   {greater(-gap, 0.0F), vec3(0), vec3(0)}}));
+    }
+    if (planes.count > 0 && s_.grains().groups[grain_.group].body != no_index && model.kind != ShapeKind::plane)
+      look_between(index, centre, planes.items[0]);
+  }
 
-/// A pin or an edge would wedge itself between a soft body's grains. So the surface is closed by spheres half way to
-/// the neighbours, and in the middle of each four. The grain stands in for the one that the body is nearest to.
-CLATTER_CALLED void look_between(int index, vec3 centre, Nearest own) {
-const Body& body = s_.bodies()[index];
-const SoftSite& site = site_of(s_, s_.grains().groups[grain_.group], index_);
-const quat back = reversed(quat(body.orientation));
-Nearest best{runaway, vec3(0)};
+  /// A pin or an edge would wedge itself between a soft body's grains. So the surface is closed by spheres half way to
+  /// the neighbours, and in the middle of each four. The grain stands in for the one that the body is nearest to.
+  CLATTER_CALLED void look_between(int index, vec3 centre, Nearest own) {
+    const Body& body = s_.bodies()[index];
+    const SoftSite& site = site_of(s_, s_.grains().groups[grain_.group], index_);
+    const quat back = reversed(quat(body.orientation));
+    Nearest best{runaway, vec3(0)};
 
-const auto offer = [&](const vec3& shift) {
-const vec3 turned_shift = rotate(back, shift);
-const Nearest near = nearest_on(view_of(s_, s_.model().bodies[index]), centre + turned_shift, own.distance);
+    const auto offer = [&](const vec3& shift) {
+      const vec3 turned_shift = rotate(back, shift);
+      const Nearest near = nearest_on(view_of(s_, s_.model().bodies[index]), centre + turned_shift, own.distance);
 
-if (near.distance <= 0 || near.distance >= lesser(best.distance, own.distance - grain_.radius * between_share) || glm::dot(near.normal, own.normal) > settled_cosine) return;
-best = near;  };
-for (int k = 0; k < cell_corners; ++k) {
-const SoftCluster& cluster = s_.grains().clusters[site.clusters[k]];
-vec3 sum(0);
-int members = 0;
-for (int other = 0; other < cell_corners; ++other) {
-if (cluster.members[other] < 0) continue;
-const vec3 shift(s_.grains().all[cluster.members[other]].position - grain_.position);
-sum += shift; ++members;
-const unsigned apart = static_cast<unsigned>(other) ^ static_cast<unsigned>(k);
-// Four clusters share each neighbour. The one in which the grain comes first along the other two axes tries it.
-if (apart != 0 && (apart & (apart - 1)) == 0 && (static_cast<unsigned>(k) & ~apart) == 0) offer(shift * 0.5F);
-}
-if (members > 2 && members < cell_corners) offer(sum / static_cast<float>(members));
-}
-if (!best.found()) return;
-const float gap = best.distance - grain_.radius;
-add(inherit({index, gap, rotate(quat(body.orientation), best.normal), vec3(grain_.position - body.position), {greater(-gap, 0.0F), vec3(0), vec3(0)}}));
-}
+      if (near.distance <= 0 || near.distance >= lesser(best.distance, own.distance - grain_.radius * between_share) ||
+          glm::dot(near.normal, own.normal) > settled_cosine)
+        return;
+      best = near;
+    };
+    for (int k = 0; k < cell_corners; ++k) {
+      const SoftCluster& cluster = s_.grains().clusters[site.clusters[k]];
+      vec3 sum(0);
+      int members = 0;
+      for (int other = 0; other < cell_corners; ++other) {
+        if (cluster.members[other] < 0) continue;
+        const vec3 shift(s_.grains().all[cluster.members[other]].position - grain_.position);
+        sum += shift;
+        ++members;
+        const unsigned apart = static_cast<unsigned>(other) ^ static_cast<unsigned>(k);
+        // Four clusters share each neighbour. The one in which the grain comes first along the other two axes tries it.
+        if (apart != 0 && (apart & (apart - 1)) == 0 && (static_cast<unsigned>(k) & ~apart) == 0) offer(shift * 0.5F);
+      }
+      if (members > 2 && members < cell_corners) offer(sum / static_cast<float>(members));
+    }
+    if (!best.found()) return;
+    const float gap = best.distance - grain_.radius;
+    add(inherit({index,
+                 gap,
+                 rotate(quat(body.orientation), best.normal),
+                 vec3(grain_.position - body.position),
+                 {greater(-gap, 0.0F), vec3(0), vec3(0)}}));
+  }
 
   /// A grain that a blow has driven far in keeps its side, and cannot come out behind a thin wall.
   CLATTER_KERNEL bool keep_deep_contacts(int body, const vec3& arm) {
@@ -138,7 +150,8 @@ add(inherit({index, gap, rotate(quat(body.orientation), best.normal), vec3(grain
     if (contact.gap < contacts_[farthest].gap) contacts_[farthest] = contact;
   }
 
-  Data s_; int index_;
+  Data s_;
+  int index_;
   GrainBodyContact* contacts_;
   Grain grain_;
   const GrainBodyContact* old_;
@@ -158,11 +171,11 @@ CLATTER_KERNEL void load_bodies(Access<Control, Bodies, Scratch, const Grains> s
     if (s.bodies()[contact.body].mode == BodyMode::asleep) request_wake(s, contact.body);
     const BodyModel& model = s.model().bodies[contact.body];
     // The grain presses along the normal, and rubs across it. A pin turns easily about its axis, but is not pressed so.
-const quat back = reversed(quat(s.bodies()[contact.body].orientation));
-const vec3 arm = rotate(back, contact.arm - contact.normal * lever_of(grain, s.grains().groups[grain.group]));
-const vec3 pressed = glm::cross(arm, rotate(back, contact.normal));
-const vec3 turning = (pressed * pressed + (glm::dot(arm, arm) - arm * arm) * grain_shear) / model.inertia;
-const float load = grain.mass * (1 / model.mass + (turning.x + turning.y + turning.z) / model.moment);
+    const quat back = reversed(quat(s.bodies()[contact.body].orientation));
+    const vec3 arm = rotate(back, contact.arm - contact.normal * lever_of(grain, s.grains().groups[grain.group]));
+    const vec3 pressed = glm::cross(arm, rotate(back, contact.normal));
+    const vec3 turning = (pressed * pressed + (glm::dot(arm, arm) - arm * arm) * grain_shear) / model.inertia;
+    const float load = grain.mass * (1 / model.mass + (turning.x + turning.y + turning.z) / model.moment);
     const float felt = s.kinematic(contact.body) ? 0.0F : lesser(load, most_grain_load);
     atomic_add(s.scratch()[contact.body].grain_load, static_cast<Key>(felt * grain_load_unit) + 1);
   }

@@ -44,8 +44,6 @@ CLATTER_KERNEL float dashpot_share(int touching) {
   return full_dashpots / greater(static_cast<float>(touching), full_dashpots);
 }
 
-
-
 /// The contact as it lies now. On a ball it does not turn with the body, since the surface stays where it is.
 CLATTER_KERNEL GrainBodyContact contact_now(Access<const Bodies, const Scan, const Solver> s,
                                             const GrainBodyContact& contact, const vec3& travelled) {

@@ -42,10 +42,10 @@ CLATTER_KERNEL bool update_lists_or_patches(Access<Control, const Bodies, const 
     pair = start_trial(pair, workspace);
   }
   workspace.lists.buried = 0;
-if (!update_lists(s, pair, lists, margin, workspace.lists)) return false;
-// A flat list has one normal already. Probes that a blow has driven in know the way back.
-const float depth = has_probes(s, pair) ? workspace.lists.buried : greater(lists[0].depth, lists[1].depth);
-if (lists[0].flat != 0 || pair.active == 0 || depth <= tangled_depth(s, pair)) return true;
+  if (!update_lists(s, pair, lists, margin, workspace.lists)) return false;
+  // A flat list has one normal already. Probes that a blow has driven in know the way back.
+  const float depth = has_probes(s, pair) ? workspace.lists.buried : greater(lists[0].depth, lists[1].depth);
+  if (lists[0].flat != 0 || pair.active == 0 || depth <= tangled_depth(s, pair)) return true;
   Pair& trial = start_trial(pair, workspace);
   if (!update_patches(s, trial, margin, workspace.patches)) return false;
   pair.first_patch = trial.first_patch;

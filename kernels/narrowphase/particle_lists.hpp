@@ -174,19 +174,20 @@ CLATTER_KERNEL glm::ivec2 layers_of(Access<> s, const Pair& pair) {
 struct ListWorkspace {
   ParticleList first, second;
   Survey survey;
-int stack[deepest_tree];
-ListedParticle listed;
-float buried;  // how deep the deepest probe lies that is new to its list
+  int stack[deepest_tree];
+  ListedParticle listed;
+  float buried;  // how deep the deepest probe lies that is new to its list
 };
 
 /// Returns false when the pool is full.
 CLATTER_KERNEL bool take_tiles(Access<Control> s, ParticleList& first, ParticleList& second) {
-const int tiles = tiles_for(first.count) + tiles_for(second.count);
-if (tiles == 0) return true;
-ParticleControl& control = s.control().particles;
-if (!take_places(control.used, control.refused, s.group().tile_capacity, tiles, first.first_tile)) return false;
-second.first_tile = first.first_tile + tiles_for(first.count);
-return true; }
+  const int tiles = tiles_for(first.count) + tiles_for(second.count);
+  if (tiles == 0) return true;
+  ParticleControl& control = s.control().particles;
+  if (!take_places(control.used, control.refused, s.group().tile_capacity, tiles, first.first_tile)) return false;
+  second.first_tile = first.first_tile + tiles_for(first.count);
+  return true;
+}
 
 /// Makes both of the pair's lists again. Returns false, and leaves them as they were, when the pool is full.
 CLATTER_CALLED bool make_lists(Access<Control, const Bodies, Pairs> s, const Pair& pair, float skin,
@@ -202,7 +203,9 @@ CLATTER_CALLED bool make_lists(Access<Control, const Bodies, Pairs> s, const Pai
   if (kind == ShapeKind::box && s.model().bodies[pair.first].kind == ShapeKind::box && !tilted)
     faces = parallel_faces(search, s.model().bodies[pair.first].half, pair.slop);
   Selection selection{slider_layer, faces.own};
-  ParticleList& first = workspace.first; ParticleList& second = workspace.second; Survey& survey = workspace.survey;
+  ParticleList& first = workspace.first;
+  ParticleList& second = workspace.second;
+  Survey& survey = workspace.survey;
   if (faces.own != vec3(0)) take_survey(search, selection, faces.field, survey);
   const bool flush = faces.own != vec3(0) && spans_face(survey, faces.own, skin);
   const glm::ivec2 layers = layers_of(s, pair);

@@ -1,10 +1,10 @@
 // Keeps each pair's lists of particles up to date. They are made again only when the pair has used up its skin.
 #pragma once
 
-#include "kernels/narrowphase/probe_lists.hpp"
 #include "kernels/narrowphase/box_normal.hpp"
 #include "kernels/narrowphase/pair_motion.hpp"
 #include "kernels/narrowphase/particle_lists.hpp"
+#include "kernels/narrowphase/probe_lists.hpp"
 
 namespace clatter::kernels {
 
@@ -28,7 +28,8 @@ CLATTER_KERNEL float wanted_skin(Access<const Bodies, const Scratch> s, const Pa
   const float duration = neighbour_speed * frame_time > margin ? margin / neighbour_speed : frame_time;
   vec3 velocity = motion.velocity(s, pair);
   if (s.model().bodies[pair.second].kind == ShapeKind::plane) velocity.x = velocity.z = 0;
-  const float speed = norm(velocity) + norm(motion.angular_velocity(s, pair)) * sweep_radius_of(s.model().bodies[pair.first]);
+  const float speed =
+      norm(velocity) + norm(motion.angular_velocity(s, pair)) * sweep_radius_of(s.model().bodies[pair.first]);
   return lesser(near_slops * pair.slop + speed * duration + skin_substeps * h * neighbour_speed,
                 greater(margin, near_slops * pair.slop));
 }
@@ -48,7 +49,8 @@ CLATTER_KERNEL bool update_lists(Access<Control, const Bodies, const Scratch, Pa
       const float clearance = clearance_of(s.model().bodies[pair.first], s.model().bodies[pair.second], pose, margin);
       if (clearance > skin) {
         lists[0] = lists[1] = list_for({}, {}, 0);
-      } else if (!(has_probes(s, pair) ? make_probe_lists(s, pair, skin, lists, workspace) : make_lists(s, pair, skin, lists, workspace))) {
+      } else if (!(has_probes(s, pair) ? make_probe_lists(s, pair, skin, lists, workspace)
+                                       : make_lists(s, pair, skin, lists, workspace))) {
         return false;
       }
       motion.remember(pair, left = greater(clearance, skin));

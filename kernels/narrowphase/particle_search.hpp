@@ -106,7 +106,7 @@ class SurfaceSearch {
   CLATTER_KERNEL void search(const SurfaceCluster& cluster, const Selection& selection, const Visit& visit) const {
     const vec3 middle = axes_ * (cluster.centre * scale_);
     if (beyond_box(middle, spread() * (cluster.half * scale_), skin_)) return;
-    
+
     const bool any_face = selection.face == vec3(0);
     for (int id = cluster.first; id < cluster.first + cluster.count; ++id) {
       const SurfaceParticle particle = particle_of(s_, surface_, scale_, id);
@@ -117,13 +117,11 @@ class SurfaceSearch {
       const FieldSample<float> sample = box_.at(centre);
       if (!any_face && norm(across(centre - sample.point, axes_ * selection.face)) > skin_) continue;
       // Along a span, a convex field lies above its tangent.
-      const float nearer =  magnitude(glm::dot(sample.normal, span));
+      const float nearer = magnitude(glm::dot(sample.normal, span));
       if (const float depth = particle.radius - sample.distance + nearer; depth > -skin_)
         visit(id, particle, ParticleTouch<float>{sample, depth, 0});
     }
   }
-
-  
 
   Data s_;
   const ParticleSurface& surface_;

@@ -9,10 +9,10 @@ namespace clatter::kernels {
 /// Gives an arc its place on its circle: `steps` arcs on from `radial`, which leads from the axis to the circle.
 CLATTER_KERNEL void set_arc(const vec3& radial, int steps, ListedParticle& arc) {
   constexpr float diagonal = 0.7071067812F;  // exact: the sine and cosine of the angle that an arc spans
-const auto turns = static_cast<unsigned>(steps + probe_parts) % probe_parts;
-vec3 out = turns % 2 == 0 ? radial : (radial + vec3(radial.z, 0, -radial.x)) * diagonal;
-for (unsigned i = 0; i < turns / 2; ++i) out = vec3(out.z, 0, -out.x);
-arc.home = {out.x, arc.home.y, out.z};
+  const auto turns = static_cast<unsigned>(steps + probe_parts) % probe_parts;
+  vec3 out = turns % 2 == 0 ? radial : (radial + vec3(radial.z, 0, -radial.x)) * diagonal;
+  for (unsigned i = 0; i < turns / 2; ++i) out = vec3(out.z, 0, -out.x);
+  arc.home = {out.x, arc.home.y, out.z};
   arc.span = vec3(out.z, 0, -out.x) * (2 * arc_tangent);
 }
 
@@ -51,6 +51,10 @@ class ProbeSearch {
 
   CLATTER_KERNEL const ProbeField& field() const { return field_; }
   CLATTER_KERNEL const mat3& axes() const { return axes_; }
+  CLATTER_KERNEL float skin() const { return skin_; }
+  CLATTER_KERNEL bool one_sided() const {
+    return own_.probes != no_index && s_.model().probes.sets[own_.probes].one_sided != 0;
+  }
   CLATTER_KERNEL vec3 to_field(const vec3& point) const {
     return other_.kind == ShapeKind::plane ? position_ + axes_ * point : axes_ * (point - target_);
   }
@@ -63,10 +67,12 @@ class ProbeSearch {
     const vec3 scale = own_.kind == ShapeKind::box ? own_.half : vec3(1);
     stack[0] = 0;
     for (int top = 1; top-- > 0;) {
-      const BvhNode node = ball ? BvhNode{-own_.half, 0, own_.half, 1} : s_.model().probes.nodes[set.first_node + stack[top]];
+      const BvhNode node =
+          ball ? BvhNode{-own_.half, 0, own_.half, 1} : s_.model().probes.nodes[set.first_node + stack[top]];
       if (!may_reach((node.low + node.high) * (scale * 0.5F), (node.high - node.low) * (scale * 0.5F))) continue;
       for (int i = node.first; i < node.first + node.count; ++i) {
-        const Probe probe = ball ? Probe{vec3(0), own_.half.x, vec3(0), 1, vec3(0), ProbeKind::ball, vec3(0)} : s_.model().probes.probes[set.first_probe + i];
+        const Probe probe = ball ? Probe{vec3(0), own_.half.x, vec3(0), 1, vec3(0), ProbeKind::ball, vec3(0)}
+                                 : s_.model().probes.probes[set.first_probe + i];
         if (FoundProbe found{}; takes_part(probe.kind) && find(probe, scale, i, found)) visit(found);
       }
       if (node.count > 0) continue;
@@ -77,7 +83,8 @@ class ProbeSearch {
 
  private:
   CLATTER_KERNEL bool takes_part(ProbeKind kind) const {
-    if (kind == ProbeKind::shaft) return other_.kind == ShapeKind::mesh || (!back_ && other_.kind == ShapeKind::cylinder);  // a box has edges
+    if (kind == ProbeKind::shaft)
+      return other_.kind == ShapeKind::mesh || (!back_ && other_.kind == ShapeKind::cylinder);  // a box has edges
     if (kind == ProbeKind::slider) return other_.kind != ShapeKind::plane;
     return kind != ProbeKind::face || !back_;
   }
@@ -87,7 +94,9 @@ class ProbeSearch {
     const vec3 centre = to_field(middle);
     const vec3 extent = magnitude(axes_[0]) * half.x + magnitude(axes_[1]) * half.y + magnitude(axes_[2]) * half.z;
     if (other_.kind == ShapeKind::plane) return centre.y - extent.y < skin_;
-    if (largest(magnitude(centre) - extent - other_.half) > skin_ || box_distance(target_ - middle, half) > other_.radius + skin_) return false;
+    if (largest(magnitude(centre) - extent - other_.half) > skin_ ||
+        box_distance(target_ - middle, half) > other_.radius + skin_)
+      return false;
     const float reach = norm(half) + skin_;
     return reach > other_.radius || field_.bound(centre, reach) < reach;
   }
@@ -105,19 +114,28 @@ class ProbeSearch {
     return low < high;
   }
 
-  CLATTER_KERNEL float gap_of(const vec3& home, float reach) const { return field_.bound(to_field(home), reach + skin_) - reach; }
+  CLATTER_KERNEL float gap_of(const vec3& home, float reach) const {
+    return field_.bound(to_field(home), reach + skin_) - reach;
+  }
 
   CLATTER_KERNEL bool find(const Probe& probe, const vec3& scale, int index, FoundProbe& found) const {
     const float most = own_.kind == ShapeKind::box ? smallest(own_.half) * probe.radius : probe.radius;
     const float radius = probe.outward == vec3(0) ? most : lesser(probe_slops * slop_, most);
-    found = {probe.anchor * scale - probe.outward * radius, probe.span * scale - probe.outward_span * radius, probe.outward,
-             radius, probe.area, probe.kind, index * probe_parts, parts_of(probe.kind, other_.kind), runaway};
+    found = {probe.anchor * scale - probe.outward * radius,
+             probe.span * scale - probe.outward_span * radius,
+             probe.outward,
+             radius,
+             probe.area,
+             probe.kind,
+             index * probe_parts,
+             parts_of(probe.kind, other_.kind),
+             runaway};
     if (probe.kind == ProbeKind::slider && !trim(found)) return false;
     if (probe.kind != ProbeKind::arc) {
       found.gap = gap_of(found.home, radius + norm(found.span));
       return found.gap < skin_;
     }
-    
+
     ListedParticle arc;
     arc.home = found.home;
     for (int i = 0; i < probe_parts && found.gap >= skin_; ++i) {

@@ -59,29 +59,32 @@ CLATTER_KERNEL ArmMoments within_box(const ArmMoments& arms, const vec3& half, f
   return {arms.sum * scale, arms.squares * scale * scale, arms.products * mixed_products(scale, scale)};
 }
 
-/// The length that a contact's tolerances are shares of. 
+/// The length that a contact's tolerances are shares of.
 template <class Between>
 CLATTER_KERNEL float size_of(Access<> s, const Between& contact) {
-const float first = s.model().bodies[contact.first].size;
-const BodyModel& second = s.model().bodies[contact.second];
-return second.kind == ShapeKind::plane ? first : lesser(first, second.size);
+  const float first = s.model().bodies[contact.first].size;
+  const BodyModel& second = s.model().bodies[contact.second];
+  return second.kind == ShapeKind::plane ? first : lesser(first, second.size);
 }
 
 CLATTER_KERNEL float wall_of(Access<> s, const BodyModel& model) {
-if (model.probes != no_index) return s.model().probes.sets[model.probes].wall;
-if (model.surface != no_index) return s.model().particles.surfaces[model.surface].wall;
-return model.kind == ShapeKind::plane ? runaway : 2 * smallest(model.half);
+  if (model.probes != no_index) return s.model().probes.sets[model.probes].wall;
+  if (model.surface != no_index) return s.model().particles.surfaces[model.surface].wall;
+  return model.kind == ShapeKind::plane ? runaway : 2 * smallest(model.half);
 }
 
 /// How many slops a list may sink by. Thin walls get less, since their particles are small. Probes keep their side of
 /// any wall, so with them only what moves counts.
 CLATTER_KERNEL float list_slops_of(Access<const Bodies> s, const Pair& pair) {
-const auto wall = [&](int body) { return has_probes(s, pair) && !s.dynamic(body) ? runaway : wall_of(s, s.model().bodies[body]); };
-return clamped(wall_share * lesser(wall(pair.first), wall(pair.second)) / (slop_share * size_of(s, pair)), least_list_slops, is_round(s.model().bodies[pair.first].kind) ? most_allowed_slops : most_list_slops); }
+  const auto wall = [&](int body) {
+    return has_probes(s, pair) && !s.dynamic(body) ? runaway : wall_of(s, s.model().bodies[body]);
+  };
+  return clamped(wall_share * lesser(wall(pair.first), wall(pair.second)) / (slop_share * size_of(s, pair)),
+                 least_list_slops, is_round(s.model().bodies[pair.first].kind) ? most_allowed_slops : most_list_slops);
+}
 
 CLATTER_KERNEL bool is_still(Access<const Scratch> s, const Pair& pair) {
-  return greater(s.scratch()[pair.first].speed, s.scratch()[pair.second].speed) <
-         still_speed * size_of(s, pair);
+  return greater(s.scratch()[pair.first].speed, s.scratch()[pair.second].speed) < still_speed * size_of(s, pair);
 }
 
 /// A list counts as a patch whose points are spread as its particles are. The second of a pair's lists is `flipped`.
@@ -150,7 +153,13 @@ CLATTER_KERNEL void summarise_pair(Access<const Bodies, const Scratch, const Sca
     if (s.lists()[i].active == 0) continue;
     s.contacts().places[number] = i;
     ContactSummary& summary = s.contacts().summaries[number++] = summary_of(s, pair, s.lists()[i], i % 2 == 1);
-    if (is_still(s, pair)) summary.peak_slops = lesser(summary.peak_slops, still_slops);
+    const bool still = is_still(s, pair);
+    if (still) summary.peak_slops = lesser(summary.peak_slops, still_slops);
+    summary.aligned_peak_slops = summary.peak_slops;
+    if (!still || !has_probes(s, pair)) continue;
+    summary.aligned_slops = aligned_probe_slops;
+    summary.aligned_peak_slops = aligned_probe_slops;
+    summary.wedge = clamped(2 * s.lists()[i].agreement, least_wedge, 1.0F);
   }
 }
 

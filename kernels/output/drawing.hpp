@@ -121,7 +121,8 @@ CLATTER_KERNEL float force_on(Access<const Bodies, const Grid, const Pairs, cons
   for (int i = span.first; i < span.last; ++i) {
     const Pair& pair = s.pairs()[s.grid().ends[i] / 2];
     const ParticleList& list = s.lists()[s.grid().ends[i]];
-    if (list.loaded == 0 || has_probes(s, pair) || s.bodies()[pair.first == body ? pair.second : pair.first].mode == BodyMode::removed)
+    if (list.loaded == 0 || has_probes(s, pair) ||
+        s.bodies()[pair.first == body ? pair.second : pair.first].mode == BodyMode::removed)
       continue;
     const ParticleTile* tiles = s.tiles() + list.first_tile;
     force += force_of_sliders(list, tiles, centre);

@@ -29,7 +29,7 @@ CLATTER_KERNEL float start_actions(Access<Control, Bodies> s, int index) {
     if (!in_force(action, now) || body.mode == BodyMode::removed) return;
     if (body.mode == BodyMode::asleep) request_wake(s, index);
     body.quiet_frames = 0;
-note_work(s.control(), s.model().grains.cluster_count > 0);
+    note_work(s.control(), s.model().grains.cluster_count > 0);
     if (action.kind == ActionKind::pull || action.kind == ActionKind::grip) speed = norm(action.vector);
     if (action.kind == ActionKind::remove) {
       body.mode = BodyMode::removed;
@@ -42,7 +42,8 @@ note_work(s.control(), s.model().grains.cluster_count > 0);
     body.mode = BodyMode::removed;
     body.group = i;
     atomic_store(s.control().removal, 1);
-    atomic_store(s.control().pocketed, 1); note_work(s.control(), false);
+    atomic_store(s.control().pocketed, 1);
+    note_work(s.control(), false);
   }
   return speed;
 }

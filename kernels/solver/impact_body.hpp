@@ -24,12 +24,19 @@ struct ImpactBody {
   bool dynamic;
 
   CLATTER_KERNEL ImpactBody(Access<Solver> s, int solver_body, const vec3& lever)
-      : index(solver_body), at(solver_body), tile(s.solver().bodies[at.tile]), body(s, tile, at), arm(lever), dynamic(recoils(s, solver_body)) {}
+      : index(solver_body),
+        at(solver_body),
+        tile(s.solver().bodies[at.tile]),
+        body(s, tile, at),
+        arm(lever),
+        dynamic(recoils(s, solver_body)) {}
 
   CLATTER_KERNEL vec3 angular_velocity(const vec3& angular_momentum) const {
     return body.axes * ((angular_momentum * body.axes) * at(tile.inverse_inertia));
   }
-  CLATTER_KERNEL vec3 point_velocity() const { return body.velocity + glm::cross(angular_velocity(body.angular_momentum), arm); }
+  CLATTER_KERNEL vec3 point_velocity() const {
+    return body.velocity + glm::cross(angular_velocity(body.angular_momentum), arm);
+  }
   CLATTER_KERNEL bool is_gripped() const { return at(tile.grip_force) > 0; }
 
   /// The freedoms in which its servo can take an impulse of this size within one substep.
@@ -38,27 +45,36 @@ struct ImpactBody {
     const float torque = impulse * norm(arm - at(tile.grip_arm)) * at(tile.inverse_moment) / h;
     unsigned held = 0;
     for (int k = 0; k < 3; ++k) {
-      held |= static_cast<unsigned>(lesser(at(tile.axis_force)[k], at(tile.grip_force)) > force) << static_cast<unsigned>(k);
-      held |= static_cast<unsigned>(lesser(at(tile.axis_torque)[k], at(tile.grip_torque)) > torque) << static_cast<unsigned>(k + 3);
+      held |= static_cast<unsigned>(lesser(at(tile.axis_force)[k], at(tile.grip_force)) > force)
+              << static_cast<unsigned>(k);
+      held |= static_cast<unsigned>(lesser(at(tile.axis_torque)[k], at(tile.grip_torque)) > torque)
+              << static_cast<unsigned>(k + 3);
     }
     return held == all_held || at(tile.grip_arm) == vec3(0) ? held : 0;
   }
 
   CLATTER_KERNEL static vec3 free_axes(unsigned held) { return {1 - held % 2, 1 - held / 2 % 2, 1 - held / 4 % 2}; }
-  CLATTER_KERNEL vec3 velocity_change(const vec3& impulse, unsigned held) const { return impulse * free_axes(held) * at(tile.inverse_mass); }
+  CLATTER_KERNEL vec3 velocity_change(const vec3& impulse, unsigned held) const {
+    return impulse * free_axes(held) * at(tile.inverse_mass);
+  }
   CLATTER_KERNEL vec3 turning_change(const vec3& impulse, unsigned held) const {
     const vec3 torque = glm::cross(arm, impulse) * at(tile.inverse_moment);
     if (held / 8 == 0) return angular_velocity(torque);
     // Its inertia about the axes that are free.
     const vec3 free = free_axes(held / 8);
-    const mat3 inertia = mat3(body.axes[0] * at(tile.inertia.x), body.axes[1] * at(tile.inertia.y), body.axes[2] * at(tile.inertia.z)) * glm::transpose(body.axes);
-    return solve_symmetric(vec3(inertia[0][0], inertia[1][1], inertia[2][2]), vec3(inertia[1][2], inertia[2][0], inertia[0][1]) * mixed_products(free, free), torque * free);
+    const mat3 inertia =
+        mat3(body.axes[0] * at(tile.inertia.x), body.axes[1] * at(tile.inertia.y), body.axes[2] * at(tile.inertia.z)) *
+        glm::transpose(body.axes);
+    return solve_symmetric(vec3(inertia[0][0], inertia[1][1], inertia[2][2]),
+                           vec3(inertia[1][2], inertia[2][0], inertia[0][1]) * mixed_products(free, free),
+                           torque * free);
   }
 
   /// The change of the point's velocity for a unit impulse along each axis.
   CLATTER_KERNEL mat3 response(unsigned held) const {
     mat3 result;
-    for (int k = 0; k < 3; ++k) result[k] = velocity_change(unit_axis(k), held) + glm::cross(turning_change(unit_axis(k), held), arm);
+    for (int k = 0; k < 3; ++k)
+      result[k] = velocity_change(unit_axis(k), held) + glm::cross(turning_change(unit_axis(k), held), arm);
     return result;
   }
 
@@ -72,7 +88,8 @@ struct ImpactBody {
     const vec3 change = velocity_change(impulse, held);
     const vec3 turning = turning_change(impulse, held);
     body.velocity += change;
-    body.angular_momentum += held / 8 == 0 ? glm::cross(arm, impulse) * at(tile.inverse_moment) : body.axes * ((turning * body.axes) * at(tile.inertia));
+    body.angular_momentum += held / 8 == 0 ? glm::cross(arm, impulse) * at(tile.inverse_moment)
+                                           : body.axes * ((turning * body.axes) * at(tile.inertia));
     at.set(tile.impulse, at(tile.impulse) + impulse * at(tile.inverse_mass));
     rewind(change, turning, time);
   }
@@ -83,13 +100,16 @@ struct ImpactBody {
   }
 
   CLATTER_KERNEL bool overshoots(float h) const {
-    return dynamic && travel_after(body, at(tile.sweep_radius), body.velocity * h, angular_velocity(body.angular_momentum) * h) > overshoot_margins * at(tile.motion_margin);
+    return dynamic &&
+           travel_after(body, at(tile.sweep_radius), body.velocity * h, angular_velocity(body.angular_momentum) * h) >
+               overshoot_margins * at(tile.motion_margin);
   }
 
   CLATTER_KERNEL void store(Access<Solver, Impacts> s, int substep, float time) const {
     if (!dynamic) return;
     at.set(tile.angular_momentum, body.angular_momentum);
-    s.solver().motions[index] = {row_of(body.shift), row_of(body.turn), row_of(body.velocity), row_of(angular_velocity(body.angular_momentum))};
+    s.solver().motions[index] = {row_of(body.shift), row_of(body.turn), row_of(body.velocity),
+                                 row_of(angular_velocity(body.angular_momentum))};
     s.impacts().slots[index].substep = substep;
     s.impacts().slots[index].time = time;
   }

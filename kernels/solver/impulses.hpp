@@ -46,7 +46,6 @@ CLATTER_KERNEL void log_impact(Access<Control, const Bodies, const Contacts, Imp
                             contact.second};
 }
 
-
 using ImpulseData = Access<Control, const Bodies, const Contacts, Solver, Impacts>;
 
 /// The two sides of a contact's impact.
@@ -58,7 +57,9 @@ struct ImpactSides {
         field(s, s.contacts().summaries[contact].solver_body[1], s.impacts().found[contact].arm[1]) {}
 };
 
-CLATTER_KERNEL unsigned held_of(ImpulseData s, const ImpactBody& side) { return side.dynamic ? s.impacts().slots[side.index].held : 0; }
+CLATTER_KERNEL unsigned held_of(ImpulseData s, const ImpactBody& side) {
+  return side.dynamic ? s.impacts().slots[side.index].held : 0;
+}
 
 /// Whether a blow along `direction` presses the body against something fixed that it has struck in this substep.
 CLATTER_KERNEL bool is_backed(ImpulseData s, const ImpactBody& side, int substep, const vec3& direction) {
@@ -71,12 +72,14 @@ CLATTER_KERNEL bool is_backed(ImpulseData s, const ImpactBody& side, int substep
 ///
 /// A light body that is squeezed passes on only a little momentum in each round. So in the `last_rounds` it stands for
 /// what backs it, and the hammer stops instead of driving it in.
-CLATTER_CALLED void prepare_impact(ImpulseData s, const SubstepParams& params, int substep, int contact, bool last_rounds) {
+CLATTER_CALLED void prepare_impact(ImpulseData s, const SubstepParams& params, int substep, int contact,
+                                   bool last_rounds) {
   Impact& impact = s.impacts().found[contact];
   const auto [own, field] = ImpactSides(s, contact);
   // Leapfrog's velocity is that of mid-substep. Restitution needs the one at the touch.
   const auto falling = static_cast<float>(static_cast<int>(own.dynamic) - static_cast<int>(field.dynamic));
-  impact.velocity = own.point_velocity() - field.point_velocity() + s.model().gravity * (falling * (impact.time - params.h / 2));
+  impact.velocity =
+      own.point_velocity() - field.point_velocity() + s.model().gravity * (falling * (impact.time - params.h / 2));
   const float restitution = s.contacts().summaries[contact].restitution;
   const float change = greater(-glm::dot(impact.velocity, impact.normal), 0.0F) * (1 + restitution);
   const auto hold = [&](const ImpactBody& side, const ImpactBody& other, float sign) {
@@ -86,7 +89,9 @@ CLATTER_CALLED void prepare_impact(ImpulseData s, const SubstepParams& params, i
     slot.held = 0;
     if (!other.dynamic || other.is_gripped()) return;
     if (side.is_gripped()) slot.held = side.held_against(change / other.at(other.tile.inverse_mass), params.h);
-    if (!last_rounds || !is_backed(s, side, substep, impact.normal * sign) || is_backed(s, other, substep, impact.normal * -sign)) return;
+    if (!last_rounds || !is_backed(s, side, substep, impact.normal * sign) ||
+        is_backed(s, other, substep, impact.normal * -sign))
+      return;
     const vec3 against_backing = (slot.backing_velocity - other.point_velocity()) * sign;
     if (glm::dot(against_backing, impact.normal) > -impact.speed / 2) return;
     slot.held = all_held;
@@ -110,7 +115,8 @@ CLATTER_KERNEL vec3 change_at(ImpulseData s, int contact) {
   const auto of_side = [&](int side) {
     const int body = s.contacts().summaries[contact].solver_body[side];
     if (!recoils(s, body)) return vec3(0);
-    return s.impacts().slots[body].velocity_change + glm::cross(s.impacts().slots[body].turning_change, s.impacts().found[contact].arm[side]);
+    return s.impacts().slots[body].velocity_change +
+           glm::cross(s.impacts().slots[body].turning_change, s.impacts().found[contact].arm[side]);
   };
   return of_side(0) - of_side(1);
 }
@@ -128,20 +134,27 @@ CLATTER_CALLED void count_in(ImpulseData s, int contact, vec3 impulse) {
 /// Gives the impact the impulse that it needs, with the others' as they are. Returns by how much its velocity changes.
 CLATTER_CALLED float solve_impact(ImpulseData s, int contact, bool alone) {
   Impact& impact = s.impacts().found[contact];
-  const vec3 velocity = alone ? impact.velocity : impact.velocity + change_at(s, contact) - impact.response * (impact.impulse / impact.mass);
+  const vec3 velocity =
+      alone ? impact.velocity
+            : impact.velocity + change_at(s, contact) - impact.response * (impact.impulse / impact.mass);
   const float change = impact.target - glm::dot(velocity, impact.normal);
-  const vec3 impulse = change > 0 ? impulse_for(impact.response, velocity, impact.normal, change, s.contacts().summaries[contact].friction) * impact.mass : vec3(0);
+  const vec3 impulse = change > 0 ? impulse_for(impact.response, velocity, impact.normal, change,
+                                                s.contacts().summaries[contact].friction) *
+                                        impact.mass
+                                  : vec3(0);
   const vec3 added = impulse - impact.impulse;
   impact.impulse = impulse;
   if (!alone) count_in(s, contact, added);
   return norm(impact.response * (added / impact.mass));
 }
 
-CLATTER_CALLED void apply_impact(ImpulseData s, const SubstepParams& params, int substep, int contact, float share, float time) {
+CLATTER_CALLED void apply_impact(ImpulseData s, const SubstepParams& params, int substep, int contact, float share,
+                                 float time) {
   const Impact& impact = s.impacts().found[contact];
   auto [own, field] = ImpactSides(s, contact);
   const vec3 impulse = impact.impulse * share;
-  if (s.group().log_capacity > 0) log_impact(s, params, substep, contact, impact, own.body.shift + own.body.velocity * time, impulse);
+  if (s.group().log_capacity > 0)
+    log_impact(s, params, substep, contact, impact, own.body.shift + own.body.velocity * time, impulse);
   const auto back = [&](const ImpactBody& side, const ImpactBody& other, const vec3& direction) {
     if (!side.dynamic) return;
     ImpactSlot& slot = s.impacts().slots[side.index];
@@ -165,7 +178,8 @@ CLATTER_CALLED void wait_if_overshot(ImpulseData s, const SubstepParams& params,
   if (!own.overshoots(params.h) && !field.overshoots(params.h)) return;
   const auto wait = [&](ImpactBody& side, const ImpactBody& other) {
     if (!side.dynamic) return;
-    side.rewind(side.body.velocity - (other.dynamic ? vec3(0) : other.point_velocity()), side.angular_velocity(side.body.angular_momentum), params.h - s.impacts().slots[side.index].time);
+    side.rewind(side.body.velocity - (other.dynamic ? vec3(0) : other.point_velocity()),
+                side.angular_velocity(side.body.angular_momentum), params.h - s.impacts().slots[side.index].time);
     side.store(s, substep, params.h);
   };
   wait(own, field);
@@ -174,7 +188,8 @@ CLATTER_CALLED void wait_if_overshot(ImpulseData s, const SubstepParams& params,
 }
 
 /// Resolves the impacts that are linked from that of `first`, by Gauss-Seidel if there are several.
-CLATTER_KERNEL void resolve_together(ImpulseData s, const SubstepParams& params, int substep, int first, bool last_rounds) {
+CLATTER_KERNEL void resolve_together(ImpulseData s, const SubstepParams& params, int substep, int first,
+                                     bool last_rounds) {
   Array<Impact>& found = s.impacts().found;
   if (last_rounds) found[first].next = no_index;
   const bool alone = found[first].next == no_index;

@@ -29,17 +29,22 @@ CLATTER_KERNEL void count_quiet_frames(Access<Control, Bodies, Scratch> s, int i
   Body& body = s.bodies()[index];
   const BodyModel& model = s.model().bodies[index];
   const vec3 angular_velocity = angular_velocity_of(body, model);
-const float speed = norm(body.velocity) + norm(angular_velocity) * model.radius;
+  const float speed = norm(body.velocity) + norm(angular_velocity) * model.radius;
   // Grains and kinematic bodies never sleep.
   const bool quiet =
       speed < quiet_speed_share * model.size && s.scratch()[index].grain_load == 0 && !s.kinematic(index);
   body.quiet_frames = quiet ? lesser(body.quiet_frames + 1, quiet_frames_to_sleep) : 0;
   // A motion that is slow but still changes may grow, as that of a ball on a gentle slope does.
-const float change = norm(body.velocity - body.quiet_velocity) + norm(angular_velocity - body.quiet_angular_velocity) * model.radius;
-const float steady = lesser(steady_speed_share * model.size, greater(steady_fall_time * norm(s.model().gravity), least_steady_share * model.size));
-if (body.quiet_frames == quiet_frames_to_sleep && change > steady) body.quiet_frames /= 2;
-if (body.quiet_frames == quiet_frames_to_sleep / 2) { body.quiet_velocity = body.velocity; body.quiet_angular_velocity = angular_velocity; }
-s.scratch()[index].parent = index;
+  const float change =
+      norm(body.velocity - body.quiet_velocity) + norm(angular_velocity - body.quiet_angular_velocity) * model.radius;
+  const float steady = lesser(steady_speed_share * model.size,
+                              greater(steady_fall_time * norm(s.model().gravity), least_steady_share * model.size));
+  if (body.quiet_frames == quiet_frames_to_sleep && change > steady) body.quiet_frames /= 2;
+  if (body.quiet_frames == quiet_frames_to_sleep / 2) {
+    body.quiet_velocity = body.velocity;
+    body.quiet_angular_velocity = angular_velocity;
+  }
+  s.scratch()[index].parent = index;
   if (body.quiet_frames == quiet_frames_to_sleep) atomic_store(s.control().any_quiet, 1);
 }
 

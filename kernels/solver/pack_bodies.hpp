@@ -39,7 +39,7 @@ CLATTER_KERNEL void write_solver_body(Access<Solver, Impacts> s, int index, cons
   s.solver().motions[index] = {row_of(vec3(0)), row_of(quat(1, 0, 0, 0)), row_of(body.velocity),
                                row_of(angular_velocity_of(body, model))};
   s.impacts().slots[index] = {};
-s.impacts().slots[index].substep = -1;
+  s.impacts().slots[index].substep = -1;
 }
 
 /// Solver body 0, and those that fill up the last tile.

@@ -53,10 +53,9 @@ CLATTER_KERNEL void add_rolling(Access<const Bodies> s, const Patch& patch, Patc
   const float other = particle_radius(s.model().bodies[patch.second]);
   const float own = patch.radius + glm::dot(patch.bend, patch.bend);
   const float radius = other > 0 ? own * other / (own + other) : own;
-  
+
   lanes.rolling_lever = patch.rolling_friction * radius;
-  lanes.rolling_stiffness =
-      rolling_stiffness_of(s, patch.first, patch.second);
+  lanes.rolling_stiffness = rolling_stiffness_of(s, patch.first, patch.second);
 }
 
 /// Changes the stiffness and leaves the force as it was.

@@ -15,7 +15,6 @@ struct ListView {
   const ListTile& tile;
   Slot<float> at;
   float nearness;  // 1 over the gap from which a particle's claim begins
-float relaxation = 0;
 
   CLATTER_KERNEL T operator()(const Column& column) const { return T(at(column)); }
   CLATTER_KERNEL Vector<T> operator()(const VectorColumn& v) const { return {T(at(v.x)), T(at(v.y)), T(at(v.z))}; }
@@ -48,7 +47,7 @@ CLATTER_KERNEL T push_back(const SubstepParams& params, const ListView<T>& list,
   // The claim grows smoothly as the particle nears. A jump would soften the list, and could set the bodies chattering.
   totals.claim = at(tile.claim) * clamped(T(1.0F) + (depth - offset) * T(list.nearness), zero, T(1.0F));
   at.set(tile.depth, depth);
-  at.set(tile.rest_offset, relaxed_offset(params, depth, offset, T(list.relaxation)));
+  at.set(tile.rest_offset, relaxed_offset(params, depth, offset, list(list.tile.relaxation)));
   return spring_force(compression, closed);
 }
 
@@ -138,10 +137,12 @@ class FlatField {
 };
 
 /// Any other list of a box's particles, against another box.
-class CurvedField { public:
-CLATTER_KERNEL CurvedField(const ListTile& packed, const Slot<float>& place) : fixed_tiles_(*place(packed.fixed_tiles)) {}
+class CurvedField {
+ public:
+  CLATTER_KERNEL CurvedField(const ListTile& packed, const Slot<float>& place)
+      : fixed_tiles_(*place(packed.fixed_tiles)) {}
 
-/// FlatField looks its next particles up while it presses these. That gains little here, where most of a long list is
+  /// FlatField looks its next particles up while it presses these. That gains little here, where most of a long list is
   /// far from the field, so `press` does both.
   template <class T>
   CLATTER_KERNEL static int look_up(const ListView<T>& /*list*/, ParticleTile& /*tile*/, const Slot<T>& /*at*/) {
@@ -188,12 +189,13 @@ CLATTER_KERNEL CurvedField(const ListTile& packed, const Slot<float>& place) : f
   }
 
  private:
-  template <class T> CLATTER_KERNEL ParticleTouch<T> look_in(const BoxField<T>& field, const ListView<T>& list, const ParticleTile& tile,
+  template <class T>
+  CLATTER_KERNEL ParticleTouch<T> look_in(const BoxField<T>& field, const ListView<T>& list, const ParticleTile& tile,
                                           const Slot<T>& at) const {
     const Vector<T> centre = list.to_field(at(tile.centre));
     const T radius = at(tile.radius);
     const T last_depth = at(tile.depth);
-    
+
     ParticleTouch<T> touch;
     if (at.tile < fixed_tiles_) {
       touch = touch_fixed(field, centre, radius);
@@ -211,7 +213,10 @@ CLATTER_KERNEL CurvedField(const ListTile& packed, const Slot<float>& place) : f
 
 template <class Group, class Field>
 CLATTER_KERNEL void press_list(const Group& group, const Field& field,
-                               Access<Control, Pairs, Contacts, Solver, Impacts> s, const SubstepParams& params, int index, float relaxation) { const Slot<float> place(index); ListTile& packed = s.solver().lists[place.tile];
+                               Access<Control, Pairs, Contacts, Solver, Impacts> s, const SubstepParams& params,
+                               int index) {
+  const Slot<float> place(index);
+  ListTile& packed = s.solver().lists[place.tile];
   ParticleTile* const tiles = s.tiles() + *place(packed.first_tile);
   const bool softens = place(packed.softening) != 1;
   const float nearness = (1 / claim_gap_slops) / place(packed.slop);
@@ -221,7 +226,7 @@ CLATTER_KERNEL void press_list(const Group& group, const Field& field,
       [&]<class T>(const Slot<T>& at)
           CLATTER_LAMBDA { return field.look_up(ListView<T>{packed, place, nearness}, tiles[at.tile], at); },
       [&]<class T>(const Slot<T>& at, const auto& touch) CLATTER_LAMBDA {
-        const ListView<T> list{packed, place, nearness, relaxation};
+        const ListView<T> list{packed, place, nearness};
         if (rarely(softens)) soften(list, tiles[at.tile], at);
         return field.press(params, list, touch, tiles[at.tile], at, strikes);
       },
@@ -241,18 +246,19 @@ struct FaceForces {
                                  const SubstepParams& params, int index) {
     const Slot<float> place(index);
     const ListTile& packed = s.solver().lists[place.tile];
-    if (place(packed.due) != 0) press_list(group, FlatField(packed, place), s, params, index, place(packed.relaxation));
+    if (place(packed.due) != 0) press_list(group, FlatField(packed, place), s, params, index);
   }
 };
 
-struct BoxForces { static constexpr bool in_lanes = true;
+struct BoxForces {
+  static constexpr bool in_lanes = true;
 
   template <class Group>
   CLATTER_KERNEL static void run(const Group& group, Access<Control, Pairs, Contacts, Solver, Impacts> s,
                                  const SubstepParams& params, int index) {
     const Slot<float> place(index);
     const ListTile& packed = s.solver().lists[place.tile];
-    if (place(packed.due) != 0) press_list(group, CurvedField(packed, place), s, params, index, place(packed.relaxation));
+    if (place(packed.due) != 0) press_list(group, CurvedField(packed, place), s, params, index);
   }
 };
 

@@ -77,15 +77,16 @@ struct Touches {
     sum.arm += arm * weight;
   }
 
-CLATTER_KERNEL Approach approach(const ListPlacement<float>& now) const {
-if (!(total > 0)) return {};
-return {sum.speed / total, sum.time, rotate(now.orientation, sum.normal / norm(sum.normal)), now.arm[0] + rotate(now.orientation, sum.arm / total), now.arm[1] - now.arm[0]}; }
+  CLATTER_KERNEL Approach approach(const ListPlacement<float>& now) const {
+    if (!(total > 0)) return {};
+    return {sum.speed / total, sum.time, rotate(now.orientation, sum.normal / norm(sum.normal)),
+            now.arm[0] + rotate(now.orientation, sum.arm / total), now.arm[1] - now.arm[0]};
+  }
 };
 
-
 CLATTER_KERNEL Approach approach_in(Access<const Pairs> s, const SubstepParams& params, const ListTile& tile,
-                                    const Slot<float>& at, const ListPlacement<float>& now, const BoxField<float>& field,
-                                    float from) {
+                                    const Slot<float>& at, const ListPlacement<float>& now,
+                                    const BoxField<float>& field, float from) {
   const mat3 axes(now.axes[0], now.axes[1], now.axes[2]);
   const float slop = at(tile.slop);
   const float step = (norm(now.velocity) + norm(now.angular_velocity) * at(tile.reach)) * params.h;
@@ -135,7 +136,7 @@ CLATTER_KERNEL Approach list_approach(Access<const Pairs, const Solver> s, const
   if (*at(tile.tile_count) == 0 || from >= params.h) return {};
   const ListPlacement<float> now(s, tile, at);
   const BoxField<float> box{at(tile.first_low) - now.shift, at(tile.first_high) - now.shift};
-  
+
   return approach_in(s, params, tile, at, now, box, from);
 }
 

@@ -1,8 +1,8 @@
 // The passes before and after the particles' own: one transform for each list, and one wrench for each of its bodies.
 #pragma once
 
-#include "kernels/solver/springs.hpp"
 #include "kernels/data/access.hpp"
+#include "kernels/solver/springs.hpp"
 
 namespace clatter::kernels {
 
@@ -13,7 +13,7 @@ struct ListPlacement {
   Vector<T> arm[2];         // from each side's centre to the origin, in the world's axes
   // The rest is in the field's axes.
   Vector<T> axes[3], shift, turn, velocity, angular_velocity;
-Vector<T> whirl;  // see lagging_velocity
+  Vector<T> whirl;  // see lagging_velocity
 
   CLATTER_KERNEL ListPlacement(Access<const Solver> s, const ListTile& tile, const Slot<T>& at) {
     const auto of_owner = [&](Row Motion::* part) CLATTER_LAMBDA {
@@ -45,7 +45,8 @@ Vector<T> whirl;  // see lagging_velocity
         rotate(reversed(orientation), (of_owner(&Motion::velocity) + glm::cross(own_angular_velocity, arm[0])) -
                                           (of_field(&Motion::velocity) + glm::cross(field_angular_velocity, arm[1])));
     angular_velocity = rotate(reversed(orientation), own_angular_velocity - field_angular_velocity);
-whirl = rotate(reversed(orientation), glm::cross(field_angular_velocity, of_owner(&Motion::velocity) - of_field(&Motion::velocity)));
+    whirl = rotate(reversed(orientation),
+                   glm::cross(field_angular_velocity, of_owner(&Motion::velocity) - of_field(&Motion::velocity)));
   }
 
   /// The most that a listed particle has come against the field since the pass below last ran.
@@ -66,11 +67,12 @@ struct PlaceLists {
     const T sliding = norm(now.velocity * at(tile.relevant)) * T(params.h);
     const T turning = norm(now.angular_velocity) * T(params.h);
     const T travel = now.travel(tile, at);
-const T travelled = at(tile.travelled) + travel;
-at.set(tile.odometer, at(tile.odometer) + travel);
+    const T travelled = at(tile.travelled) + travel;
+    at.set(tile.odometer, at(tile.odometer) + travel);
     const T step = (sliding + turning * at(tile.reach)) * T(step_headroom) + T(params.impact_step);
     at.set(tile.travelled, travelled);
-    at.set(tile.step, step); at.set(tile.turned, at(tile.turned) + turning);
+    at.set(tile.step, step);
+    at.set(tile.turned, at(tile.turned) + turning);
     at.set(tile.due, select(-at(tile.slop) < at(tile.depth) + travelled + step, T(1.0F), T(0.0F)));
 
     // The collision step ends with this substep if the next would use up the skin, or if flush faces have tilted.
@@ -110,8 +112,8 @@ struct ListWrenches {
     at.set(tile.travelled, select(T(0.0F) < at(tile.due), T(0.0F), at(tile.travelled)));
 
     at.set(tile.turned_before, T(0.0F));
-if (index == 0) s.control().particles.looks = 0;
-const Rotation<T> orientation(at(tile.orientation_w), at(tile.orientation));
+    if (index == 0) s.control().particles.looks = 0;
+    const Rotation<T> orientation(at(tile.orientation_w), at(tile.orientation));
     const T stiffness = at(tile.stiffness) / claimed;
     const Vector<T> force = rotate(orientation, at(tile.force) * stiffness);
     const Vector<T> torque = rotate(orientation, at(tile.torque) * stiffness);

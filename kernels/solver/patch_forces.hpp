@@ -120,8 +120,11 @@ struct Forces {
     const Vector<T> field_arm = own_arm + now.between;
     const Vector<T> own_angular_velocity = at.vector(motions, &Motion::angular_velocity, patch.solver_body[0]);
     const Vector<T> field_angular_velocity = at.vector(motions, &Motion::angular_velocity, patch.solver_body[1]);
-    const Vector<T> passing = at.vector(motions, &Motion::velocity, patch.solver_body[0]) - at.vector(motions, &Motion::velocity, patch.solver_body[1]);
-const Vector<T> velocity = lagging_velocity(params, passing + (glm::cross(own_angular_velocity, own_arm) - glm::cross(field_angular_velocity, field_arm)), glm::cross(field_angular_velocity, passing));
+    const Vector<T> passing = at.vector(motions, &Motion::velocity, patch.solver_body[0]) -
+                              at.vector(motions, &Motion::velocity, patch.solver_body[1]);
+    const Vector<T> velocity = lagging_velocity(
+        params, passing + (glm::cross(own_angular_velocity, own_arm) - glm::cross(field_angular_velocity, field_arm)),
+        glm::cross(field_angular_velocity, passing));
     const Vector<T> angular_velocity = own_angular_velocity - field_angular_velocity;
 
     // Sliding and twisting share one limit, an ellipsoid (Howe and Cutkosky 1996).

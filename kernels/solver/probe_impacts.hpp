@@ -23,7 +23,8 @@ class ProbePaths {
     vec3 point;  // from the list's origin
   };
 
-  CLATTER_KERNEL ProbePaths(Access<const Pairs, const Contacts, const Solver> s, const SubstepParams& params, int index, const ListPlacement<float>& now)
+  CLATTER_KERNEL ProbePaths(Access<const Pairs, const Contacts, const Solver> s, const SubstepParams& params, int index,
+                            const ListPlacement<float>& now)
       : params_(params),
         start_(pose_of(s, params, index, now)),
         field_(s, s.model().bodies[field_of(s.contacts().summaries[params.patches + index])], start_.slop) {
@@ -32,10 +33,11 @@ class ProbePaths {
     const Motion& other = s.solver().motions[contact.solver_body[1]];
     const quat back = reversed(now.orientation);
     turned_ = Slot<float>(index)(s.solver().lists[index / tile_width].turned);
-own_arm_ = rotate(back, now.arm[0]);
+    own_arm_ = rotate(back, now.arm[0]);
     field_arm_ = rotate(back, now.arm[1]);
     velocity_ = rotate(back, vector_of(own.velocity) - vector_of(other.velocity));
-    own_turning_ = turning_of(s.model().bodies[owner_of(contact)].kind, rotate(back, vector_of(own.angular_velocity)), now.axes[1]);
+    own_turning_ = turning_of(s.model().bodies[owner_of(contact)].kind, rotate(back, vector_of(own.angular_velocity)),
+                              now.axes[1]);
     field_turning_ = turning_of(field_.kind(), rotate(back, vector_of(other.angular_velocity)), vec3(0, 1, 0));
   }
 
@@ -45,8 +47,10 @@ own_arm_ = rotate(back, now.arm[0]);
   CLATTER_KERNEL bool strikes(const ListedParticle& probe, float from, const vec3& proven, Place& place) const {
     const vec3 velocity = velocity_at(start_, start_.axes * probe.centre);
     const float travel = (norm(velocity) + norm(own_turning_ - field_turning_) * norm(probe.span)) * params_.h;
-    if (norm(start_.centre_of(probe) - probe.seen) + probe.swung + turned_ * norm(probe.span) + travel < probe.slack) return false;
-    place = {from, start_.depth_of(probe) - probe.rest_offset, -glm::dot(probe.normal, velocity), probe.normal, start_.axes * probe.centre - probe.normal * probe.radius};
+    if (norm(start_.centre_of(probe) - probe.seen) + probe.swung + turned_ * norm(probe.span) + travel < probe.slack)
+      return false;
+    place = {from, start_.depth_of(probe) - probe.rest_offset, -glm::dot(probe.normal, velocity), probe.normal,
+             start_.axes * probe.centre - probe.normal * probe.radius};
     place.overlap += place.speed * from;
     if (probe.normal == vec3(0)) {
       if (probe.kind == ProbeKind::ball && probe.id % probe_parts > 0) return false;
@@ -61,22 +65,29 @@ own_arm_ = rotate(back, now.arm[0]);
     }
     if (!reach(probe, place, 0, params_.h) || !fast()) return false;
     Place further = place;
-    return reach(probe, further, compression + start_.slop, frame_time) && further.speed > place.speed * grazing_speed_share;
+    return reach(probe, further, compression + start_.slop, frame_time) &&
+           further.speed > place.speed * grazing_speed_share;
   }
 
  private:
-  CLATTER_KERNEL static ProbePose pose_of(Access<const Pairs, const Contacts, const Solver> s, const SubstepParams& params, int index, const ListPlacement<float>& now) {
+  CLATTER_KERNEL static ProbePose pose_of(Access<const Pairs, const Contacts, const Solver> s,
+                                          const SubstepParams& params, int index, const ListPlacement<float>& now) {
     const Slot<float> at(index);
     const ListTile& tile = s.solver().lists[at.tile];
     const float step = (norm(now.velocity) + norm(now.angular_velocity) * at(tile.reach)) * params.h;
-    return {{now.axes[0], now.axes[1], now.axes[2]}, at(tile.first_place) + now.shift * at(tile.relevant),
-            s.lists()[s.contacts().places[params.patches + index]], look_steps * at(tile.slop) + 2 * step, at(tile.slop)};
+    return {{now.axes[0], now.axes[1], now.axes[2]},
+            at(tile.first_place) + now.shift * at(tile.relevant),
+            s.lists()[s.contacts().places[params.patches + index]],
+            look_steps * at(tile.slop) + 2 * step,
+            at(tile.slop),
+            is_one_sided(s, s.contacts().summaries[params.patches + index])};
   }
 
   CLATTER_KERNEL static quat turn_by(const vec3& angle) { return normalized(quat(1, angle * 0.5F)); }
 
   CLATTER_KERNEL vec3 velocity_at(const ProbePose& pose, const vec3& point) const {
-    return velocity_ + glm::cross(own_turning_, pose.axes * (own_arm_ * start_.axes) + point) - glm::cross(field_turning_, field_arm_ + (pose.origin - start_.origin) + point);
+    return velocity_ + glm::cross(own_turning_, pose.axes * (own_arm_ * start_.axes) + point) -
+           glm::cross(field_turning_, field_arm_ + (pose.origin - start_.origin) + point);
   }
 
   CLATTER_CALLED Place at(const ListedParticle& probe, float time) const {
@@ -87,11 +98,15 @@ own_arm_ = rotate(back, now.arm[0]);
     pose.origin += moved + swing(back, field_arm_ + moved);
     pose.axes = glm::mat3_cast(back * own) * start_.axes;
     const ProbeLook look = pose.look_of(probe);
-    const ProbeTouch touch = probe.kind == ProbeKind::ball && traits_of(field_.kind()).most_planes > 1 && probe.normal != vec3(0) ? same_plane(look) : look.run(field_);
+    const ProbeTouch touch =
+        probe.kind == ProbeKind::ball && traits_of(field_.kind()).most_planes > 1 && probe.normal != vec3(0)
+            ? same_plane(look)
+            : look.run(field_);
     const vec3 centre = pose.axes * (rail_of(probe).at(touch.slide) - pose.list.origin);
     const vec3& normal = touch.near.normal;
     const float speed = -glm::dot(normal, velocity_at(pose, centre) + swing(back, velocity_));
-    return {time, probe.core - touch.near.distance - probe.rest_offset, speed, rotate(reversed(back), normal), rotate(reversed(back), centre - normal * probe.core) + swing(own, own_arm_)};
+    return {time, probe.core - touch.near.distance - probe.rest_offset, speed, rotate(reversed(back), normal),
+            rotate(reversed(back), centre - normal * probe.core) + swing(own, own_arm_)};
   }
 
   /// Of the places where a ball touches, the one that is most like its last.
@@ -117,7 +132,8 @@ own_arm_ = rotate(back, now.arm[0]);
 
   const SubstepParams& params_;
   ProbePose start_;
-  ProbeField field_; float turned_ = 0;
+  ProbeField field_;
+  float turned_ = 0;
   // In the field's axes as the substep begins.
   vec3 own_arm_{0}, field_arm_{0};  // from each body's centre to the list's origin
   vec3 velocity_{0};                // of one centre against the other
@@ -125,7 +141,8 @@ own_arm_ = rotate(back, now.arm[0]);
 };
 
 /// Nothing counts before `from`, when one of the two was last struck.
-CLATTER_CALLED Approach probe_approach(Access<const Pairs, const Contacts, const Solver> s, const SubstepParams& params, int index, float from) {
+CLATTER_CALLED Approach probe_approach(Access<const Pairs, const Contacts, const Solver> s, const SubstepParams& params,
+                                       int index, float from) {
   const Slot<float> at(index);
   const ListTile& tile = s.solver().lists[at.tile];
   if (*at(tile.tile_count) == 0 || from >= params.h) return {};
@@ -137,7 +154,7 @@ CLATTER_CALLED Approach probe_approach(Access<const Pairs, const Contacts, const
   const ProbePaths paths(s, params, index, now);
   const ParticleTile* tiles = s.tiles() + *at(tile.first_tile);
   Touches touches;
-const float odometer = at(tile.odometer) + now.travel(tile, at) + step;
+  const float odometer = at(tile.odometer) + now.travel(tile, at) + step;
   vec3 proven(0);
   for (int i = 0; i < *at(tile.tile_count) * tile_width; ++i) {
     const Slot<float> lane(i);
@@ -146,7 +163,8 @@ const float odometer = at(tile.odometer) + now.travel(tile, at) + step;
     ProbePaths::Place place{};
     if (!paths.strikes(probe, from, proven, place)) continue;
     proven = place.normal;
-    touches.add(probe.area * place.speed * (params.h - place.time) / params.impact_step, place.time, place.speed, place.normal, place.point);
+    touches.add(probe.area * place.speed * (params.h - place.time) / params.impact_step, place.time, place.speed,
+                place.normal, place.point);
   }
   return touches.approach(now);
 }

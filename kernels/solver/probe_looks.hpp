@@ -15,13 +15,17 @@ CLATTER_KERNEL Vector<T> origin_of(const ListView<T>& list) {
 /// Whether a probe may be near enough to matter. In the first substep of a collision step all are.
 template <class T>
 CLATTER_KERNEL auto is_stirring(const ListView<T>& list, const ParticleTile& tile, const Slot<T>& at) {
-return at(tile.rests_until) < T(list.at(list.tile.travelled) < runaway ? list.at(list.tile.odometer) + list.at(list.tile.step) : 2 * runaway); }
+  return at(tile.rests_until) < T(list.at(list.tile.travelled) < runaway
+                                      ? list.at(list.tile.odometer) + list.at(list.tile.step)
+                                      : 2 * runaway);
+}
 
 /// A probe is due when the next substep could take it to something that it has not seen.
 struct AskForLooks {
   static constexpr bool in_lanes = true;
   template <class Group>
-  CLATTER_KERNEL static void run(const Group& group, Access<Control, Pairs, Solver> s, const SubstepParams& /*params*/, int index) {
+  CLATTER_KERNEL static void run(const Group& group, Access<Control, Pairs, Solver> s, const SubstepParams& /*params*/,
+                                 int index) {
     const Slot<float> place(index);
     const ListTile& packed = s.solver().lists[place.tile];
     if (place(packed.due) == 0) return;
@@ -30,10 +34,10 @@ struct AskForLooks {
       const ListView<T> list{packed, place, 0};
       ParticleTile& tile = tiles[at.tile];
       const auto stirring = is_stirring(list, tile, at);
-if (!any(stirring)) return;
-const T span = norm(at(tile.span));
-if (place(packed.turned_before) > 0) at.set(tile.swung, at(tile.swung) + list(packed.turned_before) * span);
-const T swung = at(tile.swung) + list(packed.turned) * span;
+      if (!any(stirring)) return;
+      const T span = norm(at(tile.span));
+      if (place(packed.turned_before) > 0) at.set(tile.swung, at(tile.swung) + list(packed.turned_before) * span);
+      const T swung = at(tile.swung) + list(packed.turned) * span;
       const Vector<T> drift = origin_of(list) + list.to_field(at(tile.centre)) - at(tile.seen);
       const T allowed = greater(at(tile.slack) - list(packed.step), list(packed.slop) * T(look_slops));
       Lanes<T>::for_each_set(stirring && allowed < norm(drift) + swung, [&](int lane) {
@@ -46,12 +50,18 @@ const T swung = at(tile.swung) + list(packed.turned) * span;
   }
 };
 
+CLATTER_KERNEL bool is_one_sided(Access<> s, const ContactSummary& contact) {
+  const int set = s.model().bodies[owner_of(contact)].probes;
+  return set != no_index && s.model().probes.sets[set].one_sided != 0;
+}
+
 /// How a list's probes lie against the field at some time.
 struct ProbePose {
   mat3 axes;
   vec3 origin;  // of the list, from its base
   const ParticleList& list;
   float range, slop;
+  bool one_sided;
 
   CLATTER_KERNEL vec3 centre_of(const ListedParticle& probe) const { return origin + axes * probe.centre; }
   /// By the plane that it last saw.
@@ -61,26 +71,35 @@ struct ProbePose {
   CLATTER_KERNEL ProbeLook look_of(const ListedParticle& probe) const {
     const Rail own = rail_of(probe);
     return {{list.base + (origin + axes * (own.home - list.origin)), axes * own.along, axes * own.inward},
-            probe.kind, probe.core, range, slop,
-            {{probe.core - depth_of(probe), probe.normal}, probe.slide, probe.radius - probe.core}};
+            probe.kind,
+            probe.core,
+            range,
+            slop,
+            {{probe.core - depth_of(probe), probe.normal}, probe.slide, probe.radius - probe.core},
+            one_sided ? axes * probe.tip / probe.core : vec3(0)};
   }
 };
 
 /// A torus's core, and a cylinder's rims, lie one probe's radius inside the shape's own.
-CLATTER_KERNEL float circle_radius_of(const BodyModel& model, float probe_radius) { return model.half.x - probe_radius; }
+CLATTER_KERNEL float circle_radius_of(const BodyModel& model, float probe_radius) {
+  return model.half.x - probe_radius;
+}
 
 /// The looks of one probe, with all its parts.
 class Looker {
  public:
-  CLATTER_KERNEL Looker(Access<Pairs, const Contacts, const Solver> s, const SubstepParams& params, int index, int first)
+  CLATTER_KERNEL Looker(Access<Pairs, const Contacts, const Solver> s, const SubstepParams& params, int index,
+                        int first)
       : list_{s.solver().lists[index / tile_width], Slot<float>(index), 0},
         pose_{{list_(list_.tile.axes[0]), list_(list_.tile.axes[1]), list_(list_.tile.axes[2])},
               origin_of(list_),
               s.lists()[s.contacts().places[params.patches + index]],
               look_steps * (list_(list_.tile.slop) + list_(list_.tile.step)),
-              list_(list_.tile.slop)},
+              list_(list_.tile.slop),
+              is_one_sided(s, s.contacts().summaries[params.patches + index])},
         field_(s, s.model().bodies[field_of(s.contacts().summaries[params.patches + index])], pose_.slop),
-        owner_(s.model().bodies[owner_of(s.contacts().summaries[params.patches + index])]), tiles_(s.tiles() + pose_.list.first_tile),
+        owner_(s.model().bodies[owner_of(s.contacts().summaries[params.patches + index])]),
+        tiles_(s.tiles() + pose_.list.first_tile),
         first_(first) {}
 
   CLATTER_KERNEL void run() {
@@ -119,14 +138,17 @@ class Looker {
       const float explained = greater(greater(pose_.depth_of(probe) - probe.rest_offset, closed), 0.0F);
       at.set(tile.rest_offset, greater(probe.rest_offset, depth - explained - look_jump_slops * pose_.slop));
     }
-    // Until its next look a slider rolls as a larger sphere would. As a point it would tip over, and be lifted for free.
-    if (touch.bulge > 0) centre += across(normal * pose_.axes, rail.tangent(touch.slide) / norm(rail.along)) * touch.bulge;
+    // Until its next look a slider rolls as a larger sphere would. As a point it would tip over, and be lifted for
+    // free.
+    if (touch.bulge > 0)
+      centre += across(normal * pose_.axes, rail.tangent(touch.slide) / norm(rail.along)) * touch.bulge;
     at.set(tile.centre, centre);
     at.set(tile.radius, probe.core + touch.bulge);
     at.set(tile.slide, touch.slide);
     at.set(tile.normal, normal);
     at.set(tile.seen, pose_.origin + pose_.axes * centre);
-    at.set(tile.seen_depth, depth); at.set(tile.rests_until, 0.0F);
+    at.set(tile.seen_depth, depth);
+    at.set(tile.rests_until, 0.0F);
     at.set(tile.swung, -list_(list_.tile.turned) * norm(probe.span));
     // An arc or a slider that is at home may have a nearer place on its span.
     const bool unsure = touch.near.found() && touch.bulge == 0;
@@ -137,7 +159,8 @@ class Looker {
   CLATTER_CALLED void look_with_ball() const {
     const int parts = traits_of(field_.kind()).most_planes;
     int deepest = 0;
-    for (int i = 1; i < parts; ++i) deepest = select(read(i, &ParticleTile::depth) > read(deepest, &ParticleTile::depth), i, deepest);
+    for (int i = 1; i < parts; ++i)
+      deepest = select(read(i, &ParticleTile::depth) > read(deepest, &ParticleTile::depth), i, deepest);
     Planes planes;
     pose_.look_of(part(deepest)).gather(field_, planes);
 
@@ -183,14 +206,14 @@ class Looker {
       at.set(tile.span, arc.span);
       at.set(tile.slide, at(tile.radius) > at(tile.core) ? clamped(at(tile.slide) - slide, -1.0F, 1.0F) : 0.0F);
       if (i != leader) at.set(tile.swung, at(tile.swung) + magnitude(slide) * norm(arc.span));
-at.set(tile.rests_until, 0.0F);
+      at.set(tile.rests_until, 0.0F);
     }
   }
 
   ListView<float> list_;
   ProbePose pose_;
   ProbeField field_;
-const BodyModel& owner_;
+  const BodyModel& owner_;
   ParticleTile* tiles_;
   int first_;
 };

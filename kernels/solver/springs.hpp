@@ -12,8 +12,7 @@ CLATTER_KERNEL T spring_force(T compression, T closed) {
 }
 
 /// The share of the way that a rest offset relaxes in a substep.
-CLATTER_KERNEL float relaxation_of(float size, float h) { return h / (h + relaxation_time * root(size));
-}
+CLATTER_KERNEL float relaxation_of(float size, float h) { return h / (h + relaxation_time * root(size)); }
 
 /// A standard linear solid: the offset creeps towards the share of the compression that does not last.
 template <class T>
@@ -32,10 +31,13 @@ CLATTER_KERNEL T offset_after_softening(T depth, T offset, T ratio, T slop) {
 }
 
 /// Leapfrog's velocities are those of half a substep ago, and so must the arm between the two bodies be. Otherwise
-/// what rides on a turntable creeps. `whirl` is the field's angular velocity x the velocity of one centre against the other.
+/// what rides on a turntable creeps. `whirl` is the field's angular velocity x the velocity of one centre against the
+/// other.
 template <class T>
-CLATTER_KERNEL Vector<T> lagging_velocity(const SubstepParams& params, const Vector<T>& velocity, const Vector<T>& whirl) {
-return velocity + whirl * T(params.h / 2); }
+CLATTER_KERNEL Vector<T> lagging_velocity(const SubstepParams& params, const Vector<T>& velocity,
+                                          const Vector<T>& whirl) {
+  return velocity + whirl * T(params.h / 2);
+}
 
 /// A point that closes faster than this in a substep is an impact. A loaded spring rings faster than a slack one.
 template <class T>

@@ -49,8 +49,12 @@ CLATTER_KERNEL float mobility_of(Access<const Scratch, const Grid, const Scan, c
 
 /// The rolling spring's stiffness over that of one point (m^2).
 CLATTER_KERNEL float rolling_stiffness_of(Access<const Bodies> s, int first, int second) {
-const auto gyration_squared = [&](int body) { const BodyModel& model = s.model().bodies[body]; return s.awake_dynamic(body) ? smallest(model.inertia) * model.moment / model.mass : runaway; };
-return rolling_stiffness_share * lesser(gyration_squared(first), gyration_squared(second)); }
+  const auto gyration_squared = [&](int body) {
+    const BodyModel& model = s.model().bodies[body];
+    return s.awake_dynamic(body) ? smallest(model.inertia) * model.moment / model.mass : runaway;
+  };
+  return rolling_stiffness_share * lesser(gyration_squared(first), gyration_squared(second));
+}
 
 /// k h^2 of one point of the contact (kg).
 CLATTER_KERNEL float scaled_stiffness_of(Access<const Scratch> s, const ContactSummary& contact) {

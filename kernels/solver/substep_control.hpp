@@ -42,19 +42,40 @@ CLATTER_KERNEL bool is_misaligned(Access<const Bodies> s, const ContactSummary& 
 }
 
 CLATTER_KERNEL float allowed_slops_of(Access<> s, const ContactSummary& contact) {
-  return lesser(contact.misaligned != 0 ? s.control().substep_control.allowed_slops : 1.0F, contact.most_allowed_slops);
+  return lesser(contact.misaligned != 0 ? s.control().substep_control.allowed_slops : contact.aligned_slops,
+                contact.most_allowed_slops);
 }
 
 CLATTER_KERNEL float support_from(Access<const Scratch> s, const ContactSummary& contact) {
   return lasting_stiffness * scaled_stiffness_of(s, contact) * contact.points * allowed_slops_of(s, contact);
 }
 
+CLATTER_KERNEL bool is_idle(Access<const Scratch> s, const ContactSummary& contact) {
+  return contact.depth < s.scratch()[contact.carried].nearest_support - near_slops * slop_share * size_of(s, contact);
+}
+
+/// What a contact takes of the load of the body that it carries. One that is still apart takes no more than the nearest
+/// do, or the floor beside a pin would seem to carry the ball that lies on the pin.
+CLATTER_KERNEL float share_of(Access<const Scratch> s, const ContactSummary& contact) {
+  return lesser(support_from(s, contact), is_idle(s, contact) ? s.scratch()[contact.carried].near_support : runaway);
+}
+
 CLATTER_KERNEL void sum_support(Access<Scratch, const Grid, const Scan, const Contacts> s, int body) {
-  float support = 0;
-  for_contacts_of(s, body, [&](int /*number*/, const ContactSummary& contact, bool /*second*/) {
-    if (contact.carried == body) support += support_from(s, contact);
+  BodyScratch& scratch = s.scratch()[body];
+  const auto for_supports = [&](const auto& visit) {
+    for_contacts_of(s, body, [&](int /*number*/, const ContactSummary& contact, bool /*second*/) {
+      if (contact.carried == body && contact.points > 0) visit(contact);
+    });
+  };
+  scratch.nearest_support = -runaway;
+  scratch.support = scratch.near_support = 0;
+  for_supports([&](const ContactSummary& contact) {
+    scratch.nearest_support = greater(scratch.nearest_support, lesser(contact.depth, 0.0F));
   });
-  s.scratch()[body].support = support;
+  for_supports([&](const ContactSummary& contact) {
+    scratch.near_support += is_idle(s, contact) ? 0.0F : support_from(s, contact);
+  });
+  for_supports([&](const ContactSummary& contact) { scratch.support += share_of(s, contact); });
 }
 
 /// The sag of a body on its own supports, in sizes, over h^2.
@@ -70,7 +91,9 @@ CLATTER_KERNEL float own_strain(Access<const Scratch> s, int body, float load) {
 CLATTER_KERNEL float slenderness_of(Access<const Bodies, const Scratch> s, int body, float load, float own,
                                     float above) {
   const BodyModel& model = s.model().bodies[body];
-  if ((model.surface == no_index && model.probes == no_index) || s.scratch()[body].in_heap != 0 || !(own > 0 && above > 0)) return 1;
+  if ((model.surface == no_index && model.probes == no_index) || s.scratch()[body].in_heap != 0 ||
+      !(own > 0 && above > 0))
+    return 1;
   const vec3 up =
       magnitude(rotate(reversed(quat(s.bodies()[body].orientation)), s.model().gravity / norm(s.model().gravity)));
   const float variance = square(greater(smallest(model.half + unit_axis(largest_axis(up)) * runaway),
@@ -87,8 +110,8 @@ CLATTER_KERNEL void pass_load_down(Access<const Bodies, Scratch, const Grid, con
   float strain = 0;
   for_contacts_of(s, body, [&](int /*number*/, const ContactSummary& contact, bool /*second*/) {
     const int upper = contact.carried;
-    if (upper == no_index || upper == body) return;
-    load += s.bodies()[upper].load * (support_from(s, contact) / s.scratch()[upper].support);
+    if (upper == no_index || upper == body || contact.points == 0) return;
+    load += s.bodies()[upper].load * (share_of(s, contact) / s.scratch()[upper].support);
     strain = greater(strain, s.bodies()[upper].strain);
   });
   const float own = own_strain(s, body, load);
@@ -116,7 +139,9 @@ CLATTER_KERNEL float substeps_for_load(Access<const Bodies, const Scratch> s, in
 /// Pushes, wedges and hanging loads are not weight on a support, so the springs themselves are watched too.
 CLATTER_KERNEL float substeps_for_depth(Access<> s, const ContactSummary& contact, int substeps) {
   const float slop =
-      slop_share * size_of(s, contact) * greater(allowed_slops_of(s, contact), contact.peak_slops);
+      slop_share * size_of(s, contact) *
+      greater(allowed_slops_of(s, contact), contact.misaligned != 0 ? contact.peak_slops : contact.aligned_peak_slops) *
+      contact.wedge;
   return static_cast<float>(substeps) *
          root(clamped(contact.depth, 0.0F, contact.compression / lasting_stiffness) / slop);
 }
@@ -147,29 +172,31 @@ CLATTER_KERNEL void lower_substeps(SubstepControl& substep_control) {
   substep_control.calm_required = 0;
 }
 
-/// A heavy body that lands on a light one in mid-frame cannot wait for the next. Doubling the count keeps the time exact.
+/// A heavy body that lands on a light one in mid-frame cannot wait for the next. Doubling the count keeps the time
+/// exact.
 template <class Team>
-CLATTER_KERNEL void split_substeps(Team& team, Access<Control, const Bodies, const Scratch, const Contacts> s, int contact_count) {
-Control& control = s.control();
-team.for_each(contact_count, [&](int i) {
-const ContactSummary& contact = s.contacts().summaries[i];
-if (contact.points == 0 || !s.awake_dynamic(contact.first) || !s.awake_dynamic(contact.second)) return;
-const float one = s.model().bodies[contact.first].mass;
-const float other = s.model().bodies[contact.second].mass;
-if (greater(one, other) < sudden_load_ratio * lesser(one, other)) return;
-const int upper = contact.normal == vec3(0) ? (one > other ? contact.first : contact.second) : carried_by(s, contact);
-if (upper == no_index) return;
-const float sag = s.model().bodies[upper].mass * norm(s.model().gravity) / support_from(s, contact);
-#ifndef __CUDACC__ //DBG
-if(getenv("DBG2"))printf("req %g sub %d/%d\n",frame_time * root(sag / (slop_share * size_of(s, contact))),control.substep,control.substep_control.substeps); //DBG
-#endif //DBG
-atomic_max(control.required_for_load, bits_of(frame_time * root(sag / (slop_share * size_of(s, contact)))));
-});
-team.once([&] {
-int& substeps = control.substep_control.substeps;
-for (; static_cast<float>(2 * substeps) < number_of(control.required_for_load) && 2 * substeps <= most_substeps; substeps *= 2) control.substep *= 2;
-control.required_for_load = 0;
-});
+CLATTER_KERNEL void split_substeps(Team& team, Access<Control, const Bodies, const Scratch, const Contacts> s,
+                                   int contact_count) {
+  Control& control = s.control();
+  team.for_each(contact_count, [&](int i) {
+    const ContactSummary& contact = s.contacts().summaries[i];
+    if (contact.points == 0 || !s.awake_dynamic(contact.first) || !s.awake_dynamic(contact.second)) return;
+    const float one = s.model().bodies[contact.first].mass;
+    const float other = s.model().bodies[contact.second].mass;
+    if (greater(one, other) < sudden_load_ratio * lesser(one, other)) return;
+    const int upper =
+        contact.normal == vec3(0) ? (one > other ? contact.first : contact.second) : carried_by(s, contact);
+    if (upper == no_index) return;
+    const float sag = s.model().bodies[upper].mass * norm(s.model().gravity) / support_from(s, contact);
+    atomic_max(control.required_for_load, bits_of(frame_time * root(sag / (slop_share * size_of(s, contact)))));
+  });
+  team.once([&] {
+    int& substeps = control.substep_control.substeps;
+    for (; static_cast<float>(2 * substeps) < number_of(control.required_for_load) && 2 * substeps <= most_substeps;
+         substeps *= 2)
+      control.substep *= 2;
+    control.required_for_load = 0;
+  });
 }
 
 template <class Team>

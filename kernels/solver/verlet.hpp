@@ -128,13 +128,30 @@ CLATTER_KERNEL void move(Access<Control, Solver> s, const SolverBodyTile& tile, 
 
 /// A rigid body's particles move linearly in their rest positions, so shape matching needs no loop over them.
 template <class T>
-CLATTER_KERNEL void drift(Access<Control, Solver> s, const SubstepParams& params, const SolverBodyTile& tile,
+CLATTER_KERNEL void drift(Access<Control, Solver> s, const SubstepParams& params, SolverBodyTile& tile,
                           const Slot<T>& at, SolverBody<T>& body) {
-  const Vector<T> gibbs = polar_of_drift(at(tile.inertia), body.own_angular_velocity(tile, at) * T(params.h));
-  const Vector<T> turn = body.axes * gibbs;
-move(s, tile, at, body, body.velocity * T(params.h), turn);
-// Friction has to see the turn that was made. Off a principal axis that is not the kick's angular velocity.
-at.put(s.solver().motions.data(), &Motion::angular_velocity, tile.self, turn * (T(2 / params.h) - glm::dot(turn, turn) * T(2 / (3 * params.h))));
+  const Vector<T> momentum = body.angular_momentum * body.axes;
+  const Vector<T> turning = momentum * at(tile.inverse_inertia);
+  const Vector<T> step = turning * T(params.h);
+  const Vector<T> gibbs = polar_of_drift(at(tile.inertia), step);
+  move(s, tile, at, body, body.velocity * T(params.h), body.axes * gibbs);
+
+  // Friction has to see the angular velocity of mid-substep. Off a principal axis that is not the kick's.
+  const T angle_squared = glm::dot(step, step);
+  const auto resolved = angle_squared < T(most_resolved_turn * most_resolved_turn);
+  const Vector<T> middle =
+      select(resolved, turning + glm::cross(momentum, step) * at(tile.inverse_inertia) * T(0.5F), turning);
+  at.put(s.solver().motions.data(), &Motion::angular_velocity, tile.self, body.axes * middle);
+
+  // A needle that turns too fast to follow would gain energy without bound. It loses angular momentum instead.
+  const auto unresolved = T(most_resolved_turn * most_resolved_turn) < angle_squared;
+  if (!rarely(any(unresolved))) return;
+  const Vector<T> after = rotate(reversed(normalized(Rotation<T>(T(1.0F), gibbs))), momentum);
+  const T kept = lesser(
+      glm::dot(momentum, turning) / greater(glm::dot(after, after * at(tile.inverse_inertia)), T(negligible_square)),
+      T(1.0F));
+  at.set(tile.angular_momentum, select(unresolved && kept < T(1 - unresolved_energy_share),
+                                       body.angular_momentum * root(kept), body.angular_momentum));
 }
 
 /// The two halves run apart when impacts or per-particle shape matching come between them.
@@ -143,7 +160,7 @@ struct Verlet {
   template <class T>
   CLATTER_KERNEL static void run(Access<Control, Solver> s, const SubstepParams& params, int index) {
     const Slot<T> at(index);
-    std::conditional_t<kicks, SolverBodyTile, const SolverBodyTile>& tile = s.solver().bodies[at.tile];
+    SolverBodyTile& tile = s.solver().bodies[at.tile];
     SolverBody<T> body(s, tile, at);
     if constexpr (kicks) kick(s, params, tile, at, body);
     if constexpr (drifts) drift(s, params, tile, at, body);

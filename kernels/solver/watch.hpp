@@ -22,8 +22,10 @@ CLATTER_CALLED bool has_entered(Access<const Bodies, const Scan, const Solver> s
   const Motion& own = s.solver().motions[solver_index(s, body)];
   const Motion& field = s.solver().motions[solver_index(s, other)];
   const quat back = reversed(quat(s.bodies()[other].orientation));
-  const vec3 between = vec3(s.bodies()[body].position - s.bodies()[other].position) + rotate(quat(s.bodies()[body].orientation), model.middle);
-  const vec3 moved = between + vector_of(own.shift) - vector_of(field.shift) + swing(rotation_of(own.turn), rotate(quat(s.bodies()[body].orientation), model.middle));
+  const vec3 between = vec3(s.bodies()[body].position - s.bodies()[other].position) +
+                       rotate(quat(s.bodies()[body].orientation), model.middle);
+  const vec3 moved = between + vector_of(own.shift) - vector_of(field.shift) +
+                     swing(rotation_of(own.turn), rotate(quat(s.bodies()[body].orientation), model.middle));
   const vec3 from = rotate(back, between);
   const vec3 path = rotate(back, rotate(reversed(rotation_of(field.turn)), moved)) - from;
   const float length = norm(path);
@@ -40,14 +42,17 @@ CLATTER_CALLED bool has_entered(Access<const Bodies, const Scan, const Solver> s
 }
 
 /// Runs before the bodies' poses are brought up to date.
-CLATTER_KERNEL void watch_crossing(Access<Control, const Bodies, const Scratch, const Scan, const Pairs, const Solver> s, int index, float elapsed) {
+CLATTER_KERNEL void watch_crossing(
+    Access<Control, const Bodies, const Scratch, const Scan, const Pairs, const Solver> s, int index, float elapsed) {
   const Pair& pair = s.pairs()[index];
   const float travel = (s.scratch()[pair.first].speed + s.scratch()[pair.second].speed) * elapsed;
   const auto enters = [&](int body, int other) {
     return travel > s.model().bodies[body].middle_depth && s.awake_dynamic(body) && is_solid(s.bodies()[other].mode) &&
-           s.model().bodies[body].radius <= (s.dynamic(other) ? s.model().bodies[other].radius : runaway) && has_entered(s, body, other);
+           s.model().bodies[body].radius <= (s.dynamic(other) ? s.model().bodies[other].radius : runaway) &&
+           has_entered(s, body, other);
   };
-  if (enters(pair.first, pair.second) || enters(pair.second, pair.first)) atomic_max(s.control().watch.crossing.worst, make_key(1, index));
+  if (enters(pair.first, pair.second) || enters(pair.second, pair.first))
+    atomic_max(s.control().watch.crossing.worst, make_key(1, index));
 }
 
 /// Once for each collision step, after the others.
@@ -72,12 +77,14 @@ CLATTER_KERNEL Key fixed_energy(double energy) {
 }
 
 /// `kinetic` is per kilogram. Easing an overlap apart may lift it by a little of its `size`.
-CLATTER_KERNEL void count_energy(Access<Control> s, double mass, double kinetic, const dvec3& position, float size, int number) {
+CLATTER_KERNEL void count_energy(Access<Control> s, double mass, double kinetic, const dvec3& position, float size,
+                                 int number) {
   Watch& watch = s.control().watch;
   const double share = mass / s.model().heaviest;
   atomic_add(watch.total, fixed_energy(share * (kinetic - glm::dot(dvec3(s.model().gravity), position))));
   atomic_add(watch.kinetic, fixed_energy(share * kinetic));
-  atomic_add(watch.allowance, fixed_energy(share * (norm(s.model().gravity) * size * alarming_overlap_share + square(2 * separation_speed))));
+  atomic_add(watch.allowance, fixed_energy(share * (norm(s.model().gravity) * size * alarming_overlap_share +
+                                                    square(2 * separation_speed))));
   atomic_max(watch.energy.worst, make_key(bits_of(static_cast<float>(share * kinetic)), number));
 }
 
@@ -86,7 +93,9 @@ CLATTER_KERNEL void count_body_energy(Access<Control, const Bodies> s, int index
   const BodyModel& model = s.model().bodies[index];
   const Sample now = sample_of(s.bodies()[index], model);
   const vec3 turning = rotate(reversed(quat(now.orientation)), now.angular_velocity);
-  const double kinetic = (glm::dot(now.velocity, now.velocity) + glm::dot(turning, turning * model.inertia) * (model.moment / model.mass)) / 2;
+  const double kinetic = (glm::dot(now.velocity, now.velocity) +
+                          glm::dot(turning, turning * model.inertia) * (model.moment / model.mass)) /
+                         2;
   count_energy(s, model.mass, kinetic, now.position, model.size, index);
 }
 
@@ -94,7 +103,8 @@ CLATTER_KERNEL void count_body_energy(Access<Control, const Bodies> s, int index
 CLATTER_KERNEL void count_grain_energy(Access<Control, const Grains> s, int index) {
   const Grain& grain = s.grains().all[index];
   if (s.grains().groups[grain.group].gone != 0) return;
-  const double kinetic = glm::dot(grain.velocity, grain.velocity) / 2 + glm::dot(grain.angular_velocity, grain.angular_velocity) * square(grain.radius) / 5;
+  const double kinetic = glm::dot(grain.velocity, grain.velocity) / 2 +
+                         glm::dot(grain.angular_velocity, grain.angular_velocity) * square(grain.radius) / 5;
   count_energy(s, grain.mass, kinetic, grain.position, 2 * grain.radius, s.group().body_count + grain.group);
 }
 
@@ -108,8 +118,11 @@ CLATTER_KERNEL void raise_energy_alarm(Access<Control> s) {
   watch.most_kinetic = watch.kinetic > watch.most_kinetic ? watch.kinetic : watch.most_kinetic;
   const auto gain = static_cast<double>(static_cast<long long>(watch.total - watch.baseline));
   const auto kinetic = static_cast<double>(watch.most_kinetic);
-  if (watch.energy.time == 0 && watch.strained == 0 && gain > alarming_energy_share * kinetic + static_cast<double>(watch.allowance))
-    watch.energy = {0, s.group().frame + 1, low_of(watch.energy.worst), no_index, static_cast<float>(gain / greater(kinetic, gain)), 0};
+  if (watch.energy.time == 0 && watch.strained == 0 &&
+      gain > alarming_energy_share * kinetic + static_cast<double>(watch.allowance))
+    watch.energy = {
+        0, s.group().frame + 1, low_of(watch.energy.worst), no_index, static_cast<float>(gain / greater(kinetic, gain)),
+        0};
   watch.total = watch.kinetic = watch.allowance = watch.energy.worst = 0;
   watch.settled = 1;
 }
@@ -117,9 +130,11 @@ CLATTER_KERNEL void raise_energy_alarm(Access<Control> s) {
 /// At the end of a frame. While forces or moving supports do work, the baseline follows the total.
 template <class Team>
 CLATTER_KERNEL void watch_energy(Team& team, Access<Control, const Bodies, const Grains> s) {
-  if (team.read(s.control().watch.settled) != 0 && static_cast<long long>(s.group().frame) % energy_watch_frames != 0) return;
+  if (team.read(s.control().watch.settled) != 0 && static_cast<long long>(s.group().frame) % energy_watch_frames != 0)
+    return;
   for_bodies(team, s.group(), [&](int body) { count_body_energy(s, body); });
-  if (s.model().grains.count > 0) team.for_each(s.model().grains.count, [&](int grain) { count_grain_energy(s, grain); });
+  if (s.model().grains.count > 0)
+    team.for_each(s.model().grains.count, [&](int grain) { count_grain_energy(s, grain); });
   team.once([&] { raise_energy_alarm(s); });
 }
 

@@ -15,13 +15,15 @@ CLATTER_KERNEL void measure_speed(Access<Control, Bodies, Scratch> s, int index)
   if (s.control().substep == 0) body.impulse = vec3(0);
   const float pull = start_actions(s, index) + path_speed(s, index, s.group().frame);
   // When a collision step starts again, the pairs may no longer be those that its neighbours' speeds came from.
-const unsigned neighbour_speed = s.control().begun == s.control().collision_step ? s.scratch()[index].neighbour_speed : 0;
-s.scratch()[index] = {}; s.scratch()[index].neighbour_speed = neighbour_speed;
+  const unsigned neighbour_speed =
+      s.control().begun == s.control().collision_step ? s.scratch()[index].neighbour_speed : 0;
+  s.scratch()[index] = {};
+  s.scratch()[index].neighbour_speed = neighbour_speed;
   if (body.mode != BodyMode::awake && pull == 0) return;
   const float angular_velocity = norm(angular_velocity_of(body, model));
   const float speed = norm(body.velocity) + pull + angular_velocity * sweep_radius_of(model);
   s.scratch()[index].speed = speed;
-if (speed > 0 && s.kinematic(index)) note_work(s.control(), s.model().grains.cluster_count > 0);
+  if (speed > 0 && s.kinematic(index)) note_work(s.control(), s.model().grains.cluster_count > 0);
   atomic_max(s.control().top_speed, bits_of(speed));
   atomic_max(s.control().required_substeps, bits_of(substeps_for_speed(model, speed, angular_velocity)));
 }
@@ -86,10 +88,11 @@ struct BeginCollisionStep {
       sleep_through_frame(team, s);
       return;
     }
-    if (is_heap(team.read(control.substep_control)) && team.read(control.begun) != control.collision_step) for_pairs(team, s.group(), [&](int i) { spread_speed(s, s.pairs()[i]); });
+    if (is_heap(team.read(control.substep_control)) && team.read(control.begun) != control.collision_step)
+      for_pairs(team, s.group(), [&](int i) { spread_speed(s, s.pairs()[i]); });
     for_bodies(team, s.group(), [&](int body) { set_motion_margin(s, body); });
     team.once([&] { control.begun = control.collision_step; });
-if (team.read(control.rebuild) == 0) return;
+    if (team.read(control.rebuild) == 0) return;
     team.once([&] {
       control.substep_control.resting = 0;
       control.sort_count = s.group().body_count;

@@ -16,8 +16,9 @@ CLATTER_KERNEL SubstepParams substep_params_of(Access<const Scan> s) {
       static_cast<int>(std::ceil((number_of(control.next_action) - s.group().frame - time_tolerance) * substeps));
   const int patches = contact_index(s, control.pair_count);
   const float gravity = norm(s.model().gravity);
-const float slowest = clamped(gravity * impact_fall_time, least_impact_speed, impact_speed);
-return {.h = h, .impact_step = h * greater(slowest, impact_substeps * h * gravity),
+  const float slowest = clamped(gravity * impact_fall_time, least_impact_speed, impact_speed);
+  return {.h = h,
+          .impact_step = h * greater(slowest, impact_substeps * h * gravity),
           .substeps = substeps,
           .first = control.substep,
           .last = clamped(next_action, control.substep + 1, substeps),
@@ -25,7 +26,9 @@ return {.h = h, .impact_step = h * greater(slowest, impact_substeps * h * gravit
           .patches = patches,
           .lists = contact_index(s, slot_count(s, control.pair_count)) - patches,
           .flat_lists = s.model().particles.enabled != 0 ? contact_index(s, 2 * control.pair_count) - patches : 0,
-.probe_lists = s.model().probes.enabled != 0 ? contact_index(s, 4 * control.pair_count) - contact_index(s, 3 * control.pair_count) : 0};
+          .probe_lists = s.model().probes.enabled != 0
+                             ? contact_index(s, 4 * control.pair_count) - contact_index(s, 3 * control.pair_count)
+                             : 0};
 }
 
 /// Runs after the scan.
@@ -44,8 +47,9 @@ struct Pack {
         s.scratch()[body].mobility = mobility_of(s, body) * (1 + lesser(grain_load_of(s, body), 1.0F) / 2);
     });
     if (s.model().fixed_substeps == 0) {
-const int contacts = contact_index(s, slot_count(s, pair_count));
-team.read(control.substep) == 0 ? choose_substeps(team, s, contacts) : split_substeps(team, s, contacts); }
+      const int contacts = contact_index(s, slot_count(s, pair_count));
+      team.read(control.substep) == 0 ? choose_substeps(team, s, contacts) : split_substeps(team, s, contacts);
+    }
     team.once([&] {
       control.params = substep_params_of(s);
       control.scan_count = 0;

@@ -1,13 +1,13 @@
 // The substep loop. It is one launch, and runs until the frame ends, an action is due or the contacts run out.
 #pragma once
 
-#include "kernels/solver/probe_looks.hpp"
-#include "kernels/solver/probe_forces.hpp"
 #include "kernels/grains/forces.hpp"
 #include "kernels/output/samples.hpp"
 #include "kernels/solver/impacts.hpp"
 #include "kernels/solver/kinematic.hpp"
 #include "kernels/solver/particle_forces.hpp"
+#include "kernels/solver/probe_forces.hpp"
+#include "kernels/solver/probe_looks.hpp"
 #include "kernels/solver/shape_match.hpp"
 
 namespace clatter::kernels {
@@ -28,18 +28,20 @@ CLATTER_KERNEL void move_one_by_one(Team& team, Access<Control, const Bodies, co
   });
 }
 
-template <class Team> CLATTER_KERNEL void press_particles(Team& team, Access<Control, Pairs, Contacts, Solver, Impacts> s,
+template <class Team>
+CLATTER_KERNEL void press_particles(Team& team, Access<Control, Pairs, Contacts, Solver, Impacts> s,
                                     const SubstepParams& params) {
   team.template for_lanes<PlaceLists>(params.lists, s, params);
   if (params.flat_lists > 0) team.template for_lists<FaceForces>(0, params.flat_lists, s, params);
   const int box_lists = params.lists - params.probe_lists;
-if (box_lists > params.flat_lists) team.template for_lists<BoxForces>(params.flat_lists, box_lists, s, params);
-if (params.probe_lists > 0) {
-team.template for_lists<AskForLooks>(box_lists, params.lists, s, params);
-team.for_each(team.read(s.control().particles.looks), Cost::heavy, [&](int i) { take_look(s, params, s.solver().looks[i]); });
-team.template for_lists<ProbeForces>(box_lists, params.lists, s, params);
-}
-team.template for_lanes<ListWrenches>(params.lists, s, params);
+  if (box_lists > params.flat_lists) team.template for_lists<BoxForces>(params.flat_lists, box_lists, s, params);
+  if (params.probe_lists > 0) {
+    team.template for_lists<AskForLooks>(box_lists, params.lists, s, params);
+    team.for_each(team.read(s.control().particles.looks), Cost::heavy,
+                  [&](int i) { take_look(s, params, s.solver().looks[i]); });
+    team.template for_lists<ProbeForces>(box_lists, params.lists, s, params);
+  }
+  team.template for_lanes<ListWrenches>(params.lists, s, params);
 }
 
 template <Loop kind>
@@ -70,7 +72,8 @@ struct Substeps {
         });
       }
       if (kind == Loop::general && (s.model().match_by_lattice != 0 || s.model().method != IntegratorKind::verlet)) {
-if constexpr (kind == Loop::general) move_one_by_one(team, s, params, substep); } else if (team.read(control.queued[0]) == 0) {
+        if constexpr (kind == Loop::general) move_one_by_one(team, s, params, substep);
+      } else if (team.read(control.queued[0]) == 0) {
         team.template for_lanes<KickAndDrift>(params.bodies, s, params);
       } else {
         team.template for_lanes<Kick>(params.bodies, s, params);

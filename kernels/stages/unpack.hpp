@@ -1,12 +1,12 @@
 // The second half of the stage `patches`: copies the results of the substep loop back into the persistent records.
 #pragma once
 
-#include "kernels/solver/watch.hpp"
 #include "kernels/grains/forces.hpp"
 #include "kernels/output/samples.hpp"
 #include "kernels/solver/pack_lists.hpp"
 #include "kernels/solver/pack_patches.hpp"
 #include "kernels/solver/substep_control.hpp"
+#include "kernels/solver/watch.hpp"
 
 namespace clatter::kernels {
 
@@ -26,24 +26,29 @@ struct Unpack {
   static constexpr const char* label = "patches";
   template <class Team>
   CLATTER_KERNEL static void run(
-      Team& team, Access<Control, Bodies, const Scratch, const Scan, Pairs, Contacts, const Solver, const Impacts, Grains> s) { Control& control = s.control();
+      Team& team,
+      Access<Control, Bodies, const Scratch, const Scan, Pairs, Contacts, const Solver, const Impacts, Grains> s) {
+    Control& control = s.control();
     if (team.read(control.halted) != 0) return;
     const SubstepParams params = team.read(control.params);
     const int substep = team.read(control.substep);
     const bool frame_ends = substep == params.substeps;
     const float elapsed = static_cast<float>(substep - params.first) * params.h;
-if (number_of(team.read(control.top_speed)) * elapsed > s.model().least_middle_depth / 2) for_pairs(team, s.group(), [&](int i) { watch_crossing(s, i, elapsed); });
-if (s.model().grains.count > 0) team.for_each(s.model().grains.count, [&](int grain) { unpack_grain(s, grain); });
+    if (number_of(team.read(control.top_speed)) * elapsed > s.model().least_middle_depth / 2)
+      for_pairs(team, s.group(), [&](int i) { watch_crossing(s, i, elapsed); });
+    if (s.model().grains.count > 0) team.for_each(s.model().grains.count, [&](int grain) { unpack_grain(s, grain); });
     for_bodies(team, s.group(), [&](int body) { unpack_body(s, body, static_cast<float>(substep) * params.h); });
     team.for_each(params.patches + params.lists, [&](int i) {
       i < params.patches ? unpack_patch(s, i, frame_ends) : unpack_list(s, params, i - params.patches, frame_ends);
       if (!frame_ends) return;
-atomic_max(control.required_for_depth, bits_of(substeps_for_depth(s, s.contacts().summaries[i], params.substeps)));
-watch_overlap(s, s.contacts().summaries[i], i); });
-if (frame_ends) watch_energy(team, s);
+      atomic_max(control.required_for_depth,
+                 bits_of(substeps_for_depth(s, s.contacts().summaries[i], params.substeps)));
+      watch_overlap(s, s.contacts().summaries[i], i);
+    });
+    if (frame_ends) watch_energy(team, s);
     team.once([&] {
       raise_contact_alarms(s);
-++control.collision_step;
+      ++control.collision_step;
       control.substep_control.resting = static_cast<int>(params.bodies == 1 && s.model().grains.count == 0);
       control.grains.velocity_time_offset = params.h / 2;
       control.grains.listed = 0;

@@ -28,11 +28,13 @@ CLATTER_FIELDS(Totals, "Totals", key("translational", &T::translational), key("r
                key("angular_momentum", &T::angular_momentum));
 CLATTER_FIELDS(RayHit, "RayHit", key("body", &T::body), key("distance", &T::distance), key("point", &T::point),
                key("normal", &T::normal));
-CLATTER_FIELDS(Warning, "RunWarning", key("kind", &T::kind), key("time", &T::time), key("bodies", &T::bodies), key("message", &T::message));
+CLATTER_FIELDS(Warning, "RunWarning", key("kind", &T::kind), key("time", &T::time), key("bodies", &T::bodies),
+               key("message", &T::message));
 CLATTER_FIELDS(Statistics, "Statistics", key("bodies", &T::bodies), key("asleep", &T::asleep),
                key("particles", &T::particles), key("patches", &T::patches), key("too_soft", &T::too_soft),
                key("max_penetration", &T::max_penetration), key("stage_seconds", &T::stage_seconds),
-               key("grains", &T::grains), key("memory", &T::memory), key("contact_particles", &T::contact_particles), key("warnings", &T::warnings));
+               key("grains", &T::grains), key("memory", &T::memory), key("contact_particles", &T::contact_particles),
+               key("warnings", &T::warnings));
 CLATTER_FIELDS(Inspection, "Inspection", key("low", &T::low), key("high", &T::high), key("volume", &T::volume),
                key("centroid", &T::centroid), key("principal_moments", &T::principal_moments),
                key("spacing", &T::spacing), key("particles", &T::particles), key("largest_gap", &T::largest_gap),

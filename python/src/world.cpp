@@ -206,7 +206,7 @@ void bind_reading(nb::class_<WorldHandle>& type) {
   define<Vec3, Vec3, double>(type, "cast_ray", &World::cast_ray, "origin"_a, "direction"_a,
                              "max_distance"_a = std::numeric_limits<double>::infinity());
   define<>(type, "statistics", &World::statistics);
-define<>(type, "warnings", &World::warnings);
+  define<>(type, "warnings", &World::warnings);
   define<>(type, "hash", &World::hash);
 }
 

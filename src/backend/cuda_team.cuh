@@ -12,8 +12,11 @@ namespace clatter::backend {
 /// The eight threads that take one list of particles, a tile at a time. So a warp takes four lists, and is nearly
 /// full even when they are short.
 struct ThreadGroup {
-template <class Visit> __device__ __forceinline__ void each(int tiles, const Visit& visit) const {
-for (int tile = 0; tile < tiles; ++tile) visit(kernels::Slot<float>(tile * kernels::tile_width + static_cast<int>(threadIdx.x % kernels::tile_width))); }
+  template <class Visit>
+  __device__ __forceinline__ void each(int tiles, const Visit& visit) const {
+    for (int tile = 0; tile < tiles; ++tile)
+      visit(kernels::Slot<float>(tile * kernels::tile_width + static_cast<int>(threadIdx.x % kernels::tile_width)));
+  }
 
   template <class Prepare, class Visit, class Finish>
   __device__ __forceinline__ void sum(int tiles, const Prepare& prepare, const Visit& visit,

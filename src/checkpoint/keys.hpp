@@ -27,7 +27,8 @@ CLATTER_FIELDS(model::SavedSolver, "SavedSolver", key("ladder", &T::substep_cont
                key("bodies", &T::bodies), key("bounds", &T::bounds), key("pairs", &T::pairs),
                key("patches", &T::patches), key("tracks", &T::tracks), key("waypoints", &T::waypoints),
                key("lists", &T::lists), key("touches", &T::neighbours), key("walls", &T::body_contacts),
-               later("particle_lists", &T::particle_lists, Blank()), later("particles", &T::particles, Blank()), later("probes", &T::probes, false));
+               later("particle_lists", &T::particle_lists, Blank()), later("particles", &T::particles, Blank()),
+               later("probes", &T::probes, false));
 CLATTER_FIELDS(model::Saved, "Saved", key("world", &T::world), key("view", &T::view), key("materials", &T::materials),
                key("pairs", &T::pairs), key("pockets", &T::pockets), key("bodies", &T::bodies),
                key("planes", &T::planes), key("free", &T::free), key("actions", &T::actions),

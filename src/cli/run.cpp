@@ -19,9 +19,11 @@ struct Outcome {
 
 /// Those from `first` on. Returns how many there are.
 std::size_t print_warnings(const World& world, std::size_t first) {
-const std::vector<Warning> warnings = world.warnings();
-for (const Warning& warning : std::span(warnings).subspan(first)) std::cerr << "clatter: warning: " << warning.message << '\n';
-return warnings.size(); }
+  const std::vector<Warning> warnings = world.warnings();
+  for (const Warning& warning : std::span(warnings).subspan(first))
+    std::cerr << "clatter: warning: " << warning.message << '\n';
+  return warnings.size();
+}
 
 Outcome simulate(World& world, const RunArguments& arguments, double seconds) {
   const long long first_step = world.frame();
@@ -32,9 +34,9 @@ Outcome simulate(World& world, const RunArguments& arguments, double seconds) {
   Progress progress(steps);
   Outputs outputs(world, arguments, first_frame + outcome.frames);
   std::size_t warned = print_warnings(world, 0);
-for (long long step = 1; step <= steps; ++step) {
+  for (long long step = 1; step <= steps; ++step) {
     outcome.step_seconds += outputs.step();
-warned = print_warnings(world, warned);
+    warned = print_warnings(world, warned);
     outcome.most_substeps = std::max(outcome.most_substeps, world.substeps());
     if (arguments.save && step % between_saves == 0 && step < steps) save_checkpoint(world, *arguments.save);
     progress.show(step);
@@ -50,8 +52,10 @@ void print_summary_as_json(const World& world, const Statistics& statistics, con
   for (const Pocketed& drop : world.pocketed())
     pocketed.push_back({{"time", drop.time}, {"body", drop.body}, {"pocket", drop.pocket}});
   auto warnings = nlohmann::ordered_json::array();
-for (const Warning& warning : statistics.warnings) warnings.push_back({{"kind", warning.kind}, {"time", warning.time}, {"bodies", warning.bodies}, {"message", warning.message}});
-const nlohmann::ordered_json summary{{"backend", name_of(world.backend())},
+  for (const Warning& warning : statistics.warnings)
+    warnings.push_back(
+        {{"kind", warning.kind}, {"time", warning.time}, {"bodies", warning.bodies}, {"message", warning.message}});
+  const nlohmann::ordered_json summary{{"backend", name_of(world.backend())},
                                        {"frames", outcome.frames},
                                        {"seconds", world.time()},
                                        {"bodies", statistics.bodies},
@@ -66,7 +70,8 @@ const nlohmann::ordered_json summary{{"backend", name_of(world.backend())},
                                        {"step_seconds", outcome.step_seconds},
                                        {"stage_seconds", statistics.stage_seconds},
                                        {"max_penetration", statistics.max_penetration},
-                                       {"pocketed", pocketed}, {"warnings", warnings},
+                                       {"pocketed", pocketed},
+                                       {"warnings", warnings},
                                        {"hash", fmt::format("{:016x}", world.hash())}};
   std::cout << summary.dump() << '\n';
 }
@@ -93,7 +98,7 @@ void print_summary(const World& world, const Statistics& statistics, const Outco
     print_row("pocketed", fmt::format("{} in {}, at {:.2f} s", base::printable(drop.body), base::printable(drop.pocket),
                                       drop.time));
   for (const Warning& warning : statistics.warnings) print_row("warning", warning.message);
-print_row("hash", fmt::format("{:016x}", world.hash()));
+  print_row("hash", fmt::format("{:016x}", world.hash()));
 }
 
 }  // namespace
@@ -107,7 +112,7 @@ Status run(const RunArguments& arguments) {
   const double duration = scene ? scene->world.duration : world.scene().world.duration;
   const Outcome outcome = simulate(world, arguments, arguments.seconds.value_or(duration));
   const Statistics statistics = world.statistics();
-  
+
   (arguments.json ? print_summary_as_json : print_summary)(world, statistics, outcome);
   return done;
 }

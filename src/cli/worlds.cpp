@@ -36,16 +36,21 @@ void print_summary(Batch& batch, bool json, long long frames, double step_second
   Statistics all = batch[0].statistics();
   std::vector<std::string> hashes;
   int substeps = 0;
-auto warnings = nlohmann::ordered_json::array();
+  auto warnings = nlohmann::ordered_json::array();
   for (std::size_t k = 0; k < batch.size(); ++k) {
     const Statistics one = k == 0 ? Statistics{} : batch[k].statistics();
     all.bodies += one.bodies;
     all.particles += one.particles;
     all.max_penetration = std::max(all.max_penetration, one.max_penetration);
     substeps = std::max(substeps, batch[k].substeps());
-for (const Warning& warning : batch[k].warnings()) {
-std::cerr << "clatter: warning: in world " << k << ", " << warning.message << '\n';
-warnings.push_back({{"world", k}, {"kind", warning.kind}, {"time", warning.time}, {"bodies", warning.bodies}, {"message", warning.message}}); }
+    for (const Warning& warning : batch[k].warnings()) {
+      std::cerr << "clatter: warning: in world " << k << ", " << warning.message << '\n';
+      warnings.push_back({{"world", k},
+                          {"kind", warning.kind},
+                          {"time", warning.time},
+                          {"bodies", warning.bodies},
+                          {"message", warning.message}});
+    }
     hashes.push_back(fmt::format("{:016x}", batch[k].hash()));
   }
   if (json) {
@@ -60,7 +65,8 @@ warnings.push_back({{"world", k}, {"kind", warning.kind}, {"time", warning.time}
                                         {"step_seconds", step_seconds},
                                         {"stage_seconds", all.stage_seconds},
                                         {"max_penetration", all.max_penetration},
-                                        {"warnings", warnings}, {"hash", hashes[0]},
+                                        {"warnings", warnings},
+                                        {"hash", hashes[0]},
                                         {"hashes", hashes}}
                      .dump()
               << '\n';

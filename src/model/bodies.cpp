@@ -113,11 +113,13 @@ Model::Prepared Model::prepare(const BodyDef& body) {
   set_out(body, prepared);
   prepared.model.voxelization = voxels_.add(collider, request);
   prepare_watch(body, prepared);
-if (soft || settings().contacts == ContactModel::patches) return prepared;
-prepared.model.may_probe = 1;
-surface_plan_.note(prepared.model.kind, prepared.model.radius);
-if (const auto& solid = voxels_.solids()[prepared.model.voxelization]) prepared.model.probes = surface_plan_.add_probes(solid, request);
-if (settings().contacts == ContactModel::particles && prepared.model.kind == kernels::ShapeKind::box) prepared.model.surface = surface_plan_.add_box(measure(collider), request);
+  if (soft || settings().contacts == ContactModel::patches) return prepared;
+  prepared.model.may_probe = 1;
+  surface_plan_.note(prepared.model.kind, prepared.model.radius);
+  if (const auto& solid = voxels_.solids()[prepared.model.voxelization])
+    prepared.model.probes = surface_plan_.add_probes(solid, request);
+  if (settings().contacts == ContactModel::particles && prepared.model.kind == kernels::ShapeKind::box)
+    prepared.model.surface = surface_plan_.add_box(measure(collider), request);
   return prepared;
 }
 

@@ -98,13 +98,15 @@ class Model {
   [[nodiscard]] unsigned last_generation() const { return last_generation_; }
 
   /// Keeps the first of each kind.
-void warn(Warning warning);
-[[nodiscard]] bool has_warned(std::string_view kind) const { return std::ranges::count(warnings_, kind, &Warning::kind) > 0; }
-[[nodiscard]] const std::vector<Warning>& warnings() const { return warnings_; }
-[[nodiscard]] float heaviest() const { return heaviest_ > 0 ? heaviest_ : 1; }
-[[nodiscard]] float least_middle_depth() const { return least_middle_depth_; }
+  void warn(Warning warning);
+  [[nodiscard]] bool has_warned(std::string_view kind) const {
+    return std::ranges::count(warnings_, kind, &Warning::kind) > 0;
+  }
+  [[nodiscard]] const std::vector<Warning>& warnings() const { return warnings_; }
+  [[nodiscard]] float heaviest() const { return heaviest_ > 0 ? heaviest_ : 1; }
+  [[nodiscard]] float least_middle_depth() const { return least_middle_depth_; }
 
-/// Hands over the edits since the last call, with the actions sorted as the kernels need them.
+  /// Hands over the edits since the last call, with the actions sorted as the kernels need them.
   Changes take_changes();
 
   /// Settings, materials, pairs, pockets and the view.
@@ -154,8 +156,8 @@ void warn(Warning warning);
   /// Returns the number of its track.
   int add_route(int index, Route route);
   BodyId place(const BodyDef& body);
-/// Finds its middle, and warns if its walls are too thin.
-void prepare_watch(const BodyDef& body, Prepared& prepared);
+  /// Finds its middle, and warns if its walls are too thin.
+  void prepare_watch(const BodyDef& body, Prepared& prepared);
   [[nodiscard]] int next_place() const;
   [[nodiscard]] double height_of(const Vec3& point) const;
   // These two are for a scene only.
@@ -189,8 +191,8 @@ void prepare_watch(const BodyDef& body, Prepared& prepared);
   shapes::SurfacePlan surface_plan_;
   std::vector<kernels::Pocket> pockets_;
   std::vector<Pocketed> pocketed_;
-std::vector<Warning> warnings_;
-float heaviest_ = 0, least_middle_depth_ = kernels::runaway;
+  std::vector<Warning> warnings_;
+  float heaviest_ = 0, least_middle_depth_ = kernels::runaway;
   GrainModel grains_;
   double lowest_ = std::numeric_limits<double>::infinity();
   Changes changes_;

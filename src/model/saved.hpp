@@ -41,7 +41,7 @@ struct SavedSolver {
   std::vector<kernels::GrainBodyContact> body_contacts;
   std::vector<kernels::ParticleList> particle_lists;  // two for each pair that uses particles
   std::vector<kernels::ListedParticle> particles;     // list by list
-bool probes = false;  // false in files whose curved and concave pairs have patches
+  bool probes = false;                                // false in files whose curved and concave pairs have patches
 };
 
 struct Saved {

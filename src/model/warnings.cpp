@@ -17,7 +17,8 @@ void find_middle(const shapes::Solid& solid, kernels::BodyModel& model) {
   };
   offer(glm::vec3(0));
   constexpr std::size_t tried = 4;
-  for (std::size_t i = 0; i < solid.lattice.size() && model.middle_depth < solid.wall / 4; i += 1 + solid.lattice.size() / tried)
+  for (std::size_t i = 0; i < solid.lattice.size() && model.middle_depth < solid.wall / 4;
+       i += 1 + solid.lattice.size() / tried)
     offer(solid.lattice[i] * model.half);
   if (model.middle_depth == 0) model.middle_depth = kernels::runaway;  // it is then not followed
 }
@@ -42,12 +43,20 @@ void Model::prepare_watch(const BodyDef& body, Prepared& prepared) {
   const double wall = model.kind == kernels::ShapeKind::mesh ? solid->wall : 2 * kernels::smallest(model.half);
   const auto too_thin = [&](const std::string& why) {
     const std::string who = body.name.empty() ? "a body with no name" : base::quoted(body.name);
-    warn({"thin_wall", static_cast<double>(frame_) * step_seconds, {body.name}, fmt::format("{} has walls of {:.3g} mm, {}", who, wall * 1e3, why)});
+    warn({"thin_wall",
+          static_cast<double>(frame_) * step_seconds,
+          {body.name},
+          fmt::format("{} has walls of {:.3g} mm, {}", who, wall * 1e3, why)});
   };
   if (prepared.lattice && wall < kernels::alarming_wall_share * prepared.lattice->spacing) {
-    too_thin(fmt::format("but its grains are {:.3g} mm apart, so it collides as if it were thicker; set world.spacing to {:.3g} or less", prepared.lattice->spacing * 1e3, wall));
-  } else if (const double sink = kernels::least_list_slops * kernels::slop_share * model.size; sink > kernels::alarming_wall_share * wall) {
-    too_thin(fmt::format("but may sink by {:.3g} mm, so others like it can pass through; make it thicker, or set world.substeps higher", sink * 1e3));
+    too_thin(fmt::format(
+        "but its grains are {:.3g} mm apart, so it collides as if it were thicker; set world.spacing to {:.3g} or less",
+        prepared.lattice->spacing * 1e3, wall));
+  } else if (const double sink = kernels::least_list_slops * kernels::slop_share * model.size;
+             sink > kernels::alarming_wall_share * wall) {
+    too_thin(fmt::format(
+        "but may sink by {:.3g} mm, so others like it can pass through; make it thicker, or set world.substeps higher",
+        sink * 1e3));
   }
 }
 

@@ -17,7 +17,8 @@ glm::ivec3 index_in(int number, const glm::ivec3& counts) {
 /// Each search starts from the last, since no distance changes faster than the point moves.
 class Sampler {
  public:
-  Sampler(const Solid& solid, const glm::vec3& point, float distance) : view_(solid.view()), point_(point), distance_(distance), rounding_(static_cast<float>(solid.sheet_thickness)) {}
+  Sampler(const Solid& solid, const glm::vec3& point, float distance)
+      : view_(solid.view()), point_(point), distance_(distance), rounding_(static_cast<float>(solid.sheet_thickness)) {}
 
   float at(const glm::vec3& point) {
     const float limit = 1.01F * (std::abs(distance_) + glm::distance(point, point_) + rounding_);
@@ -40,7 +41,8 @@ void fill(const kernels::SampledField& field, const glm::vec3& low, Sampler samp
     const float guess = kernels::interpolated(brick, cell, glm::vec3(0.5F)).distance;
     if (guess < -field.cell) continue;
     const float tolerance = std::max(field.tolerance, static_cast<float>(far_field_share) * (guess - field.cell));
-    if (std::abs(sampler.at(low + (glm::vec3(cell) + 0.5F) * field.cell) - guess) <= tolerance) brick.trusted |= kernels::Key{1} << kernels::bit_of_cell(cell);
+    if (std::abs(sampler.at(low + (glm::vec3(cell) + 0.5F) * field.cell) - guess) <= tolerance)
+      brick.trusted |= kernels::Key{1} << kernels::bit_of_cell(cell);
   }
 }
 
@@ -60,7 +62,9 @@ void sample_field(const Solid& solid, Probes& probes) {
   const int count = field.sites.x * field.sites.y * field.sites.z;
   probes.sites.resize(count);
   tbb::parallel_for(0, count, [&](int site) {
-    probes.sites[site] = {kernels::no_index, std::abs(kernels::nearest_on_mesh(solid.view(), middle_of(site), kernels::runaway, nullptr).distance)};
+    probes.sites[site] = {
+        kernels::no_index,
+        std::abs(kernels::nearest_on_mesh(solid.view(), middle_of(site), kernels::runaway, nullptr).distance)};
   });
   std::vector<int> banded;
   for (int site = 0; site < count; ++site) {

@@ -41,9 +41,9 @@ struct Solid {
   }
   /// Made when they are first asked for.
   [[nodiscard]] Vertices vertices() const;
-/// Likewise, by probes_of.
-mutable std::once_flag probed;
-mutable std::shared_ptr<const struct Probes> probes;
+  /// Likewise by probes_of: for a static body, and for one that moves.
+  mutable std::array<std::once_flag, 2> probed;
+  mutable std::array<std::shared_ptr<const struct Probes>, 2> probes;
 
  private:
   mutable std::once_flag drawn_;

@@ -116,7 +116,6 @@ class BoxLattice {
 
 }  // namespace
 
-
 SurfaceParticles cover_box(const Geometry& box, const glm::ivec3& cells) {
   const BoxLattice lattice(box, cells);
   Layers layers;
@@ -128,7 +127,5 @@ SurfaceParticles cover_box(const Geometry& box, const glm::ivec3& cells) {
   }
   return clustered(layers, box.half, lattice.spacing(), box.thickness);
 }
-
-
 
 }  // namespace clatter::shapes

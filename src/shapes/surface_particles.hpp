@@ -17,5 +17,4 @@ struct SurfaceParticles {
 /// One particle at each point of the lattice that lies on the box's faces, edges and corners.
 SurfaceParticles cover_box(const Geometry& box, const glm::ivec3& cells);
 
-
 }  // namespace clatter::shapes

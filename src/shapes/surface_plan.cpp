@@ -16,18 +16,21 @@ double rounded_down(double length) {
 }  // namespace
 
 int SurfacePlan::add_probes(const std::shared_ptr<const Solid>& solid, const SolidRequest& request) {
-if (const auto found = solids_.find(solid); found != solids_.end()) return found->second;
-std::shared_ptr<const Probes> made = probes_of(solid, request.moves ? request.spacing : std::nullopt);
-check_room(static_cast<double>(made->probes.size()));
-particles_ += made->probes.size();
-if (probes_.empty()) probes_.push_back(std::make_shared<const Probes>(probes_of_boxes()));
-probes_.push_back(std::move(made));
-return solids_[solid] = static_cast<int>(probes_.size()) - 1; }
+  std::shared_ptr<const Probes> made = probes_of(solid, request);
+  if (const auto found = numbers_.find(made.get()); found != numbers_.end()) return found->second;
+  check_room(static_cast<double>(made->probes.size()));
+  particles_ += made->probes.size();
+  if (probes_.empty()) probes_.push_back(std::make_shared<const Probes>(probes_of_boxes()));
+  probes_.push_back(made);
+  return numbers_[made.get()] = static_cast<int>(probes_.size()) - 1;
+}
 
 void SurfacePlan::note(kernels::ShapeKind kind, float radius) {
-if (kind == kernels::ShapeKind::sphere) largest_ball_ = std::max(largest_ball_, radius);
-if (kind == kernels::ShapeKind::box) smallest_box_ = std::min(smallest_box_, radius);
-if (probes_.empty() && largest_ball_ > kernels::large_ball_radii * smallest_box_) probes_.push_back(std::make_shared<const Probes>(probes_of_boxes())); }
+  if (kind == kernels::ShapeKind::sphere) largest_ball_ = std::max(largest_ball_, radius);
+  if (kind == kernels::ShapeKind::box) smallest_box_ = std::min(smallest_box_, radius);
+  if (probes_.empty() && largest_ball_ > kernels::large_ball_radii * smallest_box_)
+    probes_.push_back(std::make_shared<const Probes>(probes_of_boxes()));
+}
 
 int SurfacePlan::add_box(const Geometry& geometry, const SolidRequest& request) {
   double spacing = request.spacing.value_or(default_spacing(geometry));

@@ -42,7 +42,8 @@ void add_loaded_particles(const model::Model& model, const Storage& storage, con
       const double compression = kernels::compression_of(particle);
       if (compression == 0 || particle.area == 0) continue;
       const Vec3 out_of_field = kernels::rotate(field, Vec3(particle.normal));
-      const Vec3 centre = Vec3(list.origin) + Vec3(particle.core > 0 ? particle.centre : particle.centre + particle.span * particle.slide);
+      const Vec3 centre = Vec3(list.origin) +
+                          Vec3(particle.core > 0 ? particle.centre : particle.centre + particle.span * particle.slide);
       const Vec3 force = out_of_field * compression + kernels::rotate(field, Vec3(particle.stretch));
       contacts.push_back({.first = model.id_of(pair.first),
                           .second = model.id_of(pair.second),

@@ -43,7 +43,14 @@ CLATTER_COLUMNS(kernels::SoftCluster, "SoftCluster", key("members", &T::members)
 
 // The records of the solver's part.
 
-template <> inline constexpr auto codes_for<kernels::ProbeKind> = by_enumerator<kernels::ProbeKind, std::int32_t>({{kernels::ProbeKind::point, 0}, {kernels::ProbeKind::face, 1}, {kernels::ProbeKind::ball, 2}, {kernels::ProbeKind::slider, 3}, {kernels::ProbeKind::arc, 4}, {kernels::ProbeKind::shaft, 5}});
+template <>
+inline constexpr auto codes_for<kernels::ProbeKind> =
+    by_enumerator<kernels::ProbeKind, std::int32_t>({{kernels::ProbeKind::point, 0},
+                                                     {kernels::ProbeKind::face, 1},
+                                                     {kernels::ProbeKind::ball, 2},
+                                                     {kernels::ProbeKind::slider, 3},
+                                                     {kernels::ProbeKind::arc, 4},
+                                                     {kernels::ProbeKind::shaft, 5}});
 
 CLATTER_FIELDS(kernels::SubstepControl, "Ladder", key("substeps", &T::substeps), key("calm_frames", &T::calm_frames),
                key("calm_need", &T::calm_required), key("pressed", &T::required_for_depth),
@@ -57,7 +64,9 @@ CLATTER_COLUMNS(kernels::Body, "Body", key("position", &T::position), key("orien
                 key("spin_rate", &T::angular_momentum_rate), key("impulse", &T::impulse),
                 key("lag", &T::velocity_time_offset), key("load", &T::load), key("strain", &T::strain),
                 key("need", &T::required_substeps), key("group", &T::group), key("mode", &T::mode),
-                key("island", &T::island), key("quiet_frames", &T::quiet_frames), key("woken", &T::woken), later("quiet_velocity", &T::quiet_velocity, Blank()), later("quiet_spin", &T::quiet_angular_velocity, Blank()));
+                key("island", &T::island), key("quiet_frames", &T::quiet_frames), key("woken", &T::woken),
+                later("quiet_velocity", &T::quiet_velocity, Blank()),
+                later("quiet_spin", &T::quiet_angular_velocity, Blank()));
 CLATTER_COLUMNS(kernels::Bounds, "Bounds", key("low", &T::low), key("high", &T::high));
 CLATTER_COLUMNS(kernels::Pair, "Pair", key("key", &T::key), key("first", &T::first), key("second", &T::second),
                 key("slop", &T::slop), key("active", &T::active), key("built_position", &T::built_position),
@@ -78,11 +87,18 @@ CLATTER_COLUMNS(kernels::ParticleList, "ParticleList", key("count", &T::count), 
                 key("products", &T::products), key("reach", &T::reach), key("points", &T::points),
                 key("area", &T::area), key("normal", &T::normal), key("flush_axis", &T::flush_axis),
                 key("stiffness", &T::stiffness), key("claimed", &T::claimed), key("depth", &T::depth),
-                key("compression", &T::compression), key("load", &T::load), key("loaded", &T::loaded), later("base", &T::base, Blank()), later("roll", &T::roll, Blank()), later("turned", &T::turned, Blank()));
+                key("compression", &T::compression), key("load", &T::load), key("loaded", &T::loaded),
+                later("base", &T::base, Blank()), later("roll", &T::roll, Blank()),
+                later("turned", &T::turned, Blank()), later("rolling_rate", &T::rolling_rate, Blank()),
+                later("agreement", &T::agreement, Blank()));
 CLATTER_COLUMNS(kernels::ListedParticle, "ListedParticle", key("centre", &T::centre), key("radius", &T::radius),
                 key("area", &T::area), key("claim", &T::claim), key("depth", &T::depth),
                 key("rest_offset", &T::rest_offset), key("normal", &T::normal), key("stretch", &T::stretch),
-                key("span", &T::span), key("slide", &T::slide), key("id", &T::id), later("kind", &T::kind, Blank()), later("home", &T::home, Blank()), later("tip", &T::tip, Blank()), later("core", &T::core, Blank()), later("seen", &T::seen, Blank()), later("seen_depth", &T::seen_depth, Blank()), later("slack", &T::slack, Blank()), later("swung", &T::swung, Blank()), later("rubbed", &T::rubbed, Blank()));
+                key("span", &T::span), key("slide", &T::slide), key("id", &T::id), later("kind", &T::kind, Blank()),
+                later("home", &T::home, Blank()), later("tip", &T::tip, Blank()), later("core", &T::core, Blank()),
+                later("seen", &T::seen, Blank()), later("seen_depth", &T::seen_depth, Blank()),
+                later("slack", &T::slack, Blank()), later("swung", &T::swung, Blank()),
+                later("rubbed", &T::rubbed, Blank()));
 CLATTER_COLUMNS(kernels::Track, "Track", key("body", &T::body), key("first", &T::first), key("count", &T::count),
                 key("loop", &T::loop), key("smooth", &T::smooth), key("top_speed", &T::top_speed),
                 key("centre", &T::centre), key("axes", &T::axes));

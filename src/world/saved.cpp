@@ -24,7 +24,7 @@ model::SavedSolver solver_of(const model::Model& model, const Persistent& persis
   solver.removal = control.removal != 0;
   solver.stale = control.grains.stale != 0;
   solver.probes = true;
-solver.bodies = persistent.bodies;
+  solver.bodies = persistent.bodies;
   solver.bounds = persistent.bounds;
   for (const kernels::Pair& pair : persistent.pairs) {
     append(solver.patches, persistent.pool, pair.first_patch, pair.patch_count);
@@ -132,18 +132,21 @@ void link_pairs(kernels::State state, Persistent& persistent) {
 
 /// Whether all the parts of a probe are there, in order.
 bool is_whole(std::span<const kernels::ListedParticle> list, int index, kernels::ShapeKind field) {
-const kernels::ListedParticle& probe = list[index];
-const int part = probe.id % kernels::probe_parts;
-const int parts = kernels::parts_of(probe.kind, field);
-if (probe.id < 0 || part >= parts || part > index || index - part + parts > std::ssize(list)) return false;
-const kernels::ListedParticle& last = list[index - part + parts - 1];
-return last.id == probe.id - part + parts - 1 && last.kind == probe.kind && (part == 0 || list[index - 1].id == probe.id - 1); }
+  const kernels::ListedParticle& probe = list[index];
+  const int part = probe.id % kernels::probe_parts;
+  const int parts = kernels::parts_of(probe.kind, field);
+  if (probe.id < 0 || part >= parts || part > index || index - part + parts > std::ssize(list)) return false;
+  const kernels::ListedParticle& last = list[index - part + parts - 1];
+  return last.id == probe.id - part + parts - 1 && last.kind == probe.kind &&
+         (part == 0 || list[index - 1].id == probe.id - 1);
+}
 
 void take_particle_lists(const model::SavedSolver& solver, const model::Model& model, Persistent& persistent) {
   std::span<const kernels::ParticleList> lists = solver.particle_lists;
   std::span<const kernels::ListedParticle> particles = solver.particles;
   std::vector<kernels::ParticleTile>& tiles = persistent.particles.tiles;
-  if (!model.surface_plan().surfaces().empty() || !model.surface_plan().probes().empty()) persistent.particles.lists.resize(2 * persistent.pairs.size());
+  if (!model.surface_plan().surfaces().empty() || !model.surface_plan().probes().empty())
+    persistent.particles.lists.resize(2 * persistent.pairs.size());
   for (std::size_t i = 0; i < persistent.particles.lists.size(); ++i) {
     const kernels::Pair& pair = persistent.pairs[i / 2];
     if (!kernels::has_lists(model.bodies().data(), pair)) continue;
@@ -157,8 +160,11 @@ void take_particle_lists(const model::SavedSolver& solver, const model::Model& m
     if (list.count == 0) continue;
     list.first_tile = static_cast<int>(tiles.size());
     tiles.resize(tiles.size() + kernels::tiles_for(list.count));
-    for (int k = 0; k < list.count && kernels::has_probes(model.bodies().data(), pair); ++k) model::require_valid(is_whole(particles.first(list.count), k, model.bodies()[i % 2 == 0 ? pair.second : pair.first].kind), "a probe");
-for (int k = 0; k < list.count; ++k) kernels::set_listed_particle(&tiles[list.first_tile], k, particles[k]);
+    for (int k = 0; k < list.count && kernels::has_probes(model.bodies().data(), pair); ++k)
+      model::require_valid(
+          is_whole(particles.first(list.count), k, model.bodies()[i % 2 == 0 ? pair.second : pair.first].kind),
+          "a probe");
+    for (int k = 0; k < list.count; ++k) kernels::set_listed_particle(&tiles[list.first_tile], k, particles[k]);
     kernels::pad_list(&tiles[list.first_tile], list.count);
     particles = particles.subspan(list.count);
   }
@@ -235,8 +241,12 @@ void take_solver(const model::SavedSolver& solver, const model::Model& model, Pe
 
 /// Whether its contacts are of the kinds that the model's pairs have.
 bool fits(const model::SavedSolver& solver, const model::Model& model) {
-const auto probed = [&](const kernels::Pair& pair) { return model::is_index(pair.first, model.bodies().size()) && model::is_index(pair.second, model.bodies().size()) && kernels::has_probes(model.bodies().data(), pair); };
-return solver.probes || std::ranges::none_of(solver.pairs, probed); }
+  const auto probed = [&](const kernels::Pair& pair) {
+    return model::is_index(pair.first, model.bodies().size()) && model::is_index(pair.second, model.bodies().size()) &&
+           kernels::has_probes(model.bodies().data(), pair);
+  };
+  return solver.probes || std::ranges::none_of(solver.pairs, probed);
+}
 
 void sleep_until_next_step(Persistent& persistent, int body) {
   persistent.bodies[body].mode = kernels::BodyMode::asleep;
@@ -280,7 +290,8 @@ Snapshot::Contents snapshot_from(const model::Saved& saved) {
   persistent.grains.groups = saved.grains.groups;
   persistent.grains.lists.resize(saved.grains.grains.size());
   const bool exact = saved.solver && fits(*saved.solver, model);
-if (exact) take_solver(*saved.solver, model, persistent); for (int i = 0; !exact && std::cmp_less(i, saved.bodies.size()); ++i) {
+  if (exact) take_solver(*saved.solver, model, persistent);
+  for (int i = 0; !exact && std::cmp_less(i, saved.bodies.size()); ++i) {
     if (!saved.bodies[i].asleep) continue;
     model::require_valid(model.is_dynamic(i) && persistent.bodies[i].mode == kernels::BodyMode::awake,
                          "a sleeping body");

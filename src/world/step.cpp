@@ -1,12 +1,12 @@
 // Drives the pipeline from the host, and grows the buffers when a collision step runs out of room.
 #include <fmt/format.h>
 
-#include "world/warnings.hpp"
 #include "base/text.hpp"
 #include "clatter/errors.hpp"
 #include "kernels/pipeline.hpp"
 #include "kernels/stages/all.hpp"
 #include "world/engine.hpp"
+#include "world/warnings.hpp"
 
 namespace clatter {
 
@@ -157,7 +157,7 @@ void World::Engine::end_step() {
   }
   if (!failure.empty()) throw SimulationError(failure);
   world::take_warnings(storage.host_control, model);
-const bool any_gone = storage.host_control.pocketed != 0 || model.removal_is_due();
+  const bool any_gone = storage.host_control.pocketed != 0 || model.removal_is_due();
   model.end_frame(any_gone ? storage.read_bodies() : std::vector<kernels::Body>());
 }
 

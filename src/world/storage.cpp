@@ -232,10 +232,11 @@ void Storage::apply(const model::Model& model, const model::Changes& changes) {
     arrays.set(state.bodies, index, body);
     host_control.removal = 1;
   }
-  if (!changes.added.empty() || !changes.removed.empty() || !changes.grains.grains.empty()) host_control.watch.settled = 0;
-state.model.heaviest = model.heaviest();
-state.model.least_middle_depth = model.least_middle_depth();
-state.model.cell_size = model.cell_size();
+  if (!changes.added.empty() || !changes.removed.empty() || !changes.grains.grains.empty())
+    host_control.watch.settled = 0;
+  state.model.heaviest = model.heaviest();
+  state.model.least_middle_depth = model.least_middle_depth();
+  state.model.cell_size = model.cell_size();
   state.group.frame = static_cast<double>(model.frame());
 }
 

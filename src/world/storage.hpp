@@ -115,7 +115,7 @@ class Storage {
 
   struct Sent {
     int surfaces = 0, particles = 0, clusters = 0, cells = 0;
-int sets = 0, probes = 0, nodes = 0, sites = 0, bricks = 0;
+    int sets = 0, probes = 0, nodes = 0, sites = 0, bricks = 0;
   } sent_;
   bool has_lists_ = false;
   int site_count_ = 0;

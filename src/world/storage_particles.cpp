@@ -19,13 +19,20 @@ void Storage::write_surfaces(const shapes::SurfacePlan& plan) {
     send(known.cells, surface->cells, sent_.cells);
   }
   kernels::ProbeModel& probes = state.model.probes;
-for (const auto& set : std::span(plan.probes()).subspan(sent_.sets)) {
-kernels::ProbeSet record = set->record;
-record.first_probe = sent_.probes; record.first_node = sent_.nodes; record.field.first_site = sent_.sites; record.field.first_brick = sent_.bricks;
-send(probes.sets, std::array{record}, sent_.sets); send(probes.probes, set->probes, sent_.probes); send(probes.nodes, set->nodes, sent_.nodes);
-send(probes.sites, set->sites, sent_.sites); send(probes.bricks, set->bricks, sent_.bricks); }
-probes.enabled = static_cast<int>(sent_.sets > 0);
-known.enabled = static_cast<int>(sent_.surfaces + sent_.sets > 0);
+  for (const auto& set : std::span(plan.probes()).subspan(sent_.sets)) {
+    kernels::ProbeSet record = set->record;
+    record.first_probe = sent_.probes;
+    record.first_node = sent_.nodes;
+    record.field.first_site = sent_.sites;
+    record.field.first_brick = sent_.bricks;
+    send(probes.sets, std::array{record}, sent_.sets);
+    send(probes.probes, set->probes, sent_.probes);
+    send(probes.nodes, set->nodes, sent_.nodes);
+    send(probes.sites, set->sites, sent_.sites);
+    send(probes.bricks, set->bricks, sent_.bricks);
+  }
+  probes.enabled = static_cast<int>(sent_.sets > 0);
+  known.enabled = static_cast<int>(sent_.surfaces + sent_.sets > 0);
 }
 
 void Storage::reserve_lists(int capacity) {
@@ -45,7 +52,7 @@ void Storage::reserve_tiles(int capacity) {
   for (int side = 0; side < 2; ++side)
     arrays.reserve_exactly(state.pairs.tiles[side], capacity, side == control.side ? control.used : 0);
   arrays.reserve(state.solver.looks, static_cast<std::size_t>(capacity) * kernels::tile_width);
-state.group.tile_capacity = capacity;
+  state.group.tile_capacity = capacity;
 }
 
 std::vector<kernels::ParticleList> Storage::read_lists() const {

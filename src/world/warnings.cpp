@@ -1,9 +1,9 @@
-#include "clatter/limits.hpp"
 #include "world/warnings.hpp"
 
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "clatter/limits.hpp"
 
 namespace clatter::world {
 
@@ -11,7 +11,9 @@ void take_warnings(const kernels::Control& control, model::Model& model) {
   const kernels::Watch& watch = control.watch;
   const int more = std::min(4 * control.substep_control.substeps, limits::substeps);
   const auto name = [&](int body) { return base::quoted(model.name_of(body)); };
-  const auto is_new = [&](const char* kind, const kernels::Alarm& alarm) { return alarm.time > 0 && !model.has_warned(kind); };
+  const auto is_new = [&](const char* kind, const kernels::Alarm& alarm) {
+    return alarm.time > 0 && !model.has_warned(kind);
+  };
   const auto warn = [&](const char* kind, const kernels::Alarm& alarm, const std::string& message) {
     Warning warning{kind, alarm.time * step_seconds, {model.name_of(alarm.first)}, message};
     if (alarm.second != kernels::no_index) warning.bodies.push_back(model.name_of(alarm.second));
@@ -19,19 +21,35 @@ void take_warnings(const kernels::Control& control, model::Model& model) {
   };
 
   if (const kernels::Alarm& alarm = watch.crossing; is_new("crossing", alarm)) {
-    warn("crossing", alarm, fmt::format("{} and {} went into or through each other; see whether something drives one through, or set world.substeps to {}", name(alarm.first), name(alarm.second), more));
+    warn("crossing", alarm,
+         fmt::format("{} and {} went into or through each other; see whether something drives one through, or set "
+                     "world.substeps to {}",
+                     name(alarm.first), name(alarm.second), more));
   }
   if (const kernels::Alarm& alarm = watch.overlap; is_new("overlap", alarm)) {
-    const std::string cure = model.frame() == 0 ? "place them apart" : fmt::format("see whether something crushes them, or set world.substeps to {}", more);
-    warn("overlap", alarm, fmt::format("{} and {} overlap by {:.3g} mm; {}", name(alarm.first), name(alarm.second), alarm.amount * 1e3, cure));
+    const std::string cure = model.frame() == 0
+                                 ? "place them apart"
+                                 : fmt::format("see whether something crushes them, or set world.substeps to {}", more);
+    warn("overlap", alarm,
+         fmt::format("{} and {} overlap by {:.3g} mm; {}", name(alarm.first), name(alarm.second), alarm.amount * 1e3,
+                     cure));
   }
   if (const kernels::Alarm& alarm = watch.energy; is_new("energy", alarm)) {
-    const std::string cure = model.settings().integrator == Integrator::euler ? R"(set world.integrator to "verlet")" : fmt::format("see whether bodies start inside each other, or set world.substeps to {}", more);
-    warn("energy", alarm, fmt::format("the world has energy that no force put in, {:.0f}% of the most kinetic energy so far, and {} moves most; {}", alarm.amount * 100, name(alarm.first), cure));
+    const std::string cure =
+        model.settings().integrator == Integrator::euler
+            ? R"(set world.integrator to "verlet")"
+            : fmt::format("see whether bodies start inside each other, or set world.substeps to {}", more);
+    warn("energy", alarm,
+         fmt::format("the world has energy that no force put in, {:.0f}% of the most kinetic energy so far, and {} "
+                     "moves most; {}",
+                     alarm.amount * 100, name(alarm.first), cure));
   }
   if (control.substep_control.exceeded == kernels::too_soft_frames && !model.has_warned("too_soft")) {
-    model.warn({"too_soft", static_cast<double>(model.frame() + 1) * step_seconds, {},
-                "the loads needed more substeps than are chosen automatically, so bodies sank further than usual; set world.substeps higher, or bring the masses closer together"});
+    model.warn({"too_soft",
+                static_cast<double>(model.frame() + 1) * step_seconds,
+                {},
+                "the loads needed more substeps than are chosen automatically, so bodies sank further than usual; set "
+                "world.substeps higher, or bring the masses closer together"});
   }
 }
 

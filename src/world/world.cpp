@@ -213,8 +213,9 @@ std::optional<RayHit> World::cast_ray(const Vec3& origin, const Vec3& direction,
 Statistics World::statistics() const {
   engine_->flush();
   Statistics statistics = world::read_statistics(engine_->model, engine_->storage);
-statistics.warnings = warnings();
-return statistics; }
+  statistics.warnings = warnings();
+  return statistics;
+}
 
 std::vector<Warning> World::warnings() const { return engine_->model.warnings(); }
 
