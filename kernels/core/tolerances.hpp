@@ -204,6 +204,8 @@ inline constexpr float steep_dip_slope = 0.35F;  // sine; trial
 inline constexpr float most_bulge_spans = 32.0F;  // spans; trial
 /// A one-sided probe touches only along normals that its tip stands this far out on. Those of its faces give 1.
 inline constexpr float least_facing = 0.7F;  // radii; trial
+/// A probe that would get no deeper than this only grazes. It is less than its radius, and more than a body sinks.
+inline constexpr float grazing_slops = 1.5F;  // slops; trial
 /// How often a buried probe follows the surface round an edge in one look.
 inline constexpr int side_steps = 4;  // steps; trial
 /// It has arrived when the normal no longer turns by more than this.
@@ -224,6 +226,10 @@ inline constexpr float lasting_stiffness = 0.4F;  // of the stiffness; trial
 inline constexpr float relaxation_time = 0.12F;  // s / sqrt(m); trial
 /// Overlap that is found late, or is there from the start, is worked off at this speed.
 inline constexpr float separation_speed = 0.02F;  // m/s; trial
+/// Probes work it off with no more than this force.
+inline constexpr float easing_loads = 32.0F;  // of the weight that the pair carries; trial
+/// The least gravity that this weight is taken under.
+inline constexpr float least_easing = 10.0F;  // m/s^2; trial
 /// A contact that is near but not touching takes this share of a touching one's part in a body's stiffness.
 inline constexpr float idle_weight = 0.25F;  // ratio; trial
 /// A particle's stiffness along the surface, over that along the normal.
@@ -320,6 +326,10 @@ inline constexpr float still_slops = 1.5F;  // slops; trial
 /// The same for probes, between bodies that lie square. Even pressure and rounded edges make a stack of meshes tip
 /// early.
 inline constexpr float aligned_probe_slops = 0.25F;  // slops; trial
+/// The same for a face that slides on a floor, so that it clears the seams.
+inline constexpr float sliding_slops = 0.5F;  // slops; trial
+/// It counts as a face if this many probes carry it.
+inline constexpr int least_face_probes = 6;  // probes; trial
 /// In a wedge a small depth is a long way, so it may be less by down to this.
 inline constexpr float least_wedge = 0.5F;  // ratio; trial
 /// A pair counts as still below this speed.

@@ -99,6 +99,7 @@ struct ListTile {
   Column rolling_friction;
   Column rim_radius;               // of a cylinder that rolls on its own probes, else zero
   VectorColumn rolling_stiffness;  // about the roller's axes
+  Column most_eased;               // see relaxed_offset
   Column fade;                     // what is left of the claimed area after a substep
   IndexColumn roller;              // the side whose height over the contact is the rolling radius
 

@@ -56,7 +56,7 @@ struct ListedParticle {
   // The rest is for a probe. Between two looks it is the sphere of `centre` and `radius`, against a plane.
   ProbeKind kind;
   vec3 home;   // the middle of its span, in the owner's frame
-  vec3 tip;    // from its centre to the point of the surface that it stands for. Zero for an arc or a round shape
+  vec3 tip;    // from its centre to the point of the surface that it stands for. Of a shaft, to the end
   float core;  // its true radius. `radius` adds that of the curve along which it rolls
   vec3 seen;   // where its centre was at the last look: in the field's axes, from the list's base
   float seen_depth;

@@ -141,12 +141,16 @@ struct ProbeLook {
   float slop;
   ProbeTouch last;  // with the distance that its plane predicts
   vec3 facing;      // of a one-sided probe: its tip over its radius. Else zero
+  vec3 shaft;       // of one: the y of its home and of its span, and that of the cylinder's end
 
   CLATTER_CALLED ProbeTouch plain(const ProbeField& field, vec3 lift) const {
     if (span.along == vec3(0)) return {field.at(span.home + lift, radius + range)};
     const Rail lifted{span.home + lift, span.along, span.inward};
     const ProbeTouch touch = DipSearch(field, lifted, radius + range, slop).run(last);
-    if (kind != ProbeKind::shaft || touch.bulge > 0) return touch;
+    if (kind != ProbeKind::shaft) return touch;
+    // What is nearer to the cylinder's end than to its side has come in through that end.
+    const float to_end = shaft.z - magnitude(shaft.x + shaft.y * touch.slide);
+    if (touch.bulge > 0 && to_end > probe_slops * slop + greater(radius - touch.near.distance, 0.0F)) return touch;
     // The rims take over. Nothing is known of the side but that it is no nearer than the nearest point of the axis.
     return {{greater(touch.near.distance - norm(span.along), radius + slop), vec3(0)}};
   }

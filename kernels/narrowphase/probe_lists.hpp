@@ -104,6 +104,7 @@ class ProbeListWriter {
     listed.centre = listed.home - list_.origin;
     listed.radius = listed.core = probe.radius;
     if (probe.kind != ProbeKind::arc) listed.tip = probe.outward * probe.radius;
+    if (probe.kind == ProbeKind::shaft) listed.tip.y = search_.owner().half.y;
     listed.area = probe.area;
     const vec3 centre = search_.to_field(listed.home);
     listed.seen = centre - list_.base;
@@ -149,6 +150,7 @@ CLATTER_CALLED void fill_probe_list(Access<Pairs> s, const ProbeSearch& search, 
   if (search.field().kind() == ShapeKind::plane) list.base.x = list.base.z = 0;
   list.roll = old.roll;
   list.turned = old.turned;
+  list.loaded = old.loaded;
   list.rolling_rate = old.rolling_rate;
   list.agreement = old.count > 0 ? old.agreement : 1;
   ProbeListWriter writer(s, search, old, slop, list);

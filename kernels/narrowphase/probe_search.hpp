@@ -52,6 +52,7 @@ class ProbeSearch {
   CLATTER_KERNEL const ProbeField& field() const { return field_; }
   CLATTER_KERNEL const mat3& axes() const { return axes_; }
   CLATTER_KERNEL float skin() const { return skin_; }
+  CLATTER_KERNEL const BodyModel& owner() const { return own_; }
   CLATTER_KERNEL bool one_sided() const {
     return own_.probes != no_index && s_.model().probes.sets[own_.probes].one_sided != 0;
   }

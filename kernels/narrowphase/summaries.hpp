@@ -138,6 +138,12 @@ CLATTER_KERNEL void for_contacts_of_pair(Access<const Bodies, const Pairs> s, in
   }
 }
 
+/// Whether a face lies on a floor that may have seams.
+CLATTER_KERNEL bool slides_flat(Access<const Bodies> s, const Pair& pair, const ParticleList& list) {
+  return list.loaded >= least_face_probes && list.agreement > settled_cosine &&
+         !(s.dynamic(pair.first) && s.dynamic(pair.second)) && s.model().bodies[pair.second].kind != ShapeKind::plane;
+}
+
 /// Numbers the pair's contacts that take part in this collision step, and sums each up.
 CLATTER_KERNEL void summarise_pair(Access<const Bodies, const Scratch, const Scan, const Pairs, Contacts> s,
                                    int index) {
@@ -156,7 +162,12 @@ CLATTER_KERNEL void summarise_pair(Access<const Bodies, const Scratch, const Sca
     const bool still = is_still(s, pair);
     if (still) summary.peak_slops = lesser(summary.peak_slops, still_slops);
     summary.aligned_peak_slops = summary.peak_slops;
-    if (!still || !has_probes(s, pair)) continue;
+    if (!has_probes(s, pair)) continue;
+    if (!still && slides_flat(s, pair, s.lists()[i])) {
+      summary.most_allowed_slops = lesser(summary.most_allowed_slops, sliding_slops);
+      summary.peak_slops = summary.aligned_peak_slops = summary.most_allowed_slops;
+    }
+    if (!still) continue;
     summary.aligned_slops = aligned_probe_slops;
     summary.aligned_peak_slops = aligned_probe_slops;
     summary.wedge = clamped(2 * s.lists()[i].agreement, least_wedge, 1.0F);

@@ -21,7 +21,7 @@ struct ListLanes {
   float rolling_friction = 0, rim_radius = 0;
   vec3 rolling_stiffness{0};
   int roller = 0;
-  float fade = 1;
+  float fade = 1, most_eased = runaway;
 };
 
 /// `number` is its number among all contacts, and `index` that among the lists.
@@ -68,6 +68,7 @@ CLATTER_KERNEL void write_list(Access<const Scan, Solver> s, int number, int ind
   at.set(tile.odometer, 0.0F);
   at.set(tile.turned_before, list.turned);
   at.set(tile.fade, lanes.fade);
+  at.set(tile.most_eased, lanes.most_eased);
   at.set(tile.shift, vec3(0));
   at.set(tile.turn, vec3(0));
   at.set(tile.travelled, runaway);  // so that every particle looks at the field in the first substep
@@ -95,6 +96,16 @@ CLATTER_KERNEL void add_rolling(Access<const Bodies> s, const ContactSummary& co
   for (int k = 0; k < 3; ++k)
     lanes.rolling_stiffness[k] =
         lesser(rolling_stiffness_share * model.inertia[k] * model.moment / model.mass, most) / contact.points;
+}
+
+/// The most force with which overlap is eased apart (N).
+CLATTER_KERNEL float easing_force_of(Access<const Bodies> s, const Pair& pair) {
+  const auto load = [&](int body) {
+    return s.dynamic(body) ? greater(s.bodies()[body].load,
+                                     s.model().bodies[body].mass * greater(norm(s.model().gravity), least_easing))
+                           : 0.0F;
+  };
+  return easing_loads * greater(load(pair.first), load(pair.second));
 }
 
 CLATTER_KERNEL void pack_list(Access<const Bodies, const Scratch, const Scan, Pairs, Contacts, Solver> s,
@@ -139,6 +150,7 @@ CLATTER_KERNEL void pack_list(Access<const Bodies, const Scratch, const Scan, Pa
     const float stiffness = summary.points * scaled_stiffness_of(s, summary) / square(params.h);
     lanes.softening = list.stiffness / stiffness;
     list.stiffness = stiffness;
+    if (has_probes(s, pair)) lanes.most_eased = easing_force_of(s, pair) / stiffness;
   }
   write_list(s, number, index, list, lanes);
 }

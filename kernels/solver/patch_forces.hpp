@@ -91,7 +91,7 @@ CLATTER_KERNEL Pressure<T> press(Access<Control, Contacts, Impacts> s, const Sub
     total = total + force[i];
     moment += at(patch.arm[i]) * force[i];
     impact = impact || may_strike(params, overlap, closed);
-    at.set(patch.rest_offset[i], relaxed_offset(params, depth, offset, at(patch.relaxation)));
+    at.set(patch.rest_offset[i], relaxed_offset(params, depth, offset, at(patch.relaxation), T(runaway)));
     at.set(patch.last_depth[i], depth);
   }
   Lanes<T>::for_each_set(impact, [&](int lane) { queue_impact(s, 0, index + lane); });

@@ -41,8 +41,9 @@ class ProbePaths {
     field_turning_ = turning_of(field_.kind(), rotate(back, vector_of(other.angular_velocity)), vec3(0, 1, 0));
   }
 
-  /// Whether the probe strikes in this substep, from `from` on; `place` is then its touch. One that would never get a
-  /// slop deeper only grazes, as it does at a seam, and is left to its spring. `proven` is the normal of one that has
+  /// Whether the probe strikes in this substep, from `from` on; `place` is then its touch. One that would never get
+  /// much
+  /// deeper only grazes, as it does at a seam, and is left to its spring. `proven` is the normal of one that has
   /// been found to strike.
   CLATTER_KERNEL bool strikes(const ListedParticle& probe, float from, const vec3& proven, Place& place) const {
     const vec3 velocity = velocity_at(start_, start_.axes * probe.centre);
@@ -65,7 +66,7 @@ class ProbePaths {
     }
     if (!reach(probe, place, 0, params_.h) || !fast()) return false;
     Place further = place;
-    return reach(probe, further, compression + start_.slop, frame_time) &&
+    return reach(probe, further, compression + grazing_slops * start_.slop, frame_time) &&
            further.speed > place.speed * grazing_speed_share;
   }
 

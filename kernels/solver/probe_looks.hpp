@@ -76,7 +76,8 @@ struct ProbePose {
             range,
             slop,
             {{probe.core - depth_of(probe), probe.normal}, probe.slide, probe.radius - probe.core},
-            one_sided ? axes * probe.tip / probe.core : vec3(0)};
+            one_sided ? axes * probe.tip / probe.core : vec3(0),
+            {probe.home.y, probe.span.y, probe.tip.y}};
   }
 };
 

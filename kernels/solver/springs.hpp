@@ -14,12 +14,15 @@ CLATTER_KERNEL T spring_force(T compression, T closed) {
 /// The share of the way that a rest offset relaxes in a substep.
 CLATTER_KERNEL float relaxation_of(float size, float h) { return h / (h + relaxation_time * root(size)); }
 
-/// A standard linear solid: the offset creeps towards the share of the compression that does not last.
+/// A standard linear solid: the offset creeps towards the share of the compression that does not last. It is
+/// worked off only while the compression is below `most_eased`, or the force in a jam would grow without limit.
 template <class T>
-CLATTER_KERNEL T relaxed_offset(const SubstepParams& params, T depth, T offset, T relaxation) {
+CLATTER_KERNEL T relaxed_offset(const SubstepParams& params, T depth, T offset, T relaxation, T most_eased) {
   const T zero(0.0F);
   const T creep = (greater(depth - offset, zero) * T(1 / lasting_stiffness - 1) - offset) * relaxation;
-  const T relaxed = flushed(offset + greater(creep, T(-separation_speed * params.h)), T(faint_length));
+  const T relaxed =
+      flushed(offset + greater(creep, select(depth - offset < most_eased, T(-separation_speed * params.h), zero)),
+              T(faint_length));
   return lesser(relaxed, greater(depth, zero));
 }
 

@@ -78,9 +78,6 @@ Probes cover(const Solid& solid, const SolidRequest& request) {
     cover_primitive(solid, radius, set.probes);
   }
   plant_tree(set);
-  // clang-format off
-{int k[6]={}; for(auto&p:set.probes)k[(int)p.kind]++; if(getenv("DBG"))printf("tri %zu pts %d face %d slid %d\n",solid.triangles.size(),k[0],k[1],k[3]);} //DBG
-  // clang-format on
   return set;
 }
 
