@@ -184,7 +184,7 @@ inline constexpr float probe_slops = 2.0F;  // slops; trial
 inline constexpr float look_slops = 0.125F;  // slops; trial
 /// How far a look searches a mesh: this many slops, and as many steps of a substep.
 inline constexpr float look_steps = 4.0F;  // slops and steps; trial
-/// A look may find a spring this much more compressed than its motion explains. Any more becomes a rest offset.
+/// A probe's spring may be compressed by this much more at once, as it is when it comes over a seam.
 inline constexpr float look_jump_slops = 0.25F;  // slops; trial
 /// The area that shares a list's stiffness fades only down to this many times what is claimed.
 inline constexpr float lasting_claim_ratio = 3.0F;  // ratio; trial
@@ -259,6 +259,8 @@ inline constexpr float least_impact_speed = 0.002F;  // m/s; trial
 inline constexpr float impact_substeps = 6.0F;  // substeps; trial
 /// A loaded spring rings, so its point must close by this much more in a substep to count as an impact.
 inline constexpr float ringing_share = 0.5F;  // of the compression; trial
+/// The most that a slack spring is compressed by in one substep.
+inline constexpr float jump_impact_steps = 3.0F;  // of the least approach that is an impact; trial
 /// A point that closed by this much in the last substep may strike in the next, allowing for acceleration.
 inline constexpr float impact_warning_share = 0.67F;  // of the gap; trial
 /// A particle that closes more slowly than this once it is a slop deep has cleared an edge, and does not strike.
@@ -395,9 +397,11 @@ inline constexpr float least_cluster_inertia = 1e-4F;  // squared spacings; tria
 
 // --- Sleep ---
 
-/// A body is quiet while no point of it moves faster than this.
+/// A body is quiet while no point of it gets further than this speed would take it in half of quiet_frames_to_sleep.
 inline constexpr float quiet_speed_share = 0.02F;  // sizes / s; trial
-/// And while its velocity has changed by no more than this over the second half of that time.
+/// And while none is faster than this at an instant.
+inline constexpr float ringing_speed_share = 0.5F;  // sizes / s; trial
+/// Its mean velocities in the two halves of that time may differ by no more than this.
 inline constexpr float steady_speed_share = 0.005F;  // sizes / s; trial
 /// Nor by more than a fall of this long gives, which a slope of 0.006 degrees does.
 inline constexpr float steady_fall_time = 2.5e-5F;  // s; trial

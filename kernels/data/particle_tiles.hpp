@@ -97,11 +97,12 @@ struct ListTile {
   Column stiffness, area, friction, relaxation, slop;
   VectorColumn first_place;  // of probes: the origin, from the list's base
   Column rolling_friction;
-  Column rim_radius;               // of a cylinder that rolls on its own probes, else zero
-  VectorColumn rolling_stiffness;  // about the roller's axes
+  Column rim_radius;               // of a cylinder or a torus that rolls on its own probes, else zero
+  VectorColumn rolling_stiffness;  // about the lighter side's axes
   Column most_eased;               // see relaxed_offset
   Column fade;                     // what is left of the claimed area after a substep
-  IndexColumn roller;              // the side whose height over the contact is the rolling radius
+  IndexColumn lighter;
+  IndexColumn roller;  // the side whose height over the contact is the rolling radius
 
   // How the list lies now.
   VectorColumn axes[3], low, high;

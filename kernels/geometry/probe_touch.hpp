@@ -147,11 +147,12 @@ struct ProbeLook {
     if (span.along == vec3(0)) return {field.at(span.home + lift, radius + range)};
     const Rail lifted{span.home + lift, span.along, span.inward};
     const ProbeTouch touch = DipSearch(field, lifted, radius + range, slop).run(last);
-    if (kind != ProbeKind::shaft) return touch;
-    // What is nearer to the cylinder's end than to its side has come in through that end.
-    const float to_end = shaft.z - magnitude(shaft.x + shaft.y * touch.slide);
-    if (touch.bulge > 0 && to_end > probe_slops * slop + greater(radius - touch.near.distance, 0.0F)) return touch;
-    // The rims take over. Nothing is known of the side but that it is no nearer than the nearest point of the axis.
+    if (kind != ProbeKind::shaft || !touch.near.found()) return touch;
+    // Its sphere stands out at the cylinder's ends, and must not touch there. What is nearer to an end than to the side
+    // has come in through that end.
+    const float rise = glm::dot(touch.near.normal, span.along) / shaft.y;
+    const float to_end = shaft.z - magnitude(shaft.x + shaft.y * touch.slide - rise * radius);
+    if (to_end > probe_slops * slop + greater(radius - touch.near.distance, 0.0F)) return touch;
     return {{greater(touch.near.distance - norm(span.along), radius + slop), vec3(0)}};
   }
 

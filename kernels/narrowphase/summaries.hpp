@@ -73,11 +73,11 @@ CLATTER_KERNEL float wall_of(Access<> s, const BodyModel& model) {
   return model.kind == ShapeKind::plane ? runaway : 2 * smallest(model.half);
 }
 
-/// How many slops a list may sink by. Thin walls get less, since their particles are small. Probes keep their side of
-/// any wall, so with them only what moves counts.
+/// How many slops a list may sink by. Thin walls get less, since their particles are small. That of a
+/// fixed wall counts for less against probes, which keep their side of it.
 CLATTER_KERNEL float list_slops_of(Access<const Bodies> s, const Pair& pair) {
   const auto wall = [&](int body) {
-    return has_probes(s, pair) && !s.dynamic(body) ? runaway : wall_of(s, s.model().bodies[body]);
+    return wall_of(s, s.model().bodies[body]) * (has_probes(s, pair) && !s.dynamic(body) ? 2.0F : 1.0F);
   };
   return clamped(wall_share * lesser(wall(pair.first), wall(pair.second)) / (slop_share * size_of(s, pair)),
                  least_list_slops, is_round(s.model().bodies[pair.first].kind) ? most_allowed_slops : most_list_slops);

@@ -25,24 +25,35 @@ CLATTER_KERNEL void join(Access<Scratch> s, int a, int b) {
   }
 }
 
+/// How far any point of the body moves in a small shift and turn. A rod's hardly do in a turn about its axis.
+CLATTER_KERNEL float travel_of(const Body& body, const BodyModel& model, const vec3& shift, const vec3& turn) {
+  const vec3 own = rotate(reversed(quat(body.orientation)), turn);
+  const vec3 arms = glm::dot(model.half, model.half) - model.half * model.half;
+  return norm(shift) + lesser(root(glm::dot(own * own, arms)), norm(turn) * model.radius);
+}
+
+/// It goes by how far the body has come, and not by its speed at one instant, in which its springs ring.
 CLATTER_KERNEL void count_quiet_frames(Access<Control, Bodies, Scratch> s, int index) {
   Body& body = s.bodies()[index];
   const BodyModel& model = s.model().bodies[index];
-  const vec3 angular_velocity = angular_velocity_of(body, model);
-  const float speed = norm(body.velocity) + norm(angular_velocity) * model.radius;
+  constexpr int half = quiet_frames_to_sleep / 2;
+  constexpr float half_time = half * frame_time;
+  const float travel = travel_of(body, model, body.quiet_shift, body.quiet_turn);
   // Grains and kinematic bodies never sleep.
   const bool quiet =
-      speed < quiet_speed_share * model.size && s.scratch()[index].grain_load == 0 && !s.kinematic(index);
+      travel < quiet_speed_share * half_time * model.size &&
+      travel_of(body, model, body.velocity, angular_velocity_of(body, model)) < ringing_speed_share * model.size &&
+      s.scratch()[index].grain_load == 0 && !s.kinematic(index);
+  // A motion that is slow but changes may grow, as that of a ball on a gentle slope does.
+  const float steady =
+      half_time * lesser(steady_speed_share * model.size,
+                         greater(steady_fall_time * norm(s.model().gravity), least_steady_share * model.size));
   body.quiet_frames = quiet ? lesser(body.quiet_frames + 1, quiet_frames_to_sleep) : 0;
-  // A motion that is slow but still changes may grow, as that of a ball on a gentle slope does.
-  const float change =
-      norm(body.velocity - body.quiet_velocity) + norm(angular_velocity - body.quiet_angular_velocity) * model.radius;
-  const float steady = lesser(steady_speed_share * model.size,
-                              greater(steady_fall_time * norm(s.model().gravity), least_steady_share * model.size));
-  if (body.quiet_frames == quiet_frames_to_sleep && change > steady) body.quiet_frames /= 2;
-  if (body.quiet_frames == quiet_frames_to_sleep / 2) {
-    body.quiet_velocity = body.velocity;
-    body.quiet_angular_velocity = angular_velocity;
+  if (body.quiet_frames == quiet_frames_to_sleep && travel > steady) body.quiet_frames = 0;
+  if (body.quiet_frames == 0) body.quiet_shift = body.quiet_turn = vec3(0);
+  if (body.quiet_frames == half) {
+    body.quiet_shift = -body.quiet_shift;
+    body.quiet_turn = -body.quiet_turn;
   }
   s.scratch()[index].parent = index;
   if (body.quiet_frames == quiet_frames_to_sleep) atomic_store(s.control().any_quiet, 1);
@@ -61,6 +72,7 @@ CLATTER_KERNEL void fall_asleep(Access<Bodies, Scratch> s, int index) {
   body.mode = BodyMode::asleep;
   body.island = island;
   body.velocity = body.angular_momentum = body.acceleration = body.angular_momentum_rate = vec3(0);
+  body.quiet_shift = body.quiet_turn = vec3(0);
   body.velocity_time_offset = 0;
 }
 

@@ -20,7 +20,7 @@ struct ListLanes {
   vec3 place{0};
   float rolling_friction = 0, rim_radius = 0;
   vec3 rolling_stiffness{0};
-  int roller = 0;
+  int roller = 0, lighter = 0;
   float fade = 1, most_eased = runaway;
 };
 
@@ -62,6 +62,7 @@ CLATTER_KERNEL void write_list(Access<const Scan, Solver> s, int number, int ind
   at.set(tile.rolling_friction, lanes.rolling_friction);
   at.set(tile.rolling_stiffness, lanes.rolling_stiffness);
   at.set(tile.roller, lanes.roller);
+  at.set(tile.lighter, lanes.lighter);
   at.set(tile.rim_radius, lanes.rim_radius);
   at.set(tile.roll, list.roll * lanes.softening);
   at.set(tile.turned, 0.0F);
@@ -87,10 +88,14 @@ CLATTER_KERNEL void add_rolling(Access<const Bodies> s, const ContactSummary& co
   lanes.rolling_friction =
       material_between(s.model(), s.model().bodies[contact.first].material, s.model().bodies[contact.second].material)
           .rolling_friction;
-  const BodyModel& model = s.model().bodies[roller];
-  if (model.kind == ShapeKind::cylinder && lanes.roller == 0) lanes.rim_radius = model.half.x;
+  if (traits_of(s.model().bodies[roller].kind).revolved && lanes.roller == 0)
+    lanes.rim_radius = s.model().bodies[roller].half.x;
   // A spring that suited a needle's axis alone would leave it to see-saw for good.
-  const int other = contact.first + contact.second - roller;
+  const int lighter =
+      inverse_mass_of(s, contact.first) < inverse_mass_of(s, contact.second) ? contact.second : contact.first;
+  const int other = contact.first + contact.second - lighter;
+  const BodyModel& model = s.model().bodies[lighter];
+  lanes.lighter = static_cast<int>(lighter != owner_of(contact));
   const float most = greater(s.model().bodies[other].mass / (model.mass * shared_rolling_contacts), 1.0F) *
                      rolling_stiffness_of(s, other, other);
   for (int k = 0; k < 3; ++k)

@@ -85,7 +85,7 @@ CLATTER_KERNEL Pressure<T> press(Access<Control, Contacts, Impacts> s, const Sub
   for (int i = 0; i < patch_points; ++i) {
     const T depth = now.depth[i];
     const T closed = depth - at(patch.last_depth[i]);
-    const T offset = at(patch.rest_offset[i]);
+    const T offset = offset_after_jump(params, depth, at(patch.last_depth[i]), at(patch.rest_offset[i]), zero);
     const T overlap = depth - offset;
     force[i] = spring_force(greater(overlap, zero), closed);
     total = total + force[i];

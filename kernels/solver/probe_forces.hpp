@@ -46,6 +46,8 @@ class SeenField {
       return totals;
     }
 
+    at.set(tile.rest_offset,
+           offset_after_jump(params, depth, at(tile.depth), at(tile.rest_offset), slop * T(look_jump_slops)));
     const Vector<T> point = centre - normal * (at(tile.radius) - depth);
     const T opened = glm::dot(list.motion_at(point), normal);
     if (any(near && may_strike(params, depth - at(tile.rest_offset), -opened))) strikes = true;
@@ -97,7 +99,7 @@ class SeenField {
       place.set(packed.claimed, needed + (claimed - needed) / (1 + h_ * claimed / (claim_time * needed)));
     if (rolls_) {
       const float area = greater(place(packed.claimed), lesser(totals.claim, place(packed.area)));
-      const mat3 axes = *place(packed.roller) == 0
+      const mat3 axes = *place(packed.lighter) == 0
                             ? mat3(place(packed.axes[0]), place(packed.axes[1]), place(packed.axes[2]))
                             : mat3(1);
       const vec3 rolled = axes * ((place(packed.angular_motion) * axes) * place(packed.rolling_stiffness));

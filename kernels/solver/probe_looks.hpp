@@ -126,7 +126,6 @@ class Looker {
     return Slot<float>(first_ + i)(tiles_[(first_ + i) / tile_width].*column);
   }
 
-  /// Overlap that the probe's motion does not explain was found late. It becomes a rest offset, and so adds no energy.
   CLATTER_KERNEL void remember(int i, const ListedParticle& probe, const ProbeTouch& touch) const {
     const Slot<float> at(first_ + i);
     ParticleTile& tile = tiles_[at.tile];
@@ -134,11 +133,7 @@ class Looker {
     const vec3& normal = touch.near.normal;
     const float depth = probe.core - touch.near.distance;
     vec3 centre = rail.at(touch.slide) - pose_.list.origin;
-    if (depth > probe.rest_offset) {
-      const float closed = -glm::dot(normal, list_.motion_at(pose_.axes * centre));
-      const float explained = greater(greater(pose_.depth_of(probe) - probe.rest_offset, closed), 0.0F);
-      at.set(tile.rest_offset, greater(probe.rest_offset, depth - explained - look_jump_slops * pose_.slop));
-    }
+
     // Until its next look a slider rolls as a larger sphere would. As a point it would tip over, and be lifted for
     // free.
     if (touch.bulge > 0)

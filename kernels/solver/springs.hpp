@@ -48,6 +48,14 @@ CLATTER_KERNEL T impact_step(const SubstepParams& params, T compression) {
   return T(params.impact_step) + T(ringing_share) * compression;
 }
 
+/// A spring is compressed no faster than by an approach that is too slow for an impact. Overlap beyond that was found
+/// late, or is that of a graze. It becomes a rest offset, so that it adds no energy.
+template <class T>
+CLATTER_KERNEL T offset_after_jump(const SubstepParams& params, T depth, T last_depth, T offset, T allowed) {
+  return greater(offset, depth - (greater(last_depth - offset, T(0.0F)) * T(2.0F) +
+                                  T(jump_impact_steps * params.impact_step) + allowed));
+}
+
 /// Only a guess at the next substep, with room for acceleration; the impact pass decides.
 template <class T>
 CLATTER_KERNEL auto may_strike(const SubstepParams& params, T overlap, T closed) {

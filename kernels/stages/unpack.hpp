@@ -14,7 +14,12 @@ CLATTER_KERNEL void unpack_body(Access<Control, Bodies, const Scan, const Solver
                                 float elapsed) {
   if (s.bodies()[index].mode == BodyMode::soft) unpack_soft_body(s, index, elapsed);
   if (!is_moving(s.bodies()[index].mode)) return;
-  const Body body = current_body(s, index, elapsed);
+  Body body = current_body(s, index, elapsed);
+  if (s.model().sleep != 0 && s.awake(index)) {
+    const Motion& motion = s.solver().motions[solver_index(s, index)];
+    body.quiet_shift += vector_of(motion.shift);
+    body.quiet_turn += vector_of(motion.turn) * 2.0F;
+  }
   s.bodies()[index] = body;
   const vec3 total = magnitude(vec3(body.position)) + magnitude(body.velocity) +
                      magnitude(body.angular_momentum / s.model().bodies[index].inertia);
