@@ -190,6 +190,10 @@ inline constexpr float look_jump_slops = 0.25F;  // slops; trial
 inline constexpr float lasting_claim_ratio = 3.0F;  // ratio; trial
 /// A ball that is this much larger than a box meets it as a probe.
 inline constexpr float large_ball_radii = 4.0F;  // radii of the box; trial
+/// It does so over this time, and faster the further above that it is.
+inline constexpr float excess_claim_time = 0.05F;  // s; trial
+/// A probe's spring that is compressed by more than this is not taken to ring any faster.
+inline constexpr float most_ringing_slops = 1.0F;  // slops; trial
 /// Springs relax half as fast when the pair turns by this much in their time of relaxation.
 inline constexpr float relaxed_turn = 0.02F;  // rad; trial
 /// A slider leaves its home only for a dip whose second derivative, by its slide, is above this.
@@ -281,6 +285,8 @@ inline constexpr int joint_impact_sweeps = 32;  // sweeps; trial
 inline constexpr float joint_impact_tolerance = 1e-3F;  // of the first's speed; trial
 /// They turn the friction of a sliding impact against the slip that is left.
 inline constexpr int impact_friction_iterations = 8;  // iterations; trial
+/// Where the time of an impact would add more than this to a body's energy of rotation, its angular momentum gives way.
+inline constexpr float most_rewound_energy = 1.05F;  // ratio; trial
 /// A body that an impact would carry this far waits out the substep, since it has no contacts out there yet.
 inline constexpr float overshoot_margins = 2.0F;  // margins; trial
 
@@ -368,6 +374,10 @@ inline constexpr float static_body_headroom = 0.25F;  // skins; trial
 inline constexpr float grain_step_number = 0.5F;  // omega h; trial
 /// The same for a soft body's lattice.
 inline constexpr float elastic_step_number = 0.6F;  // omega h; trial
+/// A grain that is pressed this far into something fixed meets a stiffer spring, so that a blow does not drive it out.
+inline constexpr float stiffening_share = 0.4F;  // radii; trial
+/// That adds this much, which is what grain_step_number leaves room for.
+inline constexpr float wall_stiffening = 5.0F;  // of the stiffness; trial
 /// A grain keeps this many planes of rigid bodies, the nearest first.
 inline constexpr int most_body_contacts = 16;  // planes; trial
 /// As hidden_plane_slops, for a grain: its radius over this.
@@ -533,6 +543,8 @@ inline constexpr double edge_probe_cells = 12.0;  // cells; trial
 inline constexpr double edge_probe_area = 0.125;  // cells of area; trial
 /// The same for an arc of a cylinder's rim, whose end has 64.
 inline constexpr double rim_probe_area = 0.5;  // cells of area; trial
+/// And for a piece of its side.
+inline constexpr double shaft_probe_area = 4.0;  // cells of area; trial
 /// A smaller triangle gets no probe of its own. Those on its corners are near enough.
 inline constexpr double least_probed_area = 0.25;  // cells of area; trial
 /// A probe fits in its shape if its centre lies this deep.

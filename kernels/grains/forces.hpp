@@ -158,7 +158,10 @@ class GrainForces {
     const float load = grain_load_of(s_, contact.body);
     const Reaction reaction =
         take({.normal = now.normal,
-              .depth = -now.gap,
+              .depth = -now.gap + (solver_body == 0 ? wall_stiffening * greater(-now.gap - contact.springs.rest_offset -
+                                                                                    stiffening_share * grain_.radius,
+                                                                                0.0F)
+                                                    : 0.0F),
               .velocity = grain_.velocity - glm::cross(grain_.angular_velocity * lever_, now.normal) -
                           (vector_of(s_.solver().motions[solver_body].velocity) + glm::cross(angular_velocity, arm)),
               .angular_velocity = grain_.angular_velocity - angular_velocity,

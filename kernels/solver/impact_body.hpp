@@ -105,8 +105,16 @@ struct ImpactBody {
                overshoot_margins * at(tile.motion_margin);
   }
 
-  CLATTER_KERNEL void store(Access<Solver, Impacts> s, int substep, float time) const {
+  CLATTER_KERNEL void store(Access<Solver, Impacts> s, int substep, float time) {
     if (!dynamic) return;
+    // Rewinding turns it under its angular momentum. If that then leans towards a needle's axis, it is far more energy.
+    const auto energy_of = [&](const vec3& own) { return glm::dot(own, own * at(tile.inverse_inertia)); };
+    const float before = energy_of(body.angular_momentum * body.axes);
+    const mat3 axes = glm::mat3_cast(body.turn * quat(at(tile.orientation_w), at(tile.orientation)));
+    if (energy_of(body.angular_momentum * axes) > before * most_rewound_energy) {
+      body.angular_momentum = axes * (body.angular_momentum * body.axes);
+      body.axes = axes;
+    }
     at.set(tile.angular_momentum, body.angular_momentum);
     s.solver().motions[index] = {row_of(body.shift), row_of(body.turn), row_of(body.velocity),
                                  row_of(angular_velocity(body.angular_momentum))};

@@ -50,7 +50,8 @@ class SeenField {
            offset_after_jump(params, depth, at(tile.depth), at(tile.rest_offset), slop * T(look_jump_slops)));
     const Vector<T> point = centre - normal * (at(tile.radius) - depth);
     const T opened = glm::dot(list.motion_at(point), normal);
-    if (any(near && may_strike(params, depth - at(tile.rest_offset), -opened))) strikes = true;
+    if (any(near && may_strike(params, lesser(depth - at(tile.rest_offset), slop * T(most_ringing_slops)), -opened)))
+      strikes = true;
     const T push = push_back(params, list, depth, -opened, tile, at, totals);
     totals.depth = reach;
     if (!any(zero < push)) {
@@ -96,7 +97,7 @@ class SeenField {
     const float claimed = place(packed.claimed);
     const float needed = greater(totals.claim, least_claim) * lasting_claim_ratio;
     if (claimed > needed)
-      place.set(packed.claimed, needed + (claimed - needed) / (1 + h_ * claimed / (claim_time * needed)));
+      place.set(packed.claimed, needed + (claimed - needed) / (1 + h_ * claimed / (excess_claim_time * needed)));
     if (rolls_) {
       const float area = greater(place(packed.claimed), lesser(totals.claim, place(packed.area)));
       const mat3 axes = *place(packed.lighter) == 0

@@ -58,7 +58,9 @@ class ProbePaths {
       place = at(probe, from);
     }
     const float compression = greater(place.overlap, 0.0F);
-    const auto fast = [&] { return place.speed * params_.h > impact_step(params_, compression); };
+    const auto fast = [&] {
+      return place.speed * params_.h > impact_step(params_, lesser(compression, most_ringing_slops * start_.slop));
+    };
     if (!fast() || lesser(place.overlap, 0.0F) + place.speed * (params_.h - from) <= 0) return false;
     if (glm::dot(place.normal, proven) > parallel_cosine && travel < probe.core + start_.slop) {
       place.time += greater(-place.overlap, 0.0F) / place.speed;

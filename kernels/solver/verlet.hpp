@@ -132,12 +132,14 @@ CLATTER_KERNEL void drift(Access<Control, Solver> s, const SubstepParams& params
                           const Slot<T>& at, SolverBody<T>& body) {
   const Vector<T> momentum = body.angular_momentum * body.axes;
   const Vector<T> turning = momentum * at(tile.inverse_inertia);
-  const Vector<T> step = turning * T(params.h);
+  Vector<T> step = turning * T(params.h);
+  const T angle_squared = glm::dot(step, step);
+  if (rarely(any(T(1.0F) < angle_squared)))
+    step *= scale_within(T(1.0F), angle_squared);  // beyond a radian it has no solution
   const Vector<T> gibbs = polar_of_drift(at(tile.inertia), step);
   move(s, tile, at, body, body.velocity * T(params.h), body.axes * gibbs);
 
   // Friction has to see the angular velocity of mid-substep. Off a principal axis that is not the kick's.
-  const T angle_squared = glm::dot(step, step);
   const auto resolved = angle_squared < T(most_resolved_turn * most_resolved_turn);
   const Vector<T> middle =
       select(resolved, turning + glm::cross(momentum, step) * at(tile.inverse_inertia) * T(0.5F), turning);

@@ -36,7 +36,7 @@ void cover_primitive(const Solid& solid, double radius, std::vector<Probe>& prob
       if (rim) cover_disc(solid.geometry.half, feature.outward[0].y, radius, probes);
     } else if (feature.kind == FeatureEdge::shaft) {
       const auto first = std::ssize(probes);
-      cover_edge(feature, along_axis, feature.radius, edge_probe_area, probes);
+      cover_edge(feature, along_axis, feature.radius, shaft_probe_area, probes);
       for (Probe& probe : std::span(probes).subspan(first)) probe.kind = ProbeKind::shaft;
     } else {
       probes.push_back(probe_at(ProbeKind::ball, feature.ends[0], Vec3(0), feature.radius, 1));
