@@ -136,6 +136,11 @@ double overlap(const BodyState& a, const Shape& a_shape, const BodyState& b, con
   return least;
 }
 
+testing::AssertionResult is_calm(const World& world) {
+  if (world.warnings().empty()) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << world.warnings()[0].message;
+}
+
 testing::AssertionResult mentions(const std::string& text, const std::string& part) {
   return testing::AssertionResult(text.find(part) != std::string::npos) << '"' << part << "\" is not in: " << text;
 }

@@ -68,6 +68,8 @@ std::string message_of(const Action& action) {
   return "(nothing was thrown)";
 }
 
+/// It has raised no warning.
+testing::AssertionResult is_calm(const World& world);
 testing::AssertionResult mentions(const std::string& text, const std::string& part);
 testing::AssertionResult near(const Vec3& actual, const Vec3& expected, double tolerance);
 

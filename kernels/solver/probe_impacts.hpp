@@ -27,7 +27,8 @@ class ProbePaths {
                             const ListPlacement<float>& now)
       : params_(params),
         start_(pose_of(s, params, index, now)),
-        field_(s, s.model().bodies[field_of(s.contacts().summaries[params.patches + index])], start_.slop) {
+        field_(s, s.model().bodies[field_of(s.contacts().summaries[params.patches + index])], start_.slop),
+        tiles_(s.tiles() + start_.list.first_tile) {
     const ContactSummary& contact = s.contacts().summaries[params.patches + index];
     const Motion& own = s.solver().motions[contact.solver_body[0]];
     const Motion& other = s.solver().motions[contact.solver_body[1]];
@@ -45,7 +46,8 @@ class ProbePaths {
   /// much
   /// deeper only grazes, as it does at a seam, and is left to its spring. `proven` is the normal of one that has
   /// been found to strike.
-  CLATTER_KERNEL bool strikes(const ListedParticle& probe, float from, const vec3& proven, Place& place) const {
+  CLATTER_KERNEL bool strikes(int index, float from, const vec3& proven, Place& place) const {
+    const ListedParticle probe = listed_particle(tiles_, index);
     const vec3 velocity = velocity_at(start_, start_.axes * probe.centre);
     const float travel = (norm(velocity) + norm(own_turning_ - field_turning_) * norm(probe.span)) * params_.h;
     if (norm(start_.centre_of(probe) - probe.seen) + probe.swung + turned_ * norm(probe.span) + travel < probe.slack)
@@ -55,7 +57,7 @@ class ProbePaths {
     place.overlap += place.speed * from;
     if (probe.normal == vec3(0)) {
       if (probe.kind == ProbeKind::ball && probe.id % probe_parts > 0) return false;
-      place = at(probe, from);
+      place = at(index, from);
     }
     const float compression = greater(place.overlap, 0.0F);
     const auto fast = [&] {
@@ -66,9 +68,9 @@ class ProbePaths {
       place.time += greater(-place.overlap, 0.0F) / place.speed;
       return true;
     }
-    if (!reach(probe, place, 0, params_.h) || !fast()) return false;
+    if (!reach(index, place, 0, params_.h) || !fast()) return false;
     Place further = place;
-    return reach(probe, further, compression + grazing_slops * start_.slop, frame_time) &&
+    return reach(index, further, compression + grazing_slops * start_.slop, frame_time) &&
            further.speed > place.speed * grazing_speed_share;
   }
 
@@ -93,7 +95,8 @@ class ProbePaths {
            glm::cross(field_turning_, field_arm_ + (pose.origin - start_.origin) + point);
   }
 
-  CLATTER_CALLED Place at(const ListedParticle& probe, float time) const {
+  CLATTER_CALLED Place at(int index, float time) const {
+    const ListedParticle probe = listed_particle(tiles_, index);
     const quat own = turn_by(own_turning_ * time);
     const quat back = turn_by(field_turning_ * -time);
     const vec3 moved = velocity_ * time + swing(own, own_arm_);
@@ -125,10 +128,10 @@ class ProbePaths {
 
   /// Goes on by Newton's method to where the overlap is `target`. Returns false if it turns away first, or is later
   /// than `latest`.
-  CLATTER_KERNEL bool reach(const ListedParticle& probe, Place& place, float target, float latest) const {
+  CLATTER_KERNEL bool reach(int index, Place& place, float target, float latest) const {
     for (int step = 0; step < advance_steps && target - start_.slop * equal_depth_slops > place.overlap; ++step) {
       if (place.speed * (latest - place.time) <= target - place.overlap) return false;
-      place = at(probe, place.time + (target - place.overlap) / place.speed);
+      place = at(index, place.time + (target - place.overlap) / place.speed);
     }
     return place.speed > 0;
   }
@@ -136,6 +139,7 @@ class ProbePaths {
   const SubstepParams& params_;
   ProbePose start_;
   ProbeField field_;
+  const ParticleTile* tiles_;
   float turned_ = 0;
   // In the field's axes as the substep begins.
   vec3 own_arm_{0}, field_arm_{0};  // from each body's centre to the list's origin
@@ -162,12 +166,12 @@ CLATTER_CALLED Approach probe_approach(Access<const Pairs, const Contacts, const
   for (int i = 0; i < *at(tile.tile_count) * tile_width; ++i) {
     const Slot<float> lane(i);
     if (lane(tiles[lane.tile].area) == 0 || odometer < lane(tiles[lane.tile].rests_until)) continue;
-    const ListedParticle probe = listed_particle(tiles, i);
+
     ProbePaths::Place place{};
-    if (!paths.strikes(probe, from, proven, place)) continue;
+    if (!paths.strikes(i, from, proven, place)) continue;
     proven = place.normal;
-    touches.add(probe.area * place.speed * (params.h - place.time) / params.impact_step, place.time, place.speed,
-                place.normal, place.point);
+    touches.add(lane(tiles[lane.tile].area) * place.speed * (params.h - place.time) / params.impact_step, place.time,
+                place.speed, place.normal, place.point);
   }
   return touches.approach(now);
 }

@@ -31,21 +31,27 @@ struct AskForLooks {
     if (place(packed.due) == 0) return;
     ParticleTile* const tiles = s.tiles() + *place(packed.first_tile);
     group.each(*place(packed.tile_count), [&]<class T>(const Slot<T>& at) CLATTER_LAMBDA {
-      const ListView<T> list{packed, place, 0};
-      ParticleTile& tile = tiles[at.tile];
-      const auto stirring = is_stirring(list, tile, at);
-      if (!any(stirring)) return;
-      const T span = norm(at(tile.span));
-      if (place(packed.turned_before) > 0) at.set(tile.swung, at(tile.swung) + list(packed.turned_before) * span);
-      const T swung = at(tile.swung) + list(packed.turned) * span;
-      const Vector<T> drift = origin_of(list) + list.to_field(at(tile.centre)) - at(tile.seen);
-      const T allowed = greater(at(tile.slack) - list(packed.step), list(packed.slop) * T(look_slops));
-      Lanes<T>::for_each_set(stirring && allowed < norm(drift) + swung, [&](int lane) {
-        const int part = tile.id.lane[at.lane + lane] % probe_parts;
-        const int first = at.tile * tile_width + at.lane + lane - part;
-        if (atomic_add(tiles[first / tile_width].asked.lane[first % tile_width], 1 << part) == 0)
-          s.solver().looks[atomic_add(s.control().particles.looks, 1)] = make_key(index, first);
-      });
+      ask(s, ListView<T>{packed, place, 0}, index, tiles, at);
+    });
+  }
+
+ private:
+  template <class T>
+  CLATTER_KERNEL static void ask(Access<Control, Solver> s, const ListView<T>& list, int index, ParticleTile* tiles,
+                                 const Slot<T>& at) {
+    ParticleTile& tile = tiles[at.tile];
+    const auto stirring = is_stirring(list, tile, at);
+    if (!any(stirring)) return;
+    const T span = norm(at(tile.span));
+    if (list.at(list.tile.turned_before) > 0) at.set(tile.swung, at(tile.swung) + list(list.tile.turned_before) * span);
+    const Vector<T> drift = origin_of(list) + list.to_field(at(tile.centre)) - at(tile.seen);
+    const T moved = norm(drift) + (at(tile.swung) + list(list.tile.turned) * span);
+    const T allowed = greater(at(tile.slack) - list(list.tile.step), list(list.tile.slop) * T(look_slops));
+    Lanes<T>::for_each_set(stirring && allowed < moved, [&](int lane) {
+      const int part = tile.id.lane[at.lane + lane] % probe_parts;
+      const int first = at.tile * tile_width + at.lane + lane - part;
+      if (atomic_add(tiles[first / tile_width].asked.lane[first % tile_width], 1 << part) == 0)
+        s.solver().looks[atomic_add(s.control().particles.looks, 1)] = make_key(index, first);
     });
   }
 };
@@ -122,9 +128,8 @@ class Looker {
 
  private:
   CLATTER_KERNEL ListedParticle part(int i) const { return listed_particle(tiles_, first_ + i); }
-  CLATTER_KERNEL float read(int i, Column ParticleTile::* column) const {
-    return Slot<float>(first_ + i)(tiles_[(first_ + i) / tile_width].*column);
-  }
+  CLATTER_KERNEL Slot<float> slot(int i) const { return Slot<float>(first_ + i); }
+  CLATTER_KERNEL const ParticleTile& tile_of(int i) const { return tiles_[slot(i).tile]; }
 
   CLATTER_KERNEL void remember(int i, const ListedParticle& probe, const ProbeTouch& touch) const {
     const Slot<float> at(first_ + i);
@@ -156,7 +161,7 @@ class Looker {
     const int parts = traits_of(field_.kind()).most_planes;
     int deepest = 0;
     for (int i = 1; i < parts; ++i)
-      deepest = select(read(i, &ParticleTile::depth) > read(deepest, &ParticleTile::depth), i, deepest);
+      deepest = select(slot(i)(tile_of(i).depth) > slot(deepest)(tile_of(deepest).depth), i, deepest);
     Planes planes;
     pose_.look_of(part(deepest)).gather(field_, planes);
 
@@ -179,7 +184,9 @@ class Looker {
     }
     for (int i = 0; i < parts; ++i) {
       const ListedParticle probe = part(i);
-      remember(i, probe, {plane_of[i] >= 0 ? planes.items[plane_of[i]] : Nearest{probe.core + pose_.range, vec3(0)}});
+      ProbeTouch touch{{probe.core + pose_.range, vec3(0)}};
+      if (plane_of[i] >= 0) touch.near = planes.items[plane_of[i]];
+      remember(i, probe, touch);
     }
   }
 
@@ -187,10 +194,10 @@ class Looker {
   CLATTER_KERNEL void turn_arcs() const {
     int leader = -1;
     for (int i = 0; i < probe_parts; ++i) {
-      if (read(i, &ParticleTile::radius) == read(i, &ParticleTile::core)) continue;
-      if (leader < 0 || read(i, &ParticleTile::seen_depth) > read(leader, &ParticleTile::seen_depth)) leader = i;
+      if (slot(i)(tile_of(i).radius) == slot(i)(tile_of(i).core)) continue;
+      if (leader < 0 || slot(i)(tile_of(i).seen_depth) > slot(leader)(tile_of(leader).seen_depth)) leader = i;
     }
-    if (leader < 0 || magnitude(read(leader, &ParticleTile::slide)) < 0.5F) return;
+    if (leader < 0 || magnitude(slot(leader)(tile_of(leader).slide)) < 0.5F) return;
     ListedParticle arc = part(leader);
     const float slide = arc.slide;
     const vec3 radial = radial_of(rail_of(arc).at(slide)) * circle_radius_of(owner_, arc.core);

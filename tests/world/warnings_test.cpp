@@ -1,0 +1,83 @@
+// A run says so when it has gone wrong.
+#include "tests/meshes.hpp"
+
+namespace clatter::test {
+namespace {
+
+Warning warning_of(const World& world, const std::string& kind) {
+  const std::vector<Warning> all = world.warnings();
+  EXPECT_EQ(std::ranges::count(all, kind, &Warning::kind), 1) << kind;
+  const auto found = std::ranges::find(all, kind, &Warning::kind);
+  return found != all.end() ? *found : Warning{};
+}
+
+TEST(Warnings, NameBodiesThatStartInEachOther) {
+  Scene scene = open_space();
+  scene.bodies = {ball("a", Vec3(0)), ball("b", {0.02, 0, 0})};
+  World world(scene, one_cpu);
+  run(world, 0.2);
+  const Warning warning = warning_of(world, "overlap");
+  EXPECT_NEAR(warning.time, step_seconds, 1e-9);
+  EXPECT_EQ(warning.bodies, (std::vector<std::string>{"a", "b"}));
+  EXPECT_TRUE(mentions(warning.message, "place them apart"));
+  EXPECT_EQ(world.statistics().warnings.at(0).message, warning.message);
+}
+
+TEST(Warnings, NameWhatAPressDrivesThroughAWall) {
+  Scene scene = open_space();
+  scene.bodies = {fixed(box("wall", Vec3(0), {0.001, 0.2, 0.2})), box("a", {-0.003, 0, 0}, Vec3(0.004)),
+                  moving(box("press", {-0.06, 0, 0}, Vec3(0.1)), {1, 0, 0})};
+  scene.bodies[2].is_kinematic = true;
+  World world(scene, one_cpu);
+  run(world, 0.05);
+  const Warning warning = warning_of(world, "overlap");
+  EXPECT_EQ(std::ranges::count(warning.bodies, "a"), 1);
+  EXPECT_TRUE(mentions(warning.message, "world.substeps"));
+}
+
+TEST(Warnings, NameABodyThatGoesThroughAnother) {
+  Scene scene = open_space();
+  scene.world.contacts = ContactModel::patches;
+  scene.world.substeps = 1;
+  // Its far face strikes, and the rest of a step this long takes its middle through the sheet as it turns.
+  scene.bodies = {fixed(box("wall", Vec3(0), {0.001, 2, 2})), box("a", {-0.0035, 0, 0}, Vec3(0.004)),
+                  moving(box("press", {-0.06, 0, 0}, Vec3(0.1)), {3, 0, 0})};
+  scene.bodies[2].is_kinematic = true;
+  World world(scene, one_cpu);
+  run(world, 0.05);
+  EXPECT_EQ(std::ranges::count(warning_of(world, "crossing").bodies, "a"), 1);
+}
+
+TEST(Warnings, NameEnergyThatAnIntegratorAdds) {
+  Scene scene = open_space();
+  scene.world.integrator = Integrator::euler;
+  scene.world.substeps = 1;
+  scene.bodies = {moving(box("a", Vec3(0)), Vec3(0), {5, 30, 1})};
+  World world(scene, one_cpu);
+  run(world, 2);
+  const Warning warning = warning_of(world, "energy");
+  EXPECT_EQ(warning.bodies, std::vector<std::string>{"a"});
+  EXPECT_TRUE(mentions(warning.message, "world.integrator"));
+}
+
+TEST(Warnings, LeaveWorkThatIsDoneOnPurposeAlone) {
+  Scene scene = on_floor();
+  scene.bodies = {box("a", on_the_floor)};
+  scene.events = {{.time = 0.1, .body = "a", .action = Force{{0, 1, 0}, 0.2}}};
+  World world(scene, one_cpu);
+  run(world, 0.5);
+  world.add(ball("b", {1, 5, 0}));
+  run(world, 0.5);
+  EXPECT_TRUE(is_calm(world));
+}
+
+TEST(Warnings, NameAWallThatIsTooThinForItsSpacing) {
+  Scene scene = on_floor();
+  scene.world.spacing = 0.01;
+  scene.bodies = {box("skin", {0, 0.01, 0}, {0.04, 0.001, 0.04})};
+  scene.bodies[0].stiffness = 0.5;
+  EXPECT_TRUE(mentions(warning_of(World(scene, one_cpu), "thin_wall").message, "set world.spacing to 0.001"));
+}
+
+}  // namespace
+}  // namespace clatter::test
