@@ -20,7 +20,7 @@ class BulletRunner final : public Runner {
   explicit BulletRunner(const Work& work)
       : material_(work.scene.materials.at(0)), steps_per_frame_(work.kind == Kind::tower ? 6 : 4) {
     btContactSolverInfo& solver = world_.getSolverInfo();
-    solver.m_numIterations = std::array{32, 5, 10}.at(static_cast<int>(work.kind));
+    solver.m_numIterations = std::array{32, 5, 10, 10}.at(static_cast<int>(work.kind));
     if (work.kind == Kind::tower) {
       solver.m_warmstartingFactor = 1;
       solver.m_solverMode |= SOLVER_RANDMIZE_ORDER;  // NOLINT(hicpp-signed-bitwise)
@@ -30,9 +30,13 @@ class BulletRunner final : public Runner {
     world_.setGravity(vector_of(work.scene.world.gravity) * scale);
 
     const std::vector<BodyDef> bodies = bodies_for_peer(work);
-    const auto [shape, volume] = shape_for(bodies.at(0).shape);
-    for (const BodyDef& body : bodies)
-      add(shape, static_cast<float>(volume * material_.density), transform_of(body.position, body.orientation));
+    if (work.kind == Kind::scans) {
+      for (std::size_t i = 0; i < bodies.size(); ++i) add_pieces(bodies[i], work.pieces[i]);
+    } else {
+      const auto [shape, volume] = shape_for(bodies.at(0).shape);
+      for (const BodyDef& body : bodies)
+        add(shape, static_cast<float>(volume * material_.density), transform_of(body.position, body.orientation));
+    }
     moving_ = bodies.size();
     for (const PlaneDef& plane : work.scene.planes) {  // as thick boxes, which get all their contacts at once
       const Vec3 along = glm::abs(plane.normal);
@@ -77,6 +81,20 @@ class BulletRunner final : public Runner {
                                                    static_cast<float>(glm::distance(from, to)) * scale));
     }
     return {compound, 2 * ring.radius * std::pow(std::numbers::pi * ring.tube_radius, 2)};
+  }
+
+  /// About the mesh's centre of mass, which is then the position that `poses` gives.
+  void add_pieces(const BodyDef& body, const Pieces& pieces) {
+    const Vec3 centre = inspect(body.shape).centroid;
+    auto* compound = keep<btCompoundShape>();
+    for (const std::vector<Vec3>& piece : pieces) {
+      auto* hull = keep<btConvexHullShape>();
+      for (const Vec3& corner : piece) hull->addPoint(vector_of(corner - centre) * scale);
+      hull->setMargin(0.001F * scale);
+      compound->addChildShape(btTransform::getIdentity(), hull);
+    }
+    add(compound, static_cast<float>(body.mass.value_or(0)),
+        transform_of(body.position + body.orientation * centre, body.orientation));
   }
 
   void add(btCollisionShape* shape, float mass, const btTransform& transform) {

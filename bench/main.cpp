@@ -1,15 +1,18 @@
-// clatter-bench [PART...], where a part is tower, particles, heaps, scaling, gpu or gpu-rehearsal. By default it runs
-// the first four, and gpu if there is one.
+// clatter-bench [PART...], where a part is tower, particles, heaps, scaling, scans, gpu or gpu-rehearsal. By default it
+// runs the first four, and gpu if there is one.
 #include <iostream>
 
 #include "bench/work.hpp"
 
 int main(int count, char** words) {
   namespace bench = clatter::bench;
-  const std::map<std::string, std::function<void()>> known{
-      {"tower", &bench::compare_towers},          {"particles", &bench::measure_particles},
-      {"heaps", &bench::compare_heaps},           {"scaling", &bench::measure_scaling},
-      {"gpu", [] { bench::measure_gpu(false); }}, {"gpu-rehearsal", [] { bench::measure_gpu(true); }}};
+  const std::map<std::string, std::function<void()>> known{{"tower", &bench::compare_towers},
+                                                           {"particles", &bench::measure_particles},
+                                                           {"heaps", &bench::compare_heaps},
+                                                           {"scans", &bench::compare_scans},
+                                                           {"scaling", &bench::measure_scaling},
+                                                           {"gpu", [] { bench::measure_gpu(false); }},
+                                                           {"gpu-rehearsal", [] { bench::measure_gpu(true); }}};
   try {
     const clatter::BackendInfo cuda = clatter::backend_info(clatter::Backend::cuda);
     std::vector<std::string> parts(words + 1, words + count);
@@ -19,7 +22,7 @@ int main(int count, char** words) {
               << '\n';
     for (const std::string& part : parts) {
       if (!known.contains(part))
-        throw clatter::InputError("name tower, particles, heaps, scaling, gpu or gpu-rehearsal");
+        throw clatter::InputError("name tower, particles, heaps, scaling, scans, gpu or gpu-rehearsal");
       std::cout << '\n';
       known.at(part)();
     }

@@ -31,8 +31,6 @@ class ClatterRunner final : public Runner {
 };
 
 std::unique_ptr<Runner> start_clatter(const Work& work, ContactModel contacts) {
-  if (contacts == ContactModel::particles && work.kind == Kind::rings)
-    return nullptr;  // they have no surface particles
   Scene scene = work.scene;
   scene.world.contacts = contacts;
   return std::make_unique<ClatterRunner>(scene);
@@ -41,20 +39,22 @@ std::unique_ptr<Runner> start_clatter(const Work& work, ContactModel contacts) {
 struct Entrant {
   const char* name;
   std::function<std::unique_ptr<Runner>(const Work&)> start;
+  bool takes_meshes = false;
   std::unique_ptr<Runner> runner{};
   std::vector<double> seconds{};  // one for each repeat
   std::vector<double> moved{};    // the furthest that each body has been from its start
+  Poses before_last_turn{};
 };
 
 std::vector<Entrant> entrants() {
   std::vector<Entrant> all;
   all.push_back({"patches", [](const Work& work) { return start_clatter(work, ContactModel::patches); }});
-  all.push_back({"particles", [](const Work& work) { return start_clatter(work, ContactModel::particles); }});
+  all.push_back({"particles", [](const Work& work) { return start_clatter(work, ContactModel::particles); }, true});
 #ifdef CLATTER_HAS_JOLT
   all.push_back({"Jolt", &start_jolt});
 #endif
 #ifdef CLATTER_HAS_BULLET
-  all.push_back({"Bullet", &start_bullet});
+  all.push_back({"Bullet", &start_bullet, true});
 #endif
 #ifdef CLATTER_HAS_MUJOCO
   all.push_back({"MuJoCo", &start_mujoco});
@@ -63,6 +63,7 @@ std::vector<Entrant> entrants() {
 }
 
 void take_turn(Entrant& entrant, const Work& work, long frames) {
+  entrant.before_last_turn = entrant.runner->poses();
   for (long frame = 0; frame < frames; ++frame) {
     const base::Stopwatch watch;
     entrant.runner->step();
@@ -77,12 +78,24 @@ void take_turn(Entrant& entrant, const Work& work, long frames) {
   }
 }
 
+double error_of(const Entrant& entrant, const Work& work) {
+  if (work.kind == Kind::tower) return std::ranges::max(entrant.moved);
+  const Poses poses = entrant.runner->poses();
+  if (work.kind != Kind::scans) return deepest_overlap(work, poses);
+  std::vector<double> moved;
+  for (std::size_t i = 0; i < poses.size(); ++i)
+    moved.push_back(
+        glm::distance(poses[i].value_or(Pose{}).position, entrant.before_last_turn[i].value_or(Pose{}).position));
+  return median(moved);
+}
+
 void compare(const Work& work, int repeats) {
   constexpr long turn = 6;  // frames: enough for the caches to fill
   std::vector<Entrant> all = entrants();
   for (int repeat = 0; repeat < repeats; ++repeat) {
     for (Entrant& entrant : all) {
-      entrant.runner = entrant.start(work);
+      const bool takes_it = work.kind != Kind::scans || entrant.takes_meshes;
+      entrant.runner = takes_it ? entrant.start(work) : nullptr;
       entrant.seconds.push_back(0);
     }
     std::erase_if(all, [](const Entrant& entrant) { return !entrant.runner; });
@@ -91,8 +104,7 @@ void compare(const Work& work, int repeats) {
     }
   }
   for (const Entrant& entrant : all) {
-    const double error =
-        work.kind == Kind::tower ? std::ranges::max(entrant.moved) : deepest_overlap(work, entrant.runner->poses());
+    const double error = error_of(entrant, work);
     std::cout << fmt::format("{:<14}{:<10}{:>10.1f}{:>12.2f}{:>13.3f}\n", work.name, entrant.name,
                              median(entrant.seconds) * 1e3 / work.seconds,
                              median(entrant.seconds) / median(all[0].seconds), error * 1e3)
@@ -101,7 +113,7 @@ void compare(const Work& work, int repeats) {
 }
 
 void print_heading(const char* error) {
-  std::cout << fmt::format("{:<14}{:<10}{:>10}{:>12}{:>13}\n", "work", "engine", "ms per s", "x patches", error);
+  std::cout << fmt::format("{:<14}{:<10}{:>10}{:>12}{:>13}\n", "work", "engine", "ms per s", "x the first", error);
 }
 
 }  // namespace
@@ -112,6 +124,14 @@ void compare_towers() {
   compare(tower_work("stand", "jenga", 5), repeats);
   compare(tower_work("pull centre", "jenga-pull", 4.3), repeats);
   compare(tower_work("pull side", "jenga-pull", 4.3, {"event.0.body=block-6-0", "event.1.body=block-6-0"}), repeats);
+}
+
+void compare_scans() {
+  const char* const folder = std::getenv("CLATTER_SCANS");  // NOLINT(concurrency-mt-unsafe): there is one thread
+  if (folder == nullptr) throw InputError("name the folder of scans in CLATTER_SCANS");
+  print_heading("creep, mm");
+  compare(scans_work(folder, 1), 3);
+  compare(scans_work(folder, 4), 1);
 }
 
 void compare_heaps() {

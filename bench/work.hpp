@@ -10,14 +10,18 @@
 namespace clatter::bench {
 
 /// Each has its own settings in every peer, and its own measure of accuracy.
-enum class Kind : int { tower, rings, blocks };
+enum class Kind : int { tower, rings, blocks, scans };
 
-/// Planes, and boxes or rings, of one material. At most one block is pulled along x and then removed.
+/// The corners of each convex piece of a mesh.
+using Pieces = std::vector<std::vector<Vec3>>;
+
+/// Planes, and boxes, rings or meshes, of one material. At most one block is pulled along x and then removed.
 struct Work {
   std::string name;
   Kind kind;
   Scene scene;
   double seconds;
+  std::vector<Pieces> pieces{};  // by body, for engines that take no concave mesh
 };
 
 struct Pose {
@@ -48,6 +52,10 @@ Work tower_work(const std::string& name, const std::string& scene, double second
 /// A loose lattice of bodies, `side` x `side` to a layer and turned at random, that falls into a bin.
 Work heap_work(Kind kind, int count, int side);
 
+/// 25 scans fall into a bin. The folder has masses.json, which gives each file's mass, and for each NAME.EXTENSION a
+/// NAME-pieces.obj. Each triangle is cut into `cuts` x `cuts`.
+Work scans_work(const std::filesystem::path& folder, int cuts);
+
 /// For engines that have no torus: capsules along its core, each given by its ends.
 std::vector<std::array<Vec3, 2>> chords_of(const Torus& ring);
 /// The work's bodies, with a tower pressed together by 1 um a level so that a peer has contacts from its first step.
@@ -63,6 +71,7 @@ std::unique_ptr<Runner> start_mujoco(const Work& work);
 // The parts of the benchmark. Each prints its own table.
 void compare_towers();
 void compare_heaps();
+void compare_scans();
 void measure_scaling();
 void measure_particles();
 void measure_gpu(bool rehearsal);

@@ -411,9 +411,9 @@ inline constexpr float least_cluster_inertia = 1e-4F;  // squared spacings; tria
 inline constexpr float quiet_speed_share = 0.02F;  // sizes / s; trial
 /// And while none is faster than this at an instant.
 inline constexpr float ringing_speed_share = 0.5F;  // sizes / s; trial
-/// Its mean velocities in the two halves of that time may differ by no more than this.
+/// In the second half of that time its mean speed has to be below this.
 inline constexpr float steady_speed_share = 0.005F;  // sizes / s; trial
-/// Nor by more than a fall of this long gives, which a slope of 0.006 degrees does.
+/// And below what a fall of this long gives. A ball on a slope of 0.006 degrees is faster by then.
 inline constexpr float steady_fall_time = 2.5e-5F;  // s; trial
 /// The lower limit of that, for weak gravity.
 inline constexpr float least_steady_share = 1e-4F;  // sizes / s; trial

@@ -49,7 +49,7 @@ struct Body {
   int island;  // while asleep: the lowest body of its island
   int quiet_frames;
   unsigned woken;                // the last collision step that woke the island named after this body
-  vec3 quiet_shift, quiet_turn;  // in its quiet frames. Those of their first half count against those of the second
+  vec3 quiet_shift, quiet_turn;  // in the present half of its quiet frames
 };
 
 CLATTER_KERNEL bool is_moving(BodyMode mode) { return mode == BodyMode::awake || mode == BodyMode::asleep; }

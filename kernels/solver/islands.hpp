@@ -44,17 +44,15 @@ CLATTER_KERNEL void count_quiet_frames(Access<Control, Bodies, Scratch> s, int i
       travel < quiet_speed_share * half_time * model.size &&
       travel_of(body, model, body.velocity, angular_velocity_of(body, model)) < ringing_speed_share * model.size &&
       s.scratch()[index].grain_load == 0 && !s.kinematic(index);
-  // A motion that is slow but changes may grow, as that of a ball on a gentle slope does.
+  // The first half leaves time to settle. What still moves in the second may be gathering speed, as on a gentle slope.
   const float steady =
       half_time * lesser(steady_speed_share * model.size,
                          greater(steady_fall_time * norm(s.model().gravity), least_steady_share * model.size));
+  const bool ready = body.quiet_frames == quiet_frames_to_sleep;  // and waiting for the rest of its island
   body.quiet_frames = quiet ? lesser(body.quiet_frames + 1, quiet_frames_to_sleep) : 0;
-  if (body.quiet_frames == quiet_frames_to_sleep && travel > steady) body.quiet_frames = 0;
-  if (body.quiet_frames == 0) body.quiet_shift = body.quiet_turn = vec3(0);
-  if (body.quiet_frames == half) {
-    body.quiet_shift = -body.quiet_shift;
-    body.quiet_turn = -body.quiet_turn;
-  }
+  if (body.quiet_frames == quiet_frames_to_sleep && travel > steady) body.quiet_frames = half;
+  if (body.quiet_frames == 0 || body.quiet_frames == half || (!ready && body.quiet_frames == quiet_frames_to_sleep))
+    body.quiet_shift = body.quiet_turn = vec3(0);
   s.scratch()[index].parent = index;
   if (body.quiet_frames == quiet_frames_to_sleep) atomic_store(s.control().any_quiet, 1);
 }

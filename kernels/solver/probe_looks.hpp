@@ -119,9 +119,7 @@ class Looker {
       return;
     }
     for (int i = 0; asked >> static_cast<unsigned>(i) != 0; ++i) {
-      if ((asked >> static_cast<unsigned>(i)) % 2 == 0) continue;
-      const ListedParticle probe = part(i);
-      remember(i, probe, pose_.look_of(probe).run(field_));
+      if ((asked >> static_cast<unsigned>(i)) % 2 == 1) look_with(i);
     }
     if (kind == ProbeKind::arc) turn_arcs();
   }
@@ -154,6 +152,11 @@ class Looker {
     // An arc or a slider that is at home may have a nearer place on its span.
     const bool unsure = touch.near.found() && touch.bulge == 0;
     at.set(tile.slack, greater(greater(-depth - (unsure ? norm(probe.span) : 0.0F), -depth / 2), 0.0F));
+  }
+
+  CLATTER_CALLED void look_with(int i) const {
+    const ListedParticle probe = part(i);
+    remember(i, probe, pose_.look_of(probe).run(field_));
   }
 
   /// Each plane goes to the part that had the most similar one, so that its springs stay with it.

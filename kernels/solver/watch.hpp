@@ -6,12 +6,30 @@
 #include "kernels/geometry/distance.hpp"
 #include "kernels/narrowphase/summaries.hpp"
 #include "kernels/solver/actuators.hpp"
+#include "kernels/solver/patch_forces.hpp"
 
 namespace clatter::kernels {
 
-CLATTER_KERNEL void watch_overlap(Access<Control> s, const ContactSummary& contact, int number) {
-  if (const float share = contact.depth / size_of(s, contact); share > alarming_overlap_share)
-    atomic_max(s.control().watch.overlap.worst, make_key(bits_of(share), number));
+/// How deep a contact is as the collision step ends, or a little before. It may be exact only if that is beyond
+/// `limit`.
+CLATTER_KERNEL float final_depth(Access<const Solver> s, const SubstepParams& params, int contact, float limit) {
+  const Slot<float> at(contact < params.patches ? contact : contact - params.patches);
+  if (contact >= params.patches) return at(s.solver().lists[at.tile].depth);
+  const PatchTile& patch = s.solver().patches[at.tile];
+  float depth = -runaway;
+  for (const Column& last : patch.last_depth) depth = greater(depth, at(last));
+  if (depth <= limit) return depth;
+  // An impact may have left it the depth of a rewound body.
+  depth = -runaway;
+  for (const float now : place_patch(s, patch, at).depth) depth = greater(depth, now);
+  return depth;
+}
+
+CLATTER_KERNEL void watch_overlap(Access<Control, const Contacts, const Solver> s, const SubstepParams& params,
+                                  int contact) {
+  const float limit = alarming_overlap_share * size_of(s, s.contacts().summaries[contact]);
+  if (const float depth = final_depth(s, params, contact, limit); depth > limit)
+    atomic_max(s.control().watch.overlap.worst, make_key(bits_of(depth), contact));
 }
 
 /// Whether the middle of one body has gone into the other in this collision step. It is followed only if it has come
@@ -60,7 +78,8 @@ CLATTER_KERNEL void raise_contact_alarms(Access<Control, const Pairs, const Cont
   Watch& watch = s.control().watch;
   if (watch.overlap.worst != 0 && watch.overlap.time == 0) {
     const ContactSummary& contact = s.contacts().summaries[low_of(watch.overlap.worst)];
-    watch.overlap = {0, now_of(s), contact.first, contact.second, contact.depth, 0};
+    watch.overlap = {
+        0, now_of(s), contact.first, contact.second, number_of(static_cast<unsigned>(high_of(watch.overlap.worst))), 0};
   }
   if (watch.crossing.worst != 0 && watch.crossing.time == 0) {
     const Pair& pair = s.pairs()[low_of(watch.crossing.worst)];

@@ -45,10 +45,10 @@ struct Unpack {
     for_bodies(team, s.group(), [&](int body) { unpack_body(s, body, static_cast<float>(substep) * params.h); });
     team.for_each(params.patches + params.lists, [&](int i) {
       i < params.patches ? unpack_patch(s, i, frame_ends) : unpack_list(s, params, i - params.patches, frame_ends);
-      if (!frame_ends) return;
-      atomic_max(control.required_for_depth,
-                 bits_of(substeps_for_depth(s, s.contacts().summaries[i], params.substeps)));
-      watch_overlap(s, s.contacts().summaries[i], i);
+      watch_overlap(s, params, i);
+      if (frame_ends)
+        atomic_max(control.required_for_depth,
+                   bits_of(substeps_for_depth(s, s.contacts().summaries[i], params.substeps)));
     });
     if (frame_ends) watch_energy(team, s);
     team.once([&] {

@@ -62,6 +62,7 @@ def test_every_old_dataclass_keeps_its_values_and_gains_the_new_fields() -> None
         "BodyDef.inertia_products": (0, 0, 0),
         "WorldDef.contacts": "patches",
         "Statistics.contact_particles": 0,
+        "Statistics.warnings": [],
     }
 
 
