@@ -183,7 +183,7 @@ inline constexpr float probe_slops = 2.0F;  // slops; trial
 /// A probe that touches looks again when it has moved this far.
 inline constexpr float look_slops = 0.125F;  // slops; trial
 /// How far a look searches a mesh: this many slops, and as many steps of a substep.
-inline constexpr float look_steps = 4.0F;  // slops and steps; trial
+inline constexpr float look_steps = 2.0F;  // slops and steps; trial
 /// A probe's spring may be compressed by this much more at once, as it is when it comes over a seam.
 inline constexpr float look_jump_slops = 0.25F;  // slops; trial
 /// The area that shares a list's stiffness fades only down to this many times what is claimed.
@@ -338,8 +338,8 @@ inline constexpr float aligned_probe_slops = 0.25F;  // slops; trial
 inline constexpr float sliding_slops = 0.5F;  // slops; trial
 /// It counts as a face if this many probes carry it.
 inline constexpr int least_face_probes = 6;  // probes; trial
-/// In a wedge a small depth is a long way, so it may be less by down to this.
-inline constexpr float least_wedge = 0.5F;  // ratio; trial
+/// How far a body that lies misaligned on fewer may sink, even outside a heap.
+inline constexpr float point_slops = 4.0F;  // slops; trial
 /// A pair counts as still below this speed.
 inline constexpr float still_speed = 2.0F;  // sizes / s; trial
 /// A column under even pressure buckles when sag x height / 3 reaches 1.3 times the variance of its footprint. This
@@ -551,10 +551,10 @@ inline constexpr double least_probed_area = 0.25;  // cells of area; trial
 inline constexpr float least_fit_share = 0.5F;  // of its radius; trial
 /// A sheet that is thinner than this has one-sided probes.
 inline constexpr double one_sided_share = 1e-5;  // of its length; trial
-/// How far the surface of a fine mesh that moves may stand out beyond its probes.
+/// How far the surface of a fine mesh may stand out beyond its probes.
 inline constexpr double thinning_share = 0.002;  // bounding radii; trial
-/// The same for a thin one.
-inline constexpr double thinning_wall_share = 0.0625;  // walls; trial
+/// The same for a thin one, or for one that is static.
+inline constexpr double thinning_wall_share = 0.0625;  // walls, or sides of its triangles; trial
 /// How far apart its probes may be where it is flat.
 inline constexpr double thinning_reach = 60.0;  // of that tolerance; trial
 /// A vertex is sharp if its probe has to lie this far inside. A right-angled edge has 1.41.

@@ -82,7 +82,8 @@ struct ContactSummary {
   float most_allowed_slops = 1;  // how far it may sink, even in a heap
   float peak_slops = 1;          // how far its deepest point may always sink
   float aligned_slops = 1, aligned_peak_slops = 1;  // those two, while its bodies are square to each other
-  float wedge = 1;                                  // its depth over how far that lets the bodies move, or more
+  float least_misaligned_slops = 1;                 // how far it may sink while they are not, even outside a heap
+  float pressed_share = 1;                          // of its load: what more substeps could relieve
   float friction = 0, restitution = 0;
   float depth = 0, compression = 0;  // the greatest
   float load = 0;                    // the force of its springs (N)

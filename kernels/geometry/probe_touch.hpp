@@ -37,8 +37,14 @@ struct ProbeTouch {
 /// The search along one span, which is given in the field's frame.
 class DipSearch {
  public:
-  CLATTER_KERNEL DipSearch(const ProbeField& field, const Rail& span, float limit, float slop)
-      : field_(field), span_(span), length_(norm(span.along)), limit_(limit), least_dip_(least_dip_slops * slop) {}
+  /// Only a dip that is nearer than `wanted` has to be found.
+  CLATTER_KERNEL DipSearch(const ProbeField& field, const Rail& span, float limit, float wanted, float slop)
+      : field_(field),
+        span_(span),
+        length_(norm(span.along)),
+        limit_(limit),
+        wanted_(wanted),
+        least_dip_(least_dip_slops * slop) {}
 
   /// A slider stays at home unless the distance has a dip within twice its span. Then it goes as near to that as it
   /// can, so that the dip passes from one slider to the next with no jump. `last` is where it was.
@@ -48,6 +54,11 @@ class DipSearch {
     if (last.bulge > 0 && magnitude(from.slope) < dip_slope * length_ && (!span_.bends() || own_dip(from) > least_dip_))
       return touch_at(from, square(length_) / last.bulge);
 
+    // Round a dip the distance lies above its tangent, so a line that is level, or far enough away, need not be
+    // searched.
+    const float gain = magnitude(from.slope) * (1 + magnitude(from.t));
+    if (from.t == 0 && !span_.bends() && (gain < least_dip_ / 2 || from.near.distance - gain > wanted_))
+      return {from.near};
     const Place start = from;
     const float way = from.slope < 0 ? 1.0F : -1.0F;
     // In short steps, since one could pass over both the dip and the rise behind it.
@@ -129,7 +140,7 @@ class DipSearch {
 
   const ProbeField& field_;
   const Rail& span_;
-  float length_, limit_, least_dip_;
+  float length_, limit_, wanted_, least_dip_;
 };
 
 /// All that a look needs of one probe, in the field's frame.
@@ -146,7 +157,9 @@ struct ProbeLook {
   CLATTER_CALLED ProbeTouch plain(const ProbeField& field, vec3 lift) const {
     if (span.along == vec3(0)) return {field.at(span.home + lift, radius + range)};
     const Rail lifted{span.home + lift, span.along, span.inward};
-    const ProbeTouch touch = DipSearch(field, lifted, radius + range, slop).run(last);
+    const ProbeTouch touch =
+        DipSearch(field, lifted, radius + range, radius + greater(range - look_steps * slop, 0.0F) + slop / 2, slop)
+            .run(last);
     if (kind != ProbeKind::shaft || !touch.near.found()) return touch;
     // Its sphere stands out at the cylinder's ends, and must not touch there. What is nearer to an end than to the side
     // has come in through that end.

@@ -175,6 +175,13 @@ struct ListWorkspace {
   ParticleList first, second;
   Survey survey;
   int stack[deepest_tree];
+  // What the search for each side's probes found, so that a list of ordinary length needs no second one.
+  static constexpr int most_noted = 192;
+  struct Noted {
+    int index;
+    float gap;
+  } noted[2][most_noted];
+  int noted_count[2];
   ListedParticle listed;
   float buried;  // how deep the deepest probe lies that is new to its list
 };

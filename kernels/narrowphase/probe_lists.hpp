@@ -22,9 +22,14 @@ CLATTER_KERNEL void add_probe(const FoundProbe& probe, Survey& survey) {
   survey.products += (mixed_products(arm, arm) + mixed_products(probe.span, probe.span)) * area;
 }
 
-CLATTER_CALLED void survey_probes(const ProbeSearch& search, ListWorkspace& workspace) {
-  workspace.survey = {};
-  search.run(&workspace.stack[0], [&](const FoundProbe& probe) { add_probe(probe, workspace.survey); });
+CLATTER_CALLED void survey_probes(const ProbeSearch& search, int side, ListWorkspace& workspace) {
+  int count = 0;
+  search.run(&workspace.stack[0], [&](const FoundProbe& probe) {
+    add_probe(probe, workspace.survey);
+    if (count < ListWorkspace::most_noted) workspace.noted[side][count] = {probe.id / probe_parts, probe.gap};
+    ++count;
+  });
+  workspace.noted_count[side] = count;
 }
 
 /// Writes one list.
@@ -45,6 +50,7 @@ class ProbeListWriter {
     const bool known = before_ + probe.parts <= old_.count && old_id(before_) == probe.id;
     if (probe.gap < nearest_gap_) {
       nearest_gap_ = probe.gap;
+      nearest_outward_ = probe.outward;
       nearest_ = search_.to_field(probe.home);
       nearest_reach_ =
           search_.skin() + probe.radius + norm(probe.span) + (probe.kind == ProbeKind::arc ? probe.home.x : 0.0F);
@@ -72,6 +78,7 @@ class ProbeListWriter {
   /// Returns how deep the deepest new probe lies.
   CLATTER_KERNEL float finish() {
     pad_list(tiles_, count_);
+    if (normal_ == vec3(0) && search_.field().kind() == ShapeKind::mesh) normal_ = search_.axes() * -nearest_outward_;
     if (normal_ == vec3(0)) normal_ = search_.field().at(nearest_, 2 * (nearest_reach_ + near_slops * slop_)).normal;
     list_.normal = normal_ / greater(norm(normal_), negligible_length);
     return buried_;
@@ -141,20 +148,31 @@ class ProbeListWriter {
   vec3 normal_{0};
   float buried_ = 0;
   vec3 nearest_{0};  // the centre of the nearest probe, which gives the normal if none has looked
+  vec3 nearest_outward_{0};
   float nearest_gap_ = runaway, nearest_reach_ = 0;
 };
 
 CLATTER_CALLED void fill_probe_list(Access<Pairs> s, const ProbeSearch& search, const ParticleList& old, float slop,
-                                    ParticleList& list, ListWorkspace& workspace) {
+                                    int side, ListWorkspace& workspace) {
+  ParticleList& list = side == 0 ? workspace.first : workspace.second;
   list.base = search.to_field(list.origin);
   if (search.field().kind() == ShapeKind::plane) list.base.x = list.base.z = 0;
   list.roll = old.roll;
   list.turned = old.turned;
   list.loaded = old.loaded;
+  list.load = old.load;
   list.rolling_rate = old.rolling_rate;
   list.agreement = old.count > 0 ? old.agreement : 1;
   ProbeListWriter writer(s, search, old, slop, list);
-  search.run(&workspace.stack[0], [&](const FoundProbe& probe) { writer.add(probe, workspace.listed); });
+  const int noted = workspace.noted_count[side];
+  if (noted > ListWorkspace::most_noted)
+    search.run(&workspace.stack[0], [&](const FoundProbe& probe) { writer.add(probe, workspace.listed); });
+  for (int i = 0; noted <= ListWorkspace::most_noted && i < noted; ++i) {
+    FoundProbe probe{};
+    search.describe(workspace.noted[side][i].index, probe);
+    probe.gap = workspace.noted[side][i].gap;
+    writer.add(probe, workspace.listed);
+  }
   workspace.buried = greater(workspace.buried, writer.finish());
 }
 
@@ -166,7 +184,7 @@ CLATTER_CALLED bool make_probe_lists(Access<Control, const Bodies, Pairs> s, con
   const bool both = probes_both_ways(s.model().bodies[pair.first].kind, s.model().bodies[pair.second].kind);
   for (int side = 0; side < 2; ++side) {
     workspace.survey = {};
-    if (side == 0 || both) survey_probes(ProbeSearch(s, pair, side == 1, skin), workspace);
+    if (side == 0 || both) survey_probes(ProbeSearch(s, pair, side == 1, skin), side, workspace);
     ParticleList& list = side == 0 ? workspace.first : workspace.second;
     list = list_for(workspace.survey, lists[side], pair.slop / particle_spread_share);
     // Most of them are far from the field, so nothing is claimed until they touch.
@@ -175,9 +193,9 @@ CLATTER_CALLED bool make_probe_lists(Access<Control, const Bodies, Pairs> s, con
   }
   if (!take_tiles(s, workspace.first, workspace.second)) return false;
   for (int side = 0; side < 2; ++side) {
-    ParticleList& list = side == 0 ? workspace.first : workspace.second;
+    const ParticleList& list = side == 0 ? workspace.first : workspace.second;
     if (list.count > 0)
-      fill_probe_list(s, ProbeSearch(s, pair, side == 1, skin), lists[side], pair.slop, list, workspace);
+      fill_probe_list(s, ProbeSearch(s, pair, side == 1, skin), lists[side], pair.slop, side, workspace);
     lists[side] = list;
   }
   return true;

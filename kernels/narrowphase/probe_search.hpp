@@ -64,17 +64,13 @@ class ProbeSearch {
   template <class Visit>
   CLATTER_KERNEL void run(int* stack, const Visit& visit) const {
     const bool ball = own_.kind == ShapeKind::sphere;
-    const ProbeSet& set = s_.model().probes.sets[is_simple(own_.kind) ? 0 : own_.probes];
-    const vec3 scale = own_.kind == ShapeKind::box ? own_.half : vec3(1);
     stack[0] = 0;
     for (int top = 1; top-- > 0;) {
       const BvhNode node =
-          ball ? BvhNode{-own_.half, 0, own_.half, 1} : s_.model().probes.nodes[set.first_node + stack[top]];
-      if (!may_reach((node.low + node.high) * (scale * 0.5F), (node.high - node.low) * (scale * 0.5F))) continue;
+          ball ? BvhNode{-own_.half, 0, own_.half, 1} : s_.model().probes.nodes[set().first_node + stack[top]];
+      if (!may_reach((node.low + node.high) * (scale() * 0.5F), (node.high - node.low) * (scale() * 0.5F))) continue;
       for (int i = node.first; i < node.first + node.count; ++i) {
-        const Probe probe = ball ? Probe{vec3(0), own_.half.x, vec3(0), 1, vec3(0), ProbeKind::ball, vec3(0)}
-                                 : s_.model().probes.probes[set.first_probe + i];
-        if (FoundProbe found{}; takes_part(probe.kind) && find(probe, scale, i, found)) visit(found);
+        if (FoundProbe found{}; describe(i, found) && measure(found)) visit(found);
       }
       if (node.count > 0) continue;
       stack[top++] = node.first + 1;
@@ -82,7 +78,30 @@ class ProbeSearch {
     }
   }
 
+  /// Returns false if the probe with that index takes no part in this pair.
+  CLATTER_KERNEL bool describe(int index, FoundProbe& found) const {
+    const Probe probe = own_.kind == ShapeKind::sphere
+                            ? Probe{vec3(0), own_.half.x, vec3(0), 1, vec3(0), ProbeKind::ball, vec3(0)}
+                            : s_.model().probes.probes[set().first_probe + index];
+    if (!takes_part(probe.kind)) return false;
+    const float most = own_.kind == ShapeKind::box ? smallest(own_.half) * probe.radius : probe.radius;
+    const float radius = probe.outward == vec3(0) ? most : lesser(probe_slops * slop_, most);
+    found = {probe.anchor * scale() - probe.outward * radius,
+             probe.span * scale() - probe.outward_span * radius,
+             probe.outward,
+             radius,
+             probe.area,
+             probe.kind,
+             index * probe_parts,
+             parts_of(probe.kind, other_.kind),
+             runaway};
+    return probe.kind != ProbeKind::slider || trim(found);
+  }
+
  private:
+  CLATTER_KERNEL const ProbeSet& set() const { return s_.model().probes.sets[is_simple(own_.kind) ? 0 : own_.probes]; }
+  CLATTER_KERNEL vec3 scale() const { return own_.kind == ShapeKind::box ? own_.half : vec3(1); }
+
   CLATTER_KERNEL bool takes_part(ProbeKind kind) const {
     if (kind == ProbeKind::shaft)
       return other_.kind == ShapeKind::mesh || (!back_ && other_.kind == ShapeKind::cylinder);  // a box has edges
@@ -119,20 +138,10 @@ class ProbeSearch {
     return field_.bound(to_field(home), reach + skin_) - reach;
   }
 
-  CLATTER_KERNEL bool find(const Probe& probe, const vec3& scale, int index, FoundProbe& found) const {
-    const float most = own_.kind == ShapeKind::box ? smallest(own_.half) * probe.radius : probe.radius;
-    const float radius = probe.outward == vec3(0) ? most : lesser(probe_slops * slop_, most);
-    found = {probe.anchor * scale - probe.outward * radius,
-             probe.span * scale - probe.outward_span * radius,
-             probe.outward,
-             radius,
-             probe.area,
-             probe.kind,
-             index * probe_parts,
-             parts_of(probe.kind, other_.kind),
-             runaway};
-    if (probe.kind == ProbeKind::slider && !trim(found)) return false;
-    if (probe.kind != ProbeKind::arc) {
+  /// Finds its gap, and returns whether that is within the skin.
+  CLATTER_KERNEL bool measure(FoundProbe& found) const {
+    const float radius = found.radius;
+    if (found.kind != ProbeKind::arc) {
       found.gap = gap_of(found.home, radius + norm(found.span));
       return found.gap < skin_;
     }

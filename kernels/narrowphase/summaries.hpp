@@ -138,10 +138,34 @@ CLATTER_KERNEL void for_contacts_of_pair(Access<const Bodies, const Pairs> s, in
   }
 }
 
-/// Whether a face lies on a floor that may have seams.
-CLATTER_KERNEL bool slides_flat(Access<const Bodies> s, const Pair& pair, const ParticleList& list) {
-  return list.loaded >= least_face_probes && list.agreement > settled_cosine &&
-         !(s.dynamic(pair.first) && s.dynamic(pair.second)) && s.model().bodies[pair.second].kind != ShapeKind::plane;
+/// The most force with which overlap is eased apart (N).
+CLATTER_KERNEL float easing_force_of(Access<const Bodies> s, const Pair& pair) {
+  const auto load = [&](int body) {
+    return s.dynamic(body) ? greater(s.bodies()[body].load,
+                                     s.model().bodies[body].mass * greater(norm(s.model().gravity), least_easing))
+                           : 0.0F;
+  };
+  return easing_loads * greater(load(pair.first), load(pair.second));
+}
+
+/// How far a list of probes may sink. A face that carries a stack, or slides over seams, has to be stiff. A body that
+/// lies on a few points does not.
+CLATTER_KERNEL void allow_for_probes(Access<const Bodies> s, const Pair& pair, const ParticleList& list, bool still,
+                                     ContactSummary& summary) {
+  const bool face = list.loaded >= least_face_probes;
+  const bool on_floor =
+      !(s.dynamic(pair.first) && s.dynamic(pair.second)) && s.model().bodies[pair.second].kind != ShapeKind::plane;
+  if (!still && face && on_floor && list.agreement > settled_cosine)
+    summary.peak_slops = summary.most_allowed_slops = lesser(summary.most_allowed_slops, sliding_slops);
+  if (still && face)
+    summary.peak_slops =
+        lesser(summary.peak_slops, greater(still_slops * lesser(2 * list.agreement, 1.0F), aligned_probe_slops));
+  if (!face) summary.least_misaligned_slops = point_slops;
+  summary.aligned_peak_slops = still ? aligned_probe_slops : summary.peak_slops;
+  if (still) summary.aligned_slops = aligned_probe_slops;
+  // With nothing but weight to press them, a far greater force is locked into a wedge. No stiffness would get it out.
+  if (s.model().action_count + s.model().track_count == 0)
+    summary.pressed_share = scale_within(easing_force_of(s, pair) / 4, square(list.load));
 }
 
 /// Numbers the pair's contacts that take part in this collision step, and sums each up.
@@ -160,17 +184,12 @@ CLATTER_KERNEL void summarise_pair(Access<const Bodies, const Scratch, const Sca
     s.contacts().places[number] = i;
     ContactSummary& summary = s.contacts().summaries[number++] = summary_of(s, pair, s.lists()[i], i % 2 == 1);
     const bool still = is_still(s, pair);
-    if (still) summary.peak_slops = lesser(summary.peak_slops, still_slops);
-    summary.aligned_peak_slops = summary.peak_slops;
-    if (!has_probes(s, pair)) continue;
-    if (!still && slides_flat(s, pair, s.lists()[i])) {
-      summary.most_allowed_slops = lesser(summary.most_allowed_slops, sliding_slops);
-      summary.peak_slops = summary.aligned_peak_slops = summary.most_allowed_slops;
+    if (has_probes(s, pair)) {
+      allow_for_probes(s, pair, s.lists()[i], still, summary);
+    } else if (still) {
+      summary.peak_slops = lesser(summary.peak_slops, still_slops);
     }
-    if (!still) continue;
-    summary.aligned_slops = aligned_probe_slops;
-    summary.aligned_peak_slops = aligned_probe_slops;
-    summary.wedge = clamped(2 * s.lists()[i].agreement, least_wedge, 1.0F);
+    if (!has_probes(s, pair)) summary.aligned_peak_slops = summary.peak_slops;
   }
 }
 

@@ -103,16 +103,6 @@ CLATTER_KERNEL void add_rolling(Access<const Bodies> s, const ContactSummary& co
         lesser(rolling_stiffness_share * model.inertia[k] * model.moment / model.mass, most) / contact.points;
 }
 
-/// The most force with which overlap is eased apart (N).
-CLATTER_KERNEL float easing_force_of(Access<const Bodies> s, const Pair& pair) {
-  const auto load = [&](int body) {
-    return s.dynamic(body) ? greater(s.bodies()[body].load,
-                                     s.model().bodies[body].mass * greater(norm(s.model().gravity), least_easing))
-                           : 0.0F;
-  };
-  return easing_loads * greater(load(pair.first), load(pair.second));
-}
-
 CLATTER_KERNEL void pack_list(Access<const Bodies, const Scratch, const Scan, Pairs, Contacts, Solver> s,
                               const SubstepParams& params, int index) {
   const int number = params.patches + index;

@@ -24,9 +24,10 @@ class SeenField {
                                          ParticleTile& tile, const Slot<T>& at, bool& strikes) const {
     const T zero(0.0F);
     const T slop = list(list.tile.slop);
+    const T gap = slop * T(claim_gap_slops);  // beyond which it does nothing
     const auto stirring = is_stirring(list, tile, at);
     ParticleTotals<T> totals;
-    totals.depth = list(list.tile.odometer) - at(tile.rests_until) - slop;
+    totals.depth = list(list.tile.odometer) - at(tile.rests_until) - gap;
     if (!any(stirring)) return totals;
 
     const Vector<T> centre = list.to_field(at(tile.centre));
@@ -35,11 +36,11 @@ class SeenField {
     const T depth = select(stirring, at(tile.seen_depth) - glm::dot(normal, drift), at(tile.depth));
     // The list's depth tells when it is next due, so what the probe has not seen counts too.
     const T room = at(tile.slack) - (norm(drift) + at(tile.swung) + list(list.tile.turned) * norm(at(tile.span)));
-    const T reach = select(stirring, greater(depth, lesser(-room, -slop)), totals.depth);
+    const T reach = select(stirring, greater(depth, lesser(-room, -gap)), totals.depth);
     const auto near =
-        stirring && (-slop < depth + list(list.tile.step) || at(tile.rest_offset) < zero || -slop < at(tile.depth));
+        stirring && (-gap < depth + list(list.tile.step) || at(tile.rest_offset) < zero || -gap < at(tile.depth));
     at.set(tile.rests_until,
-           select(stirring, select(near, zero, list(list.tile.odometer) - reach - slop), at(tile.rests_until)));
+           select(stirring, select(near, zero, list(list.tile.odometer) - reach - gap), at(tile.rests_until)));
     if (!any(near)) {
       at.set(tile.depth, depth);
       totals.depth = reach;

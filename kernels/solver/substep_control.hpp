@@ -42,7 +42,9 @@ CLATTER_KERNEL bool is_misaligned(Access<const Bodies> s, const ContactSummary& 
 }
 
 CLATTER_KERNEL float allowed_slops_of(Access<> s, const ContactSummary& contact) {
-  return lesser(contact.misaligned != 0 ? s.control().substep_control.allowed_slops : contact.aligned_slops,
+  return lesser(contact.misaligned != 0
+                    ? greater(s.control().substep_control.allowed_slops, contact.least_misaligned_slops)
+                    : contact.aligned_slops,
                 contact.most_allowed_slops);
 }
 
@@ -140,10 +142,9 @@ CLATTER_KERNEL float substeps_for_load(Access<const Bodies, const Scratch> s, in
 CLATTER_KERNEL float substeps_for_depth(Access<> s, const ContactSummary& contact, int substeps) {
   const float slop =
       slop_share * size_of(s, contact) *
-      greater(allowed_slops_of(s, contact), contact.misaligned != 0 ? contact.peak_slops : contact.aligned_peak_slops) *
-      contact.wedge;
+      greater(allowed_slops_of(s, contact), contact.misaligned != 0 ? contact.peak_slops : contact.aligned_peak_slops);
   return static_cast<float>(substeps) *
-         root(clamped(contact.depth, 0.0F, contact.compression / lasting_stiffness) / slop);
+         root(clamped(contact.depth, 0.0F, contact.compression * contact.pressed_share / lasting_stiffness) / slop);
 }
 
 /// Raises the count at once if `required_substeps` asks for that. If fewer would do, it only counts the frame:

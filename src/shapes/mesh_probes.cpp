@@ -100,8 +100,7 @@ std::vector<FeatureEdge> ridges_of_sheet(const Solid& solid) {
 
 /// A fine mesh has far more vertices and ridges than its shape needs. A point is left out if one nearby stands as high
 /// along its normal, within the tolerance. Sharp places come first, and there "nearby" is nearer.
-std::vector<Probe> thinned(const Solid& solid, std::vector<Probe> points) {
-  const double tolerance = std::min(thinning_share * solid.geometry.radius, thinning_wall_share * solid.wall);
+std::vector<Probe> thinned(const Solid& solid, double tolerance, std::vector<Probe> points) {
   const double furthest = thinning_reach * tolerance;
   std::ranges::stable_sort(points, std::greater<>(), [](const Probe& probe) { return glm::length(probe.outward); });
   PointGrid taken(-solid.geometry.half, furthest);
@@ -129,8 +128,13 @@ void cover_mesh(const Solid& solid, const SolidRequest& request, double radius, 
   const double length = 2 * kernels::largest(solid.geometry.half);
   const double spacing = request.moves && request.spacing ? *request.spacing : length / face_probe_cells;
   const bool one_sided = solid.sheet_thickness > 0 && solid.sheet_thickness < one_sided_share * length;
-  const bool fine = request.moves && !one_sided && solid.triangles.size() >= least_sampled_triangles;
-  const double point_spacing = thinning_reach * thinning_share * solid.geometry.radius / 3;
+  const bool fine = !one_sided && solid.triangles.size() >= least_sampled_triangles;
+  // What meets a static mesh is often far smaller than it, so there the size of its triangles counts too.
+  const double facet = std::sqrt(2 * solid.area / static_cast<double>(solid.triangles.size()));
+  const double fineness =
+      std::min(thinning_share * solid.geometry.radius, request.moves ? length : thinning_wall_share * facet);
+  const double tolerance = std::min(fineness, thinning_wall_share * solid.wall);
+  const double point_spacing = thinning_reach * fineness / 3;
   set.record.one_sided = static_cast<int>(one_sided);
 
   std::vector<Probe> points;
@@ -152,7 +156,7 @@ void cover_mesh(const Solid& solid, const SolidRequest& request, double radius, 
         point = probe_at(ProbeKind::point, point.anchor, point.outward, own, edge_probe_area);
     }
   }
-  std::ranges::copy(fine ? thinned(solid, std::move(points)) : points, std::back_inserter(set.probes));
+  std::ranges::copy(fine ? thinned(solid, tolerance, std::move(points)) : points, std::back_inserter(set.probes));
   if (one_sided) return;
   cover_faces(solid, spacing, radius, set.probes);
   for (Probe& probe : set.probes) fit(solid, probe);
