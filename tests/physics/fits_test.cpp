@@ -54,7 +54,8 @@ TEST(Fits, ABoxRestsOnABallFarLargerThanItself) {
                   turned(box("a", {0, 0.055, 0}, {0.2, 0.1, 0.2}), {1, 0, 0}, 1)};
   World world(scene, one_cpu);
   run(world, 1);
-  EXPECT_TRUE(near(state_of(world, "a").position, {0, 0.05, 0}, 0.002));
+  EXPECT_NEAR(state_of(world, "a").position.y, 0.05, 2e-4);
+  EXPECT_LT(glm::length(state_of(world, "a").velocity), std::sqrt(2 * g * 0.005) / 4);  // it still rocks
 }
 
 TEST(Fits, APinLiesOnAJelly) {

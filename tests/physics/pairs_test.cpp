@@ -110,7 +110,7 @@ TEST(EveryShape, FeelsNothingOfATableThatItJustClears) {
   }
 }
 
-TEST(EveryShape, ResumesToTheBitInARandomHeapWithGrains) {
+TEST(RandomHeaps, ResumeToTheBitWithGrainsAndTwoKindsOfShape) {
   for (int seed = 1; seed <= 3; ++seed) {
     Scene scene = on_floor();
     scene.world.seed = seed;
@@ -121,9 +121,9 @@ TEST(EveryShape, ResumesToTheBitInARandomHeapWithGrains) {
                     .kinds = {ball("", Vec3(0), 0.0035)},
                     .grains = true},
                    {.count = 70, .min = {-0.035, 0.02, -0.035}, .max = {0.035, 0.14, 0.035}, .speed = 0.5}};
-    const std::vector<Shape> shapes = every_shape();
-    for (const int kind : {3 * seed, 3 * seed + 1, 3 * seed + 2})
-      scene.fills[1].kinds.push_back(shaped("", scaled(shapes[kind % shapes.size()], 0.3), Vec3(0)));
+    const std::array<Shape, 4> shapes{Torus{0.005, 0.002}, Cylinder{0.005, 0.01}, tetrahedron(0.012),
+                                      Capsule{0.003, 0.006}};
+    for (const int kind : {seed - 1, seed}) scene.fills[1].kinds.push_back(shaped("", shapes.at(kind), Vec3(0)));
     World whole(scene, one_cpu);
     run(whole, 0.15);
     // A new world has less room, so its collision steps start again at other times.

@@ -41,8 +41,12 @@ TEST(Rolling, FrictionStopsARollerInItsDistance) {
     scene.materials[0].rolling_friction = 0.03;
     scene.bodies = {rolling_along_x(shape, r, 0.4)};
     World world(scene, one_cpu);
-    run(world, 2.5);
-    EXPECT_NEAR(state_of(world, "a").position.x / ((1 + share) * 0.16 / (2 * 0.03 * g)), 1, 0.03) << shape.index();
+    run(world, 1.5);  // a ring falls over before it stops
+    const double braking = 0.03 * g / (1 + share);
+    EXPECT_NEAR(state_of(world, "a").position.x / (0.4 * 1.5 - braking * 1.5 * 1.5 / 2), 1, 0.005) << shape.index();
+    if (std::holds_alternative<Torus>(shape)) continue;
+    run(world, 1);
+    EXPECT_NEAR(state_of(world, "a").position.x / (0.16 / (2 * braking)), 1, 0.01) << shape.index();
   }
 }
 
