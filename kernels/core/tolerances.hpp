@@ -339,7 +339,7 @@ inline constexpr float sliding_slops = 0.5F;  // slops; trial
 /// It counts as a face if this many probes carry it.
 inline constexpr int least_face_probes = 6;  // probes; trial
 /// How far a body that lies misaligned on fewer may sink, even outside a heap.
-inline constexpr float point_slops = 4.0F;  // slops; trial
+inline constexpr float point_slops = 2.0F;  // slops; trial
 /// A pair counts as still below this speed.
 inline constexpr float still_speed = 2.0F;  // sizes / s; trial
 /// A column under even pressure buckles when sag x height / 3 reaches 1.3 times the variance of its footprint. This

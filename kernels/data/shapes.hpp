@@ -46,7 +46,8 @@ struct Triangle {
 };
 
 /// A node of a tree of boxes. A leaf holds `count` feature edges or triangles, from `first` on. Any other node has a
-/// count of zero, and its two children start at `first`.
+/// count of zero, and its two children start at `first`, which is odd. Every level but the last is full, so such a
+/// node number n has the parent (n - 1) / 2.
 struct BvhNode {
   vec3 low;
   int first;

@@ -118,39 +118,36 @@ CLATTER_KERNEL Nearest nearest_on_triangle(const Triangle& triangle, const vec3&
 /// Trees are split in halves, so this covers any count that an int holds.
 inline constexpr int deepest_tree = 32;
 
-/// A GPU thread measures a box again when it comes back to it, which halves its stack.
-#ifdef __CUDACC__
-inline constexpr bool keeps_distances = false;
-#else
-inline constexpr bool keeps_distances = true;
-#endif
-
 /// Calls visit(item) for the items of each leaf within `reach` of the point, nearer boxes first.
-/// `visit` may lower `reach`.
+/// `visit` may lower `reach`. It keeps no stack, which a GPU thread has little room for.
 template <class Visit>
 CLATTER_KERNEL void search_tree(const BvhNode* nodes, const vec3& point, const float& reach, Visit visit) {
   const auto apart = [&](int index) {
     const vec3 out = positive_part(nodes[index].low - point) + positive_part(point - nodes[index].high);
     return glm::dot(out, out);
   };
-  int stack[deepest_tree];
-  float distances[deepest_tree];
-  stack[0] = 0;
-  distances[0] = apart(0);
-  for (int top = 1; top-- > 0;) {
-    int index = stack[top];
-    for (float distance = keeps_distances ? distances[top] : apart(index); !(distance > square(reach));) {
+  int index = 0;
+  int parent = 0;
+  unsigned waiting = 0;  // a bit for each level, from this one up: whether the sibling is still to be searched
+  for (;;) {
+    for (float distance = apart(index); !(distance > square(reach));) {
       const BvhNode& node = nodes[index];
       for (int i = 0; i < node.count; ++i) visit(node.first + i);
       if (node.count > 0) break;
       const float left = apart(node.first);
       const float right = apart(node.first + 1);
-      stack[top] = node.first + static_cast<int>(left < right);
-      if constexpr (keeps_distances) distances[top] = greater(left, right);
-      top += static_cast<int>(!(greater(left, right) > square(reach)));
+      waiting = 2 * waiting + static_cast<unsigned>(!(greater(left, right) > square(reach)));
+      parent = index;
       index = node.first + static_cast<int>(left >= right);
       distance = lesser(left, right);
     }
+    if (waiting == 0) return;
+    for (; waiting % 2 == 0; waiting /= 2) {
+      index = parent;
+      parent = (parent - 1) / 2;
+    }
+    --waiting;
+    index += 2 * (index % 2) - 1;
   }
 }
 

@@ -203,7 +203,7 @@ struct ProbeLook {
   }
 
   /// For a ball, which touches a hollow in several places.
-  CLATTER_CALLED void gather(const ProbeField& field, Planes& planes) const {
+  CLATTER_KERNEL void gather(const ProbeField& field, Planes& planes) const {
     const vec3 lift = last.near.normal * burial(last.near);
     planes.count = 0;
     planes.tolerance = slop * hidden_plane_slops;

@@ -148,7 +148,7 @@ class ProbePaths {
 };
 
 /// Nothing counts before `from`, when one of the two was last struck.
-CLATTER_CALLED Approach probe_approach(Access<const Pairs, const Contacts, const Solver> s, const SubstepParams& params,
+CLATTER_KERNEL Approach probe_approach(Access<const Pairs, const Contacts, const Solver> s, const SubstepParams& params,
                                        int index, float from) {
   const Slot<float> at(index);
   const ListTile& tile = s.solver().lists[at.tile];

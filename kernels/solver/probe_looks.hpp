@@ -224,7 +224,7 @@ class Looker {
   int first_;
 };
 
-CLATTER_CALLED void take_look(Access<Pairs, const Contacts, const Solver> s, const SubstepParams& params, Key look) {
+CLATTER_KERNEL void take_look(Access<Pairs, const Contacts, const Solver> s, const SubstepParams& params, Key look) {
   Looker(s, params, high_of(look), low_of(look)).run();
 }
 

@@ -60,10 +60,13 @@ CLATTER_CALLED bool has_entered(Access<const Bodies, const Scan, const Solver> s
 }
 
 /// Runs before the bodies' poses are brought up to date.
-CLATTER_KERNEL void watch_crossing(
-    Access<Control, const Bodies, const Scratch, const Scan, const Pairs, const Solver> s, int index, float elapsed) {
+CLATTER_KERNEL void watch_crossing(Access<Control, const Bodies, const Scan, const Pairs, const Solver> s, int index) {
   const Pair& pair = s.pairs()[index];
-  const float travel = (s.scratch()[pair.first].speed + s.scratch()[pair.second].speed) * elapsed;
+  const auto travel_of = [&](int body) {
+    const Motion& motion = s.solver().motions[solver_index(s, body)];
+    return norm(vector_of(motion.shift)) + norm(vector_of(motion.turn)) * norm(s.model().bodies[body].middle);
+  };
+  const float travel = travel_of(pair.first) + travel_of(pair.second);
   const auto enters = [&](int body, int other) {
     return travel > s.model().bodies[body].middle_depth && s.awake_dynamic(body) && is_solid(s.bodies()[other].mode) &&
            s.model().bodies[body].radius <= (s.dynamic(other) ? s.model().bodies[other].radius : runaway) &&

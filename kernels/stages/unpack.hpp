@@ -40,7 +40,7 @@ struct Unpack {
     const bool frame_ends = substep == params.substeps;
     const float elapsed = static_cast<float>(substep - params.first) * params.h;
     if (number_of(team.read(control.top_speed)) * elapsed > s.model().least_middle_depth / 2)
-      for_pairs(team, s.group(), [&](int i) { watch_crossing(s, i, elapsed); });
+      for_pairs(team, s.group(), [&](int i) { watch_crossing(s, i); });
     if (s.model().grains.count > 0) team.for_each(s.model().grains.count, [&](int grain) { unpack_grain(s, grain); });
     for_bodies(team, s.group(), [&](int body) { unpack_body(s, body, static_cast<float>(substep) * params.h); });
     team.for_each(params.patches + params.lists, [&](int i) {

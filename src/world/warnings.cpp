@@ -27,9 +27,9 @@ void take_warnings(const kernels::Control& control, model::Model& model) {
                      name(alarm.first), name(alarm.second), more));
   }
   if (const kernels::Alarm& alarm = watch.overlap; is_new("overlap", alarm)) {
-    const std::string cure = model.frame() == 0
-                                 ? "place them apart"
-                                 : fmt::format("see whether something crushes them, or set world.substeps to {}", more);
+    const std::string cure =
+        fmt::format("{}see whether something crushes them, or set world.substeps to {}",
+                    model.frame() == 0 ? "place them apart if they start so, and otherwise " : "", more);
     warn("overlap", alarm,
          fmt::format("{} and {} overlap by {:.3g} mm; {}", name(alarm.first), name(alarm.second), alarm.amount * 1e3,
                      cure));

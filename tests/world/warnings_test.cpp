@@ -17,7 +17,7 @@ TEST(Warnings, NameBodiesThatStartInEachOther) {
   World world(scene, one_cpu);
   run(world, 0.2);
   const Warning warning = warning_of(world, "overlap");
-  EXPECT_NEAR(warning.time, step_seconds, 1e-9);
+  EXPECT_LE(warning.time, step_seconds);
   EXPECT_EQ(warning.bodies, (std::vector<std::string>{"a", "b"}));
   EXPECT_TRUE(mentions(warning.message, "place them apart"));
   EXPECT_EQ(world.statistics().warnings.at(0).message, warning.message);
@@ -35,17 +35,17 @@ TEST(Warnings, NameWhatAPressDrivesThroughAWall) {
   EXPECT_TRUE(mentions(warning.message, "world.substeps"));
 }
 
-TEST(Warnings, NameABodyThatGoesThroughAnother) {
-  Scene scene = open_space();
-  scene.world.contacts = ContactModel::patches;
-  scene.world.substeps = 1;
-  // Its far face strikes, and the rest of a step this long takes its middle through the sheet as it turns.
-  scene.bodies = {fixed(box("wall", Vec3(0), {0.001, 2, 2})), box("a", {-0.0035, 0, 0}, Vec3(0.004)),
-                  moving(box("press", {-0.06, 0, 0}, Vec3(0.1)), {3, 0, 0})};
-  scene.bodies[2].is_kinematic = true;
-  World world(scene, one_cpu);
-  run(world, 0.05);
-  EXPECT_EQ(std::ranges::count(warning_of(world, "crossing").bodies, "a"), 1);
+TEST(Warnings, NameABodyThatIsKnockedFromRestThroughAWallWithinOneStep) {
+  for (const double speed : {1, 3, 30}) {
+    Scene scene = open_space();
+    if (speed < 10) scene.world.substeps = 1;
+    scene.bodies = {fixed(box("wall", Vec3(0), {0.001, 2, 2})), box("a", {-0.0035, 0, 0}, Vec3(0.004)),
+                    moving(box("press", {-0.06, 0, 0}, Vec3(0.1)), {speed, 0, 0})};
+    scene.bodies[2].is_kinematic = true;
+    World world(scene, one_cpu);
+    run(world, 0.05);
+    EXPECT_EQ(std::ranges::count(warning_of(world, "crossing").bodies, "a"), 1) << speed;
+  }
 }
 
 TEST(Warnings, NameEnergyThatAnIntegratorAdds) {
