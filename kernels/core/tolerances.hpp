@@ -298,6 +298,11 @@ inline constexpr int fewest_substeps = 32;  // substeps; trial
 inline constexpr int most_substeps = 2048;  // substeps; trial
 /// Speed alone raises the count no further than this: contacts are made ahead of time at any speed.
 inline constexpr int most_substeps_for_speed = 256;  // substeps; trial
+/// A rod that strikes end first spins so fast that its other end is lost, unless it moves by less than this in a
+/// substep.
+inline constexpr float most_probe_travel = 0.25F;  // sizes; trial
+/// The limit of the substeps that this asks for.
+inline constexpr float most_substeps_for_probes = 1024.0F;  // substeps; trial
 /// How far a body should travel in a substep.
 inline constexpr float travel_per_substep = 0.25F;  // sizes; trial
 /// How far a body other than a ball should turn in a substep.
@@ -336,6 +341,8 @@ inline constexpr float still_slops = 1.5F;  // slops; trial
 inline constexpr float aligned_probe_slops = 0.25F;  // slops; trial
 /// The same for a face that slides on a floor, so that it clears the seams.
 inline constexpr float sliding_slops = 0.5F;  // slops; trial
+/// A body that stands alone on probes is kept this many times further from buckling than a stack.
+inline constexpr float lone_buckling_margin = 256.0F;  // ratio; trial
 /// It counts as a face if this many probes carry it.
 inline constexpr int least_face_probes = 6;  // probes; trial
 /// How far a body that lies misaligned on fewer may sink, even outside a heap.

@@ -160,7 +160,8 @@ CLATTER_KERNEL void allow_for_probes(Access<const Bodies> s, const Pair& pair, c
   if (still && face)
     summary.peak_slops =
         lesser(summary.peak_slops, greater(still_slops * lesser(2 * list.agreement, 1.0F), aligned_probe_slops));
-  if (!face) summary.least_misaligned_slops = point_slops;
+  if (!face && !still) summary.least_misaligned_slops = point_slops;
+  if (!face && still) summary.peak_slops = lesser(summary.peak_slops, still_slops);
   summary.aligned_peak_slops = still ? aligned_probe_slops : summary.peak_slops;
   if (still) summary.aligned_slops = aligned_probe_slops;
   // With nothing but weight to press them, a far greater force is locked into a wedge. No stiffness would get it out.

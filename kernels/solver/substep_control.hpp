@@ -17,8 +17,10 @@ CLATTER_KERNEL int substep_level_for(float required_substeps) {
 
 CLATTER_KERNEL float substeps_for_speed(const BodyModel& model, float speed, float angular_velocity) {
   const float turning = model.kind == ShapeKind::sphere ? 0.0F : angular_velocity / turn_per_substep;
-  return lesser(greater(speed / (travel_per_substep * model.size), turning) * frame_time,
-                static_cast<float>(most_substeps_for_speed));
+  const float for_accuracy = lesser(greater(speed / (travel_per_substep * model.size), turning) * frame_time,
+                                    static_cast<float>(most_substeps_for_speed));
+  if (model.probes == no_index || model.kind == ShapeKind::sphere || model.kind == ShapeKind::box) return for_accuracy;
+  return greater(for_accuracy, lesser(speed * frame_time / (most_probe_travel * model.size), most_substeps_for_probes));
 }
 
 /// The body that rests on the other here, or no_index. Its centre must be the higher one too, so that loads cannot be
@@ -93,8 +95,8 @@ CLATTER_KERNEL float own_strain(Access<const Scratch> s, int body, float load) {
 CLATTER_KERNEL float slenderness_of(Access<const Bodies, const Scratch> s, int body, float load, float own,
                                     float above) {
   const BodyModel& model = s.model().bodies[body];
-  if ((model.surface == no_index && model.probes == no_index) || s.scratch()[body].in_heap != 0 ||
-      !(own > 0 && above > 0))
+  if ((model.surface == no_index && model.probes == no_index) || s.scratch()[body].in_heap != 0 || !(own > 0) ||
+      (above == 0 && model.probes == no_index))
     return 1;
   const vec3 up =
       magnitude(rotate(reversed(quat(s.bodies()[body].orientation)), s.model().gravity / norm(s.model().gravity)));
@@ -103,6 +105,11 @@ CLATTER_KERNEL float slenderness_of(Access<const Bodies, const Scratch> s, int b
                          3;
   const float per_body = sag_share / most_buckling_index * model.size * glm::dot(up, model.half) / variance;
   const float by_load = per_body * load / (model.mass * norm(s.model().gravity));
+  // Alone, it tips on a few of its probes, which are softer than all of them.
+  if (above == 0) {
+    const bool slow = square(2 * s.scratch()[body].speed) < norm(s.model().gravity) * model.size;
+    return slow ? greater(per_body * lone_buckling_margin, 1.0F) : 1.0F;
+  }
   return greater(lesser(by_load, root(3 * per_body * above / own)), 1.0F);
 }
 
@@ -221,6 +228,8 @@ CLATTER_KERNEL void choose_substeps(Team& team, Access<Control, Bodies, Scratch,
                    s.scratch()[s.contacts().summaries[i].second].in_heap >
                0) {
       s.contacts().summaries[i].misaligned = 1;  // some bodies in a heap lie square by chance
+    } else {
+      s.contacts().summaries[i].least_misaligned_slops = 1;
     }
   });
   // A taller stack gets there over several frames.

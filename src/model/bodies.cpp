@@ -24,13 +24,24 @@ void give_frame(shapes::SolidRequest& request, const Vec3& centre, const Quat& a
 
 bool is_own_frame(const Vec3& centre, const Quat& axes) { return centre == Vec3(0) && axes == Quat(1, 0, 0, 0); }
 
+/// Whether a shape looks the same in the frame of that `geometry`, but for rounding in a mesh's moments. Those of a
+/// wheel leave the turn about its axle open.
+bool is_same_in(const Shape& shape, const shapes::Geometry& geometry) {
+  constexpr double rounding = 1e-6;
+  const bool revolved = std::holds_alternative<Cylinder>(shape) || std::holds_alternative<Capsule>(shape) ||
+                        std::holds_alternative<Torus>(shape);
+  if (!revolved) return is_own_frame(geometry.centre, geometry.axes);
+  return glm::length(geometry.centre) < rounding * geometry.radius &&
+         std::abs(geometry.axes.x) + std::abs(geometry.axes.z) < rounding;
+}
+
 /// What the body collides as. The `request` for its shape, which has that `geometry`, becomes the one for this.
 Shape collider_of(const BodyDef& body, const shapes::Geometry& geometry, shapes::SolidRequest& request) {
   if (!body.collision && body.collider == Collider::shape) return body.shape;
   request.frame = shapes::Frame::own;
   if (!body.collision) return shapes::collider_for(geometry, body.collider);
   // What collides as a plain box or sphere is drawn as one, so those are never left plain.
-  if (!is_own_frame(geometry.centre, geometry.axes) || shapes::is_regular(*body.collision))
+  if (!is_same_in(*body.collision, geometry) || shapes::is_regular(*body.collision))
     give_frame(request, geometry.centre, geometry.axes);
   return *body.collision;
 }

@@ -9,7 +9,9 @@ namespace clatter::world {
 
 void take_warnings(const kernels::Control& control, model::Model& model) {
   const kernels::Watch& watch = control.watch;
-  const int more = std::min(4 * control.substep_control.substeps, limits::substeps);
+  // The count may have fallen again since the fault.
+  const int more =
+      std::min(4 * std::max(control.substep_control.substeps, kernels::most_substeps_for_speed), limits::substeps);
   const auto name = [&](int body) { return base::quoted(model.name_of(body)); };
   const auto is_new = [&](const char* kind, const kernels::Alarm& alarm) {
     return alarm.time > 0 && !model.has_warned(kind);
@@ -27,9 +29,10 @@ void take_warnings(const kernels::Control& control, model::Model& model) {
                      name(alarm.first), name(alarm.second), more));
   }
   if (const kernels::Alarm& alarm = watch.overlap; is_new("overlap", alarm)) {
-    const std::string cure =
-        fmt::format("{}see whether something crushes them, or set world.substeps to {}",
-                    model.frame() == 0 ? "place them apart if they start so, and otherwise " : "", more);
+    const std::string cure = fmt::format(
+        "place them apart if they started in each other (a lathe or a closed mesh is solid unless it has a thickness), "
+        "see whether something crushes them, or set world.substeps to {}",
+        more);
     warn("overlap", alarm,
          fmt::format("{} and {} overlap by {:.3g} mm; {}", name(alarm.first), name(alarm.second), alarm.amount * 1e3,
                      cure));

@@ -96,6 +96,34 @@ TEST(EveryShape, StaysOnAThinPlateUnderAHammer) {
   }
 }
 
+TEST(SlenderShapes, StandOnASlopeUntilNearlyTheirTippingAngle) {
+  const auto stands = [](const Shape& shape, double degrees) {
+    Scene scene = on_floor(0.8);
+    scene.world.gravity = g * Vec3(std::sin(glm::radians(degrees)), -std::cos(glm::radians(degrees)), 0);
+    scene.bodies = {shaped("a", shape, {0, 0.05, 0})};
+    World world(scene, one_cpu);
+    run(world, 1.5);
+    return state_of(world, "a").position.y > 0.049;
+  };
+  // Both tip at 11.3 degrees.
+  const Shape post = mesh_of(box_mesh({0.02, 0.1, 0.02}));
+  EXPECT_TRUE(stands(post, 10));
+  EXPECT_FALSE(stands(post, 11.6));
+  EXPECT_TRUE(stands(Cylinder{0.01, 0.1}, 8));
+  EXPECT_FALSE(stands(Cylinder{0.01, 0.1}, 11.6));
+}
+
+TEST(SlenderShapes, ARodThatStrikesAPlateEndFirstAtAHundredMetresASecondStaysAboveIt) {
+  Scene scene = open_space(0.5);
+  scene.bodies = {fixed(box("plate", Vec3(0), {4, 0.001, 4})),
+                  moving(shaped("a", Capsule{0.002, 0.04}, {-0.03, 0.1, 0.01}), {0, -100, 0})};
+  scene.bodies[1].orientation = glm::normalize(Quat(1, 0.2, 0.1, 0.3));
+  World world(scene, one_cpu);
+  run(world, 0.05);
+  EXPECT_GT(state_of(world, "a").position.y, 0.002);
+  EXPECT_TRUE(is_calm(world));
+}
+
 TEST(EveryShape, FeelsNothingOfATableThatItJustClears) {
   for (const Shape& shape : hard_shapes()) {
     for (const Shape& table :

@@ -37,6 +37,14 @@ TEST(BodyFrame, ItIsWeighedAndDrawnAsItsShapeAndRestsOnItsCollisionShape) {
   }
 }
 
+TEST(BodyFrame, AGearRollsOnForEverOnACylinderThatStandsInForIt) {
+  BodyDef body = turned(shaped("a", gear(0.002, 20, 0.01), {0, 0.022, 0}), {1, 0, 0}, 90);
+  body.collision = Cylinder{0.022, 0.01};
+  World world = floor_with(moving(body, {0.2, 0, 0}, {0, 0, -0.2 / 0.022}));
+  run(world, 1);
+  EXPECT_TRUE(near(state_of(world, "a").velocity, {0.2, 0, 0}, 1e-3));
+}
+
 TEST(BodyFrame, TheTensorIsTheOneGiven) {
   const World world = floor_with(loaded_box(0.03));
   const BodyState state = state_of(world, "a");
