@@ -62,7 +62,8 @@ class DipSearch {
     const Place start = from;
     const float way = from.slope < 0 ? 1.0F : -1.0F;
     // In short steps, since one could pass over both the dip and the rise behind it.
-    Place to = place_at(from.t * way < 0 ? 0.0F : (from.t * way < 1 ? way : 2 * way));
+    const float ahead = from.t * way < 1 ? way : 2 * way;
+    Place to = place_at(from.t * way < 0 ? 0.0F : ahead);
     while (to.slope * way < 0 && to.t * way < 2 && to.near.distance < from.near.distance) {
       from = to;
       to = place_at(to.t + way);

@@ -192,8 +192,8 @@ CLATTER_KERNEL void split_substeps(Team& team, Access<Control, const Bodies, con
     const float one = s.model().bodies[contact.first].mass;
     const float other = s.model().bodies[contact.second].mass;
     if (greater(one, other) < sudden_load_ratio * lesser(one, other)) return;
-    const int upper =
-        contact.normal == vec3(0) ? (one > other ? contact.first : contact.second) : carried_by(s, contact);
+    const int heavier = one > other ? contact.first : contact.second;
+    const int upper = contact.normal == vec3(0) ? heavier : carried_by(s, contact);
     if (upper == no_index) return;
     const float sag = s.model().bodies[upper].mass * norm(s.model().gravity) / support_from(s, contact);
     atomic_max(control.required_for_load, bits_of(frame_time * root(sag / (slop_share * size_of(s, contact)))));

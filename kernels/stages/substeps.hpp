@@ -44,6 +44,15 @@ CLATTER_KERNEL void press_particles(Team& team, Access<Control, Pairs, Contacts,
   team.template for_lanes<ListWrenches>(params.lists, s, params);
 }
 
+template <class Team>
+CLATTER_KERNEL void steer_tracks(Team& team, Access<const Bodies, const Scan, Solver> s, const SubstepParams& params,
+                                 int substep) {
+  if (s.model().track_count == 0) return;
+  team.for_each(s.model().track_count, [&](int track) {
+    steer(s, params.h, s.group().frame + static_cast<double>(substep + 1) / params.substeps, track);
+  });
+}
+
 template <Loop kind>
 struct Substeps {
   static constexpr const char* label = "substeps";
@@ -66,11 +75,7 @@ struct Substeps {
       }
       // With neither kind of contact, this is still the barrier between a read of `margin_exceeded` and the next write.
       if (params.patches > 0 || params.lists == 0) team.template for_lanes<Forces>(params.patches, s, params);
-      if (s.model().track_count > 0) {
-        team.for_each(s.model().track_count, [&](int track) {
-          steer(s, params.h, s.group().frame + static_cast<double>(substep + 1) / params.substeps, track);
-        });
-      }
+      steer_tracks(team, s, params, substep);
       if (kind == Loop::general && (s.model().match_by_lattice != 0 || s.model().method != IntegratorKind::verlet)) {
         if constexpr (kind == Loop::general) move_one_by_one(team, s, params, substep);
       } else if (team.read(control.queued[0]) == 0) {

@@ -16,7 +16,7 @@ double rounded_down(double length) {
 }  // namespace
 
 int SurfacePlan::add_probes(const std::shared_ptr<const Solid>& solid, const SolidRequest& request) {
-  std::shared_ptr<const Probes> made = probes_of(solid, request);
+  const std::shared_ptr<const Probes> made = probes_of(solid, request);
   if (const auto found = numbers_.find(made.get()); found != numbers_.end()) return found->second;
   check_room(static_cast<double>(made->probes.size()));
   particles_ += made->probes.size();

@@ -237,8 +237,6 @@ void take_solver(const model::SavedSolver& solver, const model::Model& model, Pe
   take_grain_lists(solver, persistent);
 }
 
-}  // namespace
-
 /// Whether its contacts are of the kinds that the model's pairs have.
 bool fits(const model::SavedSolver& solver, const model::Model& model) {
   const auto probed = [&](const kernels::Pair& pair) {
@@ -247,6 +245,8 @@ bool fits(const model::SavedSolver& solver, const model::Model& model) {
   };
   return solver.probes || std::ranges::none_of(solver.pairs, probed);
 }
+
+}  // namespace
 
 void sleep_until_next_step(Persistent& persistent, int body) {
   persistent.bodies[body].mode = kernels::BodyMode::asleep;
