@@ -83,6 +83,7 @@ double error_of(const Entrant& entrant, const Work& work) {
   const Poses poses = entrant.runner->poses();
   if (work.kind != Kind::scans) return deepest_overlap(work, poses);
   std::vector<double> moved;
+  moved.reserve(poses.size());
   for (std::size_t i = 0; i < poses.size(); ++i)
     moved.push_back(
         glm::distance(poses[i].value_or(Pose{}).position, entrant.before_last_turn[i].value_or(Pose{}).position));
