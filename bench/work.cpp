@@ -67,6 +67,7 @@ Work heap_work(Kind kind, int count, int side) {
   const double pitch = rings ? 0.11 : 0.085;
   const double half_width = side * pitch / 2 + (rings ? 0.025 : 0.0325);
   Scene scene{.world = {.sleep = false}, .materials = {{.name = "wood", .density = 650, .friction = 0.4}}};
+  scene.world.contacts = ContactModel::patches;
   scene.planes.push_back({.material = "wood"});
   for (const Vec3& normal : {Vec3(1, 0, 0), Vec3(-1, 0, 0), Vec3(0, 0, 1), Vec3(0, 0, -1)})
     scene.planes.push_back({.point = normal * -half_width, .normal = normal, .material = "wood"});
