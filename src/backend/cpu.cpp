@@ -7,8 +7,8 @@
 #include "backend/backend.hpp"
 #include "backend/cpu_lanes.hpp"
 #include "backend/radix_sort.hpp"
-#include "backend/threads.hpp"
 #include "base/stopwatch.hpp"
+#include "base/threads.hpp"
 #include "kernels/frame.hpp"
 #include "kernels/stages/all.hpp"
 
@@ -40,7 +40,7 @@ class CpuTeam {
   void for_each(int count, Cost cost, const Visit& visit) {
     // Each piece is some 5 microseconds of work or more, several times what handing it over costs.
     const bool light = cost == Cost::light;
-    threads_.split(count, light ? 512 : 32, light ? Threads::Shares::fixed : Threads::Shares::balanced,
+    threads_.split(count, light ? 512 : 32, light ? base::Threads::Shares::fixed : base::Threads::Shares::balanced,
                    [&](int begin, int end) __attribute__((noinline)) {
                      for (int i = begin; i < end; ++i) visit(i);
                    });
@@ -59,7 +59,7 @@ class CpuTeam {
   template <class Pass, class Access>
   void for_lanes(int count, Access s, const kernels::SubstepParams& params) {
     constexpr int grain = 24;
-    threads_.split(kernels::tiles_for(count), grain, Threads::Shares::fixed, [&](int begin, int end) {
+    threads_.split(kernels::tiles_for(count), grain, base::Threads::Shares::fixed, [&](int begin, int end) {
       lanes_(kernels::LanePasses::index_of<Pass>(), s.whole(), params, begin, end);
     });
   }
@@ -67,7 +67,7 @@ class CpuTeam {
   void for_lists(int first, int last, Access s, const kernels::SubstepParams& params) {
     if constexpr (Pass::in_lanes) {
       constexpr int grain = 64;
-      threads_.split(last - first, grain, Threads::Shares::fixed, [&](int begin, int end) {
+      threads_.split(last - first, grain, base::Threads::Shares::fixed, [&](int begin, int end) {
         lanes_(kernels::LanePasses::index_of<Pass>(), s.whole(), params, first + begin, first + end);
       });
     } else {
@@ -91,10 +91,10 @@ class CpuTeam {
     radix_sort(std::span(keys, count), std::span(sorted, count));
   }
   static void scan(const int* values, int* sums, int count) { std::exclusive_scan(values, values + count, sums, 0); }
-  Threads& threads() { return threads_; }
+  base::Threads& threads() { return threads_; }
 
  private:
-  Threads threads_;
+  base::Threads threads_;
   LaneFunction lanes_;
 };
 
@@ -133,7 +133,7 @@ class CpuDevice final : public Device {
                      std::size_t /*loop_bytes*/) override {
     const base::Stopwatch watch;
     team_.threads().enter([&] {
-      team_.threads().split(count, 1, Threads::Shares::balanced, [&](int begin, int end) {
+      team_.threads().split(count, 1, base::Threads::Shares::balanced, [&](int begin, int end) {
         for (int i = begin; i < end; ++i) kernels::Frame::run(alone_, states[i], mailboxes[i]);
       });
     });
@@ -166,7 +166,7 @@ class CpuDevice final : public Device {
 std::unique_ptr<Device> open_cpu(int threads, bool baseline) { return std::make_unique<CpuDevice>(threads, baseline); }
 
 std::string describe_cpu(bool baseline) {
-  const int threads = Threads::usable();
+  const int threads = base::Threads::usable();
   return std::string(!baseline && has_avx2() ? "AVX2" : "baseline instructions") + ", up to " +
          std::to_string(threads) + (threads == 1 ? " thread" : " threads");
 }

@@ -1,6 +1,5 @@
 // Samples a fine mesh's distance field in a narrow band round its surface.
-#include <tbb/parallel_for.h>
-
+#include "base/threads.hpp"
 #include "kernels/geometry/probe_field.hpp"
 #include "shapes/probes.hpp"
 
@@ -12,6 +11,16 @@ using kernels::brick_side;
 
 glm::ivec3 index_in(int number, const glm::ivec3& counts) {
   return {number % counts.x, number / counts.x % counts.y, number / (counts.x * counts.y)};
+}
+
+template <class Visit>
+void in_parallel(int count, const Visit& visit) {
+  base::Threads threads(0);
+  threads.enter([&] {
+    threads.split(count, 1, base::Threads::Shares::balanced, [&](int begin, int end) {
+      for (int i = begin; i < end; ++i) visit(i);
+    });
+  });
 }
 
 /// Each search starts from the last, since no distance changes faster than the point moves.
@@ -61,7 +70,7 @@ void sample_field(const Solid& solid, Probes& probes) {
   const auto middle_of = [&](int site) { return field.low + (glm::vec3(index_in(site, field.sites)) + 0.5F) * side; };
   const int count = field.sites.x * field.sites.y * field.sites.z;
   probes.sites.resize(count);
-  tbb::parallel_for(0, count, [&](int site) {
+  in_parallel(count, [&](int site) {
     probes.sites[site] = {
         kernels::no_index,
         std::abs(kernels::nearest_on_mesh(solid.view(), middle_of(site), kernels::runaway, nullptr).distance)};
@@ -73,7 +82,7 @@ void sample_field(const Solid& solid, Probes& probes) {
     banded.push_back(site);
   }
   probes.bricks.resize(banded.size());
-  tbb::parallel_for(std::size_t{0}, banded.size(), [&](std::size_t i) {
+  in_parallel(static_cast<int>(banded.size()), [&](int i) {
     const glm::vec3 middle = middle_of(banded[i]);
     fill(field, middle - side / 2, Sampler(solid, middle, probes.sites[banded[i]].distance), probes.bricks[i]);
   });

@@ -5,7 +5,7 @@
 #include <functional>
 #include <memory>
 
-namespace clatter::backend {
+namespace clatter::base {
 
 class Threads {
  public:
@@ -63,4 +63,4 @@ class Threads {
   std::unique_ptr<Arena> arena_;
 };
 
-}  // namespace clatter::backend
+}  // namespace clatter::base

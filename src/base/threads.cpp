@@ -1,5 +1,5 @@
 // This file is never built with ThreadSanitizer: see Threads::split.
-#include "backend/threads.hpp"
+#include "base/threads.hpp"
 
 #include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/info.h>
@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <tuple>
 
-namespace clatter::backend {
+namespace clatter::base {
 
 namespace {
 
@@ -63,4 +63,4 @@ void Threads::run(const Job& job, int size, int grain, Shares shares) {
   }
 }
 
-}  // namespace clatter::backend
+}  // namespace clatter::base
