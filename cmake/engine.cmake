@@ -13,11 +13,12 @@ clatter_folder(model OBJECT COLD)
 clatter_folder(scene OBJECT COLD)
 target_link_libraries(clatter_scene PRIVATE tomlplusplus::tomlplusplus)
 clatter_folder(base OBJECT COLD)
+target_link_libraries(clatter_base PRIVATE TBB::tbb)
 
 file(GLOB scene_files CONFIGURE_DEPENDS scenes/*.toml)
 clatter_embed(${PROJECT_BINARY_DIR}/embedded_scenes.cpp embedded_scenes ${scene_files})
 
-add_library(clatter_engine STATIC src/backend/open.cpp src/base/threads.cpp ${PROJECT_BINARY_DIR}/embedded_scenes.cpp)
+add_library(clatter_engine STATIC src/backend/open.cpp ${PROJECT_BINARY_DIR}/embedded_scenes.cpp)
 foreach(part stages checkpoint shapes world model scene base)
   target_sources(clatter_engine PRIVATE $<TARGET_OBJECTS:clatter_${part}>)
 endforeach()
