@@ -28,6 +28,16 @@ struct alignas(16) Row {
   float x, y, z, w;
 };
 
+/// The row that begins with a member of a record.
+template <class Member>
+CLATTER_KERNEL const Row& row_at(const Member& first) {
+  return reinterpret_cast<const Row&>(first);
+}
+template <class Member>
+CLATTER_KERNEL Row& row_at(Member& first) {
+  return reinterpret_cast<Row&>(first);
+}
+
 constexpr int tiles_for(int count) { return (count + tile_width - 1) / tile_width; }
 
 /// What a lane type supplies. Records are made of rows; `part` picks one row of each record.
@@ -39,14 +49,14 @@ struct Lanes<float> {
   static constexpr int width = 1;
   CLATTER_KERNEL static float load(const float* source) { return *source; }
   CLATTER_KERNEL static void store(float* target, float value) { *target = value; }
-  template <class Record>
-  CLATTER_KERNEL static vec4 gather(const Record* records, Row Record::* part, const int* index) {
-    const Row row = records[*index].*part;
+  template <class Record, class Member>
+  CLATTER_KERNEL static vec4 gather(const Record* records, Member Record::* part, const int* index) {
+    const Row row = row_at(records[*index].*part);
     return {row.x, row.y, row.z, row.w};
   }
-  template <class Record>
-  CLATTER_KERNEL static void scatter(Record* records, Row Record::* part, const int* index, const vec4& value) {
-    records[*index].*part = Row{value.x, value.y, value.z, value.w};
+  template <class Record, class Member>
+  CLATTER_KERNEL static void scatter(Record* records, Member Record::* part, const int* index, const vec4& value) {
+    row_at(records[*index].*part) = Row{value.x, value.y, value.z, value.w};
   }
   /// Writes records that are two rows long.
   template <class Record>
@@ -74,6 +84,9 @@ struct Lanes<float> {
     return value;
   }
   CLATTER_KERNEL static float first(float value) { return value; }
+  /// These two round towards zero, and take what an int holds.
+  CLATTER_KERNEL static float whole(float value) { return static_cast<float>(static_cast<int>(value)); }
+  CLATTER_KERNEL static void store_whole(int* target, float value) { *target = static_cast<int>(value); }
 };
 
 /// The place of one element, or of a batch of neighbours, in its tile.
@@ -124,6 +137,14 @@ struct Slot {
   }
 };
 
+template <class T>
+CLATTER_KERNEL Vector<T> vector_of(const Quad<T>& row) {
+  return {row.x, row.y, row.z};
+}
+template <class T>
+CLATTER_KERNEL Quad<T> quad_of(const Vector<T>& v, const T& last) {
+  return {v.x, v.y, v.z, last};
+}
 CLATTER_KERNEL vec3 vector_of(const Row& row) { return {row.x, row.y, row.z}; }
 CLATTER_KERNEL quat rotation_of(const Row& row) { return {row.w, row.x, row.y, row.z}; }
 CLATTER_KERNEL Row row_of(const vec3& v) { return {v.x, v.y, v.z, v.z}; }

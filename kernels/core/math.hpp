@@ -155,6 +155,12 @@ CLATTER_KERNEL Rotation<T> reversed(const Rotation<T>& q) {
   return {-q.w, q.x, q.y, q.z};
 }
 
+/// Twice the sine of half of it, which is also the most that a point at a unit distance moves by.
+CLATTER_KERNEL float angle_between(const quat& one, const quat& other) {
+  const quat change = other * reversed(one);
+  return 2 * norm(vec3(change.x, change.y, change.z));
+}
+
 template <class T>
 CLATTER_KERNEL Rotation<T> normalized(const Rotation<T>& q) {
   const T scale = T(1.0F) / root((q.w * q.w + q.x * q.x) + (q.y * q.y + q.z * q.z));

@@ -12,7 +12,7 @@ template <class T>
 struct ParticleTotals {
   Vector<T> force{T(0.0F)}, torque{T(0.0F)};
   T claim{0.0F};
-  T rolling{0.0F};    // normal forces times rolling radii
+
   T depth{-runaway};  // the greatest
 
   /// Each member is change(that of this, how two of them combine).
@@ -25,14 +25,14 @@ struct ParticleTotals {
     return ParticleTotals<U>{{sum(force.x), sum(force.y), sum(force.z)},
                              {sum(torque.x), sum(torque.y), sum(torque.z)},
                              sum(claim),
-                             sum(rolling),
+
                              change(depth, [](const U& a, const U& b) CLATTER_LAMBDA { return greater(a, b); })};
   }
   CLATTER_KERNEL void add(const ParticleTotals& other) {
     force += other.force;
     torque += other.torque;
     claim += other.claim;
-    rolling += other.rolling;
+
     depth = greater(depth, other.depth);
   }
 };
@@ -40,9 +40,29 @@ struct ParticleTotals {
 /// One thread that takes a list with lanes of type T.
 template <class T>
 struct LaneGroup {
-  template <class Visit>
-  CLATTER_KERNEL void each(int tiles, const Visit& visit) const {
-    for (int i = 0; i < tiles * tile_width; i += Lanes<T>::width) visit(Slot<T>(i));
+  /// Goes through the tiles whose `least` is below `limit`, and has value(at) for each of their Slots. It calls
+  /// visit(index, how many came before it) for the values that are from zero to below the limit, and makes `least` that
+  /// of those above. Then it calls finish(their count, the least of all) once.
+  template <class Value, class Visit, class Finish>
+  CLATTER_KERNEL void sift(float* least, int tiles, float limit, const Value& value, const Visit& visit,
+                           const Finish& finish) const {
+    int count = 0;
+    float least_of_all = runaway;
+    for (int tile = 0; tile < tiles; ++tile) {
+      if (least[tile] < limit) {
+        T above(runaway);
+        for (int i = tile * tile_width; i < (tile + 1) * tile_width; i += Lanes<T>::width) {
+          const T own = value(Slot<T>(i));
+          above = lesser(above, select(own < T(limit), T(runaway), own));
+          Lanes<T>::for_each_set(own < T(limit) && greater(own, T(0.0F)) == own,
+                                 [&](int lane) CLATTER_LAMBDA { visit(i + lane, count++); });
+        }
+        least[tile] =
+            Lanes<T>::first(Lanes<T>::fold(above, [](const T& a, const T& b) CLATTER_LAMBDA { return lesser(a, b); }));
+      }
+      least_of_all = lesser(least[tile], least_of_all);
+    }
+    finish(count, least_of_all);
   }
 
   /// Sums visit(at, prepare(at)) over the Slots of `tiles` tiles, and calls finish(the totals) once.

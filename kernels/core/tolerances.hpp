@@ -182,12 +182,20 @@ inline constexpr int least_compacted_tiles = 16;  // tiles; trial
 inline constexpr float probe_slops = 2.0F;  // slops; trial
 /// A probe that touches looks again when it has moved this far.
 inline constexpr float look_slops = 0.125F;  // slops; trial
+/// A list is made again when its odometer reads this, since a float would soon lose the small steps of a creep.
+inline constexpr float most_odometer_slops = 1024.0F;  // slops; trial
+/// An odometer is rounded up by this in each substep, so that it loses none before then.
+inline constexpr float odometer_rounding = 1.00000024F;  // ratio; derived
+/// A probe rests only if it is further than this from pressing. Each end of a rest costs several substeps of that.
+inline constexpr float resting_steps = 3.0F;  // steps of a substep; trial
 /// How far a look searches a mesh: this many slops, and as many steps of a substep.
 inline constexpr float look_steps = 2.0F;  // slops and steps; trial
 /// A probe's spring may be compressed by this much more at once, as it is when it comes over a seam.
 inline constexpr float look_jump_slops = 0.25F;  // slops; trial
 /// The area that shares a list's stiffness fades only down to this many times what is claimed.
 inline constexpr float lasting_claim_ratio = 3.0F;  // ratio; trial
+/// A list counts as spread over at least this much.
+inline constexpr float least_spread_share = 0.25F;  // of the least radius of gyration, squared; trial
 /// A ball that is this much larger than a box meets it as a probe.
 inline constexpr float large_ball_radii = 4.0F;  // radii of the box; trial
 /// It does so over this time, and faster the further above that it is.
@@ -574,6 +582,8 @@ inline constexpr double sampled_cells = 12000.0;  // cells of area; trial
 inline constexpr double most_sampled_cells = 192.0;  // cells; trial
 /// A brick is sampled if its middle is this near the surface. Half its diagonal is 0.87.
 inline constexpr double band_bricks = 1.1;  // sides of a brick; trial
+/// How far beyond a mesh the planes of its hull may lie. The search for each then does not depend on its triangles.
+inline constexpr double support_cells = 0.0625;  // cells; trial
 /// Interpolation is trusted in a cell where it is off by no more than this. Elsewhere the triangles are searched.
 inline constexpr double sampled_slops = 0.25;  // slops; trial
 /// Away from the surface it may be off by more.

@@ -74,6 +74,12 @@ class Access {
   CLATTER_KERNEL Seen<Pairs, ParticleTile>* spare_tiles() const {
     return side(part(state_->pairs).tiles, 1 - control().particles.side).data();
   }
+  CLATTER_KERNEL Seen<Pairs, ProbePool>& probes() const {
+    return side(part(state_->pairs).probes, control().probes.side);
+  }
+  CLATTER_KERNEL Seen<Pairs, ProbePool>& spare_probes() const {
+    return side(part(state_->pairs).probes, 1 - control().probes.side);
+  }
   // Likewise in the part Grains.
   CLATTER_KERNEL Seen<Grains, GrainSide>& grain_side() const { return side(grains().sides, control().grains.side); }
   CLATTER_KERNEL Seen<Grains, GrainSide>& spare_grain_side() const {

@@ -23,13 +23,18 @@ CLATTER_KERNEL bool is_heap(const SubstepControl& substep_control) {
   return substep_control.allowed_slops > heap_slops;
 }
 
-/// The pool of ParticleTiles. A list that is made again takes new tiles, and now and then all move to the spare pool.
-struct ParticleControl {
+/// A pool of particles or of probes, in tiles. A list that is made again takes new tiles, and now and then all move to
+/// the spare pool.
+struct PoolControl {
   int side;     // which pool is current
   int used;     // above the capacity when the host has to grow the pools
   int refused;  // the first tile that could not be given out, or no_index
   int kept;     // what was used after the last move
-  int looks;    // probes that are queued to look in this substep
+};
+
+/// The lengths of the probes' queues.
+struct ProbeQueues {
+  int relistings, looks, pressing;
 };
 
 struct GrainControl {
@@ -50,6 +55,8 @@ struct SubstepParams {
   int bodies, patches, lists;  // how many take part. Contacts are numbered with the patches first
   int flat_lists;              // which come first among the lists
   int probe_lists;             // which come last
+
+  CLATTER_KERNEL int first_probe_list() const { return lists - probe_lists; }
 };
 
 /// Counts and flags. They stay on the device through a frame, and the host reads them once at its end.
@@ -82,7 +89,8 @@ struct Control {
   int queued[2];        // lengths of the two impact queues
   int pocketed;         // 1 when a pocket has taken a body in this frame
   int logged;           // impacts in this frame; above the capacity when the log is too short
-  ParticleControl particles;
+  PoolControl particles, probes;
+  ProbeQueues probe_queues;
   GrainControl grains;
   Watch watch;
 };

@@ -30,7 +30,7 @@ struct ProbeModel {
   int enabled;  // 1 when some body has probes. The first set is then that of boxes
   Array<ProbeSet> sets;
   Array<Probe> probes;
-  Array<BvhNode> nodes;
+  Array<ProbeNode> nodes;
   Array<BrickSite> sites;
   Array<Brick> bricks;
 };

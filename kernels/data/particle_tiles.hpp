@@ -13,23 +13,13 @@ struct ParticleTile {
   VectorColumn normal, stretch, span;
   Column slide;
   IndexColumn id;
-
-  // Only probes use these.
-  IndexColumn kind;
-  IndexColumn asked;   // of a probe's first part: a bit for each part that has to look in this substep
-  Column rests_until;  // by its list's odometer. It cannot touch before then, and is passed over
-  VectorColumn home, tip, seen, rubbed;
-  Column core, seen_depth, slack, swung;
 };
 
 CLATTER_KERNEL ListedParticle listed_particle(const ParticleTile* tiles, int index) {
   const Slot<float> at(index);
   const ParticleTile& tile = tiles[at.tile];
-  return {at(tile.centre),     at(tile.radius),      at(tile.area),   at(tile.claim),
-          at(tile.depth),      at(tile.rest_offset), at(tile.normal), at(tile.stretch),
-          at(tile.span),       at(tile.slide),       *at(tile.id),    static_cast<ProbeKind>(*at(tile.kind)),
-          at(tile.home),       at(tile.tip),         at(tile.core),   at(tile.seen),
-          at(tile.seen_depth), at(tile.slack),       at(tile.swung),  at(tile.rubbed)};
+  return {at(tile.centre), at(tile.radius),  at(tile.area), at(tile.claim), at(tile.depth), at(tile.rest_offset),
+          at(tile.normal), at(tile.stretch), at(tile.span), at(tile.slide), *at(tile.id)};
 }
 
 CLATTER_KERNEL void set_listed_particle(ParticleTile* tiles, int index, const ListedParticle& particle) {
@@ -46,36 +36,37 @@ CLATTER_KERNEL void set_listed_particle(ParticleTile* tiles, int index, const Li
   at.set(tile.span, particle.span);
   at.set(tile.slide, particle.slide);
   at.set(tile.id, particle.id);
-  at.set(tile.kind, static_cast<int>(particle.kind));
-  at.set(tile.asked, 0);
-  at.set(tile.home, particle.home);
-  at.set(tile.tip, particle.tip);
-  at.set(tile.core, particle.core);
-  at.set(tile.seen, particle.seen);
-  at.set(tile.seen_depth, particle.seen_depth);
-  at.set(tile.slack, particle.slack);
-  at.set(tile.swung, particle.swung);
-  at.set(tile.rubbed, particle.rubbed);
-  at.set(tile.rests_until, 0.0F);
 }
 
 /// Fills up a list's last tile with particles that lie where its first does, and can touch nothing.
 CLATTER_KERNEL void pad_list(ParticleTile* tiles, int count) {
   ListedParticle pad{};
   if (count > 0) pad.centre = Slot<float>(0)(tiles->centre);
-  pad.radius = pad.depth = pad.seen_depth = untouchable;
-  pad.slack = runaway;
+  pad.radius = pad.depth = untouchable;
   pad.id = no_index;
   for (int i = count; i < tiles_for(count) * tile_width; ++i) set_listed_particle(tiles, i, pad);
 }
 
-CLATTER_KERNEL float compression_of(const ListedParticle& particle) {
+/// These three take a ListedParticle or a ListedProbe.
+template <class Listed>
+CLATTER_KERNEL float spring_compression(const Listed& particle) {
   return greater(particle.depth - particle.rest_offset, 0.0F);
 }
 
 /// The force of a particle's springs for each metre that they are stretched.
-CLATTER_KERNEL float stiffness_of(const ParticleList& list, const ListedParticle& particle) {
+template <class Listed>
+CLATTER_KERNEL float stiffness_of(const ParticleList& list, const Listed& particle) {
   return list.stiffness * (particle.area / list.claimed);
+}
+
+/// Adds a particle's spring to its list's figures.
+template <class Listed>
+CLATTER_KERNEL void count_spring(const Listed& particle, ParticleList& list) {
+  const float compression = particle.area > 0 ? spring_compression(particle) : 0.0F;
+  if (compression == 0) return;
+  list.compression = greater(list.compression, compression);
+  list.load += compression * stiffness_of(list, particle);
+  ++list.loaded;
 }
 
 /// Eight lists in the substep loop. Side 0 owns the particles, and side 1 the field. Points of the field are taken
@@ -95,14 +86,7 @@ struct ListTile {
   Column reach, sweep_radius;  // from the origin to the furthest listed particle, and to any particle at all
   Column skin;                 // how much of the pair's skin is left
   Column stiffness, area, friction, relaxation, slop;
-  VectorColumn first_place;  // of probes: the origin, from the list's base
-  Column rolling_friction;
-  Column rim_radius;               // of a cylinder or a torus that rolls on its own probes, else zero
-  VectorColumn rolling_stiffness;  // about the lighter side's axes
-  Column most_eased;               // see relaxed_offset
-  Column fade;                     // what is left of the claimed area after a substep
-  IndexColumn lighter;
-  IndexColumn roller;  // the side whose height over the contact is the rolling radius
+  Column fade;  // what is left of the claimed area after a substep
 
   // How the list lies now.
   VectorColumn axes[3], low, high;
@@ -111,19 +95,16 @@ struct ListTile {
   Column orientation_w;
   VectorColumn shift, turn;  // against the field, since the collision step began
   Column travelled;          // by any of its particles, since they last looked at the field
-  Column odometer;           // the most that they can have travelled in this collision step
-  Column turned;             // the angle by which they have turned in it
-  Column turned_before;      // that of the last collision step, in the first substep of this one. Then zero
-  Column step;               // what they may travel in this substep
-  Column due;                // 1 when they have to look again
-  Column expiring;           // 1 when the list has to be made again after this substep
-  Column softening;          // the old stiffness over the new, until the springs are rescaled; then 1
+
+  Column step;       // what they may travel in this substep
+  Column due;        // 1 when they have to look again
+  Column expiring;   // 1 when the list has to be made again after this substep
+  Column softening;  // the old stiffness over the new, until the springs are rescaled; then 1
 
   // What its particles found. Forces are lengths times areas.
   VectorColumn force, torque;
   Column claim, depth;
   Column claimed;
-  VectorColumn roll;
 };
 
 }  // namespace clatter::kernels

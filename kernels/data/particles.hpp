@@ -52,17 +52,6 @@ struct ListedParticle {
   vec3 span;
   float slide;  // from -1 to 1 along the span
   int id;       // its place among its surface's particles. Lists ascend by it
-
-  // The rest is for a probe. Between two looks it is the sphere of `centre` and `radius`, against a plane.
-  ProbeKind kind;
-  vec3 home;   // the middle of its span, in the owner's frame
-  vec3 tip;    // from its centre to the point of the surface that it stands for. Of a shaft, to the end
-  float core;  // its true radius. `radius` adds that of the curve along which it rolls
-  vec3 seen;   // where its centre was at the last look: in the field's axes, from the list's base
-  float seen_depth;
-  float slack;  // how far it could move from there and touch nothing
-  float swung;  // how far the ends of its span have turned since, less what its list's `turned` gives
-  vec3 rubbed;  // where its friction last acted: from the owner's centre, in the world's axes
 };
 
 /// The particles of one body, the owner, that lie within the pair's skin of the other's distance field.
@@ -89,10 +78,14 @@ struct ParticleList {
   float load;         // the sum of the springs' forces (N),
   int loaded;         // and how many carry one
 
-  vec3 base;           // of probes: the point of the field's frame that they remember their places from
-  vec3 roll;           // of probes: the rolling spring, in the field's axes
-  float turned;        // as ListTile has it, in the last collision step
-  float rolling_rate;  // its net turn then, over the time (rad/s)
+  // The rest is for probes, whose first_tile is one of their own pool.
+  vec3 base;               // the point of the field's frame that they remember their places from
+  vec3 roll;               // the rolling spring, in the field's axes
+  float odometer, turned;  // as ListTile has them, when the origin was at `place` and the owner had `orientation`
+  vec3 place;
+  quat orientation;
+  float buried;        // how deep the deepest new one lies, until the pair has been refreshed
+  float rolling_rate;  // its net turn in the last collision step, over the time (rad/s)
   float agreement;     // the length of the mean of the nearest ones' normals: less than 1 in a wedge
 };
 

@@ -48,24 +48,35 @@ struct Brick {
 };
 
 /// A place in the coarse grid of a sampled field.
-struct BrickSite {
+struct alignas(16) BrickSite {
+  vec3 normal;     // of a plane that the whole mesh lies behind: that of its hull, where the site is nearest
+  float offset;    // of that plane from the origin
   int brick;       // or no_index, away from the surface
-  float distance;  // from its middle to the surface, without a sign
+  float distance;  // from its middle to the surface; negative inside
 };
 
 /// A mesh's distance field, sampled in a narrow band. A mesh of few triangles has none, and `cell` is zero.
 struct SampledField {
   vec3 low;
-  float cell;
+  float cell, per_cell;
+  vec3 last_cell;
   ivec3 sites;
   float tolerance;
   int first_site, first_brick;
 };
 
+/// A box round some of a shape's probes. Node n has the children from 4 n + 4 on, and the first four have no parent.
+struct ProbeNode {
+  vec3 middle, half;  // negative if it is empty
+};
+inline constexpr int node_children = 4;
+inline constexpr int leaf_probes = 8;
+
 /// A shape's probes, in a tree of boxes. All boxes share one set, which each scales by its half extents.
 struct ProbeSet {
-  int first_probe, first_node;
-  float wall;     // the shape's mean thickness
+  int first_probe, probe_count;
+  int first_node, first_leaf;  // the latter counts from the former
+  float wall;                  // the shape's mean thickness
   int one_sided;  // 1 for a sheet with no thickness. Its probes stand out behind it, and must not touch there
   SampledField field;
 };

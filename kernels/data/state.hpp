@@ -4,6 +4,7 @@
 
 #include "kernels/data/control.hpp"
 #include "kernels/data/impacts.hpp"
+#include "kernels/data/listed_probes.hpp"
 #include "kernels/data/model.hpp"
 #include "kernels/data/output.hpp"
 #include "kernels/data/particle_tiles.hpp"
@@ -18,7 +19,7 @@ struct StepGroup {
   int body_count;
 
   // The room that it has. A collision step that needs more halts, and starts again when the host has grown the arrays.
-  int pair_capacity, pool_capacity, tile_capacity, scan_capacity;
+  int pair_capacity, pool_capacity, tile_capacity, probe_capacity, scan_capacity;
   int log_capacity;  // zero for no log of impacts
   Key neighbour_capacity, body_contact_capacity;
   Key pair_limit, neighbour_limit;  // beyond which the host refuses
@@ -53,12 +54,13 @@ struct Scan {
 };
 
 /// Persistent: pairs with their contacts and springs. Written by AdoptPairs, UpdateContacts, Pack and Unpack, and the
-/// particles' tiles by Substeps too. Each has a current array and a spare one, between which Access chooses.
+/// particles and probes by Substeps too. Each has a current array and a spare one, between which Access chooses.
 struct Pairs {
   Array<Pair> pairs[2];
   Array<Patch> pools[2];
   Array<ParticleList> lists[2];  // two for each pair
   Array<ParticleTile> tiles[2];
+  ProbePool probes[2];
 };
 
 /// The contacts that take part in this collision step. Written by UpdateContacts and Pack.
@@ -66,6 +68,7 @@ struct Contacts {
   Array<int> live_ends;  // as Grid::ends, but only those with contacts in this collision step, and by contact_slot
   Array<int> places;     // of each in the pool of patches, or among the lists
   Array<ContactSummary> summaries;
+  Array<Key> relistings;  // pairs whose lists of probes are to be made again, and the bits of their skins
 };
 
 /// What the substep loop works on. Pack writes it afresh in each collision step.
@@ -74,7 +77,12 @@ struct Solver {
   Array<SolverBodyTile> bodies;
   Array<PatchTile> patches;
   Array<ListTile> lists;
-  Array<Key> looks;  // list, probe; in any order
+  Array<ProbeListTile> probe_lists;
+  Array<ProbeFrame> probe_frames;  // by list
+  Array<Key> looks;                // list, probe; in any order
+  Array<PressingTile> pressing;
+  Array<ProbePush> pushes;  // those of a list begin where its probes do
+  Array<int> pushers;       // the probe of each
   Array<Wrench> wrenches;
   Array<int> wrench_contact;
   Array<ParticleSum> particle_sums;

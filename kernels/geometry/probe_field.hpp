@@ -29,59 +29,111 @@ constexpr unsigned bit_of_cell(const ivec3& cell) { return (cell.z * brick_cells
 /// Points are in the frame of the field's body.
 class ProbeField {
  public:
-  CLATTER_KERNEL ProbeField(Access<> s, const BodyModel& model, float slop) : s_(s), model_(model), slop_(slop) {}
+  CLATTER_KERNEL ProbeField(Access<> s, const BodyModel& model, float slop)
+      : s_(s),
+        model_(model),
+        slop_(slop),
+        sampled_(model.kind == ShapeKind::mesh && s.model().probes.sets[model.probes].field.cell > 0
+                     ? &s.model().probes.sets[model.probes].field
+                     : nullptr) {}
 
+  CLATTER_KERNEL const BodyModel& model() const { return model_; }
   CLATTER_KERNEL ShapeKind kind() const { return model_.kind; }
   CLATTER_KERNEL ShapeView view() const { return view_of(s_, model_); }
 
   /// With no normal, the distance is only a lower bound, and at least `limit`.
   CLATTER_CALLED Nearest at(vec3 point, float limit) const {
     if (model_.kind != ShapeKind::mesh) return nearest_on(view(), point, limit);
-    const Nearest sampled = sample(point);
+    const Nearest sampled = sampled_ != nullptr ? sample(point, limit) : Nearest{outside_box(point), vec3(0)};
     if (sampled.found() || sampled.distance >= limit) return sampled;
     return nearest_on_mesh(view(), point, limit, nullptr);
   }
 
+  /// A plane that the whole field lies behind, as the distance and the normal of a point. There is none if the normal
+  /// is zero.
+  CLATTER_KERNEL Nearest plane_near(const vec3& point) const {
+    if (model_.kind == ShapeKind::plane) return {point.y, {0, 1, 0}};
+    if (sampled_ == nullptr) return {-runaway, vec3(0)};
+    const BrickSite& site = site_at(brick_of(cell_at((point - sampled_->low) * sampled_->per_cell)));
+    return {glm::dot(site.normal, point) - site.offset, site.normal};
+  }
+
+  /// The distance or less, by the hull and the box alone. It takes lanes.
+  template <class T>
+  CLATTER_KERNEL T rough_bound(const Vector<T>& point) const {
+    if (model_.kind == ShapeKind::plane) return point.y;
+    if (sampled_ == nullptr) {
+      const auto over = [&](const T& x, float half)
+                            CLATTER_LAMBDA { return greater(greater(x, -x) - T(half), T(0.0F)); };
+      return norm(Vector<T>(over(point.x, model_.half.x), over(point.y, model_.half.y), over(point.z, model_.half.z)));
+    }
+    const SampledField& field = *sampled_;
+    const auto along = [&](const T& x, int axis) CLATTER_LAMBDA {
+      return Lanes<T>::whole(clamped((x - T(field.low[axis])) * T(field.per_cell), T(0.0F), T(field.last_cell[axis])) *
+                             T(1.0F / brick_cells));
+    };
+    int sites[Lanes<T>::width];
+    Lanes<T>::store_whole(
+        &sites[0], (along(point.z, 2) * T(field.sites.y) + along(point.y, 1)) * T(field.sites.x) + along(point.x, 0));
+    const Quad<T> plane =
+        Lanes<T>::gather(s_.model().probes.sites.data() + field.first_site, &BrickSite::normal, &sites[0]);
+    return glm::dot(vector_of(plane), point) - plane.w;
+  }
+
   /// The distance or less, and no more work than telling whether it is below `limit` takes.
-  CLATTER_CALLED float bound(vec3 point, float limit) const {
-    if (model_.kind != ShapeKind::mesh) return nearest_on(view(), point, limit).distance;
-    const float sampled = sample(point).distance;
-    return sampled >= limit || sampled_field().cell > 0 ? sampled
-                                                        : nearest_on_mesh(view(), point, limit, nullptr).distance;
+  CLATTER_KERNEL float bound(const vec3& point, float limit) const {
+    if (model_.kind == ShapeKind::plane) return point.y;
+    return sampled_ != nullptr ? sample(point, lesser(limit, sampled_->cell)).distance : at(point, limit).distance;
   }
 
  private:
-  CLATTER_KERNEL const SampledField& sampled_field() const { return s_.model().probes.sets[model_.probes].field; }
+  CLATTER_KERNEL float outside_box(const vec3& point) const {
+    const float outside = box_distance(point, model_.half);
+    return outside > 0 ? outside : -runaway;
+  }
+
+  /// The nearest, for a place outside the grid.
+  CLATTER_KERNEL ivec3 cell_at(const vec3& place) const {
+    const vec3& last = sampled_->last_cell;
+    return {clamped(place.x, 0.0F, last.x), clamped(place.y, 0.0F, last.y), clamped(place.z, 0.0F, last.z)};
+  }
+  CLATTER_KERNEL static ivec3 brick_of(const ivec3& cell) {
+    return {glm::uvec3(cell) / static_cast<unsigned>(brick_cells)};
+  }
+  CLATTER_KERNEL const BrickSite& site_at(const ivec3& index) const {
+    return s_.model()
+        .probes.sites[sampled_->first_site + (index.z * sampled_->sites.y + index.y) * sampled_->sites.x + index.x];
+  }
 
   /// It has a normal where the samples can be trusted. Elsewhere it is a lower bound.
-  CLATTER_KERNEL Nearest sample(const vec3& point) const {
-    const SampledField& field = sampled_field();
-    const vec3 place = field.cell > 0 ? (point - field.low) * (1 / field.cell) : vec3(-1);
-    const vec3 end(field.sites * brick_cells);
-    if (!(smallest(place) >= 0 && largest(place - end) < 0)) {
-      const float outside = box_distance(point, model_.half);
-      return {outside > 0 ? outside : -runaway, vec3(0)};
-    }
-    const ivec3 cell(place);
-    const ivec3 index = cell / brick_cells;
-    const BrickSite site =
-        s_.model().probes.sites[field.first_site + (index.z * field.sites.y + index.y) * field.sites.x + index.x];
-    if (site.brick == no_index)
-      return {site.distance - field.cell * norm(place - (vec3(index) + 0.5F) * static_cast<float>(brick_cells)),
-              vec3(0)};
+  CLATTER_KERNEL Nearest sample(const vec3& point, float limit) const {
+    const SampledField& field = *sampled_;
+    const vec3 place = (point - field.low) * field.per_cell;
+    const ivec3 cell = cell_at(place);
+    const ivec3 index = brick_of(cell);
+    const BrickSite& site = site_at(index);
+    const float beyond =
+        greater(glm::dot(site.normal, point) - site.offset,
+                site.distance - field.cell * norm(place - (vec3(index) + 0.5F) * static_cast<float>(brick_cells)));
+    if (beyond >= limit || site.brick == no_index) return {beyond, vec3(0)};
     const Brick& brick = s_.model().probes.bricks[field.first_brick + site.brick];
     const ivec3 within = cell - index * brick_cells;
     const vec3 share = place - vec3(cell);
+    if (!(smallest(share) >= 0 && largest(share) <= 1)) return {beyond, vec3(0)};
     const Nearest near = interpolated(brick, within, share);
     if ((brick.trusted >> bit_of_cell(within)) % 2 == 1)
       return field.tolerance <= slop_ ? near : Nearest{near.distance - field.tolerance, vec3(0)};
-    // No distance changes faster than the point moves, so this is the most that interpolation can be off by.
-    return {near.distance - field.cell * root(glm::dot(share, 1.0F - share)), vec3(0)};
+    // No distance changes faster than the point moves, so this is the most that interpolation can be off by. Further
+    // out it is off by less, since a squared distance curves no more than that from a single point.
+    const float most = field.cell * root(glm::dot(share, 1.0F - share));
+    return {greater(beyond, near.distance > most ? root(square(near.distance) - square(most)) : near.distance - most),
+            vec3(0)};
   }
 
   Access<> s_;
   const BodyModel& model_;
   float slop_;
+  const SampledField* sampled_;
 };
 
 }  // namespace clatter::kernels

@@ -23,7 +23,7 @@ struct Rail {
 };
 
 /// In the owner's frame.
-CLATTER_KERNEL Rail rail_of(const ListedParticle& probe) {
+CLATTER_KERNEL Rail rail_of(const ListedProbe& probe) {
   if (probe.kind != ProbeKind::arc) return {probe.home, probe.span};
   return {probe.home, probe.span, vec3(probe.home.x, 0, probe.home.z) * (-2 * square(arc_tangent))};
 }

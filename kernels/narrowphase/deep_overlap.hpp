@@ -33,18 +33,20 @@ CLATTER_KERNEL Pair& start_trial(const Pair& pair, PairWorkspace& workspace) {
   return trial;
 }
 
-/// Returns false when a pool is full, and may then be called again.
-CLATTER_KERNEL bool update_lists_or_patches(Access<Control, const Bodies, const Scratch, Pairs> s, Pair& pair,
-                                            ParticleList* lists, float margin, PairWorkspace& workspace) {
+/// Returns false as update_lists does.
+CLATTER_KERNEL bool update_lists_or_patches(Access<Control, const Bodies, const Scratch, Pairs, Contacts> s, int index,
+                                            float margin, PairWorkspace& workspace) {
+  Pair& pair = s.pairs()[index];
+  ParticleList* lists = s.lists() + 2L * index;
   if (pair.patch_count > 0) {
     if (!update_patches(s, pair, margin, workspace.patches)) return false;
     if (needs_patches(s, pair)) return true;
     pair = start_trial(pair, workspace);
   }
-  workspace.lists.buried = 0;
-  if (!update_lists(s, pair, lists, margin, workspace.lists)) return false;
+  if (!update_lists(s, index, margin, workspace.lists)) return false;
   // A flat list has one normal already. Probes that a blow has driven in know the way back.
-  const float depth = has_probes(s, pair) ? workspace.lists.buried : greater(lists[0].depth, lists[1].depth);
+  const float depth =
+      has_probes(s, pair) ? greater(lists[0].buried, lists[1].buried) : greater(lists[0].depth, lists[1].depth);
   if (lists[0].flat != 0 || pair.active == 0 || depth <= tangled_depth(s, pair)) return true;
   Pair& trial = start_trial(pair, workspace);
   if (!update_patches(s, trial, margin, workspace.patches)) return false;

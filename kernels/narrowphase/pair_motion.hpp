@@ -18,9 +18,8 @@ struct PairMotion {
     position = vec3(rotate(reversed(second.orientation), first.position - second.position));
     if (s.model().bodies[pair.second].kind == ShapeKind::plane) position.x = position.z = 0;
     orientation = back * quat(first.orientation);
-    const quat change = orientation * reversed(pair.built_orientation);
     moved = norm(position - pair.built_position) +
-            2 * norm(vec3(change.x, change.y, change.z)) * sweep_radius_of(s.model().bodies[pair.first]);
+            angle_between(pair.built_orientation, orientation) * sweep_radius_of(s.model().bodies[pair.first]);
   }
 
   /// Of the first's centre.

@@ -174,23 +174,13 @@ CLATTER_KERNEL glm::ivec2 layers_of(Access<> s, const Pair& pair) {
 struct ListWorkspace {
   ParticleList first, second;
   Survey survey;
-  int stack[deepest_tree];
-  // What the search for each side's probes found, so that a list of ordinary length needs no second one.
-  static constexpr int most_noted = 192;
-  struct Noted {
-    int index;
-    float gap;
-  } noted[2][most_noted];
-  int noted_count[2];
-  ListedParticle listed;
-  float buried;  // how deep the deepest probe lies that is new to its list
 };
 
 /// Returns false when the pool is full.
 CLATTER_KERNEL bool take_tiles(Access<Control> s, ParticleList& first, ParticleList& second) {
   const int tiles = tiles_for(first.count) + tiles_for(second.count);
   if (tiles == 0) return true;
-  ParticleControl& control = s.control().particles;
+  PoolControl& control = s.control().particles;
   if (!take_places(control.used, control.refused, s.group().tile_capacity, tiles, first.first_tile)) return false;
   second.first_tile = first.first_tile + tiles_for(first.count);
   return true;

@@ -1,10 +1,10 @@
 // Keeps each pair's lists of particles up to date. They are made again only when the pair has used up its skin.
 #pragma once
 
+#include "kernels/data/numbering.hpp"
 #include "kernels/narrowphase/box_normal.hpp"
 #include "kernels/narrowphase/pair_motion.hpp"
 #include "kernels/narrowphase/particle_lists.hpp"
-#include "kernels/narrowphase/probe_lists.hpp"
 
 namespace clatter::kernels {
 
@@ -34,9 +34,12 @@ CLATTER_KERNEL float wanted_skin(Access<const Bodies, const Scratch> s, const Pa
                 greater(margin, near_slops * pair.slop));
 }
 
-/// Returns false when the pool is full. `margin` is how far the two may come against each other in this collision step.
-CLATTER_KERNEL bool update_lists(Access<Control, const Bodies, const Scratch, Pairs> s, Pair& pair, ParticleList* lists,
+/// `margin` is how far the two may come against each other in this collision step. Returns false when the pool is full,
+/// and when it has left the pair to a crew. It is then called again.
+CLATTER_KERNEL bool update_lists(Access<Control, const Bodies, const Scratch, Pairs, Contacts> s, int index,
                                  float margin, ListWorkspace& workspace) {
+  Pair& pair = s.pairs()[index];
+  ParticleList* lists = s.lists() + 2L * index;
   const PairMotion motion(s, pair);
   const bool empty = lists[0].count + lists[1].count == 0;
   float left = pair.built_margin - motion.moved;
@@ -44,13 +47,16 @@ CLATTER_KERNEL bool update_lists(Access<Control, const Bodies, const Scratch, Pa
     const float wanted = wanted_skin(s, pair, motion, margin);
     const float skin = skin_headroom * wanted + pair.slop;
     const float tilt = norm(across(rotate(motion.orientation, lists[0].flush_axis), lists[0].normal));
-    if (left < wanted || tilt > last_flush_tilt || (!empty && pair.built_margin > oversized_skin * skin)) {
+    const bool worn = greater(lists[0].odometer, lists[1].odometer) > most_odometer_slops * pair.slop;
+    if (left < wanted || tilt > last_flush_tilt || worn || (!empty && pair.built_margin > oversized_skin * skin)) {
       const Pose pose{glm::mat3_cast(motion.orientation), motion.position};
       const float clearance = clearance_of(s.model().bodies[pair.first], s.model().bodies[pair.second], pose, margin);
       if (clearance > skin) {
         lists[0] = lists[1] = list_for({}, {}, 0);
-      } else if (!(has_probes(s, pair) ? make_probe_lists(s, pair, skin, lists, workspace)
-                                       : make_lists(s, pair, skin, lists, workspace))) {
+      } else if (has_probes(s, pair)) {
+        s.contacts().relistings[atomic_add(s.control().probe_queues.relistings, 1)] = make_key(index, bits_of(skin));
+        return false;
+      } else if (!make_lists(s, pair, skin, lists, workspace)) {
         return false;
       }
       motion.remember(pair, left = greater(clearance, skin));
@@ -64,22 +70,38 @@ CLATTER_KERNEL bool update_lists(Access<Control, const Bodies, const Scratch, Pa
   return true;
 }
 
-/// Moves the lists to the spare pool, once a third of what is used has been left behind.
-template <class Team>
-CLATTER_KERNEL void compact_lists(Team& team, Access<Control, Pairs> s) {
-  ParticleControl& control = s.control().particles;
+/// Moves a pool's lists to its spare, once a third of what is used has been left behind. move(list, tile) copies one.
+template <class Team, class Move>
+CLATTER_KERNEL void compact_pool(Team& team, Access<Control, Pairs> s, PoolControl& control, const Move& move) {
   if (team.read(control.used) <= least_compacted_tiles + team.read(control.kept) * 3 / 2) return;
   team.once([&] { control.side = 1 - control.side; });
   team.once([&] { control.used = 0; });
   team.for_each(2 * team.read(s.control().pair_count), [&](int i) {
     ParticleList& list = s.lists()[i];
-    const int count = tiles_for(list.count);
-    if (count == 0) return;
-    const int place = atomic_add(control.used, count);
-    for (int k = 0; k < count; ++k) s.tiles()[place + k] = s.spare_tiles()[list.first_tile + k];
+    if (list.count == 0 || has_probes(s, s.pairs()[i / 2]) != (&control == &s.control().probes)) return;
+    const int place = atomic_add(control.used, tiles_for(list.count));
+    move(list, place);
     list.first_tile = place;
   });
   team.once([&] { control.kept = control.used; });
+}
+
+template <class Team>
+CLATTER_KERNEL void compact_lists(Team& team, Access<Control, Pairs> s) {
+  compact_pool(team, s, s.control().particles, [&](const ParticleList& list, int place) {
+    for (int k = 0; k < tiles_for(list.count); ++k) s.tiles()[place + k] = s.spare_tiles()[list.first_tile + k];
+  });
+  compact_pool(team, s, s.control().probes, [&](const ParticleList& list, int place) {
+    const ProbePool& from = s.spare_probes();
+    ProbePool& to = s.probes();
+    for (int k = 0; k < tiles_for(list.count); ++k) {
+      to.tiles[place + k] = from.tiles[list.first_tile + k];
+      to.next_timers[place + k] = from.next_timers[list.first_tile + k];
+    }
+    for (int k = 0, before = list.first_tile * tile_width; k < list.count; ++k, ++before) {
+      if (!from.dormant(before)) to.records[place * tile_width + k] = from.records[before];
+    }
+  });
 }
 
 }  // namespace clatter::kernels

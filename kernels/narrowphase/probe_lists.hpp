@@ -1,203 +1,291 @@
-// Makes a pair's lists of probes, and hands on what each probe remembers from the old list.
+// Makes a pair's lists of probes, and hands on what the near ones remember from the old list.
 #pragma once
 
-#include "kernels/narrowphase/particle_lists.hpp"
+#include "kernels/narrowphase/pair_motion.hpp"
 #include "kernels/narrowphase/probe_search.hpp"
 
 namespace clatter::kernels {
 
-/// A circle counts as its middle, and a probe's whole extent goes into the covariance: it can press anywhere on its
-/// span, and anywhere on its sphere.
-CLATTER_KERNEL void add_probe(const FoundProbe& probe, Survey& survey) {
-  const bool circle = probe.kind == ProbeKind::arc;
-  const vec3 middle = circle ? vec3(0, probe.home.y, 0) : probe.home;
-  if (survey.count == 0) survey.base = middle;
-  survey.fixed_count = survey.count += probe.parts;
-  const float area = probe.area * static_cast<float>(probe.parts);
-  const vec3 arm = middle - survey.base;
-  const vec3 ring = circle ? vec3(probe.home.x, 0, probe.home.x) : vec3(0);
-  survey.area += area;
-  survey.sum += arm * area;
-  survey.squares += (arm * arm + probe.span * probe.span + (ring * ring + square(probe.radius)) * 0.5F) * area;
-  survey.products += (mixed_products(arm, arm) + mixed_products(probe.span, probe.span)) * area;
-}
+/// A crew's.
+struct ProbeWorkspace {
+  SearchWorkspace search;
+  // What the search found, so that a list of ordinary length needs no second one.
+  static constexpr int most_noted = 2048;
+  struct Noted {
+    int id;
+    float gap;
+  } noted[most_noted];
+  ParticleList lists[2];  // the new ones, while the old are still read
+};
 
-CLATTER_CALLED void survey_probes(const ProbeSearch& search, int side, ListWorkspace& workspace) {
-  int count = 0;
-  search.run(&workspace.stack[0], [&](const FoundProbe& probe) {
-    add_probe(probe, workspace.survey);
-    if (count < ListWorkspace::most_noted) workspace.noted[side][count] = {probe.id / probe_parts, probe.gap};
-    ++count;
-  });
-  workspace.noted_count[side] = count;
-}
+/// The moments of a list's probes, from a point near them. A circle counts as its middle, and a probe's whole extent
+/// goes into them: it can press anywhere on its span, and anywhere on its sphere.
+struct ProbeMoments {
+  float area = 0;
+  vec3 sum{0}, squares{0}, products{0};
 
-/// Writes one list.
+  CLATTER_KERNEL static vec3 middle_of(const FoundProbe& probe) {
+    return probe.kind == ProbeKind::arc ? vec3(0, probe.home.y, 0) : probe.home;
+  }
+  CLATTER_KERNEL void add(const FoundProbe& probe, const vec3& base) {
+    const vec3 arm = middle_of(probe) - base;
+    const vec3 ring = probe.kind == ProbeKind::arc ? vec3(probe.home.x, 0, probe.home.x) : vec3(0);
+    add({probe.area, arm * probe.area,
+         (arm * arm + probe.span * probe.span + (ring * ring + square(probe.radius)) * 0.5F) * probe.area,
+         (mixed_products(arm, arm) + mixed_products(probe.span, probe.span)) * probe.area});
+  }
+  CLATTER_KERNEL void add(const ProbeMoments& other) {
+    area += other.area;
+    sum += other.sum;
+    squares += other.squares;
+    products += other.products;
+  }
+};
+
+/// Writes one list's timers and records. Its entries are there, with their gaps in place of their timers.
 class ProbeListWriter {
  public:
+  struct Totals {
+    float reach = 0, depth = -runaway, buried = 0;
+    vec3 normal{0};
+    float nearest_gap = runaway;
+    int nearest = 0;
+
+    CLATTER_KERNEL void add(const Totals& other) {
+      reach = greater(other.reach, reach);
+      depth = greater(other.depth, depth);
+      buried = greater(other.buried, buried);
+      normal += other.normal;
+      nearest = select(other.nearest_gap < nearest_gap, other.nearest, nearest);
+      nearest_gap = lesser(other.nearest_gap, nearest_gap);
+    }
+  };
+
   CLATTER_KERNEL ProbeListWriter(Access<Pairs> s, const ProbeSearch& search, const ParticleList& old, float slop,
-                                 ParticleList& list)
+                                 const ParticleList& list)
       : search_(search),
         old_(old),
         list_(list),
-        old_tiles_(s.tiles() + old.first_tile),
-        tiles_(s.tiles() + list.first_tile),
+        pool_(s.probes()),
         inverse_spread_(inverse_spread_of(list)),
         slop_(slop) {}
 
-  CLATTER_CALLED void add(const FoundProbe& probe, ListedParticle& listed) {
-    while (before_ < old_.count && old_id(before_) < probe.id) ++before_;
-    const bool known = before_ + probe.parts <= old_.count && old_id(before_) == probe.id;
-    if (probe.gap < nearest_gap_) {
-      nearest_gap_ = probe.gap;
-      nearest_outward_ = probe.outward;
-      nearest_ = search_.to_field(probe.home);
-      nearest_reach_ =
-          search_.skin() + probe.radius + norm(probe.span) + (probe.kind == ProbeKind::arc ? probe.home.x : 0.0F);
-    }
-    for (int part = 0; part < probe.parts; ++part) {
-      if (known) listed = listed_particle(old_tiles_, before_ + part);
-      if (known && listed.area > 0) {
-        carry_over(probe, listed);
-      } else {
-        start(probe, part, listed);
-      }
-      // See inverse_spread_of. It is taken at the further end of the span.
-      const vec3 arm = listed.home - list_.origin;
-      const vec3 per_arm = inverse_spread_ * arm;
-      listed.claim = listed.area * (1 + greater(glm::dot(arm, per_arm) + 2 * magnitude(glm::dot(listed.span, per_arm)) +
-                                                    glm::dot(listed.span, inverse_spread_ * listed.span),
-                                                0.0F));
-      set_listed_particle(tiles_, count_++, listed);
-      list_.reach = greater(list_.reach, norm(arm) + norm(listed.span));
-      list_.depth = greater(list_.depth, listed.depth);
-      normal_ += listed.normal * (listed.area / square(1 + greater(-listed.depth, 0.0F) / slop_));
-    }
+  CLATTER_KERNEL void write(int index, Totals& totals) const {
+    const int at = list_.first_tile * tile_width + index;
+    const int id = pool_.id(at);
+    const float gap = pool_.timer(at);
+    const FoundProbe found = search_.describe(id / probe_parts);
+    totals.nearest = select(gap < totals.nearest_gap, id / probe_parts, totals.nearest);
+    totals.nearest_gap = lesser(gap, totals.nearest_gap);
+    const float near = near_slops * slop_;
+    // The parts of a probe look together, and nothing else remembers how a slider was trimmed.
+    const bool needs_record = found.trimmed || parts_of(found.kind, search_.field().kind()) > 1;
+    // One that has been driven through a thin wall has a gap again.
+    if ((needs_record || gap <= near + 2 * greater(old_.depth, 0.0F)) && record(found, at, needs_record, totals))
+      return;
+    pool_.set_entry(at, {id, greater(gap - near, 0.0F), found.home - list_.origin, found.radius + found.length});
+    totals.reach = greater(totals.reach, norm(found.home - list_.origin) + found.length);
+    totals.depth = greater(totals.depth, -greater(gap, near));
   }
 
-  /// Returns how deep the deepest new probe lies.
-  CLATTER_KERNEL float finish() {
-    pad_list(tiles_, count_);
-    if (normal_ == vec3(0) && search_.field().kind() == ShapeKind::mesh) normal_ = search_.axes() * -nearest_outward_;
-    if (normal_ == vec3(0)) normal_ = search_.field().at(nearest_, 2 * (nearest_reach_ + near_slops * slop_)).normal;
-    list_.normal = normal_ / greater(norm(normal_), negligible_length);
-    return buried_;
+  /// That of the probes that have looked, or else that of the nearest.
+  CLATTER_KERNEL vec3 normal_of(const Totals& totals) const {
+    const FoundProbe nearest = search_.describe(totals.nearest);
+    vec3 normal = totals.normal;
+    if (normal == vec3(0) && search_.field().kind() == ShapeKind::mesh) normal = search_.axes() * -nearest.outward;
+    if (normal == vec3(0)) {
+      const float reach =
+          search_.skin() + nearest.radius + nearest.length + (nearest.kind == ProbeKind::arc ? nearest.home.x : 0.0F);
+      normal = search_.field().at(search_.to_field(nearest.home), 2 * (reach + near_slops * slop_)).normal;
+    }
+    return normal / greater(norm(normal), negligible_length);
   }
 
  private:
-  CLATTER_KERNEL int old_id(int i) const { return *Slot<float>(i)(old_tiles_[Slot<float>(i).tile].id); }
+  /// Returns false if it can stay dormant.
+  CLATTER_KERNEL bool record(const FoundProbe& found, int at, bool needed, Totals& totals) const {
+    const int id = pool_.id(at);
+    const float gap = pool_.timer(at);
+    const int first = old_.first_tile * tile_width;
+    const int before = first + partition_point(old_.count, [&](int k) { return pool_.id(first + k) < id; });
+    ListedProbe& probe = pool_.records[at];
+    if (before < first + old_.count && pool_.id(before) == id && !pool_.dormant(before) &&
+        pool_.records[before].area > 0) {
+      carry_over(found, probe = pool_.records[before]);
+    } else if (needed || old_.count == 0) {
+      search_.source().start(found, id % probe_parts, gap, list_, 0, probe);
+      probe.seen = search_.axes() * probe.centre;
+      if (old_.count == 0 && probe.slack <= near_slops * slop_) ease_in(found, id % probe_parts, probe, totals);
+    } else {
+      return false;
+    }
+    probe.claim = claim_of(probe, list_, inverse_spread_);
+    pool_.set_entry(at, {id, 0, vec3(0), runaway});
+    totals.reach = greater(totals.reach, norm(probe.home - list_.origin) + probe.length);
+    totals.depth = greater(totals.depth, probe.depth);
+    totals.normal += probe.normal * (probe.area / square(1 + greater(-probe.depth, 0.0F) / slop_));
+    return true;
+  }
 
-  CLATTER_KERNEL void carry_over(const FoundProbe& probe, ListedParticle& listed) const {
-    listed.centre += old_.origin - list_.origin;
-    listed.seen += old_.base - list_.base;
-    if (probe.kind != ProbeKind::slider || (probe.home == listed.home && probe.span == listed.span)) return;
+  CLATTER_KERNEL void carry_over(const FoundProbe& found, ListedProbe& probe) const {
+    probe.centre += old_.origin - list_.origin;
+    probe.seen += old_.base - list_.base;
+    if (probe.slack == runaway) probe.slack = 0;  // so that a look clears the rounding of these
+    const float unseen_turn = angle_between(old_.orientation, list_.orientation);
+    probe.swung += (old_.turned + unseen_turn) * probe.length;
+    if (found.kind != ProbeKind::slider || (found.home == probe.home && found.span == probe.span)) return;
     // Its span has been trimmed otherwise.
-    listed.slide = clamped(
-        glm::dot(listed.home - probe.home + listed.span * listed.slide, probe.span) / glm::dot(probe.span, probe.span),
-        -1.0F, 1.0F);
-    listed.home = probe.home;
-    listed.span = probe.span;
-    listed.swung = runaway;
+    probe.slide = clamped(
+        glm::dot(probe.home - found.home + probe.span * probe.slide, found.span) / square(found.length), -1.0F, 1.0F);
+    probe.home = found.home;
+    probe.span = found.span;
+    probe.length = found.length;
+    probe.swung = runaway;
   }
 
   /// One that is found in the other body exerts no force at first, and none at all if its way out would lead deeper.
-  CLATTER_KERNEL void start(const FoundProbe& probe, int part, ListedParticle& listed) {
-    listed = {};
-    listed.id = probe.id + part;
-    listed.kind = probe.kind;
-    listed.home = probe.home;
-    listed.span = probe.span;
-    if (probe.kind == ProbeKind::arc) set_arc({probe.home.x, 0, 0}, part, listed);
-    listed.centre = listed.home - list_.origin;
-    listed.radius = listed.core = probe.radius;
-    if (probe.kind != ProbeKind::arc) listed.tip = probe.outward * probe.radius;
-    if (probe.kind == ProbeKind::shaft) listed.tip.y = search_.owner().half.y;
-    listed.area = probe.area;
-    const vec3 centre = search_.to_field(listed.home);
-    listed.seen = centre - list_.base;
-    if (search_.field().kind() == ShapeKind::plane)
-      listed.seen = {(search_.axes() * listed.centre).x, listed.seen.y, (search_.axes() * listed.centre).z};
-    listed.slack = probe.kind == ProbeKind::arc ? 0.0F : greater(probe.gap, 0.0F);
-    listed.depth = listed.seen_depth = -greater(listed.slack, near_slops * slop_);
-    if (listed.slack > near_slops * slop_) return;
-
-    listed.swung = runaway;  // so that it looks in the first substep
-    if (old_.count > 0 || search_.one_sided() || probe.kind == ProbeKind::shaft ||
-        (probe.kind == ProbeKind::ball && part > 0))
+  CLATTER_KERNEL void ease_in(const FoundProbe& found, int part, ListedProbe& probe, Totals& totals) const {
+    if (search_.source().set().one_sided != 0 || found.kind == ProbeKind::shaft ||
+        (found.kind == ProbeKind::ball && part > 0))
       return;
-    const Nearest near =
-        search_.field().at(centre, 2 * probe.radius + near_slops * slop_ * tangled_depths * most_list_slops);
-    listed.depth = listed.seen_depth = probe.radius - near.distance;
-    listed.rest_offset = greater(listed.depth, 0.0F);
-    listed.normal = near.normal;
+    const Nearest near = search_.field().at(search_.to_field(probe.home),
+                                            2 * found.radius + near_slops * slop_ * tangled_depths * most_list_slops);
+    probe.depth = probe.seen_depth = found.radius - near.distance;
+    probe.rest_offset = greater(probe.depth, 0.0F);
+    probe.normal = near.normal;
     if (search_.field().kind() == ShapeKind::plane) return;
-    buried_ = greater(buried_, listed.depth);
-    if (near.distance < 0 && probe.kind != ProbeKind::arc &&
-        glm::dot(search_.axes() * probe.outward, near.normal) > escape_cosine * norm(probe.outward))
-      listed.area = 0;
+    totals.buried = greater(totals.buried, probe.depth);
+    if (near.distance < 0 && found.kind != ProbeKind::arc &&
+        glm::dot(search_.axes() * found.outward, near.normal) > escape_cosine * norm(found.outward))
+      probe.area = 0;
   }
 
   const ProbeSearch& search_;
   const ParticleList& old_;
-  ParticleList& list_;
-  const ParticleTile* old_tiles_;
-  ParticleTile* tiles_;
+  const ParticleList& list_;
+  ProbePool& pool_;
   mat3 inverse_spread_;
   float slop_;
-  int before_ = 0, count_ = 0;
-  vec3 normal_{0};
-  float buried_ = 0;
-  vec3 nearest_{0};  // the centre of the nearest probe, which gives the normal if none has looked
-  vec3 nearest_outward_{0};
-  float nearest_gap_ = runaway, nearest_reach_ = 0;
 };
 
-CLATTER_CALLED void fill_probe_list(Access<Pairs> s, const ProbeSearch& search, const ParticleList& old, float slop,
-                                    int side, ListWorkspace& workspace) {
-  ParticleList& list = side == 0 ? workspace.first : workspace.second;
+/// The square of its least radius of gyration.
+CLATTER_KERNEL float gyration_of(const BodyModel& model) {
+  return model.kind == ShapeKind::plane || !(model.mass > 0) ? runaway
+                                                             : smallest(model.inertia) * model.moment / model.mass;
+}
+
+/// A list before its timers are set.
+CLATTER_KERNEL void start_probe_list(const ProbeSearch& search, const Survey& survey, const ParticleList& old,
+                                     float slop, ParticleList& list) {
+  list = list_for(survey, old, slop / particle_spread_share);
+  // Seen from either body, the probes of a small list are all in one place, and none has much leverage.
+  const float spread =
+      least_spread_share * lesser(gyration_of(search.source().owner()), gyration_of(search.field().model()));
+  list.squares += greater(spread - (list.squares.x + list.squares.y + list.squares.z) / 2, 0.0F);
+  // Most of them are far from the field, so nothing is claimed until they touch.
+  list.claimed = old.count > 0 ? lesser(old.claimed, list.area) : least_claim;
+  list.stiffness = old.count > 0 ? old.stiffness * (list.claimed / old.claimed) : 0.0F;
   list.base = search.to_field(list.origin);
   if (search.field().kind() == ShapeKind::plane) list.base.x = list.base.z = 0;
+  list.orientation = search.orientation();
   list.roll = old.roll;
-  list.turned = old.turned;
   list.loaded = old.loaded;
   list.load = old.load;
+  list.compression = old.compression;
   list.rolling_rate = old.rolling_rate;
   list.agreement = old.count > 0 ? old.agreement : 1;
-  ProbeListWriter writer(s, search, old, slop, list);
-  const int noted = workspace.noted_count[side];
-  if (noted > ListWorkspace::most_noted)
-    search.run(&workspace.stack[0], [&](const FoundProbe& probe) { writer.add(probe, workspace.listed); });
-  for (int i = 0; noted <= ListWorkspace::most_noted && i < noted; ++i) {
-    FoundProbe probe{};
-    search.describe(workspace.noted[side][i].index, probe);
-    probe.gap = workspace.noted[side][i].gap;
-    writer.add(probe, workspace.listed);
+}
+
+/// Finds a list's entries, and takes room for them. Returns their count, and `first_tile` is no_index if there is no
+/// room.
+template <class Crew>
+CLATTER_KERNEL int enter_probes(const Crew& crew, Access<Control, Pairs> s, const ProbeSearch& search,
+                                ProbeWorkspace& work, int& first_tile) {
+  ProbePool& pool = s.probes();
+  const auto enter = [&](int place, int id, float gap) CLATTER_LAMBDA {
+    const Slot<float> at(place);
+    at.set(pool.tiles[first_tile + at.tile].id, id);
+    at.set(pool.tiles[first_tile + at.tile].timer, gap);
+  };
+  for (first_tile = no_index;;) {
+    const int count = search.run(crew, work.search, [&](int place, int id, float gap) CLATTER_LAMBDA {
+      if (place < ProbeWorkspace::most_noted) {
+        work.noted[place] = {id, gap};
+      } else if (first_tile != no_index) {
+        enter(place, id, gap);
+      }
+    });
+    if (count == 0) return 0;
+    if (first_tile == no_index) {
+      first_tile = crew.once([&] {
+        int first = no_index;
+        take_places(s.control().probes.used, s.control().probes.refused, s.group().probe_capacity, tiles_for(count),
+                    first);
+        return first;
+      });
+      if (first_tile == no_index) return count;
+      if (count > ProbeWorkspace::most_noted) continue;
+    }
+    crew.each(lesser(count, ProbeWorkspace::most_noted), [&](int i) { enter(i, work.noted[i].id, work.noted[i].gap); });
+    crew.each(tiles_for(count) * tile_width - count,
+              [&](int i) { pool.set_entry(first_tile * tile_width + count + i, {}); });
+    return count;
   }
-  workspace.buried = greater(workspace.buried, writer.finish());
+}
+
+/// Returns false when the pool is full.
+template <class Crew>
+CLATTER_CALLED bool make_probe_list(const Crew& crew, Access<Control, const Bodies, Pairs> s, int index, float skin,
+                                    ProbeWorkspace& work) {
+  const Pair& pair = s.pairs()[index / 2];
+  const ProbeSearch search(s, pair, index % 2 == 1, skin);
+  const ParticleList& old = s.lists()[index];
+  ParticleList& list = work.lists[index % 2];
+  int first_tile = no_index;
+  const int count = enter_probes(crew, s, search, work, first_tile);
+  if (count == 0 || first_tile == no_index) return count == 0;
+
+  ProbePool& pool = s.probes();
+  const int first = first_tile * tile_width;
+  const vec3 base = ProbeMoments::middle_of(search.describe(pool.id(first) / probe_parts));
+  const auto moments = crew.template sum<ProbeMoments>(count, [&](int i, ProbeMoments& sum) CLATTER_LAMBDA {
+    sum.add(search.describe(pool.id(first + i) / probe_parts), base);
+  });
+  crew.each(1, [&](int /*i*/) {
+    start_probe_list(search, {count, count, moments.area, 0, base, moments.sum, moments.squares, moments.products}, old,
+                     pair.slop, list);
+    list.first_tile = first_tile;
+  });
+  const ProbeListWriter writer(s, search, old, pair.slop, list);
+  const auto totals = crew.template sum<ProbeListWriter::Totals>(
+      count, [&](int i, ProbeListWriter::Totals& sum) CLATTER_LAMBDA { writer.write(i, sum); });
+  crew.each(tiles_for(count), [&](int i) { pool.find_next_timer(first_tile + i); });
+  crew.each(1, [&](int /*i*/) {
+    list.reach = totals.reach;
+    list.depth = totals.depth;
+    list.buried = totals.buried;
+    list.normal = writer.normal_of(totals);
+  });
+  return true;
 }
 
 /// Makes both of the pair's lists again. Returns false, and leaves them as they were, when the pool is full.
-CLATTER_CALLED bool make_probe_lists(Access<Control, const Bodies, Pairs> s, const Pair& pair, float skin,
-                                     ParticleList* lists, ListWorkspace& workspace) {
+template <class Crew>
+CLATTER_KERNEL bool make_probe_lists(const Crew& crew, Access<Control, const Bodies, Pairs> s, int index, float skin,
+                                     ProbeWorkspace& work) {
+  Pair& pair = s.pairs()[index];
+  ParticleList* lists = s.lists() + 2L * index;
   // A probe that has been driven through a thin wall has to stay listed.
-  skin += greater(greater(lists[0].depth, lists[1].depth), 0.0F);
-  const bool both = probes_both_ways(s.model().bodies[pair.first].kind, s.model().bodies[pair.second].kind);
-  for (int side = 0; side < 2; ++side) {
-    workspace.survey = {};
-    if (side == 0 || both) survey_probes(ProbeSearch(s, pair, side == 1, skin), side, workspace);
-    ParticleList& list = side == 0 ? workspace.first : workspace.second;
-    list = list_for(workspace.survey, lists[side], pair.slop / particle_spread_share);
-    // Most of them are far from the field, so nothing is claimed until they touch.
-    list.claimed = lists[side].count > 0 ? lesser(lists[side].claimed, list.area) : least_claim;
-    list.stiffness = lists[side].count > 0 ? lists[side].stiffness * (list.claimed / lists[side].claimed) : 0.0F;
+  const float wider = skin + greater(greater(lists[0].depth, lists[1].depth), 0.0F);
+  const int sides = probes_both_ways(s.model().bodies[pair.first].kind, s.model().bodies[pair.second].kind) ? 2 : 1;
+  crew.each(2, [&](int side) { work.lists[side] = list_for({}, lists[side], 0); });
+  for (int side = 0; side < sides; ++side) {
+    if (!make_probe_list(crew, s, 2 * index + side, wider, work)) return false;
   }
-  if (!take_tiles(s, workspace.first, workspace.second)) return false;
-  for (int side = 0; side < 2; ++side) {
-    const ParticleList& list = side == 0 ? workspace.first : workspace.second;
-    if (list.count > 0)
-      fill_probe_list(s, ProbeSearch(s, pair, side == 1, skin), lists[side], pair.slop, side, workspace);
-    lists[side] = list;
-  }
+  crew.each(2, [&](int side) {
+    lists[side] = work.lists[side];
+    if (side == 0) PairMotion(s, pair).remember(pair, skin);
+  });
   return true;
 }
 

@@ -1,20 +1,10 @@
-// Finds the probes of one body that are within a skin of another's field.
+// Finds the probes of one body that are within a skin of another's field. A crew does it, level by level.
 #pragma once
 
-#include "kernels/geometry/probe_touch.hpp"
-#include "kernels/narrowphase/particle_search.hpp"
+#include "kernels/core/crew.hpp"
+#include "kernels/narrowphase/probe_source.hpp"
 
 namespace clatter::kernels {
-
-/// Gives an arc its place on its circle: `steps` arcs on from `radial`, which leads from the axis to the circle.
-CLATTER_KERNEL void set_arc(const vec3& radial, int steps, ListedParticle& arc) {
-  constexpr float diagonal = 0.7071067812F;  // exact: the sine and cosine of the angle that an arc spans
-  const auto turns = static_cast<unsigned>(steps + probe_parts) % probe_parts;
-  vec3 out = turns % 2 == 0 ? radial : (radial + vec3(radial.z, 0, -radial.x)) * diagonal;
-  for (unsigned i = 0; i < turns / 2; ++i) out = vec3(out.z, 0, -out.x);
-  arc.home = {out.x, arc.home.y, out.z};
-  arc.span = vec3(out.z, 0, -out.x) * (2 * arc_tangent);
-}
 
 /// Whether the second body's probes press too. A round shape's own find all, but for a ridge between two sliders.
 CLATTER_KERNEL bool probes_both_ways(ShapeKind first, ShapeKind second) {
@@ -22,98 +12,113 @@ CLATTER_KERNEL bool probes_both_ways(ShapeKind first, ShapeKind second) {
   return !is_round(first) || second == ShapeKind::mesh;
 }
 
-/// A probe as one pair sees it, in its owner's frame.
-struct FoundProbe {
-  vec3 home, span, outward;
-  float radius, area;
-  ProbeKind kind;
-  int id;     // of its first part
-  int parts;  // how many entries it takes in the list
-  float gap;  // at least
+struct SearchWorkspace {
+  /// Each level of the tree adds the children of one batch at most, and has twice the bits of a binary tree's.
+  static constexpr int most_waiting = crew_size * node_children * deepest_tree / 2;
+  int waiting[most_waiting];  // nodes, in the order of their probes, up to the array's end
+  int kept[crew_size];
 };
 
 class ProbeSearch {
  public:
   CLATTER_KERNEL ProbeSearch(Access<const Bodies> s, const Pair& pair, bool back, float skin)
-      : s_(s),
-        own_(s.model().bodies[back ? pair.second : pair.first]),
+      : source_(s, s.model().bodies[back ? pair.second : pair.first], pair.slop),
         other_(s.model().bodies[back ? pair.first : pair.second]),
+        nodes_(s.model().probes.nodes.data() + source_.set().first_node),
         field_(s, other_, pair.slop),
-        back_(back),
-        skin_(skin),
-        slop_(pair.slop) {
+        skin_(skin) {
     const RelativePose pose(s.bodies()[back ? pair.second : pair.first], s.bodies()[back ? pair.first : pair.second]);
+    orientation_ = quat(pose.orientation);
     axes_ = pose.axes();
-    position_ = vec3(pose.position);
-    if (other_.kind == ShapeKind::plane) position_.x = position_.z = 0;
     target_ = vec3(rotate(reversed(pose.orientation), -pose.position));
+    if (other_.kind == ShapeKind::plane) {
+      height_ = static_cast<float>(pose.position.y);
+      target_ = vec3(0);
+    }
+    const auto bit = [](ProbeKind kind, bool set) { return static_cast<unsigned>(set) << static_cast<unsigned>(kind); };
+    // A box has edges of its own for a cylinder's side.
+    left_out_ = bit(ProbeKind::shaft, other_.kind != ShapeKind::mesh && (back || other_.kind != ShapeKind::cylinder)) |
+                bit(ProbeKind::slider, other_.kind == ShapeKind::plane) | bit(ProbeKind::face, back);
   }
 
+  CLATTER_KERNEL const ProbeSource& source() const { return source_; }
   CLATTER_KERNEL const ProbeField& field() const { return field_; }
   CLATTER_KERNEL const mat3& axes() const { return axes_; }
+  CLATTER_KERNEL const quat& orientation() const { return orientation_; }
   CLATTER_KERNEL float skin() const { return skin_; }
-  CLATTER_KERNEL const BodyModel& owner() const { return own_; }
-  CLATTER_KERNEL bool one_sided() const {
-    return own_.probes != no_index && s_.model().probes.sets[own_.probes].one_sided != 0;
-  }
   CLATTER_KERNEL vec3 to_field(const vec3& point) const {
-    return other_.kind == ShapeKind::plane ? position_ + axes_ * point : axes_ * (point - target_);
+    vec3 place = axes_ * (point - target_);
+    place.y += height_;
+    return place;
   }
 
-  /// Calls visit(probe) for each, in the order of their ids. `stack` has room for deepest_tree.
-  template <class Visit>
-  CLATTER_KERNEL void run(int* stack, const Visit& visit) const {
-    const bool ball = own_.kind == ShapeKind::sphere;
-    stack[0] = 0;
-    for (int top = 1; top-- > 0;) {
-      const BvhNode node =
-          ball ? BvhNode{-own_.half, 0, own_.half, 1} : s_.model().probes.nodes[set().first_node + stack[top]];
-      if (!may_reach((node.low + node.high) * (scale() * 0.5F), (node.high - node.low) * (scale() * 0.5F))) continue;
-      for (int i = node.first; i < node.first + node.count; ++i) {
-        if (FoundProbe found{}; describe(i, found) && measure(found)) visit(found);
-      }
-      if (node.count > 0) continue;
-      stack[top++] = node.first + 1;
-      stack[top++] = node.first;
+  /// Calls note(place in the list, id, gap at least) for each entry, and returns their count.
+  template <class Crew, class Note>
+  CLATTER_KERNEL int run(const Crew& crew, SearchWorkspace& work, const Note& note) const {
+    constexpr int end = SearchWorkspace::most_waiting;
+    int count = 0;
+    // The first batch holds the nodes with no parent, unless there is only one leaf.
+    int top = source_.count() > leaf_probes ? end - node_children : end - 1;
+    crew.each(end - top, [&](int i) { work.waiting[top + i] = i; });
+    const int first_leaf = source_.count() > leaf_probes ? source_.set().first_leaf : 0;
+    while (top < end) {
+      const int batch = lesser(end - top, crew_size);
+      const int kept = crew.deal(
+          batch, [&](int i) CLATTER_LAMBDA { return try_node(work.waiting[top + i]); },
+          [&](int place, const Found& node) CLATTER_LAMBDA { work.kept[place] = node.index; });
+      const int leaves = partition_point(kept, [&](int k) { return work.kept[k] >= first_leaf; });
+      count += crew.deal(
+          leaves * leaf_probes,
+          [&](int i) CLATTER_LAMBDA {
+            return try_probe((work.kept[i / leaf_probes] - first_leaf) * leaf_probes + i % leaf_probes);
+          },
+          [&](int place, const Found& probe) CLATTER_LAMBDA {
+            for (int part = 0; part < probe.places; ++part)
+              note(count + place + part, probe.index * probe_parts + part, probe.gap);
+          });
+      top += batch - (kept - leaves) * node_children;
+      crew.each((kept - leaves) * node_children, [&](int i) {
+        work.waiting[top + i] = (work.kept[leaves + i / node_children] + 1) * node_children + i % node_children;
+      });
     }
+    return count;
   }
 
-  /// Returns false if the probe with that index takes no part in this pair.
-  CLATTER_KERNEL bool describe(int index, FoundProbe& found) const {
-    const Probe probe = own_.kind == ShapeKind::sphere
-                            ? Probe{vec3(0), own_.half.x, vec3(0), 1, vec3(0), ProbeKind::ball, vec3(0)}
-                            : s_.model().probes.probes[set().first_probe + index];
-    if (!takes_part(probe.kind)) return false;
-    const float most = own_.kind == ShapeKind::box ? smallest(own_.half) * probe.radius : probe.radius;
-    const float radius = probe.outward == vec3(0) ? most : lesser(probe_slops * slop_, most);
-    found = {probe.anchor * scale() - probe.outward * radius,
-             probe.span * scale() - probe.outward_span * radius,
-             probe.outward,
-             radius,
-             probe.area,
-             probe.kind,
-             index * probe_parts,
-             parts_of(probe.kind, other_.kind),
-             runaway};
-    return probe.kind != ProbeKind::slider || trim(found);
+  /// A slider's span is cut down to what can come near the other body. Its length is not above zero if none of it can.
+  CLATTER_KERNEL FoundProbe describe(int index) const {
+    FoundProbe probe = source_.describe(index);
+    const float reach = other_.radius + probe.radius + skin_;
+    if (probe.kind != ProbeKind::slider || probe.length < reach) return probe;
+    const float middle = glm::dot(target_ - probe.home, probe.span) / probe.length;
+    const float low = greater(middle - reach, -probe.length);
+    const float high = lesser(middle + reach, probe.length);
+    probe.home += probe.span * ((low + high) / (2 * probe.length));
+    probe.span *= (high - low) / (2 * probe.length);
+    probe.length = (high - low) / 2;
+    probe.trimmed = true;
+    return probe;
   }
 
  private:
-  CLATTER_KERNEL const ProbeSet& set() const { return s_.model().probes.sets[is_simple(own_.kind) ? 0 : own_.probes]; }
-  CLATTER_KERNEL vec3 scale() const { return own_.kind == ShapeKind::box ? own_.half : vec3(1); }
+  struct Found {
+    int places = 0, index = 0;
+    float gap = 0;
+  };
 
-  CLATTER_KERNEL bool takes_part(ProbeKind kind) const {
-    if (kind == ProbeKind::shaft)
-      return other_.kind == ShapeKind::mesh || (!back_ && other_.kind == ShapeKind::cylinder);  // a box has edges
-    if (kind == ProbeKind::slider) return other_.kind != ShapeKind::plane;
-    return kind != ProbeKind::face || !back_;
+  CLATTER_KERNEL Found try_node(int index) const {
+    if (source_.count() <= leaf_probes) return {1, index};
+    const ProbeNode& node = nodes_[index];
+    const vec3 scale = source_.owner().kind == ShapeKind::box ? source_.owner().half : vec3(1);
+    return {static_cast<int>(node.half.x >= 0 && may_reach(node.middle * scale, node.half * scale)), index};
   }
 
   /// Whether anything in this box of the owner's frame can be within the skin.
   CLATTER_KERNEL bool may_reach(const vec3& middle, const vec3& half) const {
     const vec3 centre = to_field(middle);
+    const Nearest plane = field_.plane_near(centre);
+    if (plane.distance - glm::dot(magnitude(plane.normal * axes_), half) >= skin_) return false;
+    if (other_.kind == ShapeKind::plane) return true;
     const vec3 extent = magnitude(axes_[0]) * half.x + magnitude(axes_[1]) * half.y + magnitude(axes_[2]) * half.z;
-    if (other_.kind == ShapeKind::plane) return centre.y - extent.y < skin_;
     if (largest(magnitude(centre) - extent - other_.half) > skin_ ||
         box_distance(target_ - middle, half) > other_.radius + skin_)
       return false;
@@ -121,49 +126,30 @@ class ProbeSearch {
     return reach > other_.radius || field_.bound(centre, reach) < reach;
   }
 
-  /// Cuts a slider's span down to what can come near the other body. Returns false if none of it can.
-  CLATTER_KERNEL bool trim(FoundProbe& probe) const {
-    const float reach = other_.radius + probe.radius + skin_;
-    const float length = norm(probe.span);
-    if (length < reach) return true;
-    const float middle = glm::dot(target_ - probe.home, probe.span) / length;
-    const float low = greater(middle - reach, -length);
-    const float high = lesser(middle + reach, length);
-    probe.home += probe.span * ((low + high) / (2 * length));
-    probe.span *= (high - low) / (2 * length);
-    return low < high;
-  }
-
-  CLATTER_KERNEL float gap_of(const vec3& home, float reach) const {
-    return field_.bound(to_field(home), reach + skin_) - reach;
-  }
-
-  /// Finds its gap, and returns whether that is within the skin.
-  CLATTER_KERNEL bool measure(FoundProbe& found) const {
-    const float radius = found.radius;
-    if (found.kind != ProbeKind::arc) {
-      found.gap = gap_of(found.home, radius + norm(found.span));
-      return found.gap < skin_;
+  CLATTER_KERNEL Found try_probe(int index) const {
+    if (index >= source_.count()) return {};
+    FoundProbe probe = describe(index);
+    if ((left_out_ >> static_cast<unsigned>(probe.kind)) % 2 == 1 || (probe.trimmed && probe.length <= 0)) return {};
+    const float circle = probe.kind == ProbeKind::arc ? probe.home.x : 0.0F;
+    const float reach = probe.radius + probe.length + 2 * arc_tangent * circle;
+    for (int arc = 1;; ++arc) {
+      const float gap = field_.bound(to_field(probe.home), reach + skin_) - reach;
+      if (gap < skin_) return {parts_of(probe.kind, other_.kind), index, gap};
+      if (probe.kind != ProbeKind::arc || arc == probe_parts) return {};
+      set_arc({circle, 0, 0}, arc, probe.home, probe.span);
     }
-
-    ListedParticle arc;
-    arc.home = found.home;
-    for (int i = 0; i < probe_parts && found.gap >= skin_; ++i) {
-      set_arc({found.home.x, 0, 0}, i, arc);
-      found.gap = gap_of(arc.home, radius + 2 * arc_tangent * found.home.x);
-    }
-    return found.gap < skin_;
   }
 
-  Access<const Bodies> s_;
-  const BodyModel& own_;
+  ProbeSource source_;
   const BodyModel& other_;
+  const ProbeNode* nodes_;
   ProbeField field_;
-  bool back_;
-  float skin_, slop_;
+  float skin_;
+  unsigned left_out_ = 0;  // a bit for each kind of probe that takes no part
+  quat orientation_{1, 0, 0, 0};
   mat3 axes_{1};
-  vec3 position_{0};  // of the owner, in the field's frame
-  vec3 target_{0};    // the field's centre, in the owner's
+  vec3 target_{0};    // the field's centre, in the owner's frame. A plane has none,
+  float height_ = 0;  // and the owner's centre is this far over it
 };
 
 }  // namespace clatter::kernels

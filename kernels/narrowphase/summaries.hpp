@@ -153,15 +153,16 @@ CLATTER_KERNEL float easing_force_of(Access<const Bodies> s, const Pair& pair) {
 CLATTER_KERNEL void allow_for_probes(Access<const Bodies> s, const Pair& pair, const ParticleList& list, bool still,
                                      ContactSummary& summary) {
   const bool face = list.loaded >= least_face_probes;
+  const float resting = still_slops * s.control().substep_control.allowed_slops;
   const bool on_floor =
       !(s.dynamic(pair.first) && s.dynamic(pair.second)) && s.model().bodies[pair.second].kind != ShapeKind::plane;
   if (!still && face && on_floor && list.agreement > settled_cosine)
     summary.peak_slops = summary.most_allowed_slops = lesser(summary.most_allowed_slops, sliding_slops);
   if (still && face)
     summary.peak_slops =
-        lesser(summary.peak_slops, greater(still_slops * lesser(2 * list.agreement, 1.0F), aligned_probe_slops));
+        lesser(summary.peak_slops, greater(resting * lesser(2 * list.agreement, 1.0F), aligned_probe_slops));
   if (!face && !still) summary.least_misaligned_slops = point_slops;
-  if (!face && still) summary.peak_slops = lesser(summary.peak_slops, still_slops);
+  if (!face && still) summary.peak_slops = lesser(summary.peak_slops, resting);
   summary.aligned_peak_slops = still ? aligned_probe_slops : summary.peak_slops;
   if (still) summary.aligned_slops = aligned_probe_slops;
   // With nothing but weight to press them, a far greater force is locked into a wedge. No stiffness would get it out.

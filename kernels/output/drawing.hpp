@@ -108,7 +108,7 @@ CLATTER_KERNEL float force_of_sliders(const ParticleList& list, const ParticleTi
     const vec3 arm = centre - (list.origin + slider.centre);
     const float end = sign_of(glm::dot(arm, slider.span));
     if (norm(arm - slider.span * end) < slider.radius / 2)
-      force += compression_of(slider) * stiffness_of(list, slider) * (1 + end * slider.slide) / 2;
+      force += spring_compression(slider) * stiffness_of(list, slider) * (1 + end * slider.slide) / 2;
   }
   return force;
 }
@@ -129,7 +129,7 @@ CLATTER_KERNEL float force_on(Access<const Bodies, const Grid, const Pairs, cons
     const int place = partition_point(list.count, [&](int k) { return listed_particle(tiles, k).id < id; });
     if (place == list.count) continue;
     if (const ListedParticle particle = listed_particle(tiles, place); particle.id == id)
-      force += compression_of(particle) * stiffness_of(list, particle);
+      force += spring_compression(particle) * stiffness_of(list, particle);
   }
   return force;
 }

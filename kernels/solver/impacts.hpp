@@ -29,10 +29,10 @@ CLATTER_KERNEL Key priority_of(float share_of_substep, float speed, int contact)
 }
 
 template <Loop kind>
-CLATTER_KERNEL Approach approach_of(Access<const Pairs, const Contacts, Solver> s, const SubstepParams& params,
-                                    int contact, float from) {
+CLATTER_KERNEL Approach approach_of(Access<Pairs, const Contacts, Solver> s, const SubstepParams& params, int contact,
+                                    float from) {
   if constexpr (has_particles(kind)) {
-    if (contact >= params.patches + params.lists - params.probe_lists)
+    if (contact >= params.patches + params.first_probe_list())
       return probe_approach(s, params, contact - params.patches, from);
     if (contact >= params.patches) return list_approach(s, params, contact - params.patches, from);
   }
@@ -40,7 +40,7 @@ CLATTER_KERNEL Approach approach_of(Access<const Pairs, const Contacts, Solver> 
 }
 
 template <Loop kind>
-CLATTER_KERNEL bool find_impact(Access<const Pairs, const Contacts, Solver, Impacts> s, const SubstepParams& params,
+CLATTER_KERNEL bool find_impact(Access<Pairs, const Contacts, Solver, Impacts> s, const SubstepParams& params,
                                 int substep, int contact) {
   Impact& impact = s.impacts().found[contact];
   const int own = s.contacts().summaries[contact].solver_body[0];
@@ -76,8 +76,8 @@ CLATTER_KERNEL void for_contacts_on(Access<const Solver> s, int solver_body, con
 }
 
 template <Loop kind>
-CLATTER_KERNEL void propose_impact(Access<const Pairs, Contacts, Solver, Impacts> s, const SubstepParams& params,
-                                   int substep, int contact) {
+CLATTER_KERNEL void propose_impact(Access<Pairs, Contacts, Solver, Impacts> s, const SubstepParams& params, int substep,
+                                   int contact) {
   ContactSummary& summary = s.contacts().summaries[contact];
   summary.queued = 0;
   summary.striking = static_cast<int>(find_impact<kind>(s, params, substep, contact));
@@ -143,7 +143,7 @@ CLATTER_KERNEL void resolve_if_first(Access<Control, const Bodies, Contacts, Sol
 }
 
 template <Loop kind, class Team>
-CLATTER_KERNEL void resolve_impacts(Team& team, Access<Control, const Bodies, const Pairs, Contacts, Solver, Impacts> s,
+CLATTER_KERNEL void resolve_impacts(Team& team, Access<Control, const Bodies, Pairs, Contacts, Solver, Impacts> s,
                                     const SubstepParams& params, int substep) {
   constexpr int rounds = impact_rounds + backed_rounds;
   for (int round = 0; round <= rounds; ++round) {

@@ -47,8 +47,7 @@ CLATTER_KERNEL T push_back(const SubstepParams& params, const ListView<T>& list,
   // The claim grows smoothly as the particle nears. A jump would soften the list, and could set the bodies chattering.
   totals.claim = at(tile.claim) * clamped(T(1.0F) + (depth - offset) * T(list.nearness), zero, T(1.0F));
   at.set(tile.depth, depth);
-  at.set(tile.rest_offset,
-         relaxed_offset(params, depth, offset, list(list.tile.relaxation), list(list.tile.most_eased)));
+  at.set(tile.rest_offset, relaxed_offset(params, depth, offset, list(list.tile.relaxation), T(runaway)));
   return spring_force(compression, closed);
 }
 

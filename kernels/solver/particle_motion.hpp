@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/data/access.hpp"
-#include "kernels/solver/springs.hpp"
+#include "kernels/solver/probe_forces.hpp"
 
 namespace clatter::kernels {
 
@@ -68,11 +68,11 @@ struct PlaceLists {
     const T turning = norm(now.angular_velocity) * T(params.h);
     const T travel = now.travel(tile, at);
     const T travelled = at(tile.travelled) + travel;
-    at.set(tile.odometer, at(tile.odometer) + travel);
+
     const T step = (sliding + turning * at(tile.reach)) * T(step_headroom) + T(params.impact_step);
     at.set(tile.travelled, travelled);
     at.set(tile.step, step);
-    at.set(tile.turned, at(tile.turned) + turning);
+
     at.set(tile.due, select(-at(tile.slop) < at(tile.depth) + travelled + step, T(1.0F), T(0.0F)));
 
     // The collision step ends with this substep if the next would use up the skin, or if flush faces have tilted.
@@ -93,6 +93,7 @@ struct PlaceLists {
     at.set(tile.orientation_w, now.orientation.w);
     at.set(tile.shift, now.shift);
     at.set(tile.turn, now.turn);
+    if (has_probe_lists<T>(params, index)) frame_probes(s, tile, at, travel, turning);
   }
 };
 
@@ -100,9 +101,10 @@ struct PlaceLists {
 /// and no set of touching particles has a mode stiffer than the whole list's, for which the stability bound was taken.
 struct ListWrenches {
   template <class T>
-  CLATTER_KERNEL static void run(Access<Control, Solver> s, const SubstepParams& /*params*/, int index) {
+  CLATTER_KERNEL static void run(Access<Control, Solver> s, const SubstepParams& params, int index) {
     const Slot<T> at(index);
     ListTile& tile = s.solver().lists[at.tile];
+    if (has_probe_lists<T>(params, index)) sum_pushes(s, params, tile, at);
     const T faded = greater(at(tile.claimed) * at(tile.fade), T(least_claim));
     const T claimed = greater(lesser(at(tile.claim), at(tile.area)), faded);
     at.set(tile.claimed, claimed);
@@ -111,8 +113,7 @@ struct ListWrenches {
     if (any(T(0.0F) < at(tile.expiring))) atomic_store(s.control().margin_exceeded, 1);
     at.set(tile.travelled, select(T(0.0F) < at(tile.due), T(0.0F), at(tile.travelled)));
 
-    at.set(tile.turned_before, T(0.0F));
-    if (index == 0) s.control().particles.looks = 0;
+    if (index == 0) s.control().probe_queues.looks = 0;
     const Rotation<T> orientation(at(tile.orientation_w), at(tile.orientation));
     const T stiffness = at(tile.stiffness) / claimed;
     const Vector<T> force = rotate(orientation, at(tile.force) * stiffness);

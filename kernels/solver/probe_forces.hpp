@@ -1,134 +1,166 @@
 // The probes' force pass. Each presses on the plane that it last saw, by the same law as a box's particles.
 #pragma once
 
-#include "kernels/solver/probe_looks.hpp"
+#include "kernels/solver/friction.hpp"
+#include "kernels/solver/probe_frames.hpp"
 
 namespace clatter::kernels {
 
-class SeenField {
+/// The normal spring of a pressing probe, and where it acts.
+template <class T>
+struct ProbeSpring {
+  Vector<T> centre, point, normal;  // in the field's axes, the first two from the list's origin
+  T radius, core, depth, rest_offset, push;
+};
+
+template <class T>
+class ProbePress {
  public:
-  CLATTER_KERNEL SeenField(const ListTile& packed, const Slot<float>& place, float h)
-      : h_(h), rolls_(place(packed.rolling_friction) > 0) {
-    if (!rolls_) return;
-    const quat orientation(place(packed.orientation_w), place(packed.orientation));
-    roller_arm_ = rotate(reversed(orientation), place(packed.arm[*place(packed.roller)]));
-  }
+  CLATTER_KERNEL ProbePress(Access<Pairs, Solver> s, int index)
+      : lanes_(s, index),
+        axes_(lanes_),
+        motion_(lanes_(&ProbeFrame::motion)),
+        angular_motion_(vector_of(lanes_(&ProbeFrame::angular_motion))),
+        law_(lanes_(&ProbeFrame::slop)),
+        stretch_(lanes_(&ListedProbe::stretch)),
+        rubbed_(lanes_(&ListedProbe::rubbed)) {}
 
-  template <class T>
-  CLATTER_KERNEL static int look_up(const ListView<T>& /*list*/, ParticleTile& /*tile*/, const Slot<T>& /*at*/) {
-    return 0;
-  }
-
-  template <class T>
-  CLATTER_KERNEL ParticleTotals<T> press(const SubstepParams& params, const ListView<T>& list, int /*nothing*/,
-                                         ParticleTile& tile, const Slot<T>& at, bool& strikes) const {
+  CLATTER_KERNEL void run(Access<Control, Contacts, Solver, Impacts> s, const SubstepParams& params) {
     const T zero(0.0F);
-    const T slop = list(list.tile.slop);
-    const T gap = slop * T(claim_gap_slops);  // beyond which it does nothing
-    const auto stirring = is_stirring(list, tile, at);
-    ParticleTotals<T> totals;
-    totals.depth = list(list.tile.odometer) - at(tile.rests_until) - gap;
-    if (!any(stirring)) return totals;
-
-    const Vector<T> centre = list.to_field(at(tile.centre));
-    const Vector<T> drift = origin_of(list) + centre - at(tile.seen);
-    const Vector<T> normal = at(tile.normal);
-    const T depth = select(stirring, at(tile.seen_depth) - glm::dot(normal, drift), at(tile.depth));
-    // The list's depth tells when it is next due, so what the probe has not seen counts too.
-    const T room = at(tile.slack) - (norm(drift) + at(tile.swung) + list(list.tile.turned) * norm(at(tile.span)));
-    const T reach = select(stirring, greater(depth, lesser(-room, -gap)), totals.depth);
-    const auto near =
-        stirring && (-gap < depth + list(list.tile.step) || at(tile.rest_offset) < zero || -gap < at(tile.depth));
-    at.set(tile.rests_until,
-           select(stirring, select(near, zero, list(list.tile.odometer) - reach - gap), at(tile.rests_until)));
-    if (!any(near)) {
-      at.set(tile.depth, depth);
-      totals.depth = reach;
-      return totals;
+    soften();
+    const ProbeSpring<T> spring = spring_of(s, params);
+    const Quad<T> tip = lanes_(&ListedProbe::tip);
+    // See push_back.
+    const T claim =
+        tip.w * clamped(T(1.0F) + (spring.depth - spring.rest_offset) / (slop() * T(claim_gap_slops)), zero, T(1.0F));
+    const T relaxed = relaxed_offset(params, spring.depth, spring.rest_offset, law_.z, law_.w);
+    if (!any(zero < spring.push)) {
+      lanes_.set(&ListedProbe::stretch, Vector<T>(zero), spring.depth);
+      lanes_.set(&ListedProbe::rubbed, vector_of(rubbed_), relaxed);
+      lanes_.put(s.solver().pushes.data(), Quad<T>(zero, zero, zero, claim), Quad<T>(zero));
+      return;
     }
 
-    at.set(tile.rest_offset,
-           offset_after_jump(params, depth, at(tile.depth), at(tile.rest_offset), slop * T(look_jump_slops)));
-    const Vector<T> point = centre - normal * (at(tile.radius) - depth);
-    const T opened = glm::dot(list.motion_at(point), normal);
-    if (any(near && may_strike(params, lesser(depth - at(tile.rest_offset), slop * T(most_ringing_slops)), -opened)))
-      strikes = true;
-    const T push = push_back(params, list, depth, -opened, tile, at, totals);
-    totals.depth = reach;
-    if (!any(zero < push)) {
-      at.set(tile.stretch, Vector<T>(zero));
-      return totals;
-    }
-
-    const T limit = list(list.tile.friction) * push;
     // With friction at the sphere's surface, a pointed top would roll away.
-    const Vector<T> tip = at(tile.tip);
-    const Vector<T> rubs = select(zero < glm::dot(tip, tip) && glm::dot(at(tile.span), at(tile.span)) == zero,
-                                  centre + list.to_field(tip), point);
+    const Quad<T> own = lanes_(&ListedProbe::slack);  // slack, swung, length, area
+    const Vector<T> rubs = select(zero < glm::dot(vector_of(tip), vector_of(tip)) && own.z == zero,
+                                  spring.centre + axes_.to_field(vector_of(tip)), spring.point);
     // The velocities are those of half a substep ago, and so must the arm be, or a wobbling coin gains energy.
-    const Rotation<T> orientation(list(list.tile.orientation_w), list(list.tile.orientation));
-    const Vector<T> rubbed = list(list.tile.arm[0]) + rotate(orientation, rubs);
-    const Vector<T> back = select(zero < glm::dot(at(tile.stretch), at(tile.stretch)),
-                                  rotate(reversed(orientation), at(tile.rubbed) - rubbed) * T(0.5F), Vector<T>(zero));
-    at.set(tile.rubbed, select(zero < push, rubbed, at(tile.rubbed)));
-    const Vector<T> slid = across(list.motion_at(rubs + back), normal) * T(particle_shear);
-    const auto friction = friction_of(across(at(tile.stretch), normal), slid, slid * T(dashpot), limit);
-    at.set(tile.stretch, flushed(friction.stretch, T(faint_length)));
-    totals.force = (normal * push + friction.force()) * at(tile.area);
-    // As on a patch, a sphere's own footprint resists spin about the normal.
-    const T core = greater(at(tile.core), zero);
-    const T most = limit * core * T(footprint_share);
-    const T twist =
-        clamped(glm::dot(list(list.tile.angular_motion), normal) * square(core) * T(-footprint_dashpot), -most, most);
-    totals.torque =
-        (glm::cross(point, normal * push) + glm::cross(rubs, friction.force()) + normal * twist) * at(tile.area);
-    if (rolls_) {
-      const T height = glm::dot(normal, point + Vector<T>(T(roller_arm_.x), T(roller_arm_.y), T(roller_arm_.z)));
-      // A coin that wobbles is low, but rolls on its rim.
-      totals.rolling =
-          greater(greater(height, -height), lesser(at(tile.radius), list(list.tile.rim_radius))) * push * at(tile.area);
-    }
-    return totals;
-  }
+    const Quad<T> q = lanes_(&ProbeFrame::orientation);
+    const Rotation<T> orientation(q.w, q.x, q.y, q.z);
+    const Vector<T> rubbed = vector_of(lanes_(&ProbeFrame::arm)) + rotate(orientation, rubs);
+    const Vector<T> stretch = vector_of(stretch_);
+    const Vector<T> back =
+        select(zero < glm::dot(stretch, stretch), rotate(reversed(orientation), vector_of(rubbed_) - rubbed) * T(0.5F),
+               Vector<T>(zero));
+    lanes_.set(&ListedProbe::rubbed, select(zero < spring.push, rubbed, vector_of(rubbed_)), relaxed);
 
-  /// The list has one rolling spring.
-  CLATTER_KERNEL void finish(const ParticleTotals<float>& totals, ListTile& packed, const Slot<float>& place) const {
-    vec3 torque = totals.torque;
-    // A stiffness that changed as a body rocked would keep it rocking. So only a claim that is far too high fades.
-    const float claimed = place(packed.claimed);
-    const float needed = greater(totals.claim, least_claim) * lasting_claim_ratio;
-    if (claimed > needed)
-      place.set(packed.claimed, needed + (claimed - needed) / (1 + h_ * claimed / (excess_claim_time * needed)));
-    if (rolls_) {
-      const float area = greater(place(packed.claimed), lesser(totals.claim, place(packed.area)));
-      const mat3 axes = *place(packed.lighter) == 0
-                            ? mat3(place(packed.axes[0]), place(packed.axes[1]), place(packed.axes[2]))
-                            : mat3(1);
-      const vec3 rolled = axes * ((place(packed.angular_motion) * axes) * place(packed.rolling_stiffness));
-      const auto rolling = friction_of(place(packed.roll), rolled, rolled * dashpot,
-                                       place(packed.rolling_friction) * totals.rolling / area);
-      place.set(packed.roll, flushed(rolling.stretch, faint_roll));
-      torque += rolling.force() * area;
-    }
-    place.set(packed.force, totals.force);
-    place.set(packed.torque, torque);
+    const Vector<T>& normal = spring.normal;
+    const T limit = law_.y * spring.push;
+    const Vector<T> slid = across(motion_at(rubs + back), normal) * T(particle_shear);
+    const auto friction = friction_of<Slips::often>(across(stretch, normal), slid, slid * T(dashpot), limit);
+    lanes_.set(&ListedProbe::stretch, flushed(friction.stretch, T(faint_length)), spring.depth);
+    // As on a patch, a sphere's own footprint resists spin about the normal.
+    const T most = limit * spring.core * T(footprint_share);
+    const T twist =
+        clamped(glm::dot(angular_motion_, normal) * square(spring.core) * T(-footprint_dashpot), -most, most);
+    const Vector<T> torque =
+        glm::cross(spring.point, normal * spring.push) + glm::cross(rubs, friction.force()) + normal * twist;
+    // A coin that wobbles is low, but rolls on its rim.
+    const T height = glm::dot(normal, spring.point + vector_of(lanes_(&ProbeFrame::roller_arm)));
+    const T rolling_radius = greater(greater(height, -height), lesser(spring.radius, motion_.w));
+    lanes_.put(s.solver().pushes.data(), quad_of((normal * spring.push + friction.force()) * own.w, claim),
+               quad_of(torque * own.w, rolling_radius * spring.push * own.w));
   }
 
  private:
-  float h_;
-  bool rolls_;
-  vec3 roller_arm_{0};  // from the roller's centre to the list's origin
+  CLATTER_KERNEL T slop() const { return law_.x; }
+  /// How far the owner's point has come against the field in the last substep.
+  CLATTER_KERNEL Vector<T> motion_at(const Vector<T>& point) const {
+    return vector_of(motion_) + glm::cross(angular_motion_, point);
+  }
+
+  /// Keeps the forces as they were when the list's stiffness has changed.
+  CLATTER_KERNEL void soften() {
+    const T ratio = lanes_(&ProbeFrame::step).w;
+    const auto changed = ratio < T(1.0F) || T(1.0F) < ratio;
+    if (!any(changed)) return;
+    rubbed_.w = select(changed, offset_after_softening(stretch_.w, rubbed_.w, ratio, slop()), rubbed_.w);
+    stretch_ = quad_of(vector_of(stretch_) * ratio, stretch_.w);
+  }
+
+  CLATTER_KERNEL ProbeSpring<T> spring_of(Access<Control, Contacts, Impacts> s, const SubstepParams& params) const {
+    const Quad<T> sphere = lanes_(&ListedProbe::centre);
+    const Quad<T> seen = lanes_(&ListedProbe::seen);
+    const Quad<T> plane = lanes_(&ListedProbe::normal);
+    const Vector<T> centre = axes_.to_field(vector_of(sphere));
+    const Vector<T> normal = vector_of(plane);
+    const T depth = seen.w - glm::dot(normal, axes_.origin() + centre - vector_of(seen));
+    const T offset = offset_after_jump(params, depth, stretch_.w, rubbed_.w, slop() * T(look_jump_slops));
+    const Vector<T> point = centre - normal * (sphere.w - depth);
+    const T closed = -glm::dot(motion_at(point), normal);
+    lanes_.for_each_set(may_strike(params, lesser(depth - offset, slop() * T(most_ringing_slops)), closed),
+                        [&](int list, int /*probe*/) CLATTER_LAMBDA { queue_impact(s, 0, params.patches + list); });
+    return {centre,  point, normal, sphere.w,
+            plane.w, depth, offset, spring_force(greater(depth - offset, T(0.0F)), closed)};
+  }
+
+  PressingLanes<T> lanes_;
+  FrameAxes<T> axes_;
+  Quad<T> motion_;  // and the rim's radius
+  Vector<T> angular_motion_;
+  Quad<T> law_;      // slop, friction, relaxation, most_eased
+  Quad<T> stretch_;  // and the last depth
+  Quad<T> rubbed_;   // and the rest offset
 };
 
 struct ProbeForces {
-  static constexpr bool in_lanes = true;
-  template <class Group>
-  CLATTER_KERNEL static void run(const Group& group, Access<Control, Pairs, Contacts, Solver, Impacts> s,
-                                 const SubstepParams& params, int index) {
-    const Slot<float> place(index);
-    const ListTile& packed = s.solver().lists[place.tile];
-    if (place(packed.due) != 0) press_list(group, SeenField(packed, place, params.h), s, params, index);
+  template <class T>
+  CLATTER_KERNEL static void run(Access<Control, Pairs, Contacts, Solver, Impacts> s, const SubstepParams& params,
+                                 int index) {
+    if (index < s.control().probe_queues.pressing) ProbePress<T>(s, index).run(s, params);
   }
 };
+
+/// Each list has one rolling spring. Returns its torque, as a length times a length. `load` is the normal force times
+/// the rolling radius, in the same units.
+template <class T>
+CLATTER_KERNEL Vector<T> resist_rolling(const ListTile& tile, ProbeListTile& probes, const Slot<T>& at, T load) {
+  const Vector<T> turn = at(tile.angular_motion);
+  const Vector<T> stiffness = at(probes.rolling_stiffness);
+  const auto about = [&](int k, const T& share)
+                         CLATTER_LAMBDA { return at(tile.axes[k]) * (glm::dot(at(tile.axes[k]), turn) * share); };
+  const Vector<T> rolled =
+      select(at(probes.lighter) == T(0.0F), about(0, stiffness.x) + about(1, stiffness.y) + about(2, stiffness.z),
+             turn * stiffness);
+  const auto rolling =
+      friction_of<Slips::often>(at(probes.roll), rolled, rolled * T(dashpot), at(probes.rolling_friction) * load);
+  at.set(probes.roll, flushed(rolling.stretch, T(faint_roll)));
+  return rolling.force();
+}
+
+/// Gives each list of probes the sum of its pushes.
+template <class T>
+CLATTER_KERNEL void sum_pushes(Access<Solver> s, const SubstepParams& params, ListTile& tile, const Slot<T>& at) {
+  ProbeListTile& probes = s.solver().probe_lists[at.tile];
+  const auto probed = T(0.0F) < at(probes.probed);
+  const auto [force, torque] = Lanes<T>::sum(s.solver().pushes.data(), &ProbePush::force, &ProbePush::torque,
+                                             at(probes.first_push), at(probes.last_push));
+  // A stiffness that changed as a body rocked would keep it rocking. So only a claim that is far too high fades.
+  const T before = at(tile.claimed);
+  const T needed = greater(force.w, T(least_claim)) * T(lasting_claim_ratio);
+  const T claimed =
+      select(probed && needed < before,
+             needed + (before - needed) * needed / (needed + before * T(params.h / excess_claim_time)), before);
+  Vector<T> turning = vector_of(torque);
+  if (any(T(0.0F) < at(probes.rolling_friction))) {
+    const T area = greater(greater(claimed, lesser(force.w, at(tile.area))), T(least_claim));
+    turning += resist_rolling(tile, probes, at, torque.w / area) * area;
+  }
+  at.set(tile.claimed, claimed);
+  at.set(tile.claim, select(probed, force.w, at(tile.claim)));
+  at.set(tile.force, select(probed, vector_of(force), at(tile.force)));
+  at.set(tile.torque, select(probed, turning, at(tile.torque)));
+}
 
 }  // namespace clatter::kernels

@@ -1,82 +1,35 @@
-// The two passes in which probes look at the field: one finds those that are due, and the other takes them one by one.
+// The pass in which the probes that are due look at the field, one to a thread.
 #pragma once
 
-#include "kernels/narrowphase/probe_search.hpp"
-#include "kernels/solver/particle_forces.hpp"
+#include "kernels/narrowphase/probe_source.hpp"
 
 namespace clatter::kernels {
-
-/// Where a list's probes are now: in the field's axes, from the list's base.
-template <class T>
-CLATTER_KERNEL Vector<T> origin_of(const ListView<T>& list) {
-  return list(list.tile.first_place) + list(list.tile.shift) * list(list.tile.relevant);
-}
-
-/// Whether a probe may be near enough to matter. In the first substep of a collision step all are.
-template <class T>
-CLATTER_KERNEL auto is_stirring(const ListView<T>& list, const ParticleTile& tile, const Slot<T>& at) {
-  return at(tile.rests_until) < T(list.at(list.tile.travelled) < runaway
-                                      ? list.at(list.tile.odometer) + list.at(list.tile.step)
-                                      : 2 * runaway);
-}
-
-/// A probe is due when the next substep could take it to something that it has not seen.
-struct AskForLooks {
-  static constexpr bool in_lanes = true;
-  template <class Group>
-  CLATTER_KERNEL static void run(const Group& group, Access<Control, Pairs, Solver> s, const SubstepParams& /*params*/,
-                                 int index) {
-    const Slot<float> place(index);
-    const ListTile& packed = s.solver().lists[place.tile];
-    if (place(packed.due) == 0) return;
-    ParticleTile* const tiles = s.tiles() + *place(packed.first_tile);
-    group.each(*place(packed.tile_count), [&]<class T>(const Slot<T>& at) CLATTER_LAMBDA {
-      ask(s, ListView<T>{packed, place, 0}, index, tiles, at);
-    });
-  }
-
- private:
-  template <class T>
-  CLATTER_KERNEL static void ask(Access<Control, Solver> s, const ListView<T>& list, int index, ParticleTile* tiles,
-                                 const Slot<T>& at) {
-    ParticleTile& tile = tiles[at.tile];
-    const auto stirring = is_stirring(list, tile, at);
-    if (!any(stirring)) return;
-    const T span = norm(at(tile.span));
-    if (list.at(list.tile.turned_before) > 0) at.set(tile.swung, at(tile.swung) + list(list.tile.turned_before) * span);
-    const Vector<T> drift = origin_of(list) + list.to_field(at(tile.centre)) - at(tile.seen);
-    const T moved = norm(drift) + (at(tile.swung) + list(list.tile.turned) * span);
-    const T allowed = greater(at(tile.slack) - list(list.tile.step), list(list.tile.slop) * T(look_slops));
-    Lanes<T>::for_each_set(stirring && allowed < moved, [&](int lane) {
-      const int part = tile.id.lane[at.lane + lane] % probe_parts;
-      const int first = at.tile * tile_width + at.lane + lane - part;
-      if (atomic_add(tiles[first / tile_width].asked.lane[first % tile_width], 1 << part) == 0)
-        s.solver().looks[atomic_add(s.control().particles.looks, 1)] = make_key(index, first);
-    });
-  }
-};
-
-CLATTER_KERNEL bool is_one_sided(Access<> s, const ContactSummary& contact) {
-  const int set = s.model().bodies[owner_of(contact)].probes;
-  return set != no_index && s.model().probes.sets[set].one_sided != 0;
-}
 
 /// How a list's probes lie against the field at some time.
 struct ProbePose {
   mat3 axes;
   vec3 origin;  // of the list, from its base
   const ParticleList& list;
-  float range, slop;
+  float range, slop, turned;
   bool one_sided;
 
-  CLATTER_KERNEL vec3 centre_of(const ListedParticle& probe) const { return origin + axes * probe.centre; }
+  CLATTER_KERNEL vec3 centre_of(const ListedProbe& probe) const { return origin + axes * probe.centre; }
+  CLATTER_KERNEL vec3 to_field(const vec3& point) const { return list.base + (origin + axes * (point - list.origin)); }
   /// By the plane that it last saw.
-  CLATTER_KERNEL float depth_of(const ListedParticle& probe) const {
+  CLATTER_KERNEL float depth_of(const ListedProbe& probe) const {
     return probe.seen_depth - glm::dot(probe.normal, centre_of(probe) - probe.seen);
   }
-  CLATTER_KERNEL ProbeLook look_of(const ListedParticle& probe) const {
+  /// Since it last looked.
+  CLATTER_KERNEL float travel_of(const ListedProbe& probe) const {
+    return norm(centre_of(probe) - probe.seen) + (probe.swung + turned * probe.length);
+  }
+  /// Its depth, or more where it may be nearer to something that it has not seen.
+  CLATTER_KERNEL float reach_of(const ListedProbe& probe) const {
+    return greater(depth_of(probe), lesser(travel_of(probe) - probe.slack, -claim_gap_slops * slop));
+  }
+  CLATTER_KERNEL ProbeLook look_of(const ListedProbe& probe) const {
     const Rail own = rail_of(probe);
-    return {{list.base + (origin + axes * (own.home - list.origin)), axes * own.along, axes * own.inward},
+    return {{to_field(own.home), axes * own.along, axes * own.inward},
             probe.kind,
             probe.core,
             range,
@@ -87,86 +40,124 @@ struct ProbePose {
   }
 };
 
-/// A torus's core, and a cylinder's rims, lie one probe's radius inside the shape's own.
-CLATTER_KERNEL float circle_radius_of(const BodyModel& model, float probe_radius) {
-  return model.half.x - probe_radius;
+/// As the substep began.
+CLATTER_KERNEL ProbePose pose_of(Access<const Pairs> s, const ProbeFrame& frame) {
+  return {{vector_of(frame.x_axis), vector_of(frame.y_axis), vector_of(frame.z_axis)},
+          {frame.x_axis.w, frame.y_axis.w, frame.z_axis.w},
+          s.lists()[frame.list],
+          look_steps * frame.slop + look_steps * frame.step,
+          frame.slop,
+          frame.turned,
+          frame.one_sided != 0};
+}
+
+/// A list of probes, and the field that they look at.
+struct ProbeView {
+  ProbePose pose;
+  ProbeField field;
+  const BodyModel& owner;
+
+  /// Returns how far a dormant probe can come before it is near. If that is no more than `step`, it gets its record.
+  CLATTER_KERNEL float rouse(Access<Pairs> s, int at, float step) const {
+    const ProbeEntry entry = s.probes().entry(at);
+    const float gap =
+        field.bound(pose.list.base + (pose.origin + pose.axes * entry.centre), entry.radius + 2 * pose.range) -
+        entry.radius;
+    if (gap - near_slops * pose.slop > step) return gap - near_slops * pose.slop;
+    ListedProbe& probe = s.probes().records[at];
+    const ProbeSource source(s, owner, pose.slop);
+    source.start(source.describe(entry.id / probe_parts), 0, gap, pose.list, pose.turned, probe);
+    probe.seen = pose.centre_of(probe);
+    probe.claim = claim_of(probe, pose.list, inverse_spread_of(pose.list));
+    s.probes().end_dormancy(at);
+    return 0;
+  }
+};
+
+CLATTER_KERNEL void reset_timer(ProbePool& pool, ProbeFrame& frame, int probe, float timer) {
+  pool.set_timer(probe, timer);
+  atomic_store(pool.next_timers[probe / tile_width], 0.0F);
+  atomic_store(frame.looked, 1);
 }
 
 /// The looks of one probe, with all its parts.
 class Looker {
  public:
-  CLATTER_KERNEL Looker(Access<Pairs, const Contacts, const Solver> s, const SubstepParams& params, int index,
-                        int first)
-      : list_{s.solver().lists[index / tile_width], Slot<float>(index), 0},
-        pose_{{list_(list_.tile.axes[0]), list_(list_.tile.axes[1]), list_(list_.tile.axes[2])},
-              origin_of(list_),
-              s.lists()[s.contacts().places[params.patches + index]],
-              look_steps * (list_(list_.tile.slop) + list_(list_.tile.step)),
-              list_(list_.tile.slop),
-              is_one_sided(s, s.contacts().summaries[params.patches + index])},
-        field_(s, s.model().bodies[field_of(s.contacts().summaries[params.patches + index])], pose_.slop),
-        owner_(s.model().bodies[owner_of(s.contacts().summaries[params.patches + index])]),
-        tiles_(s.tiles() + pose_.list.first_tile),
-        first_(first) {}
+  CLATTER_KERNEL Looker(Access<Pairs> s, ProbeFrame& frame, const ProbeView& view, int first)
+      : frame_(frame), view_(view), parts_(&s.probes().records[first]), pool_(s.probes()), first_(first) {}
 
-  CLATTER_KERNEL void run() {
-    const Slot<float> at(first_);
-    const auto asked = static_cast<unsigned>(*at(tiles_[at.tile].asked));
-    at.set(tiles_[at.tile].asked, 0);
-    const auto kind = static_cast<ProbeKind>(*at(tiles_[at.tile].kind));
-    if (kind == ProbeKind::ball && traits_of(field_.kind()).most_planes > 1) {
-      look_with_ball();
-      return;
-    }
+  /// `asked` has a bit for each part that is due.
+  CLATTER_KERNEL void run(unsigned asked) const {
+    const int count = parts_of(parts_->kind, view_.field.kind());
+    const bool together = parts_->kind == ProbeKind::ball && count > 1;
     for (int i = 0; asked >> static_cast<unsigned>(i) != 0; ++i) {
-      if ((asked >> static_cast<unsigned>(i)) % 2 == 1) look_with(i);
+      if ((asked >> static_cast<unsigned>(i)) % 2 == 0 || !has_to_look(i)) continue;
+      if (together) {
+        look_with_ball();
+        asked = all_parts;
+        break;
+      }
+      look_with(parts_[i]);
     }
-    if (kind == ProbeKind::arc) turn_arcs();
+    if (parts_->kind == ProbeKind::arc && turn_arcs()) asked = all_parts;
+    for (int i = 0; i < count; ++i) {
+      if ((asked >> static_cast<unsigned>(i)) % 2 == 1 && pool_.timer(first_ + i) != no_timer) set_timer(i);
+    }
   }
 
  private:
-  CLATTER_KERNEL ListedParticle part(int i) const { return listed_particle(tiles_, first_ + i); }
-  CLATTER_KERNEL Slot<float> slot(int i) const { return Slot<float>(first_ + i); }
-  CLATTER_KERNEL const ParticleTile& tile_of(int i) const { return tiles_[slot(i).tile]; }
+  static constexpr unsigned all_parts = (1U << static_cast<unsigned>(probe_parts)) - 1;
 
-  CLATTER_KERNEL void remember(int i, const ListedParticle& probe, const ProbeTouch& touch) const {
-    const Slot<float> at(first_ + i);
-    ParticleTile& tile = tiles_[at.tile];
+  /// A timer goes by the fastest probe of the list, so this one may not have come far.
+  CLATTER_KERNEL bool has_to_look(int i) const {
+    const ListedProbe& probe = parts_[i];
+    const float allowed = probe.slack - frame_.step - claim_gap_slops * frame_.slop;
+    return pool_.timer(first_ + i) == no_timer ||
+           view_.pose.travel_of(probe) >
+               (probe.normal == vec3(0) ? allowed : greater(allowed, look_slops * frame_.slop));
+  }
+
+  /// One whose springs may still hold something goes on pressing.
+  CLATTER_KERNEL void set_timer(int i) const {
+    ListedProbe& probe = parts_[i];
+    const float gap = claim_gap_slops * frame_.slop;  // beyond which it does nothing
+    const float way = -view_.pose.reach_of(probe) - gap;
+    const bool rests = way > resting_steps * frame_.step && probe.depth <= -gap && probe.rest_offset >= 0;
+    if (rests) probe.depth = view_.pose.depth_of(probe);
+    reset_timer(pool_, frame_, first_ + i, rests ? frame_.odometer + way : 0.0F);
+  }
+
+  CLATTER_KERNEL void remember(ListedProbe& probe, const ProbeTouch& touch) const {
+    const ProbePose& pose = view_.pose;
     const Rail rail = rail_of(probe);
-    const vec3& normal = touch.near.normal;
-    const float depth = probe.core - touch.near.distance;
-    vec3 centre = rail.at(touch.slide) - pose_.list.origin;
-
+    probe.centre = rail.at(touch.slide) - pose.list.origin;
     // Until its next look a slider rolls as a larger sphere would. As a point it would tip over, and be lifted for
     // free.
     if (touch.bulge > 0)
-      centre += across(normal * pose_.axes, rail.tangent(touch.slide) / norm(rail.along)) * touch.bulge;
-    at.set(tile.centre, centre);
-    at.set(tile.radius, probe.core + touch.bulge);
-    at.set(tile.slide, touch.slide);
-    at.set(tile.normal, normal);
-    at.set(tile.seen, pose_.origin + pose_.axes * centre);
-    at.set(tile.seen_depth, depth);
-    at.set(tile.rests_until, 0.0F);
-    at.set(tile.swung, -list_(list_.tile.turned) * norm(probe.span));
+      probe.centre += across(touch.near.normal * pose.axes, rail.tangent(touch.slide) / probe.length) * touch.bulge;
+    probe.radius = probe.core + touch.bulge;
+    probe.slide = touch.slide;
+    probe.normal = touch.near.normal;
+    probe.seen = pose.centre_of(probe);
+    probe.seen_depth = probe.core - touch.near.distance;
+    probe.swung = -pose.turned * probe.length;
     // An arc or a slider that is at home may have a nearer place on its span.
     const bool unsure = touch.near.found() && touch.bulge == 0;
-    at.set(tile.slack, greater(greater(-depth - (unsure ? norm(probe.span) : 0.0F), -depth / 2), 0.0F));
+    probe.slack = greater(greater(-probe.seen_depth - (unsure ? probe.length : 0.0F), -probe.seen_depth / 2), 0.0F);
+    if (probe.length == 0 && view_.field.kind() == ShapeKind::plane) probe.slack = runaway;  // it has seen all there is
   }
 
-  CLATTER_CALLED void look_with(int i) const {
-    const ListedParticle probe = part(i);
-    remember(i, probe, pose_.look_of(probe).run(field_));
+  CLATTER_CALLED void look_with(ListedProbe& probe) const {
+    remember(probe, view_.pose.look_of(probe).run(view_.field));
   }
 
   /// Each plane goes to the part that had the most similar one, so that its springs stay with it.
   CLATTER_CALLED void look_with_ball() const {
-    const int parts = traits_of(field_.kind()).most_planes;
+    const int parts = traits_of(view_.field.kind()).most_planes;
     int deepest = 0;
-    for (int i = 1; i < parts; ++i)
-      deepest = select(slot(i)(tile_of(i).depth) > slot(deepest)(tile_of(deepest).depth), i, deepest);
+    for (int i = 1; i < parts; ++i) deepest = select(parts_[i].depth > parts_[deepest].depth, i, deepest);
     Planes planes;
-    pose_.look_of(part(deepest)).gather(field_, planes);
+    view_.pose.look_of(parts_[deepest]).gather(view_.field, planes);
 
     int plane_of[most_planes] = {-1, -1, -1, -1};
     unsigned placed = 0;
@@ -175,9 +166,8 @@ class Looker {
       int best_part = 0;
       int best_plane = 0;
       for (int k = 0; k < parts * planes.count; ++k) {
-        const Slot<float> at(first_ + k % parts);
         if (plane_of[k % parts] >= 0 || (placed >> static_cast<unsigned>(k / parts)) % 2 == 1) continue;
-        const float cosine = glm::dot(at(tiles_[at.tile].normal), planes.items[k / parts].normal);
+        const float cosine = glm::dot(parts_[k % parts].normal, planes.items[k / parts].normal);
         best_part = select(cosine > best, k % parts, best_part);
         best_plane = select(cosine > best, k / parts, best_plane);
         best = greater(cosine, best);
@@ -186,46 +176,53 @@ class Looker {
       placed |= 1U << static_cast<unsigned>(best_plane);
     }
     for (int i = 0; i < parts; ++i) {
-      const ListedParticle probe = part(i);
-      ProbeTouch touch{{probe.core + pose_.range, vec3(0)}};
+      ProbeTouch touch{{parts_[i].core + view_.pose.range, vec3(0)}};
       if (plane_of[i] >= 0) touch.near = planes.items[plane_of[i]];
-      remember(i, probe, touch);
+      remember(parts_[i], touch);
     }
   }
 
-  /// Turns a circle's arcs along with its deepest contact. So a wheel stays on one of them, and has no joints.
-  CLATTER_KERNEL void turn_arcs() const {
+  /// Turns a circle's arcs along with its deepest contact, and returns whether it did. So a wheel stays on one of them,
+  /// and has no joints.
+  CLATTER_KERNEL bool turn_arcs() const {
     int leader = -1;
     for (int i = 0; i < probe_parts; ++i) {
-      if (slot(i)(tile_of(i).radius) == slot(i)(tile_of(i).core)) continue;
-      if (leader < 0 || slot(i)(tile_of(i).seen_depth) > slot(leader)(tile_of(leader).seen_depth)) leader = i;
+      if (parts_[i].radius != parts_[i].core && (leader < 0 || parts_[i].seen_depth > parts_[leader].seen_depth))
+        leader = i;
     }
-    if (leader < 0 || magnitude(slot(leader)(tile_of(leader).slide)) < 0.5F) return;
-    ListedParticle arc = part(leader);
-    const float slide = arc.slide;
-    const vec3 radial = radial_of(rail_of(arc).at(slide)) * circle_radius_of(owner_, arc.core);
+    if (leader < 0 || magnitude(parts_[leader].slide) < 0.5F) return false;
+    const float slide = parts_[leader].slide;
+    // A torus's core, and a cylinder's rims, lie one probe's radius inside the shape's own.
+    const vec3 radial = radial_of(rail_of(parts_[leader]).at(slide)) * (view_.owner.half.x - parts_->core);
     for (int i = 0; i < probe_parts; ++i) {
-      const Slot<float> at(first_ + i);
-      ParticleTile& tile = tiles_[at.tile];
-      set_arc(radial, i - leader, arc);
-      at.set(tile.home, arc.home);
-      at.set(tile.span, arc.span);
-      at.set(tile.slide, at(tile.radius) > at(tile.core) ? clamped(at(tile.slide) - slide, -1.0F, 1.0F) : 0.0F);
-      if (i != leader) at.set(tile.swung, at(tile.swung) + magnitude(slide) * norm(arc.span));
-      at.set(tile.rests_until, 0.0F);
+      ListedProbe& arc = parts_[i];
+      set_arc(radial, i - leader, arc.home, arc.span);
+      arc.slide = arc.radius > arc.core ? clamped(arc.slide - slide, -1.0F, 1.0F) : 0.0F;
+      if (i != leader) arc.swung += magnitude(slide) * arc.length;
     }
+    return true;
   }
 
-  ListView<float> list_;
-  ProbePose pose_;
-  ProbeField field_;
-  const BodyModel& owner_;
-  ParticleTile* tiles_;
+  ProbeFrame& frame_;
+  const ProbeView& view_;
+  ListedProbe* parts_;
+  ProbePool& pool_;
   int first_;
 };
 
-CLATTER_KERNEL void take_look(Access<Pairs, const Contacts, const Solver> s, const SubstepParams& params, Key look) {
-  Looker(s, params, high_of(look), low_of(look)).run();
+CLATTER_KERNEL void take_look(Access<Pairs, Solver> s, Key look) {
+  ProbeFrame& frame = s.solver().probe_frames[high_of(look)];
+  const int first = low_of(look);
+  const ProbeView view{pose_of(s, frame), ProbeField(s, s.model().bodies[frame.field], frame.slop),
+                       s.model().bodies[frame.owner]};
+  ProbePool& pool = s.probes();
+  const auto asked = static_cast<unsigned>(pool.asked(first));
+  pool.asked(first) = 0;
+  if (const float way = pool.dormant(first) ? view.rouse(s, first, frame.step) : 0.0F; way > 0) {
+    reset_timer(pool, frame, first, frame.odometer + way);
+    return;
+  }
+  Looker(s, frame, view, first).run(asked);
 }
 
 }  // namespace clatter::kernels

@@ -12,9 +12,10 @@ namespace clatter::kernels {
 
 /// How deep a contact is as the collision step ends, or a little before. It may be exact only if that is beyond
 /// `limit`.
-CLATTER_KERNEL float final_depth(Access<const Solver> s, const SubstepParams& params, int contact, float limit) {
-  const Slot<float> at(contact < params.patches ? contact : contact - params.patches);
-  if (contact >= params.patches) return at(s.solver().lists[at.tile].depth);
+CLATTER_KERNEL float final_depth(Access<const Pairs, const Contacts, const Solver> s, const SubstepParams& params,
+                                 int contact, float limit) {
+  if (contact >= params.patches) return s.lists()[s.contacts().places[contact]].depth;
+  const Slot<float> at(contact);
   const PatchTile& patch = s.solver().patches[at.tile];
   float depth = -runaway;
   for (const Column& last : patch.last_depth) depth = greater(depth, at(last));
@@ -25,8 +26,8 @@ CLATTER_KERNEL float final_depth(Access<const Solver> s, const SubstepParams& pa
   return depth;
 }
 
-CLATTER_KERNEL void watch_overlap(Access<Control, const Contacts, const Solver> s, const SubstepParams& params,
-                                  int contact) {
+CLATTER_KERNEL void watch_overlap(Access<Control, const Pairs, const Contacts, const Solver> s,
+                                  const SubstepParams& params, int contact) {
   const float limit = alarming_overlap_share * size_of(s, s.contacts().summaries[contact]);
   if (const float depth = final_depth(s, params, contact, limit); depth > limit)
     atomic_max(s.control().watch.overlap.worst, make_key(bits_of(depth), contact));

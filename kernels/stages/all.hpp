@@ -51,7 +51,7 @@ constexpr std::size_t workspace_bytes() {
 }
 
 /// The passes that run over vector lanes.
-using LanePasses =
-    List<Forces, Kick, Drift, KickAndDrift, PlaceLists, ListWrenches, FaceForces, BoxForces, AskForLooks, ProbeForces>;
+using LanePasses = List<Forces, Kick, Drift, KickAndDrift, PlaceLists, ListWrenches, FaceForces, BoxForces, AskByTimers,
+                        AskByDrift, StartPressing, ProbeForces>;
 
 }  // namespace clatter::kernels

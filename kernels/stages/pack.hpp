@@ -53,6 +53,7 @@ struct Pack {
     team.once([&] {
       control.params = substep_params_of(s);
       control.scan_count = 0;
+      control.probe_queues.pressing = 0;
     });
     const SubstepParams params = team.read(control.params);
     team.for_each(s.group().body_count + tile_width, Cost::heavy, [&](int i) {
@@ -67,6 +68,7 @@ struct Pack {
     });
     if (params.lists == 0) return;
     team.for_each(tiles_for(params.lists) * tile_width, Cost::heavy, [&](int i) {
+      if (params.probe_lists > 0) clear_probe_lane(s, i);
       if (i < params.lists) pack_list(s, params, i);
       if (i >= params.lists) write_list(s, params.patches + i, i, ParticleList{}, ListLanes{});
     });

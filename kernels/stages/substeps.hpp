@@ -8,13 +8,14 @@
 #include "kernels/solver/particle_forces.hpp"
 #include "kernels/solver/probe_forces.hpp"
 #include "kernels/solver/probe_looks.hpp"
+#include "kernels/solver/probe_queues.hpp"
 #include "kernels/solver/shape_match.hpp"
 
 namespace clatter::kernels {
 
 /// For per-particle shape matching, and for the other integrators.
 template <class Team>
-CLATTER_KERNEL void move_one_by_one(Team& team, Access<Control, const Bodies, const Pairs, Contacts, Solver, Impacts> s,
+CLATTER_KERNEL void move_one_by_one(Team& team, Access<Control, const Bodies, Pairs, Contacts, Solver, Impacts> s,
                                     const SubstepParams& params, int substep) {
   team.for_each(params.bodies - 1,
                 [&](int i) { in_flight(s, 1 + i) ? fly(s, params, 1 + i) : Kick::run<float>(s, params, 1 + i); });
@@ -29,18 +30,26 @@ CLATTER_KERNEL void move_one_by_one(Team& team, Access<Control, const Bodies, co
 }
 
 template <class Team>
+CLATTER_KERNEL void press_probes(Team& team, Access<Control, Pairs, Contacts, Solver, Impacts> s,
+                                 const SubstepParams& params) {
+  const ProbeQueues& queues = s.control().probe_queues;
+  team.template for_lists<AskByTimers>(params.first_probe_list(), params.lists, s, params);
+  team.template for_lanes<AskByDrift>(team.read(queues.pressing), s, params);
+  if (const int looks = team.read(queues.looks); looks > 0) {
+    team.for_each(looks, Cost::heavy, [&](int i) { take_look(s, s.solver().looks[i]); });
+    team.template for_lists<StartPressing>(params.first_probe_list(), params.lists, s, params);
+  }
+  team.template for_lanes<ProbeForces>(team.read(queues.pressing), s, params);
+}
+
+template <class Team>
 CLATTER_KERNEL void press_particles(Team& team, Access<Control, Pairs, Contacts, Solver, Impacts> s,
                                     const SubstepParams& params) {
   team.template for_lanes<PlaceLists>(params.lists, s, params);
   if (params.flat_lists > 0) team.template for_lists<FaceForces>(0, params.flat_lists, s, params);
-  const int box_lists = params.lists - params.probe_lists;
-  if (box_lists > params.flat_lists) team.template for_lists<BoxForces>(params.flat_lists, box_lists, s, params);
-  if (params.probe_lists > 0) {
-    team.template for_lists<AskForLooks>(box_lists, params.lists, s, params);
-    team.for_each(team.read(s.control().particles.looks), Cost::heavy,
-                  [&](int i) { take_look(s, params, s.solver().looks[i]); });
-    team.template for_lists<ProbeForces>(box_lists, params.lists, s, params);
-  }
+  if (params.first_probe_list() > params.flat_lists)
+    team.template for_lists<BoxForces>(params.flat_lists, params.first_probe_list(), s, params);
+  if (params.probe_lists > 0) press_probes(team, s, params);
   team.template for_lanes<ListWrenches>(params.lists, s, params);
 }
 

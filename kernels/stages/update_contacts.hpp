@@ -2,12 +2,14 @@
 #pragma once
 
 #include "kernels/narrowphase/deep_overlap.hpp"
+#include "kernels/narrowphase/probe_lists.hpp"
 #include "kernels/solver/wake.hpp"
 
 namespace clatter::kernels {
 
 /// Decides which of the pair's contacts take part in this collision step, and wakes a sleeper that one touches.
-CLATTER_KERNEL void refresh_pair(Access<Control, Bodies, const Scratch, Pairs> s, int index, PairWorkspace& workspace) {
+CLATTER_KERNEL void refresh_pair(Access<Control, Bodies, const Scratch, Pairs, Contacts> s, int index,
+                                 PairWorkspace& workspace) {
   Pair& pair = s.pairs()[index];
   if (pair.refreshed == s.control().collision_step) return;
   pair.active = 0;
@@ -16,7 +18,7 @@ CLATTER_KERNEL void refresh_pair(Access<Control, Bodies, const Scratch, Pairs> s
   const bool awake = first == BodyMode::awake || second == BodyMode::awake;
   if (!awake && pair.built_margin >= 0) return;  // a new pair may be a static body added beside a sleeper
   const float margin = s.scratch()[pair.first].motion_margin + s.scratch()[pair.second].motion_margin;
-  if (!(has_lists(s, pair) ? update_lists_or_patches(s, pair, s.lists() + 2L * index, margin, workspace)
+  if (!(has_lists(s, pair) ? update_lists_or_patches(s, index, margin, workspace)
                            : update_patches(s, pair, margin, workspace.patches)))
     return;
   pair.refreshed = s.control().collision_step;
@@ -53,9 +55,35 @@ CLATTER_KERNEL void tally_body(Access<const Bodies, Scratch, const Grid, Scan, c
   s.scan().tally[wrench_part(s, body)] = wrenches;
 }
 
+/// A pair that needs new lists of probes is put off until a crew has made them, and is then refreshed again.
+template <class Team>
+CLATTER_KERNEL void refresh_pairs(Team& team, Access<Control, Bodies, const Scratch, Scan, Pairs, Contacts> s,
+                                  int count) {
+  const Key* relistings = s.contacts().relistings.data();
+  int& queued = s.control().probe_queues.relistings;
+  for (bool again = false;; again = true) {
+    team.template for_each_with<PairWorkspace>(count, [&](int i, PairWorkspace& workspace) {
+      const int index = again ? high_of(relistings[i]) : i;
+      if (index == no_index) return;
+      refresh_pair(s, index, workspace);
+      tally_pair(s, index);
+    });
+    if (again || (count = team.read(queued)) == 0) return;
+    team.template for_crews<ProbeWorkspace, PairWorkspace>(
+        count, [&](const auto& crew, int i, ProbeWorkspace& workspace) {
+          const Key relisting = relistings[i];
+          if (!make_probe_lists(crew, s, high_of(relisting), number_of(static_cast<unsigned>(low_of(relisting))),
+                                workspace))
+            crew.each(1, [&](int /*i*/) { s.contacts().relistings[i] = make_key(no_index, 0); });
+        });
+    team.once([&] { queued = 0; });
+  }
+}
+
 struct UpdateContacts {
   static constexpr const char* label = "contacts";
   using Workspace = PairWorkspace;
+
   template <class Team>
   CLATTER_KERNEL static void run(Team& team, Access<Control, Bodies, Scratch, const Grid, Scan, Pairs, Contacts> s) {
     Control& control = s.control();
@@ -66,12 +94,10 @@ struct UpdateContacts {
       team.once([] {});  // it may only have read how many tiles are used, which the next phase changes
     }
     for (bool again = true; again; again = wake_islands(team, s)) {
-      team.template for_each_with<Workspace>(count, [&](int i, Workspace& workspace) {
-        refresh_pair(s, i, workspace);
-        tally_pair(s, i);
-      });
+      refresh_pairs(team, s, count);
       if (team.read(control.pool_used) > s.group().pool_capacity ||
-          team.read(control.particles.used) > s.group().tile_capacity) {
+          team.read(control.particles.used) > s.group().tile_capacity ||
+          team.read(control.probes.used) > s.group().probe_capacity) {
         team.once([&] { control.halted = 1; });  // the host grows the pool, and the collision step starts again
         return;
       }

@@ -56,6 +56,13 @@ class CpuTeam {
       visit(i, workspace);
     });
   }
+  template <class Workspace, class Own, class Visit>
+  void for_crews(int count, const Visit& visit) {
+    threads_.split(count, 4, base::Threads::Shares::balanced, [&](int begin, int end) __attribute__((noinline)) {
+      Workspace workspace;
+      for (int i = begin; i < end; ++i) visit(kernels::SoloCrew(), i, workspace);
+    });
+  }
   template <class Pass, class Access>
   void for_lanes(int count, Access s, const kernels::SubstepParams& params) {
     constexpr int grain = 24;
@@ -65,14 +72,10 @@ class CpuTeam {
   }
   template <class Pass, class Access>
   void for_lists(int first, int last, Access s, const kernels::SubstepParams& params) {
-    if constexpr (Pass::in_lanes) {
-      constexpr int grain = 64;
-      threads_.split(last - first, grain, base::Threads::Shares::fixed, [&](int begin, int end) {
-        lanes_(kernels::LanePasses::index_of<Pass>(), s.whole(), params, first + begin, first + end);
-      });
-    } else {
-      for_each(last - first, Cost::heavy, [&](int i) { Pass::run(kernels::LaneGroup<float>(), s, params, first + i); });
-    }
+    constexpr int grain = 64;
+    threads_.split(last - first, grain, base::Threads::Shares::fixed, [&](int begin, int end) {
+      lanes_(kernels::LanePasses::index_of<Pass>(), s.whole(), params, first + begin, first + end);
+    });
   }
   template <class Visit>
   void once(const Visit& visit) {

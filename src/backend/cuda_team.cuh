@@ -3,6 +3,7 @@
 
 #include <cooperative_groups.h>
 
+#include "kernels/core/crew.hpp"
 #include "kernels/core/strided_sum.hpp"
 #include "kernels/core/team.hpp"
 #include "kernels/data/control.hpp"
@@ -12,18 +13,39 @@ namespace clatter::backend {
 /// The eight threads that take one list of particles, a tile at a time. So a warp takes four lists, and is nearly
 /// full even when they are short.
 struct ThreadGroup {
-  template <class Visit>
-  __device__ __forceinline__ void each(int tiles, const Visit& visit) const {
-    for (int tile = 0; tile < tiles; ++tile)
-      visit(kernels::Slot<float>(tile * kernels::tile_width + static_cast<int>(threadIdx.x % kernels::tile_width)));
+  static constexpr unsigned width = kernels::tile_width;
+  unsigned lane = threadIdx.x % width;
+  unsigned members = ((1U << width) - 1) << (threadIdx.x % warpSize - lane);
+
+  template <class Value, class Visit, class Finish>
+  __device__ __forceinline__ void sift(float* least, int tiles, float limit, const Value& value, const Visit& visit,
+                                       const Finish& finish) const {
+    int count = 0;
+    float least_of_all = kernels::runaway;
+    // Each thread keeps one tile in eight, so that finding the next takes one vote.
+    for (int first = 0; first < tiles; first += width) {
+      const auto kept = static_cast<int>(first + lane);
+      float own_least = kept < tiles ? least[kept] : kernels::runaway;
+      for (unsigned due = vote(own_least < limit); due != 0; due &= due - 1) {
+        const int tile = first + __ffs(static_cast<int>(due)) - 1;
+        const auto index = static_cast<int>(tile * width + lane);
+        const float own = value(kernels::Slot<float>(index));
+        const unsigned chosen = vote(own < limit && own >= 0);
+        if ((chosen >> lane) % 2 == 1) visit(index, count + __popc(chosen & ((1U << lane) - 1)));
+        count += __popc(chosen);
+        const float above = least_of(own < limit ? kernels::runaway : own);
+        if (tile == kept) least[kept] = own_least = above;
+      }
+      least_of_all = kernels::lesser(own_least, least_of_all);
+    }
+    least_of_all = least_of(least_of_all);
+    __syncwarp(members);  // `finish` may write what the others have read
+    if (lane == 0) finish(count, least_of_all);
   }
 
   template <class Prepare, class Visit, class Finish>
   __device__ __forceinline__ void sum(int tiles, const Prepare& prepare, const Visit& visit,
                                       const Finish& finish) const {
-    constexpr unsigned width = kernels::tile_width;
-    const unsigned lane = threadIdx.x % width;
-    const unsigned members = ((1U << width) - 1) << (threadIdx.x % warpSize - lane);
     kernels::ParticleTotals<float> totals;
     for (int tile = 0; tile < tiles; ++tile) {
       const kernels::Slot<float> at(static_cast<int>(tile * width + lane));
@@ -34,6 +56,75 @@ struct ThreadGroup {
           [&](float own, const auto& combine) { return combine(own, __shfl_xor_sync(members, own, half)); });
     }
     if (lane == 0) finish(totals);
+  }
+
+ private:
+  /// A bit for each of the group's lanes.
+  __device__ __forceinline__ unsigned vote(bool set) const {
+    return (__ballot_sync(members, set) & members) >> (threadIdx.x % warpSize - lane);
+  }
+  __device__ __forceinline__ float least_of(float value) const {
+    for (int half = width / 2; half > 0; half /= 2)
+      value = kernels::lesser(value, __shfl_xor_sync(members, value, half));
+    return value;
+  }
+};
+
+/// A warp, with the members of kernels::SoloCrew.
+struct WarpCrew {
+  static constexpr int size = kernels::crew_size;
+  static constexpr unsigned members = ~0U;
+
+  template <class Visit>
+  __device__ __forceinline__ void each(int count, const Visit& visit) const {
+    __syncwarp();
+    for (int i = lane(); i < count; i += size) visit(i);
+    __syncwarp();
+  }
+
+  template <class Visit>
+  __device__ __forceinline__ auto once(const Visit& visit) const {
+    decltype(visit()) result{};
+    each(1, [&](int /*i*/) { result = visit(); });
+    return __shfl_sync(members, result, 0);
+  }
+
+  template <class Find, class Put>
+  __device__ __forceinline__ int deal(int count, const Find& find, const Put& put) const {
+    int dealt = 0;
+    __syncwarp();
+    for (int first = 0; first < count; first += size) {
+      decltype(find(0)) item;
+      if (first + lane() < count) item = find(first + lane());
+      int through = item.places;  // of this lane and those before it
+      for (int step = 1; step < size; step *= 2) {
+        const int before = __shfl_up_sync(members, through, step);
+        through += lane() >= step ? before : 0;
+      }
+      if (item.places > 0) put(dealt + through - item.places, item);
+      dealt += __shfl_sync(members, through, size - 1);
+    }
+    __syncwarp();
+    return dealt;
+  }
+
+  template <class Sum, class Visit>
+  __device__ __forceinline__ Sum sum(int count, const Visit& visit) const {
+    Sum own;
+    each(count, [&](int i) { visit(i, own); });
+    for (int half = size / 2; half > 0; half /= 2)
+      own.add(shuffled(own, [&](unsigned word) { return __shfl_down_sync(members, word, half); }));
+    return shuffled(own, [](unsigned word) { return __shfl_sync(members, word, 0); });
+  }
+
+ private:
+  __device__ __forceinline__ static int lane() { return static_cast<int>(threadIdx.x % size); }
+
+  template <class Record, class Shuffle>
+  __device__ __forceinline__ static Record shuffled(const Record& record, const Shuffle& shuffle) {
+    auto words = std::bit_cast<std::array<unsigned, sizeof(Record) / sizeof(unsigned)>>(record);
+    for (unsigned& word : words) word = shuffle(word);
+    return std::bit_cast<Record>(words);
   }
 };
 
@@ -61,6 +152,15 @@ struct CudaTeam {
   __device__ __forceinline__ void for_each_with(int count, const Visit& visit) {
     for_each(count,
              [&](int i) { visit(i, static_cast<Workspace*>(workspaces)[blockIdx.x * blockDim.x + threadIdx.x]); });
+  }
+  /// A crew's workspace takes the place of those of its threads, which are `Own`.
+  template <class Workspace, class Own, class Visit>
+  __device__ __forceinline__ void for_crews(int count, const Visit& visit) {
+    static_assert(sizeof(Workspace) <= WarpCrew::size * sizeof(Own));
+    Own* const first =
+        static_cast<Own*>(workspaces) + (blockIdx.x * blockDim.x + threadIdx.x) / WarpCrew::size * WarpCrew::size;
+    for_each(count * WarpCrew::size,
+             [&](int i) { visit(WarpCrew(), i / WarpCrew::size, *reinterpret_cast<Workspace*>(first)); });
   }
   template <class Pass, class Access>
   __device__ __forceinline__ void for_lanes(int count, Access s, const kernels::SubstepParams& params) {

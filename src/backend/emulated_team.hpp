@@ -44,6 +44,10 @@ class EmulatedTeam {
       visit(i, workspace);
     });
   }
+  template <class Workspace, class Own, class Visit>
+  void for_crews(int count, const Visit& visit) {
+    for_each_with<Workspace>(count, [&](int i, Workspace& workspace) { visit(kernels::SoloCrew(), i, workspace); });
+  }
   template <class Pass, class Access>
   void for_lanes(int count, Access s, const kernels::SubstepParams& params) {
     for_each(kernels::tiles_for(count) * kernels::tile_width, [&](int i) { Pass::template run<float>(s, params, i); });

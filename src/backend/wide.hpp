@@ -124,13 +124,13 @@ struct Lanes<Wide<Arch>> {
 
   CLATTER_KERNEL static T load(const float* source) { return T(T::Batch::load_aligned(source)); }
   CLATTER_KERNEL static void store(float* target, const T& value) { value.value.store_aligned(target); }
-  template <class Record>
-  CLATTER_KERNEL static Quad<T> gather(const Record* records, Row Record::* part, const int* index) {
-    return Transposer<Arch>::load([&](int k) -> const Row& { return records[index[k]].*part; });
+  template <class Record, class Member>
+  CLATTER_KERNEL static Quad<T> gather(const Record* records, Member Record::* part, const int* index) {
+    return Transposer<Arch>::load([&](int k) -> const Row& { return row_at(records[index[k]].*part); });
   }
-  template <class Record>
-  CLATTER_KERNEL static void scatter(Record* records, Row Record::* part, const int* index, const Quad<T>& value) {
-    Transposer<Arch>::store([&](int k) -> Row& { return records[index[k]].*part; }, value);
+  template <class Record, class Member>
+  CLATTER_KERNEL static void scatter(Record* records, Member Record::* part, const int* index, const Quad<T>& value) {
+    Transposer<Arch>::store([&](int k) -> Row& { return row_at(records[index[k]].*part); }, value);
   }
   template <class Record>
   CLATTER_KERNEL static void scatter(Record* records, const int* index, const Quad<T>& one, const Quad<T>& other) {
@@ -157,12 +157,17 @@ struct Lanes<Wide<Arch>> {
   }
   template <class Visit>
   CLATTER_KERNEL static void for_each_set(WideMask<Arch> mask, Visit visit) {
+#if defined(__AVX2__)
+    for (auto set = static_cast<unsigned>(_mm256_movemask_ps(mask.bits)); set != 0; set &= set - 1)
+      visit(std::countr_zero(set));
+#else
     if (!any(mask)) return;
     alignas(typename T::Batch) float set[width];
     store(set, select(mask, T(1.0F), T(0.0F)));
     for (int k = 0; k < width; ++k) {
       if (set[k] != 0) visit(k);
     }
+#endif
   }
   template <class Combine>
   CLATTER_KERNEL static T fold(T value, const Combine& combine) {
@@ -182,6 +187,10 @@ struct Lanes<Wide<Arch>> {
 #endif
   }
   CLATTER_KERNEL static float first(const T& value) { return value.value.get(0); }
+  CLATTER_KERNEL static T whole(const T& value) { return T(xsimd::to_float(xsimd::to_int(value.value))); }
+  CLATTER_KERNEL static void store_whole(int* target, const T& value) {
+    xsimd::to_int(value.value).store_unaligned(target);
+  }
 };
 
 }  // namespace clatter::kernels

@@ -28,7 +28,8 @@ CLATTER_FIELDS(model::SavedSolver, "SavedSolver", key("ladder", &T::substep_cont
                key("patches", &T::patches), key("tracks", &T::tracks), key("waypoints", &T::waypoints),
                key("lists", &T::lists), key("touches", &T::neighbours), key("walls", &T::body_contacts),
                later("particle_lists", &T::particle_lists, Blank()), later("particles", &T::particles, Blank()),
-               later("probes", &T::probes, false));
+               former("probes"), later("probe_entries", &T::probes, Blank()),
+               later("probe_records", &T::probe_records, Blank()), later("has_probes", &T::has_probes, false));
 CLATTER_FIELDS(model::Saved, "Saved", key("world", &T::world), key("view", &T::view), key("materials", &T::materials),
                key("pairs", &T::pairs), key("pockets", &T::pockets), key("bodies", &T::bodies),
                key("planes", &T::planes), key("free", &T::free), key("actions", &T::actions),

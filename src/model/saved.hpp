@@ -41,7 +41,9 @@ struct SavedSolver {
   std::vector<kernels::GrainBodyContact> body_contacts;
   std::vector<kernels::ParticleList> particle_lists;  // two for each pair that uses particles
   std::vector<kernels::ListedParticle> particles;     // list by list
-  bool probes = false;                                // false in files whose curved and concave pairs have patches
+  std::vector<kernels::ProbeEntry> probes;            // likewise
+  std::vector<kernels::ListedProbe> probe_records;    // of those that are not dormant
+  bool has_probes = false;  // false in files whose curved and concave pairs have other contacts
 };
 
 struct Saved {

@@ -1,10 +1,11 @@
 // The convex hull of points, by Quickhull (Barber, Dobkin and Huhdanpaa 1996). The points are rounded to a fine grid,
 // on which every test is exact: so coplanar points cannot upset it, and every machine makes the same triangles.
+#include "shapes/hull.hpp"
+
 #include <fmt/format.h>
 
 #include "base/checks.hpp"
 #include "clatter/limits.hpp"
-#include "shapes/weld.hpp"
 
 namespace clatter {
 namespace shapes {
@@ -128,21 +129,24 @@ class QuickHull {
 };
 
 }  // namespace
+
+std::vector<Corners> hull_corners(const std::vector<Vec3>& points) {
+  Extent extent;
+  for (const Vec3& point : points) extent.include(point);
+  const double length = std::max(kernels::largest(extent.size()), std::numeric_limits<double>::min());
+  std::vector<GridPoint> rounded;
+  rounded.reserve(points.size());
+  for (const Vec3& point : points) rounded.emplace_back((point - extent.low) / length * hull_grid_steps + 0.5);
+  return QuickHull(std::move(rounded)).corners();
+}
+
 }  // namespace shapes
 
 Mesh hull(const std::vector<Vec3>& points) {
   if (points.size() < 4 || points.size() > limits::vertices)
     throw base::KeyError("points", fmt::format("a hull needs from 4 to {} points [x, y, z]", limits::vertices));
-  shapes::Extent extent;
-  for (const Vec3& point : points) {
-    base::check_range("points", point, {-1e14, 1e14, ""});
-    extent.include(point);
-  }
-  const double length = std::max(kernels::largest(extent.size()), std::numeric_limits<double>::min());
-  std::vector<shapes::GridPoint> rounded;
-  rounded.reserve(points.size());
-  for (const Vec3& point : points) rounded.emplace_back((point - extent.low) / length * shapes::hull_grid_steps + 0.5);
-  return {MeshData(Triangles{points, shapes::QuickHull(std::move(rounded)).corners()})};
+  for (const Vec3& point : points) base::check_range("points", point, {-1e14, 1e14, ""});
+  return {MeshData(Triangles{points, shapes::hull_corners(points)})};
 }
 
 }  // namespace clatter

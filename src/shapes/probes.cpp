@@ -47,23 +47,6 @@ void cover_primitive(const Solid& solid, double radius, std::vector<Probe>& prob
   }
 }
 
-void plant_tree(Probes& set) {
-  constexpr int leaf_size = 8;
-  set.nodes = tree_over(
-      set.probes,
-      [](const Probe& probe) {
-        Extent box;
-        const double radius = probe.outward == glm::vec3(0) ? probe.radius : 0;
-        for (const float end : {-1.0F, 1.0F}) {
-          if (probe.kind == ProbeKind::arc)
-            box.include({probe.anchor.x * end, probe.anchor.y, probe.anchor.x * end}, radius);
-          box.include(probe.anchor + probe.span * end, radius);
-        }
-        return box;
-      },
-      leaf_size);
-}
-
 Probes cover(const Solid& solid, const SolidRequest& request) {
   Probes set;
   const bool mesh = solid.geometry.kind == kernels::ShapeKind::mesh;

@@ -10,7 +10,7 @@ namespace clatter::shapes {
 struct Probes {
   kernels::ProbeSet record{};
   std::vector<kernels::Probe> probes;
-  std::vector<kernels::BvhNode> nodes;
+  std::vector<kernels::ProbeNode> nodes;
   std::vector<kernels::BrickSite> sites;
   std::vector<kernels::Brick> bricks;
 };
@@ -28,6 +28,8 @@ void cover_edge(const kernels::FeatureEdge& edge, double spacing, double radius,
                 std::vector<kernels::Probe>& probes);
 /// `radius` is the most that a probe may have.
 void cover_mesh(const Solid& solid, const SolidRequest& request, double radius, Probes& set);
+/// Puts the probes in the order of the leaves.
+void plant_tree(Probes& set);
 /// Fills in the sites, the bricks and the record's field, on all of the machine's threads.
 void sample_field(const Solid& solid, Probes& probes);
 

@@ -32,18 +32,16 @@ void for_lists(const model::Model& model, const Storage& storage, const Visit& v
 
 void add_loaded_particles(const model::Model& model, const Storage& storage, const std::vector<kernels::Body>& bodies,
                           std::vector<Contact>& contacts) {
-  const std::vector<kernels::ParticleTile> tiles = storage.read_tiles();
+  const PersistentLists pools = storage.read_persistent_lists();
   for_lists(model, storage, [&](const kernels::Pair& pair, const kernels::ParticleList& list, bool flipped) {
     const kernels::Body& owner = bodies[flipped ? pair.second : pair.first];
     const Quat& field = bodies[flipped ? pair.first : pair.second].orientation;
     const double sign = flipped ? -1 : 1;
-    for (int i = 0; i < list.count; ++i) {
-      const kernels::ListedParticle particle = kernels::listed_particle(&tiles[list.first_tile], i);
-      const double compression = kernels::compression_of(particle);
-      if (compression == 0 || particle.area == 0) continue;
+    const auto add = [&](const auto& particle, const glm::vec3& place) {
+      const double compression = kernels::spring_compression(particle);
+      if (compression == 0 || particle.area == 0) return;
       const Vec3 out_of_field = kernels::rotate(field, Vec3(particle.normal));
-      const Vec3 centre = Vec3(list.origin) +
-                          Vec3(particle.core > 0 ? particle.centre : particle.centre + particle.span * particle.slide);
+      const Vec3 centre = Vec3(list.origin) + Vec3(place);
       const Vec3 force = out_of_field * compression + kernels::rotate(field, Vec3(particle.stretch));
       contacts.push_back({.first = model.id_of(pair.first),
                           .second = model.id_of(pair.second),
@@ -52,6 +50,16 @@ void add_loaded_particles(const model::Model& model, const Storage& storage, con
                           .normal = out_of_field * sign,
                           .depth = particle.depth,
                           .force = force * (sign * kernels::stiffness_of(list, particle))});
+    };
+    if (kernels::has_probes(model.bodies().data(), pair)) {
+      pools.for_probes(list, [&](const kernels::ProbeEntry& /*entry*/, const kernels::ListedProbe* probe) {
+        if (probe != nullptr) add(*probe, probe->centre);
+      });
+      return;
+    }
+    for (int i = 0; i < list.count; ++i) {
+      const kernels::ListedParticle particle = kernels::listed_particle(&pools.tiles[list.first_tile], i);
+      add(particle, particle.centre + particle.span * particle.slide);
     }
   });
 }
@@ -231,12 +239,20 @@ std::vector<base::Digest> digest_bodies(const Storage& storage) {
     pair.first_patch = 0;
     digests[pair.first].add(pair);
   }
-  const PersistentLists particles = {storage.read_lists(), storage.read_tiles()};
+  const PersistentLists particles = storage.read_persistent_lists();
+  const std::vector<kernels::BodyModel> models = storage.arrays.read(storage.state.model.bodies, bodies.size());
   for (std::size_t i = 0; i < particles.lists.size(); ++i) {
     kernels::ParticleList list = particles.lists[i];
     if (list.count == 0) continue;
     base::Digest& digest = digests[pairs[i / 2].first];
-    for (int k = 0; k < list.count; ++k) digest.add(kernels::listed_particle(&particles.tiles[list.first_tile], k));
+    if (kernels::has_probes(models.data(), pairs[i / 2])) {
+      particles.for_probes(list, [&](const kernels::ProbeEntry& entry, const kernels::ListedProbe* probe) {
+        digest.add(entry);
+        if (probe != nullptr) digest.add(*probe);
+      });
+    } else {
+      for (int k = 0; k < list.count; ++k) digest.add(kernels::listed_particle(&particles.tiles[list.first_tile], k));
+    }
     list.first_tile = 0;
     digest.add(list);
   }

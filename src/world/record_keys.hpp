@@ -89,15 +89,23 @@ CLATTER_COLUMNS(kernels::ParticleList, "ParticleList", key("count", &T::count), 
                 key("compression", &T::compression), key("load", &T::load), key("loaded", &T::loaded),
                 later("base", &T::base, Blank()), later("roll", &T::roll, Blank()),
                 later("turned", &T::turned, Blank()), later("rolling_rate", &T::rolling_rate, Blank()),
-                later("agreement", &T::agreement, Blank()));
+                later("agreement", &T::agreement, Blank()), later("odometer", &T::odometer, Blank()),
+                later("place", &T::place, Blank()), later("orientation", &T::orientation, Blank()),
+                later("buried", &T::buried, Blank()));
 CLATTER_COLUMNS(kernels::ListedParticle, "ListedParticle", key("centre", &T::centre), key("radius", &T::radius),
                 key("area", &T::area), key("claim", &T::claim), key("depth", &T::depth),
                 key("rest_offset", &T::rest_offset), key("normal", &T::normal), key("stretch", &T::stretch),
-                key("span", &T::span), key("slide", &T::slide), key("id", &T::id), later("kind", &T::kind, Blank()),
-                later("home", &T::home, Blank()), later("tip", &T::tip, Blank()), later("core", &T::core, Blank()),
-                later("seen", &T::seen, Blank()), later("seen_depth", &T::seen_depth, Blank()),
-                later("slack", &T::slack, Blank()), later("swung", &T::swung, Blank()),
-                later("rubbed", &T::rubbed, Blank()));
+                key("span", &T::span), key("slide", &T::slide), key("id", &T::id), former("kind"), former("home"),
+                former("tip"), former("core"), former("seen"), former("seen_depth"), former("slack"), former("swung"),
+                former("rubbed"));
+CLATTER_COLUMNS(kernels::ProbeEntry, "ProbeEntry", key("id", &T::id), key("timer", &T::timer),
+                key("centre", &T::centre), key("radius", &T::radius));
+CLATTER_COLUMNS(kernels::ListedProbe, "ListedProbe", key("centre", &T::centre), key("radius", &T::radius),
+                key("seen", &T::seen), key("seen_depth", &T::seen_depth), key("slack", &T::slack),
+                key("swung", &T::swung), key("length", &T::length), key("area", &T::area), key("normal", &T::normal),
+                key("core", &T::core), key("tip", &T::tip), key("claim", &T::claim), key("stretch", &T::stretch),
+                key("depth", &T::depth), key("rubbed", &T::rubbed), key("rest_offset", &T::rest_offset),
+                key("home", &T::home), key("slide", &T::slide), key("span", &T::span), key("kind", &T::kind));
 CLATTER_COLUMNS(kernels::Track, "Track", key("body", &T::body), key("first", &T::first), key("count", &T::count),
                 key("loop", &T::loop), key("smooth", &T::smooth), key("top_speed", &T::top_speed),
                 key("centre", &T::centre), key("axes", &T::axes));

@@ -6,6 +6,7 @@
 #include "clatter/limits.hpp"
 #include "kernels/broadphase/pairs.hpp"
 #include "world/readout.hpp"
+#include "world/saved_lists.hpp"
 
 namespace clatter::world {
 namespace {
@@ -23,20 +24,14 @@ model::SavedSolver solver_of(const model::Model& model, const Persistent& persis
   solver.rebuild = control.rebuild != 0;
   solver.removal = control.removal != 0;
   solver.stale = control.grains.stale != 0;
-  solver.probes = true;
+  solver.has_probes = true;
   solver.bodies = persistent.bodies;
   solver.bounds = persistent.bounds;
   for (const kernels::Pair& pair : persistent.pairs) {
     append(solver.patches, persistent.pool, pair.first_patch, pair.patch_count);
     solver.pairs.emplace_back(pair).first_patch = 0;
   }
-  for (std::size_t i = 0; i < persistent.particles.lists.size(); ++i) {
-    if (!kernels::has_lists(model.bodies().data(), persistent.pairs[i / 2])) continue;
-    kernels::ParticleList& list = solver.particle_lists.emplace_back(persistent.particles.lists[i]);
-    const int first = std::exchange(list.first_tile, 0);
-    for (int k = 0; k < list.count; ++k)
-      solver.particles.push_back(kernels::listed_particle(&persistent.particles.tiles[first], k));
-  }
+  save_lists(model, persistent, solver);
   for (std::size_t i = 0; i < model.bodies().size(); ++i) {
     if (model.bodies()[i].track == kernels::no_index || !model.entries()[i].present) continue;
     const model::Route& route = model.routes()[model.bodies()[i].track];
@@ -130,48 +125,6 @@ void link_pairs(kernels::State state, Persistent& persistent) {
   for (int i = 0, count = static_cast<int>(keys.size()); i < count; ++i) kernels::link_end(state, i, count);
 }
 
-/// Whether all the parts of a probe are there, in order.
-bool is_whole(std::span<const kernels::ListedParticle> list, int index, kernels::ShapeKind field) {
-  const kernels::ListedParticle& probe = list[index];
-  const int part = probe.id % kernels::probe_parts;
-  const int parts = kernels::parts_of(probe.kind, field);
-  if (probe.id < 0 || part >= parts || part > index || index - part + parts > std::ssize(list)) return false;
-  const kernels::ListedParticle& last = list[index - part + parts - 1];
-  return last.id == probe.id - part + parts - 1 && last.kind == probe.kind &&
-         (part == 0 || list[index - 1].id == probe.id - 1);
-}
-
-void take_particle_lists(const model::SavedSolver& solver, const model::Model& model, Persistent& persistent) {
-  std::span<const kernels::ParticleList> lists = solver.particle_lists;
-  std::span<const kernels::ListedParticle> particles = solver.particles;
-  std::vector<kernels::ParticleTile>& tiles = persistent.particles.tiles;
-  if (!model.surface_plan().surfaces().empty() || !model.surface_plan().probes().empty())
-    persistent.particles.lists.resize(2 * persistent.pairs.size());
-  for (std::size_t i = 0; i < persistent.particles.lists.size(); ++i) {
-    const kernels::Pair& pair = persistent.pairs[i / 2];
-    if (!kernels::has_lists(model.bodies().data(), pair)) continue;
-    model::require_valid(!lists.empty() && (pair.patch_count == 0 || lists.front().count == 0), "a list of particles");
-    kernels::ParticleList& list = persistent.particles.lists[i] = lists.front();
-    lists = lists.subspan(1);
-    model::require_valid(model::is_index(list.count, particles.size() + 1) &&
-                             model::is_index(list.fixed_count, list.count + 1) &&
-                             (list.count == 0 || (list.claimed > 0 && list.area > 0)),
-                         "a list of particles");
-    if (list.count == 0) continue;
-    list.first_tile = static_cast<int>(tiles.size());
-    tiles.resize(tiles.size() + kernels::tiles_for(list.count));
-    for (int k = 0; k < list.count && kernels::has_probes(model.bodies().data(), pair); ++k)
-      model::require_valid(
-          is_whole(particles.first(list.count), k, model.bodies()[i % 2 == 0 ? pair.second : pair.first].kind),
-          "a probe");
-    for (int k = 0; k < list.count; ++k) kernels::set_listed_particle(&tiles[list.first_tile], k, particles[k]);
-    kernels::pad_list(&tiles[list.first_tile], list.count);
-    particles = particles.subspan(list.count);
-  }
-  model::require_valid(lists.empty() && particles.empty(), "the lists of particles");
-  persistent.control.particles.used = persistent.control.particles.kept = static_cast<int>(tiles.size());
-}
-
 /// Grains look for bodies in it.
 void lay_grid(const model::Model& model, kernels::State state, Persistent& persistent) {
   state.model.search = static_cast<kernels::BroadPhaseKind>(model.settings().broad_phase);
@@ -232,7 +185,7 @@ void take_solver(const model::SavedSolver& solver, const model::Model& model, Pe
   state.group.body_count = static_cast<int>(persistent.bodies.size());
   take_pairs(solver, state, persistent);
   link_pairs(state, persistent);
-  take_particle_lists(solver, model, persistent);
+  take_lists(solver, model, persistent);
   if (!solver.rebuild) lay_grid(model, state, persistent);
   take_grain_lists(solver, persistent);
 }
@@ -243,7 +196,7 @@ bool fits(const model::SavedSolver& solver, const model::Model& model) {
     return model::is_index(pair.first, model.bodies().size()) && model::is_index(pair.second, model.bodies().size()) &&
            kernels::has_probes(model.bodies().data(), pair);
   };
-  return solver.probes || std::ranges::none_of(solver.pairs, probed);
+  return solver.has_probes || std::ranges::none_of(solver.pairs, probed);
 }
 
 }  // namespace

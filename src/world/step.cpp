@@ -31,7 +31,11 @@ class World::Engine::Launcher {
     if (in_block_) {
       engine_.frames_.run_stage(engine_, ++stages_);
     } else {
-      engine_.launch<Stage>(engine_.work(loops));
+      // A crew takes each pair that needs new lists of probes, as some of them do in each collision step.
+      const int crews = std::is_same_v<Stage, kernels::UpdateContacts>
+                            ? std::min(storage_.host_control.params.probe_lists / 4, 1 << 24)
+                            : 0;
+      engine_.launch<Stage>(std::max(engine_.work(loops), crews * kernels::crew_size));
       if (observer_) storage_.host_control = storage_.device_control();
     }
     if (observer_) observer_(Stage::label, loops || std::is_same_v<Stage, kernels::Pack>);

@@ -20,7 +20,7 @@ kernels::Control first_control() {
   control.substep_control.substeps = kernels::fewest_substeps;
   control.substep_control.allowed_slops = 1;
   control.collision_step = 1;
-  control.runaway_body = control.pool_refused = control.particles.refused = kernels::no_index;
+  control.runaway_body = control.pool_refused = control.particles.refused = control.probes.refused = kernels::no_index;
   return control;
 }
 
@@ -107,6 +107,7 @@ bool Storage::overflowed() const {
   return host_control.pairs_found > static_cast<kernels::Key>(state.group.pair_capacity) ||
          host_control.pool_used > state.group.pool_capacity ||
          host_control.particles.used > state.group.tile_capacity ||
+         host_control.probes.used > state.group.probe_capacity ||
          host_control.grains.neighbours_found > state.group.neighbour_capacity ||
          host_control.grains.body_contacts_found > state.group.body_contact_capacity;
 }
@@ -118,6 +119,7 @@ void Storage::grow() {
     reserve_pairs(static_cast<int>(std::min(control.pairs_found + control.pairs_found / 4, group.pair_limit)));
   if (control.pool_used > group.pool_capacity) reserve_pool(control.pool_used + control.pool_used / 2);
   if (control.particles.used > group.tile_capacity) reserve_tiles(control.particles.used + control.particles.used / 2);
+  if (control.probes.used > group.probe_capacity) reserve_probes(control.probes.used + control.probes.used / 2);
   // The lists are most of a grain's memory, so they grow in small steps.
   const auto roomy = [](kernels::Key found, kernels::Key capacity) {
     return found > capacity ? found + found / 8 + 64 : capacity;
@@ -253,18 +255,19 @@ Persistent Storage::read() const {
           arrays.read(state.grid.residents, in_grid),
           arrays.read(state.grid.buckets, in_grid > 0 ? state.model.bucket_count : 0),
           read_persistent_grains(),
-          {read_lists(), read_tiles()}};
+          read_persistent_lists()};
 }
 
 void Storage::write(const model::Model& model, const Persistent& persistent) {
   host_control.pair_count = host_control.pool_used = state.group.body_count = placed = 0;  // nothing of the old is kept
-  host_control.particles.used = 0;
+  host_control.particles.used = host_control.probes.used = 0;
   host_control.grains = persistent.control.grains;
   write_grains(model.grains(), persistent.grains);
   reserve_bodies(model);
   reserve_pairs(std::max(state.group.pair_capacity, persistent.control.pair_count));
   reserve_pool(std::max(state.group.pool_capacity, persistent.control.pool_used));
   reserve_tiles(std::max(state.group.tile_capacity, persistent.control.particles.used));
+  reserve_probes(std::max(state.group.probe_capacity, persistent.control.probes.used));
   host_control = persistent.control;
   write_lists(persistent.particles);
   host_control.logged = 0;

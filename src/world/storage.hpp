@@ -17,6 +17,19 @@ struct PersistentGrains {
 struct PersistentLists {
   std::vector<kernels::ParticleList> lists;  // two for each pair; none in a world with no surface particles
   std::vector<kernels::ParticleTile> tiles;
+  // As in kernels::ProbePool. Only the records of probes that are not dormant mean anything.
+  std::vector<kernels::ProbeTile> probe_tiles;
+  std::vector<float> next_timers;
+  std::vector<kernels::ListedProbe> records;
+
+  [[nodiscard]] kernels::ProbePool probes() { return {{probe_tiles.data()}, {next_timers.data()}, {records.data()}}; }
+  /// Calls visit(entry, its record or null) for each of a list's probes.
+  template <class Visit>
+  void for_probes(const kernels::ParticleList& list, const Visit& visit) const {
+    const kernels::ProbePool pool = const_cast<PersistentLists*>(this)->probes();  // it is only read
+    for (int k = 0, i = list.first_tile * kernels::tile_width; k < list.count; ++k, ++i)
+      visit(pool.entry(i), pool.dormant(i) ? nullptr : &records[i]);
+  }
 };
 
 /// A copy of what lasts from frame to frame.
@@ -59,6 +72,8 @@ class Storage {
   void reserve_pairs(int capacity);
   void reserve_pool(int capacity);
   void reserve_tiles(int capacity);
+  /// Counted in tiles too.
+  void reserve_probes(int capacity);
   /// Keeps the current lists.
   void reserve_grain_lists(kernels::Key neighbour_count, kernels::Key body_contact_count);
   void reserve_log(int capacity);
@@ -81,7 +96,7 @@ class Storage {
     return arrays.read(state.model.voxelizations, model.voxels().voxelizations().size());
   }
   [[nodiscard]] std::vector<kernels::ParticleList> read_lists() const;
-  [[nodiscard]] std::vector<kernels::ParticleTile> read_tiles() const;
+  [[nodiscard]] PersistentLists read_persistent_lists() const;
   [[nodiscard]] std::vector<kernels::Grain> read_grains() const {
     return arrays.read(state.grains.all, state.model.grains.count);
   }

@@ -44,24 +44,50 @@ void Storage::reserve_lists(int capacity) {
   // The first box may come into a world that already has pairs.
   if (!had_lists) arrays.write(state.pairs.lists[host_control.pair_side], std::vector<kernels::ParticleList>(kept));
   arrays.reserve(state.solver.lists, kernels::tiles_for(capacity));
+  if (state.model.probes.enabled == 0) return;
+  arrays.reserve(state.solver.probe_lists, kernels::tiles_for(capacity));
+  arrays.reserve(state.solver.probe_frames, capacity + kernels::tile_width);
+  arrays.reserve(state.contacts.relistings, capacity / 2);
 }
 
 void Storage::reserve_tiles(int capacity) {
-  kernels::ParticleControl& control = host_control.particles;
+  kernels::PoolControl& control = host_control.particles;
   control.used = std::min(control.used, std::exchange(control.refused, kernels::no_index));
   for (int side = 0; side < 2; ++side)
     arrays.reserve_exactly(state.pairs.tiles[side], capacity, side == control.side ? control.used : 0);
-  arrays.reserve(state.solver.looks, static_cast<std::size_t>(capacity) * kernels::tile_width);
   state.group.tile_capacity = capacity;
+}
+
+void Storage::reserve_probes(int capacity) {
+  kernels::PoolControl& control = host_control.probes;
+  control.used = std::min(control.used, std::exchange(control.refused, kernels::no_index));
+  const std::size_t count = static_cast<std::size_t>(capacity) * kernels::tile_width;
+  for (int side = 0; side < 2; ++side) {
+    const std::size_t kept = side == control.side ? control.used : 0;
+    arrays.reserve_exactly(state.pairs.probes[side].tiles, capacity, kept);
+    arrays.reserve_exactly(state.pairs.probes[side].next_timers, capacity, kept);
+    arrays.reserve_exactly(state.pairs.probes[side].records, count, kept * kernels::tile_width);
+  }
+  arrays.reserve_exactly(state.solver.looks, count);
+  arrays.reserve_exactly(state.solver.pressing, capacity);
+  arrays.reserve_exactly(state.solver.pushes, count);
+  arrays.reserve_exactly(state.solver.pushers, count);
+  state.group.probe_capacity = capacity;
 }
 
 std::vector<kernels::ParticleList> Storage::read_lists() const {
   return arrays.read(state.pairs.lists[host_control.pair_side], has_lists_ ? 2 * host_control.pair_count : 0);
 }
 
-std::vector<kernels::ParticleTile> Storage::read_tiles() const {
-  const kernels::ParticleControl& control = host_control.particles;
-  return arrays.read(state.pairs.tiles[control.side], std::min(control.used, control.refused));
+PersistentLists Storage::read_persistent_lists() const {
+  const auto tiles_in = [](const kernels::PoolControl& pool) -> std::size_t {
+    return std::min(pool.used, pool.refused);
+  };
+  const kernels::ProbePool& pool = state.pairs.probes[host_control.probes.side];
+  const std::size_t probes = tiles_in(host_control.probes);
+  return {read_lists(), arrays.read(state.pairs.tiles[host_control.particles.side], tiles_in(host_control.particles)),
+          arrays.read(pool.tiles, probes), arrays.read(pool.next_timers, probes),
+          arrays.read(pool.records, probes * kernels::tile_width)};
 }
 
 void Storage::write_lists(const PersistentLists& persistent) {
@@ -70,6 +96,10 @@ void Storage::write_lists(const PersistentLists& persistent) {
                                                                                        : 0);
   arrays.write(state.pairs.lists[host_control.pair_side], none.empty() ? persistent.lists : none);
   arrays.write(state.pairs.tiles[host_control.particles.side], persistent.tiles);
+  const kernels::ProbePool& pool = state.pairs.probes[host_control.probes.side];
+  arrays.write(pool.tiles, persistent.probe_tiles);
+  arrays.write(pool.next_timers, persistent.next_timers);
+  arrays.write(pool.records, persistent.records);
 }
 
 }  // namespace clatter::world
