@@ -48,6 +48,8 @@ struct alignas(16) ListedProbe {
   float core;
   vec3 tip;     // from its centre to the point of the surface that it stands for. Of a shaft, to the end
   float claim;  // as in ListedParticle
+  vec3 curve;   // the way in which the field curves off from that plane x the root of its curvature
+  float unused;
   vec3 stretch;
   float depth;
   vec3 rubbed;  // where its friction last acted: from the owner's centre, in the world's axes

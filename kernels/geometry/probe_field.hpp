@@ -49,6 +49,15 @@ class ProbeField {
     return nearest_on_mesh(view(), point, limit, nullptr);
   }
 
+  /// See ListedProbe::curve. A shape of revolution looks the same from all round its axis. With a flat plane that spun
+  /// with it, a needle would tip over under a ball and be set right by each look, and so would never stop trembling.
+  CLATTER_KERNEL vec3 curve_at(const vec3& point, const vec3& normal) const {
+    const float outward = normal.x * point.x + normal.z * point.z;
+    const float squared = square(point.x) + square(point.z);
+    if (!traits_of(model_.kind).revolved || !(outward > 0) || 4 * squared < square(model_.half.x)) return vec3(0);
+    return vec3(point.z, 0, -point.x) * (root(outward) / squared);
+  }
+
   /// A plane that the whole field lies behind, as the distance and the normal of a point. There is none if the normal
   /// is zero.
   CLATTER_KERNEL Nearest plane_near(const vec3& point) const {

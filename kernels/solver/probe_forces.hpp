@@ -94,8 +94,11 @@ class ProbePress {
     const Quad<T> seen = lanes_(&ListedProbe::seen);
     const Quad<T> plane = lanes_(&ListedProbe::normal);
     const Vector<T> centre = axes_.to_field(vector_of(sphere));
-    const Vector<T> normal = vector_of(plane);
-    const T depth = seen.w - glm::dot(normal, axes_.origin() + centre - vector_of(seen));
+    const Vector<T> drift = axes_.origin() + centre - vector_of(seen);
+    const Vector<T> curve = vector_of(lanes_(&ListedProbe::curve));
+    const T round = glm::dot(curve, drift);
+    const Vector<T> normal = vector_of(plane) + curve * round;
+    const T depth = seen.w - (glm::dot(vector_of(plane), drift) + square(round) * T(0.5F));
     const T offset = offset_after_jump(params, depth, stretch_.w, rubbed_.w, slop() * T(look_jump_slops));
     const Vector<T> point = centre - normal * (sphere.w - depth);
     const T closed = -glm::dot(motion_at(point), normal);

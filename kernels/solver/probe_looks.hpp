@@ -131,15 +131,18 @@ class Looker {
     const ProbePose& pose = view_.pose;
     const Rail rail = rail_of(probe);
     probe.centre = rail.at(touch.slide) - pose.list.origin;
+    const vec3 in_line = pose.centre_of(probe) + touch.near.normal * touch.bulge;
     // Until its next look a slider rolls as a larger sphere would. As a point it would tip over, and be lifted for
     // free.
     if (touch.bulge > 0)
       probe.centre += across(touch.near.normal * pose.axes, rail.tangent(touch.slide) / probe.length) * touch.bulge;
     probe.radius = probe.core + touch.bulge;
     probe.slide = touch.slide;
-    probe.normal = touch.near.normal;
+
     probe.seen = pose.centre_of(probe);
     probe.seen_depth = probe.core - touch.near.distance;
+    probe.curve = view_.field.curve_at(pose.list.base + in_line, touch.near.normal);
+    probe.normal = touch.near.normal + probe.curve * glm::dot(probe.curve, probe.seen - in_line);
     probe.swung = -pose.turned * probe.length;
     // An arc or a slider that is at home may have a nearer place on its span.
     const bool unsure = touch.near.found() && touch.bulge == 0;

@@ -28,13 +28,14 @@ bool holds(const T* memory, const std::vector<T>& expected) {
 
 constexpr unsigned whole_warp = ~0U;
 
-/// Each kind of shuffle and vote. Each has a row of 64 answers.
+/// The lowest set bit, and each kind of shuffle and vote. Each has a row of 64 answers.
 __global__ void confer(unsigned* rows) {
   const unsigned thread = threadIdx.x;
   const unsigned own = thread * thread;
   unsigned sum = own;
   for (int distance = 4; distance > 0; distance /= 2) sum += __shfl_xor_sync(whole_warp, sum, distance, 8);
-  const unsigned answers[] = {sum,
+  const unsigned answers[] = {static_cast<unsigned>(__ffs(static_cast<int>(own))),
+                              sum,
                               __shfl_sync(whole_warp, own, 3, 16),
                               __shfl_up_sync(whole_warp, own, 2),
                               __shfl_down_sync(whole_warp, own, 2),
@@ -58,7 +59,7 @@ __global__ void swap_within_warp(unsigned* values) {
 
 bool warps_confer() {
   constexpr unsigned threads = 64;
-  std::vector<unsigned> rows(12 * threads);
+  std::vector<unsigned> rows(13 * threads);
   unsigned* memory = upload(rows);
   confer<<<1, threads>>>(memory);
   for (unsigned thread = 0; thread < threads; ++thread) {
@@ -66,7 +67,8 @@ bool warps_confer() {
     const auto square = [](unsigned of) { return of * of; };
     unsigned sum = 0;
     for (unsigned i = 0; i < 8; ++i) sum += square(thread / 8 * 8 + i);
-    const unsigned answers[] = {sum,
+    const unsigned answers[] = {static_cast<unsigned>(__builtin_ffs(static_cast<int>(square(thread)))),
+                                sum,
                                 square(thread / 16 * 16 + 3),
                                 square(lane < 2 ? thread : thread - 2),
                                 square(lane < 30 ? thread + 2 : thread),
