@@ -25,7 +25,7 @@ using Key = unsigned long long;  // the 64-bit type that CUDA's atomics take
 /// Keeps a seldom taken branch out of the way of the usual one.
 CLATTER_KERNEL bool rarely(bool condition) { return __builtin_expect(static_cast<long>(condition), 0) != 0; }
 
-// Atomics are on integers alone, and no result depends on the order in which they land.
+// Atomics do arithmetic on integers alone, and no result depends on the order in which they land.
 #ifdef __CUDACC__
 template <class T>
 CLATTER_KERNEL T atomic_load(const T& target) {

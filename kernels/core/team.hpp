@@ -15,7 +15,8 @@ enum class Cost : int { light, heavy };
 //   for_lanes<Pass>(count, s, params)  Pass::run<T>(s, params, i) over whole tiles, with the back end's lane type
 //   for_lists<Pass>(a, b, s, params)   Pass::run(lanes, s, params, i) for the lists of particles from a to before b.
 //                                      `lanes` is a LaneGroup, or eight threads that do the same
-//   for_crews<W, Own>(count, f)        f(crew, i, a W) for each i; see crew.hpp. `Own` is the stage's Workspace
+//   for_crews(count, cost, f)          f(crew, i) for each i; see crew.hpp
+//   for_crews_with<W, Own>(count, f)   f(crew, i, a W). `Own` is the stage's Workspace
 //   once(f)                            f() on one thread
 //   read(value)                        a value that steers the team. The very next phase must not change it,
 //                                      because a slow thread may still be reading.

@@ -556,8 +556,8 @@ inline constexpr double face_probe_cells = 8.0;  // cells; trial
 inline constexpr double edge_probe_cells = 12.0;  // cells; trial
 /// The share of the surface of a probe on an edge or a corner. It is small, so that a face presses evenly.
 inline constexpr double edge_probe_area = 0.125;  // cells of area; trial
-/// The same for an arc of a cylinder's rim, whose end has 64.
-inline constexpr double rim_probe_area = 0.5;  // cells of area; trial
+/// The same for an arc of a cylinder's rim, whose end has 64. With less, a post sinks in on its rim and tips early.
+inline constexpr double rim_probe_area = 4.0;  // cells of area; trial
 /// And for a piece of its side.
 inline constexpr double shaft_probe_area = 4.0;  // cells of area; trial
 /// A smaller triangle gets no probe of its own. Those on its corners are near enough.

@@ -47,7 +47,7 @@ CLATTER_KERNEL void pad_list(ParticleTile* tiles, int count) {
   for (int i = count; i < tiles_for(count) * tile_width; ++i) set_listed_particle(tiles, i, pad);
 }
 
-/// These three take a ListedParticle or a ListedProbe.
+/// This and those below take a ListedParticle or a ListedProbe.
 template <class Listed>
 CLATTER_KERNEL float spring_compression(const Listed& particle) {
   return greater(particle.depth - particle.rest_offset, 0.0F);
@@ -57,6 +57,11 @@ CLATTER_KERNEL float spring_compression(const Listed& particle) {
 template <class Listed>
 CLATTER_KERNEL float stiffness_of(const ParticleList& list, const Listed& particle) {
   return list.stiffness * (particle.area / list.claimed);
+}
+
+CLATTER_KERNEL void clear_springs(ParticleList& list) {
+  list.compression = list.load = 0;
+  list.loaded = 0;
 }
 
 /// Adds a particle's spring to its list's figures.

@@ -70,38 +70,4 @@ CLATTER_KERNEL bool update_lists(Access<Control, const Bodies, const Scratch, Pa
   return true;
 }
 
-/// Moves a pool's lists to its spare, once a third of what is used has been left behind. move(list, tile) copies one.
-template <class Team, class Move>
-CLATTER_KERNEL void compact_pool(Team& team, Access<Control, Pairs> s, PoolControl& control, const Move& move) {
-  if (team.read(control.used) <= least_compacted_tiles + team.read(control.kept) * 3 / 2) return;
-  team.once([&] { control.side = 1 - control.side; });
-  team.once([&] { control.used = 0; });
-  team.for_each(2 * team.read(s.control().pair_count), [&](int i) {
-    ParticleList& list = s.lists()[i];
-    if (list.count == 0 || has_probes(s, s.pairs()[i / 2]) != (&control == &s.control().probes)) return;
-    const int place = atomic_add(control.used, tiles_for(list.count));
-    move(list, place);
-    list.first_tile = place;
-  });
-  team.once([&] { control.kept = control.used; });
-}
-
-template <class Team>
-CLATTER_KERNEL void compact_lists(Team& team, Access<Control, Pairs> s) {
-  compact_pool(team, s, s.control().particles, [&](const ParticleList& list, int place) {
-    for (int k = 0; k < tiles_for(list.count); ++k) s.tiles()[place + k] = s.spare_tiles()[list.first_tile + k];
-  });
-  compact_pool(team, s, s.control().probes, [&](const ParticleList& list, int place) {
-    const ProbePool& from = s.spare_probes();
-    ProbePool& to = s.probes();
-    for (int k = 0; k < tiles_for(list.count); ++k) {
-      to.tiles[place + k] = from.tiles[list.first_tile + k];
-      to.next_timers[place + k] = from.next_timers[list.first_tile + k];
-    }
-    for (int k = 0, before = list.first_tile * tile_width; k < list.count; ++k, ++before) {
-      if (!from.dormant(before)) to.records[place * tile_width + k] = from.records[before];
-    }
-  });
-}
-
 }  // namespace clatter::kernels

@@ -153,16 +153,19 @@ CLATTER_KERNEL float easing_force_of(Access<const Bodies> s, const Pair& pair) {
 CLATTER_KERNEL void allow_for_probes(Access<const Bodies> s, const Pair& pair, const ParticleList& list, bool still,
                                      ContactSummary& summary) {
   const bool face = list.loaded >= least_face_probes;
-  const float resting = still_slops * s.control().substep_control.allowed_slops;
+
   const bool on_floor =
       !(s.dynamic(pair.first) && s.dynamic(pair.second)) && s.model().bodies[pair.second].kind != ShapeKind::plane;
   if (!still && face && on_floor && list.agreement > settled_cosine)
     summary.peak_slops = summary.most_allowed_slops = lesser(summary.most_allowed_slops, sliding_slops);
-  if (still && face)
+  // A wedge multiplies the sag of its faces. A heap need not be as stiff as a tower.
+  const float wedge = face ? lesser(2 * list.agreement, 1.0F) : 1.0F;
+  if (still)
     summary.peak_slops =
-        lesser(summary.peak_slops, greater(resting * lesser(2 * list.agreement, 1.0F), aligned_probe_slops));
+        lesser(summary.peak_slops,
+               greater(still_slops * wedge * s.control().substep_control.allowed_slops, aligned_probe_slops));
   if (!face && !still) summary.least_misaligned_slops = point_slops;
-  if (!face && still) summary.peak_slops = lesser(summary.peak_slops, resting);
+
   summary.aligned_peak_slops = still ? aligned_probe_slops : summary.peak_slops;
   if (still) summary.aligned_slops = aligned_probe_slops;
   // With nothing but weight to press them, a far greater force is locked into a wedge. No stiffness would get it out.
@@ -185,13 +188,12 @@ CLATTER_KERNEL void summarise_pair(Access<const Bodies, const Scratch, const Sca
     if (s.lists()[i].active == 0) continue;
     s.contacts().places[number] = i;
     ContactSummary& summary = s.contacts().summaries[number++] = summary_of(s, pair, s.lists()[i], i % 2 == 1);
-    const bool still = is_still(s, pair);
     if (has_probes(s, pair)) {
-      allow_for_probes(s, pair, s.lists()[i], still, summary);
-    } else if (still) {
-      summary.peak_slops = lesser(summary.peak_slops, still_slops);
+      allow_for_probes(s, pair, s.lists()[i], is_still(s, pair), summary);
+      continue;
     }
-    if (!has_probes(s, pair)) summary.aligned_peak_slops = summary.peak_slops;
+    if (is_still(s, pair)) summary.peak_slops = lesser(summary.peak_slops, still_slops);
+    summary.aligned_peak_slops = summary.peak_slops;
   }
 }
 

@@ -111,8 +111,7 @@ CLATTER_KERNEL void pack_list(Access<const Bodies, const Scratch, const Scan, Pa
 
 /// Sums up the list's springs.
 CLATTER_KERNEL void measure_list(Access<const Pairs> s, ParticleList& list) {
-  list.compression = list.load = 0;
-  list.loaded = 0;
+  clear_springs(list);
   for (int i = 0; i < list.count; ++i) {
     count_spring(listed_particle(s.tiles() + list.first_tile, i), list);
   }

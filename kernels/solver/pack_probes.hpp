@@ -69,8 +69,8 @@ CLATTER_KERNEL void pack_probes(Access<const Bodies, Pairs, const Contacts, Solv
   at.set(tile.first_place, place);
   at.set(tile.first_push, list.first_tile * tile_width);
   at.set(tile.last_push, list.first_tile * tile_width);
-  at.set(tile.roll, list.roll * at(lanes.softening));
   pack_rolling(s, contact, tile, at);
+  if (at(tile.rolling_friction) > 0) at.set(tile.roll, list.roll * at(lanes.softening));
 
   frame.slop = at(lanes.slop);
   frame.friction = contact.friction;
@@ -133,8 +133,7 @@ CLATTER_KERNEL void unpack_probes(Access<Pairs, const Solver> s, const SubstepPa
 
   ProbePool& pool = s.probes();
   list.depth = -runaway;
-  if (frame_ends) list.compression = list.load = 0;
-  if (frame_ends) list.loaded = 0;
+  if (frame_ends) clear_springs(list);
   for (int i = *at(tile.first_push); i < *at(tile.last_push); ++i) {
     const ListedProbe& probe = pool.records[s.solver().pushers[i]];
     pool.set_timer(s.solver().pushers[i], 0);

@@ -42,7 +42,8 @@ CLATTER_KERNEL T put_off(const ProbeFrame& frame, const ProbeField& field, Probe
                                             along(&Row::y, frame.base.y + frame.y_axis.w),
                                             along(&Row::z, frame.base.z + frame.z_axis.w))) -
                 at(tile.radius);
-  const T timer = greater(at(tile.timer), gap + T(frame.odometer - near_slops * frame.slop));
+  const T later = greater(gap + T(frame.odometer - near_slops * frame.slop), at(tile.timer));
+  const T timer = select(at(tile.radius) < T(runaway), later, at(tile.timer));
   at.set(tile.timer, timer);
   return timer;
 }

@@ -29,6 +29,24 @@ CLATTER_KERNEL void move_one_by_one(Team& team, Access<Control, const Bodies, Pa
   });
 }
 
+template <Loop kind, class Team>
+CLATTER_KERNEL void move_bodies(Team& team, Access<Control, const Bodies, Pairs, Contacts, Solver, Impacts> s,
+                                const SubstepParams& params, int substep) {
+  if constexpr (kind == Loop::general) {
+    if (s.model().match_by_lattice != 0 || s.model().method != IntegratorKind::verlet) {
+      move_one_by_one(team, s, params, substep);
+      return;
+    }
+  }
+  if (team.read(s.control().queued[0]) == 0) {
+    team.template for_lanes<KickAndDrift>(params.bodies, s, params);
+    return;
+  }
+  team.template for_lanes<Kick>(params.bodies, s, params);
+  resolve_impacts<kind>(team, s, params, substep);
+  team.template for_lanes<Drift>(params.bodies, s, params);
+}
+
 template <class Team>
 CLATTER_KERNEL void press_probes(Team& team, Access<Control, Pairs, Contacts, Solver, Impacts> s,
                                  const SubstepParams& params) {
@@ -85,15 +103,7 @@ struct Substeps {
       // With neither kind of contact, this is still the barrier between a read of `margin_exceeded` and the next write.
       if (params.patches > 0 || params.lists == 0) team.template for_lanes<Forces>(params.patches, s, params);
       steer_tracks(team, s, params, substep);
-      if (kind == Loop::general && (s.model().match_by_lattice != 0 || s.model().method != IntegratorKind::verlet)) {
-        if constexpr (kind == Loop::general) move_one_by_one(team, s, params, substep);
-      } else if (team.read(control.queued[0]) == 0) {
-        team.template for_lanes<KickAndDrift>(params.bodies, s, params);
-      } else {
-        team.template for_lanes<Kick>(params.bodies, s, params);
-        resolve_impacts<kind>(team, s, params, substep);
-        team.template for_lanes<Drift>(params.bodies, s, params);
-      }
+      move_bodies<kind>(team, s, params, substep);
       sampler.after(substep);
     }
     team.once([&] { control.substep = substep; });

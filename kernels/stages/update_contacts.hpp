@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/narrowphase/deep_overlap.hpp"
+#include "kernels/narrowphase/list_pools.hpp"
 #include "kernels/narrowphase/probe_lists.hpp"
 #include "kernels/solver/wake.hpp"
 
@@ -69,7 +70,7 @@ CLATTER_KERNEL void refresh_pairs(Team& team, Access<Control, Bodies, const Scra
       tally_pair(s, index);
     });
     if (again || (count = team.read(queued)) == 0) return;
-    team.template for_crews<ProbeWorkspace, PairWorkspace>(
+    team.template for_crews_with<ProbeWorkspace, PairWorkspace>(
         count, [&](const auto& crew, int i, ProbeWorkspace& workspace) {
           const Key relisting = relistings[i];
           if (!make_probe_lists(crew, s, high_of(relisting), number_of(static_cast<unsigned>(low_of(relisting))),

@@ -56,8 +56,12 @@ class CpuTeam {
       visit(i, workspace);
     });
   }
+  template <class Visit>
+  void for_crews(int count, Cost cost, const Visit& visit) {
+    for_each(count, cost, [&](int i) { visit(kernels::SoloCrew(), i); });
+  }
   template <class Workspace, class Own, class Visit>
-  void for_crews(int count, const Visit& visit) {
+  void for_crews_with(int count, const Visit& visit) {
     threads_.split(count, 4, base::Threads::Shares::balanced, [&](int begin, int end) __attribute__((noinline)) {
       Workspace workspace;
       for (int i = begin; i < end; ++i) visit(kernels::SoloCrew(), i, workspace);

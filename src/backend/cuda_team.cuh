@@ -153,14 +153,21 @@ struct CudaTeam {
     for_each(count,
              [&](int i) { visit(i, static_cast<Workspace*>(workspaces)[blockIdx.x * blockDim.x + threadIdx.x]); });
   }
+  template <class Visit>
+  __device__ __forceinline__ void for_crews(int count, kernels::Cost /*cost*/, const Visit& visit) {
+    const auto threads = static_cast<int>((whole_grid ? gridDim.x : 1) * blockDim.x);
+    for_each(threads, [&](int thread) {
+      for (int i = thread / WarpCrew::size; i < count; i += threads / WarpCrew::size) visit(WarpCrew(), i);
+    });
+  }
   /// A crew's workspace takes the place of those of its threads, which are `Own`.
   template <class Workspace, class Own, class Visit>
-  __device__ __forceinline__ void for_crews(int count, const Visit& visit) {
+  __device__ __forceinline__ void for_crews_with(int count, const Visit& visit) {
     static_assert(sizeof(Workspace) <= WarpCrew::size * sizeof(Own));
     Own* const first =
         static_cast<Own*>(workspaces) + (blockIdx.x * blockDim.x + threadIdx.x) / WarpCrew::size * WarpCrew::size;
-    for_each(count * WarpCrew::size,
-             [&](int i) { visit(WarpCrew(), i / WarpCrew::size, *reinterpret_cast<Workspace*>(first)); });
+    for_crews(count, kernels::Cost::heavy,
+              [&](const WarpCrew& crew, int i) { visit(crew, i, *reinterpret_cast<Workspace*>(first)); });
   }
   template <class Pass, class Access>
   __device__ __forceinline__ void for_lanes(int count, Access s, const kernels::SubstepParams& params) {

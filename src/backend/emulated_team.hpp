@@ -44,8 +44,12 @@ class EmulatedTeam {
       visit(i, workspace);
     });
   }
+  template <class Visit>
+  void for_crews(int count, kernels::Cost /*cost*/, const Visit& visit) {
+    for_each(count, [&](int i) { visit(kernels::SoloCrew(), i); });
+  }
   template <class Workspace, class Own, class Visit>
-  void for_crews(int count, const Visit& visit) {
+  void for_crews_with(int count, const Visit& visit) {
     for_each_with<Workspace>(count, [&](int i, Workspace& workspace) { visit(kernels::SoloCrew(), i, workspace); });
   }
   template <class Pass, class Access>

@@ -4,7 +4,8 @@
 
 namespace clatter::shapes {
 
-std::vector<int> build_tree(const std::vector<Extent>& boxes, std::vector<kernels::BvhNode>& nodes, int leaf_size) {
+std::vector<int> build_tree(const std::vector<Extent>& boxes, std::vector<kernels::BvhNode>& nodes) {
+  constexpr int leaf_size = 3;
   std::vector<int> order(boxes.size());
   std::iota(order.begin(), order.end(), 0);
   std::vector<glm::vec3> middles(boxes.size());

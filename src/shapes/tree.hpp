@@ -22,17 +22,17 @@ struct Extent {
 };
 
 /// Splits in halves along the longest side, and returns the order in which the leaves hold the boxes.
-std::vector<int> build_tree(const std::vector<Extent>& boxes, std::vector<kernels::BvhNode>& nodes, int leaf_size);
+std::vector<int> build_tree(const std::vector<Extent>& boxes, std::vector<kernels::BvhNode>& nodes);
 
 /// Puts the items in the order of the leaves.
 template <class Item, class ExtentOf>
-std::vector<kernels::BvhNode> tree_over(std::vector<Item>& items, const ExtentOf& extent_of, int leaf_size = 3) {
+std::vector<kernels::BvhNode> tree_over(std::vector<Item>& items, const ExtentOf& extent_of) {
   std::vector<Extent> boxes(items.size());
   std::ranges::transform(items, boxes.begin(), extent_of);
   std::vector<kernels::BvhNode> nodes;
   std::vector<Item> ordered;
   ordered.reserve(items.size());
-  for (const int index : build_tree(boxes, nodes, leaf_size)) ordered.push_back(items[index]);
+  for (const int index : build_tree(boxes, nodes)) ordered.push_back(items[index]);
   items = std::move(ordered);
   return nodes;
 }

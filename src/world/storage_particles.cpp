@@ -67,6 +67,10 @@ void Storage::reserve_probes(int capacity) {
     arrays.reserve_exactly(state.pairs.probes[side].tiles, capacity, kept);
     arrays.reserve_exactly(state.pairs.probes[side].next_timers, capacity, kept);
     arrays.reserve_exactly(state.pairs.probes[side].records, count, kept * kernels::tile_width);
+    // Those of dormant probes are never written, and are read back with the rest.
+    if (device.queues())
+      arrays.write(state.pairs.probes[side].records,
+                   std::vector<kernels::ListedProbe>(count - kept * kernels::tile_width), kept * kernels::tile_width);
   }
   arrays.reserve_exactly(state.solver.looks, count);
   arrays.reserve_exactly(state.solver.pressing, capacity);
