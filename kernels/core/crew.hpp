@@ -28,10 +28,15 @@ struct SoloCrew {
   template <class Find, class Put>
   CLATTER_KERNEL int deal(int count, const Find& find, const Put& put) const {
     int dealt = 0;
-    for (int i = 0; i < count; ++i) {
-      const auto item = find(i);
-      if (item.places > 0) put(dealt, item);
-      dealt += item.places;
+    for (int first = 0; first < count; first += crew_size) {
+      // Whether an item is kept cannot be foreseen. In one loop, each wrong guess would wait for that item's loads.
+      decltype(find(0)) kept[crew_size + 1];
+      int kept_count = 0;
+      for (int i = first; i < count && i < first + crew_size; ++i) {
+        kept[kept_count] = find(i);
+        kept_count += static_cast<int>(kept[kept_count].places > 0);
+      }
+      for (int k = 0; k < kept_count; dealt += kept[k++].places) put(dealt, kept[k]);
     }
     return dealt;
   }

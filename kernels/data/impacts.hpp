@@ -9,7 +9,8 @@ struct Impact {
   Key priority;  // zero for none
   vec3 normal;
   vec3 arm[2];
-  float time;  // into the substep
+  float arm_time;  // when they lie so: at the touch for probes, and otherwise as the substep begins
+  float time;      // into the substep
   float speed;
   // While it is being solved.
   int next;      // the contact that is solved after it, or no_index

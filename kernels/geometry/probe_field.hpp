@@ -67,15 +67,14 @@ class ProbeField {
     return {glm::dot(site.normal, point) - site.offset, site.normal};
   }
 
-  /// The distance or less, by the hull and the box alone. It takes lanes.
+  /// The distance or less, or else zero, by the hull and the box alone. It takes lanes.
   template <class T>
   CLATTER_KERNEL T rough_bound(const Vector<T>& point) const {
     if (model_.kind == ShapeKind::plane) return point.y;
-    if (sampled_ == nullptr) {
-      const auto over = [&](const T& x, float half)
-                            CLATTER_LAMBDA { return greater(greater(x, -x) - T(half), T(0.0F)); };
-      return norm(Vector<T>(over(point.x, model_.half.x), over(point.y, model_.half.y), over(point.z, model_.half.z)));
-    }
+    const auto over = [&](const T& x, float half) CLATTER_LAMBDA { return greater(greater(x, -x) - T(half), T(0.0F)); };
+    const T by_box =
+        norm(Vector<T>(over(point.x, model_.half.x), over(point.y, model_.half.y), over(point.z, model_.half.z)));
+    if (sampled_ == nullptr) return by_box;
     const SampledField& field = *sampled_;
     const auto along = [&](const T& x, int axis) CLATTER_LAMBDA {
       return Lanes<T>::whole(clamped((x - T(field.low[axis])) * T(field.per_cell), T(0.0F), T(field.last_cell[axis])) *
@@ -86,7 +85,7 @@ class ProbeField {
         &sites[0], (along(point.z, 2) * T(field.sites.y) + along(point.y, 1)) * T(field.sites.x) + along(point.x, 0));
     const Quad<T> plane =
         Lanes<T>::gather(s_.model().probes.sites.data() + field.first_site, &BrickSite::normal, &sites[0]);
-    return glm::dot(vector_of(plane), point) - plane.w;
+    return greater(glm::dot(vector_of(plane), point) - plane.w, by_box);
   }
 
   /// The distance or less, and no more work than telling whether it is below `limit` takes.

@@ -101,23 +101,24 @@ class ProbeSearch {
 
  private:
   struct Found {
-    int places = 0, index = 0;
-    float gap = 0;
+    int places, index;
+    float gap;
   };
 
   CLATTER_KERNEL Found try_node(int index) const {
-    if (source_.count() <= leaf_probes) return {1, index};
+    if (source_.count() <= leaf_probes) return {1, index, 0};
     const ProbeNode& node = nodes_[index];
     const vec3 scale = source_.owner().kind == ShapeKind::box ? source_.owner().half : vec3(1);
-    return {static_cast<int>(node.half.x >= 0 && may_reach(node.middle * scale, node.half * scale)), index};
+    return {static_cast<int>(node.half.x >= 0 && may_reach(node.middle * scale, node.half * scale)), index, 0};
   }
 
   /// Whether anything in this box of the owner's frame can be within the skin.
   CLATTER_KERNEL bool may_reach(const vec3& middle, const vec3& half) const {
     const vec3 centre = to_field(middle);
     const Nearest plane = field_.plane_near(centre);
-    if (plane.distance - glm::dot(magnitude(plane.normal * axes_), half) >= skin_) return false;
-    if (other_.kind == ShapeKind::plane) return true;
+    const float beyond = plane.distance - glm::dot(magnitude(plane.normal * axes_), half);
+    // Where the hull is clear of it, no other test would tell much more.
+    if (other_.kind == ShapeKind::plane || beyond > 0) return beyond < skin_;
     const vec3 extent = magnitude(axes_[0]) * half.x + magnitude(axes_[1]) * half.y + magnitude(axes_[2]) * half.z;
     if (largest(magnitude(centre) - extent - other_.half) > skin_ ||
         box_distance(target_ - middle, half) > other_.radius + skin_)
@@ -134,8 +135,8 @@ class ProbeSearch {
     const float reach = probe.radius + probe.length + 2 * arc_tangent * circle;
     for (int arc = 1;; ++arc) {
       const float gap = field_.bound(to_field(probe.home), reach + skin_) - reach;
-      if (gap < skin_) return {parts_of(probe.kind, other_.kind), index, gap};
-      if (probe.kind != ProbeKind::arc || arc == probe_parts) return {};
+      if (probe.kind != ProbeKind::arc || gap < skin_ || arc == probe_parts)
+        return {parts_of(probe.kind, other_.kind) * static_cast<int>(gap < skin_), index, gap};
       set_arc({circle, 0, 0}, arc, probe.home, probe.span);
     }
   }

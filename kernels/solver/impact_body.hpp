@@ -23,13 +23,19 @@ struct ImpactBody {
   vec3 arm;
   bool dynamic;
 
-  CLATTER_KERNEL ImpactBody(Access<Solver> s, int solver_body, const vec3& lever)
+  /// Its inertia is taken as it lies when the arm does. Otherwise a blow across a rod would seem to spin it about its
+  /// axis too, and would come out too weak.
+  CLATTER_KERNEL ImpactBody(Access<Solver> s, int solver_body, const Impact& impact, int side)
       : index(solver_body),
         at(solver_body),
         tile(s.solver().bodies[at.tile]),
         body(s, tile, at),
-        arm(lever),
-        dynamic(recoils(s, solver_body)) {}
+        arm(impact.arm[side]),
+        dynamic(recoils(s, solver_body)) {
+    if (impact.arm_time == 0 || !dynamic) return;
+    const quat turn = normalized(quat(1, angular_velocity(body.angular_momentum) * (impact.arm_time / 2)));
+    for (int k = 0; k < 3; ++k) body.axes[k] = rotate(turn, body.axes[k]);
+  }
 
   CLATTER_KERNEL vec3 angular_velocity(const vec3& angular_momentum) const {
     return body.axes * ((angular_momentum * body.axes) * at(tile.inverse_inertia));

@@ -55,6 +55,7 @@ CLATTER_KERNEL bool find_impact(Access<Pairs, const Contacts, Solver, Impacts> s
   impact.arm[0] = approach.arm;
   impact.arm[1] = approach.arm + approach.between + velocity * time;
   impact.time = time;
+  impact.arm_time = contact >= params.patches + params.first_probe_list() ? time : 0.0F;
   impact.speed = approach.speed;
   return true;
 }

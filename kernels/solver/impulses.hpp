@@ -53,8 +53,8 @@ struct ImpactSides {
   ImpactBody own, field;
 
   CLATTER_KERNEL ImpactSides(ImpulseData s, int contact)
-      : own(s, s.contacts().summaries[contact].solver_body[0], s.impacts().found[contact].arm[0]),
-        field(s, s.contacts().summaries[contact].solver_body[1], s.impacts().found[contact].arm[1]) {}
+      : own(s, s.contacts().summaries[contact].solver_body[0], s.impacts().found[contact], 0),
+        field(s, s.contacts().summaries[contact].solver_body[1], s.impacts().found[contact], 1) {}
 };
 
 CLATTER_KERNEL unsigned held_of(ImpulseData s, const ImpactBody& side) {
@@ -123,7 +123,7 @@ CLATTER_KERNEL vec3 change_at(ImpulseData s, int contact) {
 
 CLATTER_CALLED void count_in(ImpulseData s, int contact, vec3 impulse) {
   for (int side = 0; side < 2; ++side, impulse = -impulse) {
-    const ImpactBody one(s, s.contacts().summaries[contact].solver_body[side], s.impacts().found[contact].arm[side]);
+    const ImpactBody one(s, s.contacts().summaries[contact].solver_body[side], s.impacts().found[contact], side);
     if (!one.dynamic) continue;
     ImpactSlot& slot = s.impacts().slots[one.index];
     slot.velocity_change += one.velocity_change(impulse, slot.held);

@@ -59,29 +59,50 @@ CLATTER_KERNEL bool strikes(const SubstepParams& params, const ParticlePath& pat
   return fast() && further.speed > place.speed * grazing_speed_share;
 }
 
-/// The particles that will touch in this substep act as one, at their mean, weighted by their area and by how deep
-/// they would go. Where their normals differ, those of the earliest go first, and the others wait for the next round.
-struct Touches {
-  Approach sum;
-  float total = 0;
-
-  CLATTER_KERNEL void add(float weight, float time, float speed, const vec3& normal, const vec3& arm) {
-    if (total > 0 && glm::dot(normal, sum.normal) < similar_cosine * norm(sum.normal)) {
-      if (time >= sum.time) return;
+/// The particles that will touch in this substep act as one. Where their normals differ, those of the earliest go
+/// first, and the others wait for the next round.
+///
+/// A face that lands flat is struck in its middle. One that is tilted, or slaps down, is struck at the edge that would
+/// go deepest: an impulse further in could not be taken back when that edge struck too, and would throw the body up.
+class Touches {
+ public:
+  /// `depth` is how deep it would go, in slops.
+  CLATTER_KERNEL void add(float area, float depth, float time, float speed, const vec3& normal, const vec3& arm) {
+    if (total_ > 0 && glm::dot(normal, sum_.normal) < similar_cosine * norm(sum_.normal)) {
+      if (time >= sum_.time) return;
       *this = {};
     }
-    sum.time = total > 0 ? lesser(sum.time, time) : time;
-    total += weight;
-    sum.speed += speed * weight;
-    sum.normal += normal * weight;
-    sum.arm += arm * weight;
+    if (!(total_ > 0)) first_depth_ = depth;
+    const float weight = area * depth;
+    const float deeper = depth - first_depth_;
+    sum_.time = total_ > 0 ? lesser(sum_.time, time) : time;
+    total_ += weight;
+    sum_.speed += speed * weight;
+    sum_.normal += normal * weight;
+    sum_.arm += arm * weight;
+    deepest_ = greater(deeper, deepest_);
+    depths_ += deeper * weight;
+    squares_ += square(deeper) * weight;
+    products_ += arm * (deeper * weight);
   }
 
   CLATTER_KERNEL Approach approach(const ListPlacement<float>& now) const {
-    if (!(total > 0)) return {};
-    return {sum.speed / total, sum.time, rotate(now.orientation, sum.normal / norm(sum.normal)),
-            now.arm[0] + rotate(now.orientation, sum.arm / total), now.arm[1] - now.arm[0]};
+    if (!(total_ > 0)) return {};
+    // The line of least squares of place against depth leads from their mean to that edge.
+    const float depth = depths_ / total_;
+    const vec3 mean = sum_.arm / total_;
+    const vec3 slope = (products_ / total_ - mean * depth) /
+                       (greater(squares_ / total_ - square(depth), 0.0F) + square(equal_depth_slops));
+    return {sum_.speed / total_, sum_.time, rotate(now.orientation, sum_.normal / norm(sum_.normal)),
+            now.arm[0] + rotate(now.orientation, mean + slope * (deepest_ - depth)), now.arm[1] - now.arm[0]};
   }
+
+ private:
+  Approach sum_;
+  float total_ = 0;
+  float first_depth_ = 0;  // the rest are taken from it, so that they lose no digits
+  float deepest_ = 0, depths_ = 0, squares_ = 0;
+  vec3 products_{0};
 };
 
 CLATTER_KERNEL Approach approach_in(Access<const Pairs> s, const SubstepParams& params, const ListTile& tile,
@@ -119,9 +140,9 @@ CLATTER_KERNEL Approach approach_in(Access<const Pairs> s, const SubstepParams& 
     }
     if (magnitude(place.slide) == 1) continue;  // a fixed particle is there, and would count twice
 
-    const float weight = lane(particles.area) * place.speed * (params.h - place.time) / params.impact_step;
     const vec3 touching = centre + span * place.slide - place.sample.normal * radius;
-    touches.add(weight, place.time, place.speed, place.sample.normal, touching);
+    touches.add(lane(particles.area), place.speed * (params.h - place.time) / slop, place.time, place.speed,
+                place.sample.normal, touching);
   }
   return touches.approach(now);
 }

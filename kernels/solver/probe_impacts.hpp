@@ -169,8 +169,8 @@ CLATTER_KERNEL Approach probe_approach(Access<Pairs, const Contacts, const Solve
     ProbePaths::Place place{};
     if (pool.records[i].area == 0 || !paths.strikes(i, pool.id(i) % probe_parts, from, proven, place)) continue;
     proven = place.normal;
-    touches.add(pool.records[i].area * place.speed * (params.h - place.time) / params.impact_step, place.time,
-                place.speed, place.normal, place.point);
+    touches.add(pool.records[i].area, place.speed * (params.h - place.time) / at(tile.slop), place.time, place.speed,
+                place.normal, place.point);
   }
   return touches.approach(now);
 }

@@ -94,7 +94,7 @@ struct WarpCrew {
     int dealt = 0;
     __syncwarp();
     for (int first = 0; first < count; first += size) {
-      decltype(find(0)) item;
+      decltype(find(0)) item{};
       if (first + lane() < count) item = find(first + lane());
       int through = item.places;  // of this lane and those before it
       for (int step = 1; step < size; step *= 2) {

@@ -70,6 +70,7 @@ TEST_P(Parity, WithEveryShapeAndGrainsAndASoftBody) {
   World other(scene, {GetParam()});
   engine_of(cpu).storage.reserve_pool(1000);  // so that only one of them starts collision steps again
   engine_of(cpu).storage.reserve_grain_lists(10'000, 10'000);
+  engine_of(cpu).storage.reserve_probes(1000);
   EXPECT_TRUE(agree(cpu, other, 6, true));
   World restored(tower_scene(2), {GetParam()});
   restored.restore(cpu.snapshot());
@@ -104,6 +105,20 @@ TEST_P(Parity, OnParticlesWithMeshesAndGrains) {
   scene.bodies.push_back(shaped("cup", cup(0.02, 0.03, 0.002), {0, 0.5, 0}));
   scene.bodies.push_back(moving(turned(box("die", {0.003, 0.52, 0}, Vec3(0.015)), {1, 2, 3}, 40), {0, -0.3, 0}));
   EXPECT_TRUE(holds(scene, 6, true));
+}
+
+TEST_P(Parity, WithSampledFieldsAndAListThatIsTooLongToNote) {
+  Scene scene = on_floor();
+  scene.world.spacing = 0.001;
+  const Shape fine = gear(0.001, 40, 0.005);
+  scene.bodies = {shaped("plate", mesh_of(box_mesh({0.045, 0.01, 0.045})), {0.2, 0.005, 0}),
+                  shaped("under", fine, {0, 0.003, 0}),
+                  moving(turned(shaped("over", fine, {0.004, 0.035, 0}), {1, 0, 2}, 70), {0, -0.6, 0}, {5, 0, 0})};
+  World cpu(scene, one_cpu);
+  World other(scene, {GetParam()});
+  EXPECT_TRUE(agree(cpu, other, 2, false));
+  EXPECT_GT(other.statistics().contact_particles, 2048);
+  EXPECT_GT(state_of(other, "over").velocity.y, -0.6);  // they have met
 }
 
 TEST_P(Parity, ThroughTheBreakTheCradleAndTheToss) {

@@ -1,0 +1,82 @@
+// Probes that are passed over while they are far away must still be there when they are needed.
+#include "kernels/core/math.hpp"
+#include "tests/meshes.hpp"
+
+namespace clatter::test {
+namespace {
+
+TEST(Probes, StopABodyThatHasCreptUpForAMinute) {
+  for (const Shape& shape : every_shape()) {
+    SCOPED_TRACE(shape.index());
+    Scene scene = on_floor();
+    scene.world.gravity = Vec3(0);
+    const auto [low, high] = bounds_of(shape);
+    scene.bodies = {moving(shaped("a", shape, {0, 0.0005 - low.y, 0}), {0, -1e-5, 0})};
+    World world(scene, one_cpu);
+    run(world, 80);  // with no floor, it would be 0.3 mm deep
+    EXPECT_GT(state_of(world, "a").velocity.y, -0.99e-5);
+    EXPECT_LT(world.statistics().max_penetration, 1e-5);
+  }
+}
+
+TEST(Probes, KeepTheEnergyOfElasticCapsulesInABox) {
+  Scene scene = open_space(0, 1);
+  Random random(4);
+  for (int i = 0; i < 6; ++i) {
+    const Vec3 normal = Vec3(kernels::unit_axis(i / 2)) * (i % 2 == 0 ? 1.0 : -1.0);
+    scene.planes.push_back({.point = normal * -0.08, .normal = normal, .material = "m"});
+  }
+  for (int i = 0; i < 8; ++i) {
+    const Vec3 place = (Vec3(glm::ivec3(i, i / 2, i / 4) % 2) - 0.5) * 0.08;
+    scene.bodies.push_back(moving(shaped(std::to_string(i), Capsule{0.005, 0.05}, place), random.vector(1)));
+  }
+  World world(scene, one_cpu);
+  const auto energy = [&] {
+    return world.totals(world.states()).translational + world.totals(world.states()).rotational;
+  };
+  const double before = energy();
+  run(world, 4);
+  EXPECT_NEAR(energy() / before, 1, 0.02);
+}
+
+TEST(Probes, LandASlightlyTiltedBlockFlat) {
+  // By Housner's law of the rocking block, the second edge leaves it 4% of its spin at most.
+  for (const Shape& shape : {Shape(Cylinder{0.02, 0.03}), Shape(mesh_of(box_mesh({0.04, 0.03, 0.04})))}) {
+    for (const double degrees : {0.3, 1.0, 3.4, 7.0}) {
+      Scene scene = on_floor(0.5);
+      scene.bodies = {turned(shaped("a", shape, {0, 0.2, 0}), {1, 0, 0}, degrees)};
+      World world(scene, one_cpu);
+      for (int frame = 0; frame < 30; ++frame) {
+        world.step();
+        ASSERT_GT((state_of(world, "a").orientation * Vec3(0, 1, 0)).y, std::cos(glm::radians(degrees + 1))) << degrees;
+      }
+    }
+  }
+}
+
+TEST(Probes, LetANeedleComeToRestUnderARing) {
+  Scene scene = on_floor(0.4);
+  scene.materials[0].rolling_friction = 0.05;
+  scene.bodies = {turned(shaped("needle", Capsule{0.001, 0.046}, {0.035, 0.001, 0}), {0, 0, 1}, 90),
+                  turned(shaped("ring", Torus{0.035, 0.006}, {0, 0.0072, 0}), {0, 0, 1}, 1.7)};
+  World world(scene, one_cpu);
+  run(world, 2);
+  for (int frame = 0; frame < 30; ++frame) {
+    world.step();
+    EXPECT_LT(glm::length(state_of(world, "needle").angular_velocity), 0.1);
+  }
+  EXPECT_GT(state_of(world, "ring").position.y, 0.0067);  // it is still on the needle
+}
+
+TEST(Probes, PressEvenlyInAListThatIsTooLongToNote) {
+  Scene scene = on_floor(0.3);
+  scene.world.spacing = 0.001;
+  scene.bodies = {moving(shaped("a", mesh_of(box_mesh({0.06, 0.01, 0.06})), {0, 0.005, 0}), {0.3, 0, 0})};
+  World world(scene, one_cpu);
+  run(world, 0.25);
+  EXPECT_GT(world.statistics().contact_particles, 3000);
+  EXPECT_NEAR(state_of(world, "a").position.x, 0.3 * 0.3 / (2 * 0.3 * g), 3e-4);
+}
+
+}  // namespace
+}  // namespace clatter::test
