@@ -338,7 +338,7 @@ inline constexpr float heap_slops = 2.0F;  // slops; trial
 /// times as far as the mean. It is the largest radius that a corner's particle has.
 inline constexpr float most_list_slops = 4.0F;  // slops; derived
 /// A list sinks by no more than this, since the particles of a thin wall are small.
-inline constexpr float wall_share = 0.125F;  // of the thinner wall; trial
+inline constexpr float wall_share = 0.1F;  // of the thinner wall; trial
 /// The lower limit of that, which keeps a foil affordable.
 inline constexpr float least_list_slops = 0.25F;  // slops; trial
 /// The deepest particle of a pair that is still. A tower that stands on edges must be stiff, or it sways and falls.

@@ -158,12 +158,9 @@ CLATTER_KERNEL void allow_for_probes(Access<const Bodies> s, const Pair& pair, c
       !(s.dynamic(pair.first) && s.dynamic(pair.second)) && s.model().bodies[pair.second].kind != ShapeKind::plane;
   if (!still && face && on_floor && list.agreement > settled_cosine)
     summary.peak_slops = summary.most_allowed_slops = lesser(summary.most_allowed_slops, sliding_slops);
-  // A wedge multiplies the sag of its faces. A heap need not be as stiff as a tower.
+  // A wedge multiplies the sag of its faces.
   const float wedge = face ? lesser(2 * list.agreement, 1.0F) : 1.0F;
-  if (still)
-    summary.peak_slops =
-        lesser(summary.peak_slops,
-               greater(still_slops * wedge * s.control().substep_control.allowed_slops, aligned_probe_slops));
+  if (still) summary.peak_slops = lesser(summary.peak_slops, greater(still_slops * wedge, aligned_probe_slops));
   if (!face && !still) summary.least_misaligned_slops = point_slops;
 
   summary.aligned_peak_slops = still ? aligned_probe_slops : summary.peak_slops;

@@ -22,6 +22,7 @@ struct ImpactBody {
   SolverBody<float> body;
   vec3 arm;
   bool dynamic;
+  vec3 ahead{0};  // the Gibbs vector by which its axes have been turned on from the substep's start
 
   /// Its inertia is taken as it lies when the arm does. Otherwise a blow across a rod would seem to spin it about its
   /// axis too, and would come out too weak.
@@ -33,7 +34,10 @@ struct ImpactBody {
         arm(impact.arm[side]),
         dynamic(recoils(s, solver_body)) {
     if (impact.arm_time == 0 || !dynamic) return;
-    const quat turn = normalized(quat(1, angular_velocity(body.angular_momentum) * (impact.arm_time / 2)));
+    const vec3 angle = angular_velocity(body.angular_momentum) * impact.arm_time;
+    if (norm(angle) > 2 * turn_per_substep) return;  // the rewinding could not undo a larger turn
+    ahead = angle / 2.0F;
+    const quat turn = normalized(quat(1, ahead));
     for (int k = 0; k < 3; ++k) body.axes[k] = rotate(turn, body.axes[k]);
   }
 
@@ -97,7 +101,8 @@ struct ImpactBody {
     body.angular_momentum += held / 8 == 0 ? glm::cross(arm, impulse) * at(tile.inverse_moment)
                                            : body.axes * ((turning * body.axes) * at(tile.inertia));
     at.set(tile.impulse, at(tile.impulse) + impulse * at(tile.inverse_mass));
-    rewind(change, turning, time);
+    if (ahead != vec3(0)) body.turn = turned(body.turn, ahead);
+    rewind(change, ahead != vec3(0) ? angular_velocity(body.angular_momentum) : turning, time);
   }
 
   CLATTER_KERNEL void rewind(const vec3& velocity, const vec3& turning, float time) {
