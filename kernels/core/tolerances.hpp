@@ -180,6 +180,8 @@ inline constexpr int least_compacted_tiles = 16;  // tiles; trial
 
 /// The radius of a probe on an edge, a corner or a face. It rounds edges by that much, and lets them over seams.
 inline constexpr float probe_slops = 2.0F;  // slops; trial
+/// The most radius of one on a corner, against a plate. A tetrahedron's tip stands out beyond it by twice that.
+inline constexpr float corner_wall_share = 0.125F;  // of the plate's thickness; trial
 /// A probe that touches looks again when it has moved this far.
 inline constexpr float look_slops = 0.125F;  // slops; trial
 /// A list is made again when its odometer reads this, since a float would soon lose the small steps of a creep.
@@ -338,7 +340,7 @@ inline constexpr float heap_slops = 2.0F;  // slops; trial
 /// times as far as the mean. It is the largest radius that a corner's particle has.
 inline constexpr float most_list_slops = 4.0F;  // slops; derived
 /// A list sinks by no more than this, since the particles of a thin wall are small.
-inline constexpr float wall_share = 0.1F;  // of the thinner wall; trial
+inline constexpr float wall_share = 0.125F;  // of the thinner wall; trial
 /// The lower limit of that, which keeps a foil affordable.
 inline constexpr float least_list_slops = 0.25F;  // slops; trial
 /// The deepest particle of a pair that is still. A tower that stands on edges must be stiff, or it sways and falls.
@@ -557,7 +559,7 @@ inline constexpr double edge_probe_cells = 12.0;  // cells; trial
 /// The share of the surface of a probe on an edge or a corner. It is small, so that a face presses evenly.
 inline constexpr double edge_probe_area = 0.125;  // cells of area; trial
 /// The same for an arc of a cylinder's rim, whose end has 64. With less, a post sinks in on its rim and tips early.
-inline constexpr double rim_probe_area = 4.0;  // cells of area; trial
+inline constexpr double rim_probe_area = 2.0;  // cells of area; trial
 /// And for a piece of its side.
 inline constexpr double shaft_probe_area = 4.0;  // cells of area; trial
 /// A smaller triangle gets no probe of its own. Those on its corners are near enough.

@@ -22,7 +22,8 @@ struct SearchWorkspace {
 class ProbeSearch {
  public:
   CLATTER_KERNEL ProbeSearch(Access<const Bodies> s, const Pair& pair, bool back, float skin)
-      : source_(s, s.model().bodies[back ? pair.second : pair.first], pair.slop),
+      : source_(s, s.model().bodies[back ? pair.second : pair.first], s.model().bodies[back ? pair.first : pair.second],
+                pair.slop),
         other_(s.model().bodies[back ? pair.first : pair.second]),
         nodes_(s.model().probes.nodes.data() + source_.set().first_node),
         field_(s, other_, pair.slop),

@@ -36,11 +36,14 @@ CLATTER_KERNEL float claim_of(const ListedProbe& probe, const ParticleList& list
 
 class ProbeSource {
  public:
-  CLATTER_KERNEL ProbeSource(Access<> s, const BodyModel& owner, float slop)
+  CLATTER_KERNEL ProbeSource(Access<> s, const BodyModel& owner, const BodyModel& field, float slop)
       : owner_(owner),
         set_(s.model().probes.sets[is_simple(owner.kind) ? 0 : owner.probes]),
         probes_(s.model().probes.probes.data() + set_.first_probe),
-        slop_(slop) {}
+        slop_(slop),
+        corner_radius_(field.kind == ShapeKind::box || field.kind == ShapeKind::cylinder
+                           ? lesser(probe_slops * slop, corner_wall_share * 2 * smallest(field.half))
+                           : probe_slops * slop) {}
 
   CLATTER_KERNEL const BodyModel& owner() const { return owner_; }
   CLATTER_KERNEL const ProbeSet& set() const { return set_; }
@@ -53,7 +56,9 @@ class ProbeSource {
     const Probe& probe = probes_[index];
     const bool box = owner_.kind == ShapeKind::box;
     const float most = box ? smallest(owner_.half) * probe.radius : probe.radius;
-    const float radius = glm::dot(probe.outward, probe.outward) == 0 ? most : lesser(probe_slops * slop_, most);
+    const float radius = glm::dot(probe.outward, probe.outward) == 0
+                             ? most
+                             : lesser(probe.kind == ProbeKind::point ? corner_radius_ : probe_slops * slop_, most);
     FoundProbe found{(box ? probe.anchor * owner_.half : probe.anchor) - probe.outward * radius,
                      vec3(0),
                      probe.outward,
@@ -93,6 +98,7 @@ class ProbeSource {
   const ProbeSet& set_;
   const Probe* probes_;
   float slop_;
+  float corner_radius_;  // a tip stands out beyond its probe, and must not come through a thin plate
 };
 
 }  // namespace clatter::kernels

@@ -179,7 +179,11 @@ CLATTER_KERNEL void summarise_pair(Access<const Bodies, const Scratch, const Sca
   for (int i = pair.first_patch; i < pair.first_patch + pair.patch_count; ++i) {
     if (s.pool()[i].active == 0) continue;
     s.contacts().places[number] = i;
-    s.contacts().summaries[number++] = summary_of(s, s.pool()[i]);
+    ContactSummary& summary = s.contacts().summaries[number++] = summary_of(s, s.pool()[i]);
+    if (!has_lists(s, pair)) continue;
+    // It overlaps deeply. A thin pair would never go back to its lists if it could sink further than they may.
+    summary.most_allowed_slops = list_slops_of(s, pair);
+    summary.peak_slops = summary.aligned_peak_slops = lesser(summary.most_allowed_slops, 1.0F);
   }
   for (int i = 2 * index; uses_particles(s, pair) && i < 2 * index + 2; ++i) {
     if (s.lists()[i].active == 0) continue;

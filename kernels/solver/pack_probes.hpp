@@ -82,7 +82,7 @@ CLATTER_KERNEL void pack_probes(Access<const Bodies, Pairs, const Contacts, Solv
   frame.list = s.contacts().places[number];
   frame.owner = owner_of(contact);
   frame.field = field_of(contact);
-  frame.one_sided = ProbeSource(s, s.model().bodies[frame.owner], 0).set().one_sided;
+  frame.one_sided = ProbeSource(s, s.model().bodies[frame.owner], s.model().bodies[frame.field], 0).set().one_sided;
 }
 
 /// The depth of a list whose probes are all too far away to press, or more.

@@ -65,7 +65,7 @@ struct ProbeView {
         entry.radius;
     if (gap - near_slops * pose.slop > step) return gap - near_slops * pose.slop;
     ListedProbe& probe = s.probes().records[at];
-    const ProbeSource source(s, owner, pose.slop);
+    const ProbeSource source(s, owner, field.model(), pose.slop);
     source.start(source.describe(entry.id / probe_parts), 0, gap, pose.list, pose.turned, probe);
     probe.seen = pose.centre_of(probe);
     probe.claim = claim_of(probe, pose.list, inverse_spread_of(pose.list));

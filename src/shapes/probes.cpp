@@ -10,13 +10,12 @@ using kernels::FeatureEdge;
 using kernels::Probe;
 using kernels::ProbeKind;
 
-/// Rings of equal width, each at its mean radius and with its own area. They stop short of the rim by so much that,
-/// with its arcs, the mean radius is a disc's.
+/// Rings of equal width, each at its mean radius and with its own area. The rim's arcs stand for the outermost strip.
 void cover_disc(const Vec3& half, double side, double radius, std::vector<Probe>& probes) {
   constexpr int rings = 4;
   constexpr double rim_area = kernels::probe_parts * rim_probe_area;
   constexpr double face_area = 64;
-  const double width = half.x * (1 - rim_area / (2 * face_area)) / rings;
+  const double width = half.x * std::sqrt(face_area / (face_area + rim_area)) / rings;
   for (int ring = 0; ring < rings; ++ring) {
     const std::vector<glm::dvec2> points = circle(ring < 2 ? 1 : 2);
     const auto count = static_cast<double>(points.size() - 1);

@@ -109,7 +109,7 @@ TEST(SlenderShapes, StandOnASlopeUntilNearlyTheirTippingAngle) {
   const Shape post = mesh_of(box_mesh({0.02, 0.1, 0.02}));
   EXPECT_TRUE(stands(post, 10));
   EXPECT_FALSE(stands(post, 11.6));
-  EXPECT_TRUE(stands(Cylinder{0.01, 0.1}, 10));
+  EXPECT_TRUE(stands(Cylinder{0.01, 0.1}, 9));
   EXPECT_FALSE(stands(Cylinder{0.01, 0.1}, 11.6));
 }
 

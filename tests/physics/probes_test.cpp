@@ -54,6 +54,18 @@ TEST(Probes, LandASlightlyTiltedBlockFlat) {
   }
 }
 
+TEST(Probes, KeepASharpTipOutOfAThinPlate) {
+  Scene scene = on_floor();
+  scene.planes.clear();
+  const Shape tip = tetrahedron(0.08);
+  const double height = bounds_of(tip)[1].y;
+  scene.bodies = {fixed(box("plate", {0, -1e-4, 0}, {0.3, 2e-4, 0.3})),
+                  turned(shaped("a", tip, {0, height, 0}), {1, 0, 0}, 180)};
+  World world(scene, one_cpu);
+  run(world, 0.1);  // before it topples
+  EXPECT_NEAR(state_of(world, "a").position.y, height, 1e-4);
+}
+
 TEST(Probes, LetANeedleComeToRestUnderARing) {
   Scene scene = on_floor(0.4);
   scene.materials[0].rolling_friction = 0.05;
