@@ -167,8 +167,9 @@ CLATTER_KERNEL void touch_plane(Access<> s, const BodyModel& box, const BodyMode
 }
 
 CLATTER_KERNEL void touch_boxes(Access<> s, const BodyModel& first, const BodyModel& second,
-                                const PairFrame& pair_frame, int last_feature, Manifold& manifold) {
-  const BoxNormal chosen = choose_box_normal(pair_frame, first.half, second.half, last_feature);
+                                const PairFrame& pair_frame, int last_feature, Axis (&axes)[separating_axes],
+                                Manifold& manifold) {
+  const BoxNormal chosen = choose_box_normal(pair_frame, first.half, second.half, last_feature, axes);
   manifold.clearance = chosen.clearance;
   if (!chosen.found) return;
   const Axis& axis = chosen.axis;

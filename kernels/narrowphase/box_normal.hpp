@@ -71,10 +71,9 @@ struct BoxNormal {
   float clearance;
 };
 
-/// `last_feature` is that of the pair's patch, or -1 when it has none.
+/// `last_feature` is that of the pair's patch, or -1 when it has none. `axes` is room to work in.
 CLATTER_KERNEL BoxNormal choose_box_normal(const PairFrame& pair_frame, const vec3& first_half, const vec3& second_half,
-                                           int last_feature) {
-  Axis axes[separating_axes];
+                                           int last_feature, Axis (&axes)[separating_axes]) {
   const int kept = pair_frame.loaded ? last_feature : -1;
   float widest = measure_axes<0, 1, 2, 3, 4, 5>(pair_frame.pose, first_half, second_half, kept, -runaway, &axes[0]);
   if (widest > pair_frame.margin) return {false, axes[0], widest};

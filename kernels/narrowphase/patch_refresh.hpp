@@ -16,6 +16,7 @@ struct PatchWorkspace {
   Patch patches[most_patches];
   Candidate candidates[most_contacts];
   EdgeStacks stacks;
+  Axis axes[separating_axes];
 };
 
 CLATTER_KERNEL const Patch& blank_patch(Access<> s, const Pair& pair, PatchWorkspace& workspace) {
@@ -75,11 +76,11 @@ CLATTER_CALLED bool rebuild_convex(Access<Control, const Bodies, Pairs> s, Pair&
   } else if (second.kind == ShapeKind::plane) {
     touch_plane(s, first, second, pair_frame, manifold);
   } else {
-    touch_boxes(s, first, second, pair_frame, last_feature, manifold);
+    touch_boxes(s, first, second, pair_frame, last_feature, workspace.axes, manifold);
   }
   Patch& patch = workspace.patches[0];
-  if (manifold.count > 0 && pair.patch_count > 0) follow_patch(s, manifold, *old, patch);
-  if (manifold.count > 0 && pair.patch_count == 0) follow_patch(s, manifold, blank_patch(s, pair, workspace), patch);
+  if (manifold.count > 0)
+    follow_patch(s, manifold, pair.patch_count > 0 ? *old : blank_patch(s, pair, workspace), patch);
   if (!store_patches(s, pair, &patch, lesser(manifold.count, 1))) return false;
   pair.clearance = manifold.clearance;
   return true;
