@@ -97,7 +97,7 @@ struct BodyScratch {
   float mobility;            // largest eigenvalue of its contacts' weights over its mass matrix
   float support;             // k h^2 of the contacts that hold it up
   float near_support;        // of the nearest of them alone
-  float nearest_support;     // their depth, or zero if they touch
+  float nearest_support;     // the least depth that counts as near
   float load, strain;        // the next estimates of those in Body
   int in_heap;               // 1 when it lies misaligned on another moving body
   int parent;                // in the union-find of islands

@@ -55,7 +55,7 @@ CLATTER_KERNEL float support_from(Access<const Scratch> s, const ContactSummary&
 }
 
 CLATTER_KERNEL bool is_idle(Access<const Scratch> s, const ContactSummary& contact) {
-  return contact.depth < s.scratch()[contact.carried].nearest_support - near_slops * slop_share * size_of(s, contact);
+  return contact.depth < s.scratch()[contact.carried].nearest_support;
 }
 
 /// What a contact takes of the load of the body that it carries. One that is still apart takes no more than the nearest
@@ -74,7 +74,9 @@ CLATTER_KERNEL void sum_support(Access<Scratch, const Grid, const Scan, const Co
   scratch.nearest_support = -runaway;
   scratch.support = scratch.near_support = 0;
   for_supports([&](const ContactSummary& contact) {
-    scratch.nearest_support = greater(scratch.nearest_support, lesser(contact.depth, 0.0F));
+    // Each by its own slop, which for a coin under a hammer is far less than for the floor beside it.
+    scratch.nearest_support =
+        greater(scratch.nearest_support, lesser(contact.depth, 0.0F) - near_slops * slop_share * size_of(s, contact));
   });
   for_supports([&](const ContactSummary& contact) {
     scratch.near_support += is_idle(s, contact) ? 0.0F : support_from(s, contact);
@@ -180,27 +182,38 @@ CLATTER_KERNEL void lower_substeps(SubstepControl& substep_control) {
   substep_control.calm_required = 0;
 }
 
-/// A heavy body that lands on a light one in mid-frame cannot wait for the next. Doubling the count keeps the time
-/// exact.
+/// What a heavy body asks for if it may land here on a light one, whatever else seems to support it. Until it has
+/// landed, half of what its weight needs will do.
+CLATTER_KERNEL float substeps_for_landing(Access<const Bodies, const Scratch> s, const ContactSummary& contact) {
+  if (contact.points == 0 || !s.awake_dynamic(contact.first) || !s.awake_dynamic(contact.second)) return 0;
+  const float one = s.model().bodies[contact.first].mass;
+  const float other = s.model().bodies[contact.second].mass;
+  if (greater(one, other) < sudden_load_ratio * lesser(one, other)) return 0;
+  const int heavier = one > other ? contact.first : contact.second;
+  const int upper = contact.normal == vec3(0) ? heavier : carried_by(s, contact);
+  if (upper == no_index) return 0;
+  const float sag = s.model().bodies[upper].mass * norm(s.model().gravity) / support_from(s, contact);
+  return frame_time * root(sag / (slop_share * size_of(s, contact))) / 2;
+}
+
+/// Whether the two are apart, and fast enough to meet in this frame.
+CLATTER_KERNEL bool may_meet(Access<const Scratch> s, const ContactSummary& contact) {
+  return contact.depth < -near_slops * slop_share * size_of(s, contact) &&
+         -contact.depth < (s.scratch()[contact.first].speed + s.scratch()[contact.second].speed) * frame_time;
+}
+
+/// A landing in mid-frame cannot wait for the next. Doubling the count keeps the time exact.
 template <class Team>
 CLATTER_KERNEL void split_substeps(Team& team, Access<Control, const Bodies, const Scratch, const Contacts> s,
                                    int contact_count) {
   Control& control = s.control();
   team.for_each(contact_count, [&](int i) {
-    const ContactSummary& contact = s.contacts().summaries[i];
-    if (contact.points == 0 || !s.awake_dynamic(contact.first) || !s.awake_dynamic(contact.second)) return;
-    const float one = s.model().bodies[contact.first].mass;
-    const float other = s.model().bodies[contact.second].mass;
-    if (greater(one, other) < sudden_load_ratio * lesser(one, other)) return;
-    const int heavier = one > other ? contact.first : contact.second;
-    const int upper = contact.normal == vec3(0) ? heavier : carried_by(s, contact);
-    if (upper == no_index) return;
-    const float sag = s.model().bodies[upper].mass * norm(s.model().gravity) / support_from(s, contact);
-    atomic_max(control.required_for_load, bits_of(frame_time * root(sag / (slop_share * size_of(s, contact)))));
+    if (const float required = substeps_for_landing(s, s.contacts().summaries[i]); required > 0)
+      atomic_max(control.required_for_load, bits_of(required));
   });
   team.once([&] {
     int& substeps = control.substep_control.substeps;
-    for (; static_cast<float>(2 * substeps) < number_of(control.required_for_load) && 2 * substeps <= most_substeps;
+    for (; static_cast<float>(substeps) < number_of(control.required_for_load) && 2 * substeps <= most_substeps;
          substeps *= 2)
       control.substep *= 2;
     control.required_for_load = 0;
@@ -215,6 +228,9 @@ CLATTER_KERNEL void choose_substeps(Team& team, Access<Control, Bodies, Scratch,
     ContactSummary& contact = s.contacts().summaries[i];
     contact.carried = carried_by(s, contact);
     contact.misaligned = static_cast<int>(is_misaligned(s, contact));
+    // While probes are apart their depth is only a bound, so it cannot tell which support is the nearest.
+    if (contact.probed != 0 && may_meet(s, contact))
+      atomic_max(control.required_substeps, bits_of(substeps_for_landing(s, contact)));
     if (contact.misaligned == 0 || contact.points == 0 || !s.awake(contact.first) || !s.awake(contact.second)) return;
     atomic_add(control.misaligned, 1);
     atomic_store(s.scratch()[contact.first].in_heap, 1);
@@ -232,6 +248,7 @@ CLATTER_KERNEL void choose_substeps(Team& team, Access<Control, Bodies, Scratch,
       s.contacts().summaries[i].least_misaligned_slops = 1;
     }
   });
+
   // A taller stack gets there over several frames.
   const float allowed_slops = team.read(control.substep_control.allowed_slops);
   const int most_passes = 2 + static_cast<int>(most_load_passes / (allowed_slops * square(allowed_slops)));

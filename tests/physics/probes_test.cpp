@@ -80,6 +80,21 @@ TEST(Probes, LetANeedleComeToRestUnderARing) {
   EXPECT_GT(state_of(world, "ring").position.y, 0.0067);  // it is still on the needle
 }
 
+TEST(Probes, KeepAHammerOutOfACoinInTheFrameThatItLandsIn) {
+  for (const double gap : {0.002, 0.01, 0.04}) {
+    Scene scene = on_floor(0.5);
+    scene.bodies = {shaped("coin", Cylinder{0.02, 0.001}, {0, 0.0005, 0}),
+                    moving(box("hammer", {0, 0.051 + gap, 0}, Vec3(0.1)), {0, -3, 0})};
+    scene.bodies[0].mass = 0.01;
+    scene.bodies[1].mass = 2;
+    World world(scene, one_cpu);
+    for (int frame = 0; frame < 4; ++frame) {
+      world.step();
+      EXPECT_GT(state_of(world, "hammer").position.y, 0.051 - 0.001 / 8) << gap << ", frame " << frame;
+    }
+  }
+}
+
 TEST(Probes, PressEvenlyInAListThatIsTooLongToNote) {
   Scene scene = on_floor(0.3);
   scene.world.spacing = 0.001;
