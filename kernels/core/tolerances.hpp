@@ -196,12 +196,14 @@ inline constexpr float look_steps = 2.0F;  // slops and steps; trial
 inline constexpr float look_jump_slops = 0.25F;  // slops; trial
 /// The area that shares a list's stiffness fades only down to this many times what is claimed.
 inline constexpr float lasting_claim_ratio = 3.0F;  // ratio; trial
-/// A list counts as spread over at least this much.
-inline constexpr float least_spread_share = 0.25F;  // of the least radius of gyration, squared; trial
-/// A ball that is this much larger than a box meets it as a probe.
-inline constexpr float large_ball_radii = 4.0F;  // radii of the box; trial
 /// It does so over this time, and faster the further above that it is.
 inline constexpr float excess_claim_time = 0.05F;  // s; trial
+/// What a list is granted of each of its bodies, beside their other contacts. A cube's face has about as much.
+inline constexpr float probe_mobility = 4.0F;  // of a point, times the mass; trial
+/// A list's origin is the mean of this many of its probes.
+inline constexpr int origin_probes = 8;  // probes; trial
+/// A ball that is this much larger than a box meets it as a probe.
+inline constexpr float large_ball_radii = 4.0F;  // radii of the box; trial
 /// A probe's spring that is compressed by more than this is not taken to ring any faster.
 inline constexpr float most_ringing_slops = 1.0F;  // slops; trial
 /// Springs relax half as fast when the pair turns by this much in their time of relaxation.

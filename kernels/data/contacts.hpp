@@ -88,6 +88,7 @@ struct ContactSummary {
   float depth = 0, compression = 0;  // the greatest
   float load = 0;                    // the force of its springs (N)
   int misaligned = 0;
+  int probed = 0;          // 1 for a list of probes, which has no `arms`
   int carried = no_index;  // the body that rests on the other here
   vec3 normal{0};          // from the second body to the first, in the world's axes
   ArmMoments arms[2]{};    // of the first and the second

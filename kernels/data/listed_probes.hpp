@@ -46,10 +46,10 @@ struct alignas(16) ListedProbe {
   float area;
   vec3 normal;  // in the field's axes
   float core;
-  vec3 tip;     // from its centre to the point of the surface that it stands for. Of a shaft, to the end
-  float claim;  // as in ListedParticle
-  vec3 curve;   // the way in which the field curves off from that plane x the root of its curvature
-  float unused;
+  vec3 tip;            // from its centre to the point of the surface that it stands for. Of a shaft, to the end
+  float own_mobility;  // where it last touched: see mobility_at
+  vec3 curve;          // the way in which the field curves off from that plane x the root of its curvature
+  float field_mobility;
   vec3 stretch;
   float depth;
   vec3 rubbed;  // where its friction last acted: from the owner's centre, in the world's axes
@@ -131,6 +131,7 @@ struct alignas(16) ProbeFrame {
 
   // Constant through a collision step.
   float slop, friction, relaxation, most_eased;
+  Row claim_per_mobility;  // the owner's, and the field's
   vec3 base;
   int list, owner, field;
   int one_sided;

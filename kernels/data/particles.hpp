@@ -62,11 +62,11 @@ struct ParticleList {
   int active, misaligned;  // as in Patch
   int flat;                // 1 when all that they can meet is one face, with `normal`: of a plane, or of a flush box
 
-  vec3 origin;             // the mean of the anchors by area, in the owner's frame
-  vec3 squares, products;  // their covariance: xx, yy, zz and yz, zx, xy
+  vec3 origin;             // the mean of the anchors by area, or of some probes, in the owner's frame
+  vec3 squares, products;  // their covariance: xx, yy, zz and yz, zx, xy. Probes have none
   float reach;             // of the centres from the origin
   float points;            // of a patch, that it is as stiff as
-  float area;              // of them all
+  float area;              // of them all: the most that they can claim. Probes have no such limit
   vec3 normal;             // the mean of the nearest ones', in the field's axes
   vec3 flush_axis;  // of two boxes that lie flush: the owner's face normal over the tilt that ends that. Else zero
 

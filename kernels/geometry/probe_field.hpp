@@ -41,11 +41,13 @@ class ProbeField {
   CLATTER_KERNEL ShapeKind kind() const { return model_.kind; }
   CLATTER_KERNEL ShapeView view() const { return view_of(s_, model_); }
 
-  /// With no normal, the distance is only a lower bound, and at least `limit`.
-  CLATTER_CALLED Nearest at(vec3 point, float limit) const {
+  /// With no normal, the distance is only a lower bound, and at least `limit`. Where triangles would have to be
+  /// searched, a plane of the hull does instead if it is `enough` away.
+  CLATTER_CALLED Nearest at(vec3 point, float limit, float enough = runaway) const {
     if (model_.kind != ShapeKind::mesh) return nearest_on(view(), point, limit);
     const Nearest sampled = sampled_ != nullptr ? sample(point, limit) : Nearest{outside_box(point), vec3(0)};
     if (sampled.found() || sampled.distance >= limit) return sampled;
+    if (const Nearest hull = plane_near(point); hull.distance >= enough) return hull;
     return nearest_on_mesh(view(), point, limit, nullptr);
   }
 

@@ -156,7 +156,7 @@ struct ProbeLook {
   vec3 shaft;       // of one: the y of its home and of its span, and that of the cylinder's end
 
   CLATTER_CALLED ProbeTouch plain(const ProbeField& field, vec3 lift) const {
-    if (span.along == vec3(0)) return {field.at(span.home + lift, radius + range)};
+    if (span.along == vec3(0)) return {field.at(span.home + lift, radius + range, radius + near_slops * slop)};
     const Rail lifted{span.home + lift, span.along, span.inward};
     const ProbeTouch touch =
         DipSearch(field, lifted, radius + range, radius + greater(range - look_steps * slop, 0.0F) + slop / 2, slop)

@@ -18,30 +18,6 @@ struct ProbeWorkspace {
   ParticleList lists[2];  // the new ones, while the old are still read
 };
 
-/// The moments of a list's probes, from a point near them. A circle counts as its middle, and a probe's whole extent
-/// goes into them: it can press anywhere on its span, and anywhere on its sphere.
-struct ProbeMoments {
-  float area = 0;
-  vec3 sum{0}, squares{0}, products{0};
-
-  CLATTER_KERNEL static vec3 middle_of(const FoundProbe& probe) {
-    return probe.kind == ProbeKind::arc ? vec3(0, probe.home.y, 0) : probe.home;
-  }
-  CLATTER_KERNEL void add(const FoundProbe& probe, const vec3& base) {
-    const vec3 arm = middle_of(probe) - base;
-    const vec3 ring = probe.kind == ProbeKind::arc ? vec3(probe.home.x, 0, probe.home.x) : vec3(0);
-    add({probe.area, arm * probe.area,
-         (arm * arm + probe.span * probe.span + (ring * ring + square(probe.radius)) * 0.5F) * probe.area,
-         (mixed_products(arm, arm) + mixed_products(probe.span, probe.span)) * probe.area});
-  }
-  CLATTER_KERNEL void add(const ProbeMoments& other) {
-    area += other.area;
-    sum += other.sum;
-    squares += other.squares;
-    products += other.products;
-  }
-};
-
 /// Writes one list's timers and records. Its entries are there, with their gaps in place of their timers.
 class ProbeListWriter {
  public:
@@ -67,7 +43,7 @@ class ProbeListWriter {
         old_(old),
         list_(list),
         pool_(s.probes()),
-        inverse_spread_(inverse_spread_of(list)),
+
         slop_(slop) {}
 
   CLATTER_KERNEL void write(int index, Totals& totals) const {
@@ -119,7 +95,7 @@ class ProbeListWriter {
     } else {
       return false;
     }
-    probe.claim = claim_of(probe, list_, inverse_spread_);
+
     pool_.set_entry(at, {id, 0, vec3(0), runaway});
     totals.reach = greater(totals.reach, norm(probe.home - list_.origin) + probe.length);
     totals.depth = greater(totals.depth, probe.depth);
@@ -164,27 +140,39 @@ class ProbeListWriter {
   const ParticleList& old_;
   const ParticleList& list_;
   ProbePool& pool_;
-  mat3 inverse_spread_;
+
   float slop_;
 };
 
-/// The square of its least radius of gyration.
-CLATTER_KERNEL float gyration_of(const BodyModel& model) {
-  return model.kind == ShapeKind::plane || !(model.mass > 0) ? runaway
-                                                             : smallest(model.inertia) * model.moment / model.mass;
+struct PlaceSum {
+  vec3 sum{0};
+
+  CLATTER_KERNEL void add(const PlaceSum& other) { sum += other.sum; }
+};
+
+/// A point among a list's probes, so that their arms from it are short. A circle counts as its middle.
+template <class Crew>
+CLATTER_KERNEL vec3 origin_of(const Crew& crew, const ProbeSearch& search, const ProbePool& pool, int first,
+                              int count) {
+  const int taken = lesser(count, origin_probes);
+  const auto places = crew.template sum<PlaceSum>(taken, [&](int i, PlaceSum& part) CLATTER_LAMBDA {
+    const FoundProbe probe = search.describe(pool.id(first + (2 * i + 1) * count / (2 * taken)) / probe_parts);
+    part.sum += probe.kind == ProbeKind::arc ? vec3(0, probe.home.y, 0) : probe.home;
+  });
+  return places.sum / static_cast<float>(taken);
 }
 
 /// A list before its timers are set.
-CLATTER_KERNEL void start_probe_list(const ProbeSearch& search, const Survey& survey, const ParticleList& old,
-                                     float slop, ParticleList& list) {
-  list = list_for(survey, old, slop / particle_spread_share);
-  // Seen from either body, the probes of a small list are all in one place, and none has much leverage.
-  const float spread =
-      least_spread_share * lesser(gyration_of(search.source().owner()), gyration_of(search.field().model()));
-  list.squares += greater(spread - (list.squares.x + list.squares.y + list.squares.z) / 2, 0.0F);
+CLATTER_KERNEL void start_probe_list(const ProbeSearch& search, int count, const vec3& origin, const ParticleList& old,
+                                     ParticleList& list) {
+  list = list_for({}, old, 0);
+  list.count = list.fixed_count = count;
+  list.origin = origin;
+  list.area = runaway;
+  list.points = static_cast<float>(lesser(count, patch_points));
   // Most of them are far from the field, so nothing is claimed until they touch.
-  list.claimed = old.count > 0 ? lesser(old.claimed, list.area) : least_claim;
-  list.stiffness = old.count > 0 ? old.stiffness * (list.claimed / old.claimed) : 0.0F;
+  list.claimed = old.count > 0 ? old.claimed : least_claim;
+  list.stiffness = old.stiffness;
   list.base = search.to_field(list.origin);
   if (search.field().kind() == ShapeKind::plane) list.base.x = list.base.z = 0;
   list.orientation = search.orientation();
@@ -246,14 +234,9 @@ CLATTER_CALLED bool make_probe_list(const Crew& crew, Access<Control, const Bodi
   if (count == 0 || first_tile == no_index) return count == 0;
 
   ProbePool& pool = s.probes();
-  const int first = first_tile * tile_width;
-  const vec3 base = ProbeMoments::middle_of(search.describe(pool.id(first) / probe_parts));
-  const auto moments = crew.template sum<ProbeMoments>(count, [&](int i, ProbeMoments& sum) CLATTER_LAMBDA {
-    sum.add(search.describe(pool.id(first + i) / probe_parts), base);
-  });
+  const vec3 origin = origin_of(crew, search, pool, first_tile * tile_width, count);
   crew.each(1, [&](int /*i*/) {
-    start_probe_list(search, {count, count, moments.area, 0, base, moments.sum, moments.squares, moments.products}, old,
-                     pair.slop, list);
+    start_probe_list(search, count, origin, old, list);
     list.first_tile = first_tile;
   });
   const ProbeListWriter writer(s, search, old, pair.slop, list);

@@ -12,11 +12,20 @@ CLATTER_KERNEL bool probes_both_ways(ShapeKind first, ShapeKind second) {
   return !is_round(first) || second == ShapeKind::mesh;
 }
 
+/// A node of the tree that may reach the skin.
+struct KeptNode {
+  int places;  // 1 if it is kept
+  int index;
+  // In the owner's frame, a plane that the field lies behind. The normal is zero if none is known.
+  vec3 normal;
+  float offset;
+};
+
 struct SearchWorkspace {
   /// Each level of the tree adds the children of one batch at most, and has twice the bits of a binary tree's.
   static constexpr int most_waiting = crew_size * node_children * deepest_tree / 2;
   int waiting[most_waiting];  // nodes, in the order of their probes, up to the array's end
-  int kept[crew_size];
+  KeptNode kept[crew_size];
 };
 
 class ProbeSearch {
@@ -66,12 +75,13 @@ class ProbeSearch {
       const int batch = lesser(end - top, crew_size);
       const int kept = crew.deal(
           batch, [&](int i) CLATTER_LAMBDA { return try_node(work.waiting[top + i]); },
-          [&](int place, const Found& node) CLATTER_LAMBDA { work.kept[place] = node.index; });
-      const int leaves = partition_point(kept, [&](int k) { return work.kept[k] >= first_leaf; });
+          [&](int place, const KeptNode& node) CLATTER_LAMBDA { work.kept[place] = node; });
+      const int leaves = partition_point(kept, [&](int k) { return work.kept[k].index >= first_leaf; });
       count += crew.deal(
           leaves * leaf_probes,
           [&](int i) CLATTER_LAMBDA {
-            return try_probe((work.kept[i / leaf_probes] - first_leaf) * leaf_probes + i % leaf_probes);
+            const KeptNode& leaf = work.kept[i / leaf_probes];
+            return try_probe((leaf.index - first_leaf) * leaf_probes + i % leaf_probes, leaf);
           },
           [&](int place, const Found& probe) CLATTER_LAMBDA {
             for (int part = 0; part < probe.places; ++part)
@@ -79,7 +89,7 @@ class ProbeSearch {
           });
       top += batch - (kept - leaves) * node_children;
       crew.each((kept - leaves) * node_children, [&](int i) {
-        work.waiting[top + i] = (work.kept[leaves + i / node_children] + 1) * node_children + i % node_children;
+        work.waiting[top + i] = (work.kept[leaves + i / node_children].index + 1) * node_children + i % node_children;
       });
     }
     return count;
@@ -106,20 +116,25 @@ class ProbeSearch {
     float gap;
   };
 
-  CLATTER_KERNEL Found try_node(int index) const {
-    if (source_.count() <= leaf_probes) return {1, index, 0};
+  CLATTER_KERNEL KeptNode try_node(int index) const {
+    if (source_.count() <= leaf_probes) return {1, index, vec3(0), 0};
     const ProbeNode& node = nodes_[index];
+    if (node.half.x < 0) return {0, index, vec3(0), 0};
     const vec3 scale = source_.owner().kind == ShapeKind::box ? source_.owner().half : vec3(1);
-    return {static_cast<int>(node.half.x >= 0 && may_reach(node.middle * scale, node.half * scale)), index, 0};
-  }
-
-  /// Whether anything in this box of the owner's frame can be within the skin.
-  CLATTER_KERNEL bool may_reach(const vec3& middle, const vec3& half) const {
+    const vec3 middle = node.middle * scale;
     const vec3 centre = to_field(middle);
     const Nearest plane = field_.plane_near(centre);
-    const float beyond = plane.distance - glm::dot(magnitude(plane.normal * axes_), half);
+    const vec3 normal = plane.normal * axes_;
+    const float beyond = plane.distance - glm::dot(magnitude(normal), node.half * scale);
     // Where the hull is clear of it, no other test would tell much more.
-    if (other_.kind == ShapeKind::plane || beyond > 0) return beyond < skin_;
+    const bool kept =
+        other_.kind == ShapeKind::plane || beyond > 0 ? beyond < skin_ : may_reach(middle, centre, node.half * scale);
+    return {static_cast<int>(kept), index, normal, glm::dot(normal, middle) - plane.distance};
+  }
+
+  /// Whether anything in this box of the owner's frame can be within the skin. Its middle is at `centre` in the
+  /// field's.
+  CLATTER_KERNEL bool may_reach(const vec3& middle, const vec3& centre, const vec3& half) const {
     const vec3 extent = magnitude(axes_[0]) * half.x + magnitude(axes_[1]) * half.y + magnitude(axes_[2]) * half.z;
     if (largest(magnitude(centre) - extent - other_.half) > skin_ ||
         box_distance(target_ - middle, half) > other_.radius + skin_)
@@ -128,14 +143,15 @@ class ProbeSearch {
     return reach > other_.radius || field_.bound(centre, reach) < reach;
   }
 
-  CLATTER_KERNEL Found try_probe(int index) const {
+  CLATTER_KERNEL Found try_probe(int index, const KeptNode& leaf) const {
     if (index >= source_.count()) return {};
     FoundProbe probe = describe(index);
     if ((left_out_ >> static_cast<unsigned>(probe.kind)) % 2 == 1 || (probe.trimmed && probe.length <= 0)) return {};
     const float circle = probe.kind == ProbeKind::arc ? probe.home.x : 0.0F;
     const float reach = probe.radius + probe.length + 2 * arc_tangent * circle;
     for (int arc = 1;; ++arc) {
-      const float gap = field_.bound(to_field(probe.home), reach + skin_) - reach;
+      float gap = glm::dot(leaf.normal, probe.home) - leaf.offset - reach;
+      if (gap <= 0) gap = field_.bound(to_field(probe.home), reach + skin_) - reach;
       if (probe.kind != ProbeKind::arc || gap < skin_ || arc == probe_parts)
         return {parts_of(probe.kind, other_.kind) * static_cast<int>(gap < skin_), index, gap};
       set_arc({circle, 0, 0}, arc, probe.home, probe.span);

@@ -25,15 +25,6 @@ struct FoundProbe {
   bool trimmed;  // whether this is only a piece of the shape's slider
 };
 
-/// See inverse_spread_of. It is taken at the further end of the span.
-CLATTER_KERNEL float claim_of(const ListedProbe& probe, const ParticleList& list, const mat3& inverse_spread) {
-  const vec3 arm = probe.home - list.origin;
-  const vec3 per_arm = inverse_spread * arm;
-  return probe.area * (1 + greater(glm::dot(arm, per_arm) + 2 * magnitude(glm::dot(probe.span, per_arm)) +
-                                       glm::dot(probe.span, inverse_spread * probe.span),
-                                   0.0F));
-}
-
 class ProbeSource {
  public:
   CLATTER_KERNEL ProbeSource(Access<> s, const BodyModel& owner, const BodyModel& field, float slop)
@@ -74,7 +65,7 @@ class ProbeSource {
   }
 
   /// Starts the record of a probe that has not looked yet, and is `gap` or more from the field. The caller has to say
-  /// where it is `seen`, and what it claims.
+  /// where it is `seen`.
   CLATTER_KERNEL void start(const FoundProbe& found, int part, float gap, const ParticleList& list, float turned,
                             ListedProbe& probe) const {
     probe = {};

@@ -105,10 +105,13 @@ CLATTER_KERNEL ContactSummary summary_of(Access<const Bodies> s, const Pair& pai
                          .depth = list.depth,
                          .compression = list.compression,
                          .load = list.load,
-                         .misaligned = list.misaligned};
+                         .misaligned = list.misaligned,
+                         .probed = static_cast<int>(has_probes(s, pair))};
   if (list.count == 0) return summary;
   const Body& owner = s.bodies()[owner_of(summary)];
   const Body& field = s.bodies()[field_of(summary)];
+  summary.normal = rotate(quat(field.orientation), flipped ? -list.normal : list.normal);
+  if (summary.probed != 0) return summary;
   const quat back = reversed(quat(field.orientation));
   const mat3 axes = glm::mat3_cast(back * quat(owner.orientation));
   const mat3 spread(list.squares.x, list.products.z, list.products.y, list.products.z, list.squares.y, list.products.x,
@@ -124,7 +127,7 @@ CLATTER_KERNEL ContactSummary summary_of(Access<const Bodies> s, const Pair& pai
   }
   summary.arms[0] = flipped ? other : own;
   summary.arms[1] = flipped ? own : other;
-  summary.normal = rotate(quat(field.orientation), flipped ? -list.normal : list.normal);
+
   return summary;
 }
 

@@ -45,8 +45,8 @@ CLATTER_KERNEL void pack_rolling(Access<const Bodies> s, const ContactSummary& c
 }
 
 /// Runs when the list's ListTile has been written. `number` is its number among all contacts.
-CLATTER_KERNEL void pack_probes(Access<const Bodies, Pairs, const Contacts, Solver> s, int number, int index,
-                                const RelativePose& pose) {
+CLATTER_KERNEL void pack_probes(Access<const Bodies, const Scratch, Pairs, const Contacts, Solver> s, int number,
+                                int index, const RelativePose& pose) {
   const Slot<float> at(index);
   const ListTile& lanes = s.solver().lists[at.tile];
   const ContactSummary& contact = s.contacts().summaries[number];
@@ -78,6 +78,9 @@ CLATTER_KERNEL void pack_probes(Access<const Bodies, Pairs, const Contacts, Solv
   // A few probes have to be compressed further for that force than all of them would.
   frame.most_eased = easing_force_of(s, s.pairs()[s.contacts().places[number] / 2]) *
                      greater(1 / list.stiffness, list.load > 0 ? list.compression / list.load : 0.0F);
+  const float own = s.scratch()[owner_of(contact)].mobility;
+  const float other = s.scratch()[field_of(contact)].mobility;
+  frame.claim_per_mobility = {own / (probe_mobility * (own + other)), other / (probe_mobility * (own + other)), 0, 0};
   frame.base = list.base;
   frame.list = s.contacts().places[number];
   frame.owner = owner_of(contact);

@@ -10,7 +10,7 @@ namespace clatter::kernels {
 template <class T>
 struct ProbeSpring {
   Vector<T> centre, point, normal;  // in the field's axes, the first two from the list's origin
-  T radius, core, depth, rest_offset, push;
+  T radius, core, depth, rest_offset, push, field_mobility;
 };
 
 template <class T>
@@ -31,8 +31,11 @@ class ProbePress {
     const ProbeSpring<T> spring = spring_of(s, params);
     const Quad<T> tip = lanes_(&ListedProbe::tip);
     // See push_back.
+    const Quad<T> own = lanes_(&ListedProbe::slack);  // slack, swung, length, area
+    const Quad<T> per_mobility = lanes_(&ProbeFrame::claim_per_mobility);
     const T claim =
-        tip.w * clamped(T(1.0F) + (spring.depth - spring.rest_offset) / (slop() * T(claim_gap_slops)), zero, T(1.0F));
+        own.w * (tip.w * per_mobility.x + spring.field_mobility * per_mobility.y) *
+        clamped(T(1.0F) + (spring.depth - spring.rest_offset) / (slop() * T(claim_gap_slops)), zero, T(1.0F));
     const T relaxed = relaxed_offset(params, spring.depth, spring.rest_offset, law_.z, law_.w);
     if (!any(zero < spring.push)) {
       lanes_.set(&ListedProbe::stretch, Vector<T>(zero), spring.depth);
@@ -42,7 +45,6 @@ class ProbePress {
     }
 
     // With friction at the sphere's surface, a pointed top would roll away.
-    const Quad<T> own = lanes_(&ListedProbe::slack);  // slack, swung, length, area
     const Vector<T> rubs = select(zero < glm::dot(vector_of(tip), vector_of(tip)) && own.z == zero,
                                   spring.centre + axes_.to_field(vector_of(tip)), spring.point);
     // The velocities are those of half a substep ago, and so must the arm be, or a wobbling coin gains energy.
@@ -95,7 +97,8 @@ class ProbePress {
     const Quad<T> plane = lanes_(&ListedProbe::normal);
     const Vector<T> centre = axes_.to_field(vector_of(sphere));
     const Vector<T> drift = axes_.origin() + centre - vector_of(seen);
-    const Vector<T> curve = vector_of(lanes_(&ListedProbe::curve));
+    const Quad<T> bend = lanes_(&ListedProbe::curve);
+    const Vector<T> curve = vector_of(bend);
     const T round = glm::dot(curve, drift);
     const Vector<T> normal = vector_of(plane) + curve * round;
     const T depth = seen.w - (glm::dot(vector_of(plane), drift) + square(round) * T(0.5F));
@@ -105,7 +108,8 @@ class ProbePress {
     lanes_.for_each_set(may_strike(params, lesser(depth - offset, slop() * T(most_ringing_slops)), closed),
                         [&](int list, int /*probe*/) CLATTER_LAMBDA { queue_impact(s, 0, params.patches + list); });
     return {centre,  point, normal, sphere.w,
-            plane.w, depth, offset, spring_force(greater(depth - offset, T(0.0F)), closed)};
+            plane.w, depth, offset, spring_force(greater(depth - offset, T(0.0F)), closed),
+            bend.w};
   }
 
   PressingLanes<T> lanes_;
@@ -157,7 +161,7 @@ CLATTER_KERNEL void sum_pushes(Access<Solver> s, const SubstepParams& params, Li
              needed + (before - needed) * needed / (needed + before * T(params.h / excess_claim_time)), before);
   Vector<T> turning = vector_of(torque);
   if (any(T(0.0F) < at(probes.rolling_friction))) {
-    const T area = greater(greater(claimed, lesser(force.w, at(tile.area))), T(least_claim));
+    const T area = greater(greater(claimed, force.w), T(least_claim));
     turning += resist_rolling(tile, probes, at, torque.w / area) * area;
   }
   at.set(tile.claimed, claimed);

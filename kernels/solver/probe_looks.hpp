@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/narrowphase/probe_source.hpp"
+#include "kernels/solver/stiffness.hpp"
 
 namespace clatter::kernels {
 
@@ -68,7 +69,7 @@ struct ProbeView {
     const ProbeSource source(s, owner, field.model(), pose.slop);
     source.start(source.describe(entry.id / probe_parts), 0, gap, pose.list, pose.turned, probe);
     probe.seen = pose.centre_of(probe);
-    probe.claim = claim_of(probe, pose.list, inverse_spread_of(pose.list));
+
     s.probes().end_dormancy(at);
     return 0;
   }
@@ -148,6 +149,19 @@ class Looker {
     const bool unsure = touch.near.found() && touch.bulge == 0;
     probe.slack = greater(greater(-probe.seen_depth - (unsure ? probe.length : 0.0F), -probe.seen_depth / 2), 0.0F);
     if (probe.length == 0 && view_.field.kind() == ShapeKind::plane) probe.slack = runaway;  // it has seen all there is
+    if (touch.near.found()) weigh(probe);
+  }
+
+  /// A sphere that does not look again may roll onto any of its points.
+  CLATTER_KERNEL void weigh(ListedProbe& probe) const {
+    const ProbePose& pose = view_.pose;
+    const bool tipped = probe.tip != vec3(0) && probe.length == 0;
+    const bool rolls = !tipped && (probe.slack == runaway || probe.kind == ProbeKind::ball);
+    const vec3 offset = tipped || rolls ? probe.tip : (probe.normal * pose.axes) * -probe.radius;
+    probe.own_mobility =
+        mobility_at(view_.owner, pose.list.origin + probe.centre + offset, rolls ? probe.radius : 0.0F);
+    probe.field_mobility = mobility_at(
+        view_.field.model(), pose.list.base + probe.seen + probe.normal * (probe.seen_depth - probe.radius), 0);
   }
 
   CLATTER_CALLED void look_with(ListedProbe& probe) const {

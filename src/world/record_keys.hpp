@@ -103,10 +103,11 @@ CLATTER_COLUMNS(kernels::ProbeEntry, "ProbeEntry", key("id", &T::id), key("timer
 CLATTER_COLUMNS(kernels::ListedProbe, "ListedProbe", key("centre", &T::centre), key("radius", &T::radius),
                 key("seen", &T::seen), key("seen_depth", &T::seen_depth), key("slack", &T::slack),
                 key("swung", &T::swung), key("length", &T::length), key("area", &T::area), key("normal", &T::normal),
-                key("core", &T::core), key("tip", &T::tip), key("curve", &T::curve), key("unused", &T::unused),
-                key("claim", &T::claim), key("stretch", &T::stretch), key("depth", &T::depth),
-                key("rubbed", &T::rubbed), key("rest_offset", &T::rest_offset), key("home", &T::home),
-                key("slide", &T::slide), key("span", &T::span), key("kind", &T::kind));
+                key("core", &T::core), key("tip", &T::tip), key("curve", &T::curve),
+                key("field_mobility", &T::field_mobility), key("own_mobility", &T::own_mobility),
+                key("stretch", &T::stretch), key("depth", &T::depth), key("rubbed", &T::rubbed),
+                key("rest_offset", &T::rest_offset), key("home", &T::home), key("slide", &T::slide),
+                key("span", &T::span), key("kind", &T::kind));
 CLATTER_COLUMNS(kernels::Track, "Track", key("body", &T::body), key("first", &T::first), key("count", &T::count),
                 key("loop", &T::loop), key("smooth", &T::smooth), key("top_speed", &T::top_speed),
                 key("centre", &T::centre), key("axes", &T::axes));

@@ -1,7 +1,10 @@
 // The bounds that let probes be passed over, and the lists that they give, against a search of every triangle.
 
+#include <Eigen/Eigenvalues>
+
 #include "kernels/broadphase/pairs.hpp"
 #include "kernels/narrowphase/probe_lists.hpp"
+#include "kernels/solver/stiffness.hpp"
 #include "tests/meshes.hpp"
 #include "world/engine.hpp"
 
@@ -79,6 +82,24 @@ TEST(ProbeSearch, FindsInOrderEveryProbeThatIsWithinTheSkin) {
       }
     }
     EXPECT_GT(near, 20);
+  }
+}
+
+TEST(Mobility, IsTheLargestEigenvalueOfAPointsInverseMass) {
+  Random random(3);
+  for (int trial = 0; trial < 200; ++trial) {
+    const Vec3 moments(std::exp(random.between(-8, 0)), random.between(0.5, 1), 1);
+    const kernels::BodyModel model{.mass = 3, .moment = 0.02F, .inertia = moments};
+    const auto exact = [&](const Vec3& arm) {
+      const Eigen::Matrix3d cross{{0, -arm.z, arm.y}, {arm.z, 0, -arm.x}, {-arm.y, arm.x, 0}};
+      const Eigen::Matrix3d turning =
+          cross.transpose() * Eigen::Vector3d(moments.x, moments.y, moments.z).cwiseInverse().asDiagonal() * cross;
+      return 1 + Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>(turning).eigenvalues().maxCoeff() * 3 / 0.02;
+    };
+    const Vec3 arm = random.vector(0.1);
+    const Vec3 step = random.vector(0.02);
+    EXPECT_NEAR(kernels::mobility_at(model, arm, 0) / exact(arm), 1, 1e-3);
+    EXPECT_GT(kernels::mobility_at(model, arm, static_cast<float>(glm::length(step))), 0.999 * exact(arm + step));
   }
 }
 
