@@ -90,10 +90,11 @@ double error_of(const Entrant& entrant, const Work& work) {
   return median(moved);
 }
 
-void compare(const Work& work, int repeats) {
+void compare(Work work, int repeats) {
   constexpr long turn = 6;  // frames: enough for the caches to fill
   std::vector<Entrant> all = entrants();
   for (int repeat = 0; repeat < repeats; ++repeat) {
+    if (work.kind == Kind::scans) turn_scans(work, repeat + 1);
     for (Entrant& entrant : all) {
       const bool takes_it = work.kind != Kind::scans || entrant.takes_meshes;
       entrant.runner = takes_it ? entrant.start(work) : nullptr;
@@ -131,8 +132,7 @@ void compare_scans() {
   const char* const folder = std::getenv("CLATTER_SCANS");  // NOLINT(concurrency-mt-unsafe): there is one thread
   if (folder == nullptr) throw InputError("name the folder of scans in CLATTER_SCANS");
   print_heading("creep, mm");
-  compare(scans_work(folder, 1), 3);
-  compare(scans_work(folder, 4), 1);
+  for (const int cuts : {1, 4}) compare(scans_work(folder, cuts), 15);
 }
 
 void compare_heaps() {

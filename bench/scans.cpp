@@ -69,14 +69,19 @@ Work scans_work(const std::filesystem::path& folder, int cuts) {
             .shape = Mesh{cuts == 1 ? data : cut_finer(data, cuts)}, .material = "goods", .mass = mass.get<double>()},
         pieces_in(folder / (std::filesystem::path(name).stem().string() + "-pieces.obj")));
   }
-  shapes::Random random(1);
+
   for (std::size_t i = 0; i < 25; ++i) {
     BodyDef& body = work.scene.bodies.emplace_back(kinds.at(i % kinds.size()).first);
     body.position = Vec3(glm::ivec3(i % 2, i / 4, i / 2 % 2)) * 0.3 + Vec3(-0.15, 0.25, -0.15);
-    body.orientation = random.rotation();
+
     work.pieces.push_back(kinds[i % kinds.size()].second);
   }
   return work;
+}
+
+void turn_scans(Work& work, unsigned seed) {
+  shapes::Random random(seed);
+  for (BodyDef& body : work.scene.bodies) body.orientation = random.rotation();
 }
 
 }  // namespace clatter::bench

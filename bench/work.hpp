@@ -55,6 +55,8 @@ Work heap_work(Kind kind, int count, int side);
 /// 25 scans fall into a bin. The folder has masses.json, which gives each file's mass, and for each NAME.EXTENSION a
 /// NAME-pieces.obj. Each triangle is cut into `cuts` x `cuts`.
 Work scans_work(const std::filesystem::path& folder, int cuts);
+/// How a heap comes to lie changes its cost by half, so each run starts from other orientations.
+void turn_scans(Work& work, unsigned seed);
 
 /// For engines that have no torus: capsules along its core, each given by its ends.
 std::vector<std::array<Vec3, 2>> chords_of(const Torus& ring);
