@@ -200,6 +200,9 @@ inline constexpr float lasting_claim_ratio = 3.0F;  // ratio; trial
 inline constexpr float excess_claim_time = 0.05F;  // s; trial
 /// What a list is granted of each of its bodies, beside their other contacts. A cube's face has about as much.
 inline constexpr float probe_mobility = 4.0F;  // of a point, times the mass; trial
+/// A probe's mobility along its normal counts this many times. A spring that opens and closes throws a body off faster
+/// than it came if k h^2/m + c h/m is above 2, and at the bound for stability that is 3.
+inline constexpr float touch_claim_ratio = 2.0F;  // ratio; derived
 /// A list's origin is the mean of this many of its probes.
 inline constexpr int origin_probes = 8;  // probes; trial
 /// A ball that is this much larger than a box meets it as a probe.
@@ -210,6 +213,9 @@ inline constexpr float most_ringing_slops = 1.0F;  // slops; trial
 inline constexpr float relaxed_turn = 0.02F;  // rad; trial
 /// A slider leaves its home only for a dip whose second derivative, by its slide, is above this.
 inline constexpr float least_dip_slops = 0.125F;  // slops; trial
+/// How far an arc searches for one. Arcs turn to keep a dip within half a span of one of them, so its neighbours stay
+/// at home. If they sprang to and fro as a loaded coin rocked, they would keep it rocking.
+inline constexpr float arc_search_spans = 1.25F;  // spans; derived
 /// The search for a dip ends at this slope.
 inline constexpr float dip_slope = 1e-3F;  // sine; trial
 /// Or after this many steps.
@@ -378,7 +384,10 @@ inline constexpr float substep_hysteresis = 1.02F;  // ratio; trial
 inline constexpr int calm_frames_to_lower = 30;  // frames; trial
 /// On particles, a count that is this much too high comes down at once.
 inline constexpr float far_too_many_substeps = 1.4F;  // ratio; trial
-/// It then comes down to this share in each frame.
+/// That is only while some body is as fast as a fall by this much makes it. Softer springs set a load bouncing, which
+/// must not count as the motion that lets them soften again.
+inline constexpr float lively_fall_share = 0.025F;  // sizes; trial
+/// The count then comes down to this share in each frame.
 inline constexpr float substep_step_down = 0.8F;  // ratio; trial
 /// Users are warned when the most substeps have been too few for this long.
 inline constexpr int too_soft_frames = 30;  // frames; trial

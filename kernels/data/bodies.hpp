@@ -50,6 +50,8 @@ struct Body {
   int quiet_frames;
   unsigned woken;                // the last collision step that woke the island named after this body
   vec3 quiet_shift, quiet_turn;  // in the present half of its quiet frames
+  float burden;  // the greatest weight that bears on it, from any side and through any chain of contacts (N)
+  unsigned required_for_depth;  // bits of the substeps that its springs asked for when it was last awake
 };
 
 CLATTER_KERNEL bool is_moving(BodyMode mode) { return mode == BodyMode::awake || mode == BodyMode::asleep; }
@@ -90,17 +92,18 @@ struct Span {
 
 /// Per body, for one collision step.
 struct BodyScratch {
-  float motion_margin;       // how far any point of it may travel
-  float speed;               // of its fastest point
-  unsigned neighbour_speed;  // bits of the speed of the fastest body that may strike it
-  int listed;                // how many of its pairs are in `live_ends`
-  float mobility;            // largest eigenvalue of its contacts' weights over its mass matrix
-  float support;             // k h^2 of the contacts that hold it up
-  float near_support;        // of the nearest of them alone
-  float nearest_support;     // the least depth that counts as near
-  float load, strain;        // the next estimates of those in Body
-  int in_heap;               // 1 when it lies misaligned on another moving body
-  int parent;                // in the union-find of islands
+  float motion_margin;         // how far any point of it may travel
+  float speed;                 // of its fastest point
+  unsigned neighbour_speed;    // bits of the speed of the fastest body that may strike it
+  int listed;                  // how many of its pairs are in `live_ends`
+  float mobility;              // largest eigenvalue of its contacts' weights over its mass matrix
+  float support;               // k h^2 of the contacts that hold it up
+  float near_support;          // of the nearest of them alone
+  float nearest_support;       // the least depth that counts as near
+  float load, strain, burden;  // the next estimates of those in Body
+  int unused;
+  int in_heap;  // 1 when it lies misaligned on another moving body
+  int parent;   // in the union-find of islands
   int stays_awake,
       grounded;    // of the island that it is the root of: 1 when a body is not quiet; when one rests on ground
   Key grain_load;  // in fixed point: the masses of the grains beside it, each over its effective mass at that point

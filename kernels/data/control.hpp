@@ -84,6 +84,7 @@ struct Control {
   int unsettled;   // the last pass down the stacks in which a load still changed
   int any_quiet;   // 1 when some body has been quiet for long enough to sleep
   int misaligned;  // how many contacts are
+  int lively;      // 1 when some body is fast enough for the substeps to come down at once
   SubstepParams params;
   int margin_exceeded;  // 1 when a body has used up its margin
   int queued[2];        // lengths of the two impact queues

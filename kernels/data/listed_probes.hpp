@@ -47,7 +47,7 @@ struct alignas(16) ListedProbe {
   vec3 normal;  // in the field's axes
   float core;
   vec3 tip;            // from its centre to the point of the surface that it stands for. Of a shaft, to the end
-  float own_mobility;  // where it last touched: see mobility_at
+  float own_mobility;  // where it last touched: see claim_at
   vec3 curve;          // the way in which the field curves off from that plane x the root of its curvature
   float field_mobility;
   vec3 stretch;
@@ -131,7 +131,8 @@ struct alignas(16) ProbeFrame {
 
   // Constant through a collision step.
   float slop, friction, relaxation, most_eased;
-  Row claim_per_mobility;  // the owner's, and the field's
+  float own_claim, field_claim;  // for each unit of mobility
+  float own_share, field_share;  // the list's, of each body's L
   vec3 base;
   int list, owner, field;
   int one_sided;

@@ -46,8 +46,9 @@ class DipSearch {
         wanted_(wanted),
         least_dip_(least_dip_slops * slop) {}
 
-  /// A slider stays at home unless the distance has a dip within twice its span. Then it goes as near to that as it
-  /// can, so that the dip passes from one slider to the next with no jump. `last` is where it was.
+  /// A slider stays at home unless the distance has a dip within twice its span, or an arc a little beyond
+  /// its own. Then it goes as near to that as it can, so that the dip passes from one to the next with no jump. `last`
+  /// is where it was.
   CLATTER_KERNEL ProbeTouch run(const ProbeTouch& last) const {
     Place from = place_at(last.bulge > 0 && span_.bends() ? lowest_along(last.near.normal) : last.slide);
     if (!from.near.found()) return {{from.near.distance - length_ * (1 + magnitude(from.t)), vec3(0)}};
@@ -62,11 +63,12 @@ class DipSearch {
     const Place start = from;
     const float way = from.slope < 0 ? 1.0F : -1.0F;
     // In short steps, since one could pass over both the dip and the rise behind it.
-    const float ahead = from.t * way < 1 ? way : 2 * way;
+    const float furthest = span_.bends() ? arc_search_spans : 2.0F;
+    const float ahead = from.t * way < 1 ? way : furthest * way;
     Place to = place_at(from.t * way < 0 ? 0.0F : ahead);
-    while (to.slope * way < 0 && to.t * way < 2 && to.near.distance < from.near.distance) {
+    while (to.slope * way < 0 && to.t * way < furthest && to.near.distance < from.near.distance) {
       from = to;
-      to = place_at(to.t + way);
+      to = place_at(lesser(to.t * way + 1, furthest) * way);
     }
     const float dip = (to.slope - from.slope) / (to.t - from.t);
     if (!(to.slope * way > 0 && dip > least_dip_)) return {start.t == 0 ? start.near : place_at(0).near};

@@ -141,14 +141,15 @@ CLATTER_KERNEL void for_contacts_of_pair(Access<const Bodies, const Pairs> s, in
   }
 }
 
+CLATTER_KERNEL float burden_of(Access<const Bodies> s, int body) {
+  if (!s.dynamic(body)) return 0;
+  return greater(greater(s.bodies()[body].load, s.bodies()[body].burden),
+                 s.model().bodies[body].mass * greater(norm(s.model().gravity), least_easing));
+}
+
 /// The most force with which overlap is eased apart (N).
 CLATTER_KERNEL float easing_force_of(Access<const Bodies> s, const Pair& pair) {
-  const auto load = [&](int body) {
-    return s.dynamic(body) ? greater(s.bodies()[body].load,
-                                     s.model().bodies[body].mass * greater(norm(s.model().gravity), least_easing))
-                           : 0.0F;
-  };
-  return easing_loads * greater(load(pair.first), load(pair.second));
+  return easing_loads * greater(burden_of(s, pair.first), burden_of(s, pair.second));
 }
 
 /// How far a list of probes may sink. A face that carries a stack, or slides over seams, has to be stiff. A body that
@@ -211,6 +212,17 @@ CLATTER_KERNEL void for_contacts_of(Access<const Scratch, const Grid, const Scan
     for (int k = contact_index(s, slot); k < contact_index(s, slot + 1); ++k)
       visit(k, s.contacts().summaries[k], ends[i] % 2 == 1);
   }
+}
+
+/// Passes burdens on by one contact. A load is foreseen from supports alone, and misses a weight that leans or hangs.
+/// A force that is locked into a wedge is no burden, since it counts for no more than the neighbour's own.
+CLATTER_KERNEL float next_burden(Access<const Bodies, const Scratch, const Grid, const Scan, const Contacts> s,
+                                 int body) {
+  float burden = 0;
+  for_contacts_of(s, body, [&](int /*number*/, const ContactSummary& contact, bool second) {
+    burden = greater(burden, lesser(contact.load, burden_of(s, second ? contact.first : contact.second)));
+  });
+  return burden;
 }
 
 }  // namespace clatter::kernels

@@ -80,7 +80,10 @@ CLATTER_KERNEL void pack_probes(Access<const Bodies, const Scratch, Pairs, const
                      greater(1 / list.stiffness, list.load > 0 ? list.compression / list.load : 0.0F);
   const float own = s.scratch()[owner_of(contact)].mobility;
   const float other = s.scratch()[field_of(contact)].mobility;
-  frame.claim_per_mobility = {own / (probe_mobility * (own + other)), other / (probe_mobility * (own + other)), 0, 0};
+  frame.own_claim = own / (probe_mobility * (own + other));
+  frame.field_claim = other / (probe_mobility * (own + other));
+  frame.own_share = own > 0 ? probed_mobility_of(s, contact, owner_of(contact)) / own : 0.0F;
+  frame.field_share = other > 0 ? probed_mobility_of(s, contact, field_of(contact)) / other : 0.0F;
   frame.base = list.base;
   frame.list = s.contacts().places[number];
   frame.owner = owner_of(contact);

@@ -32,7 +32,7 @@ class ProbePress {
     const Quad<T> tip = lanes_(&ListedProbe::tip);
     // See push_back.
     const Quad<T> own = lanes_(&ListedProbe::slack);  // slack, swung, length, area
-    const Quad<T> per_mobility = lanes_(&ProbeFrame::claim_per_mobility);
+    const Quad<T> per_mobility = lanes_(&ProbeFrame::own_claim);
     const T claim =
         own.w * (tip.w * per_mobility.x + spring.field_mobility * per_mobility.y) *
         clamped(T(1.0F) + (spring.depth - spring.rest_offset) / (slop() * T(claim_gap_slops)), zero, T(1.0F));

@@ -142,7 +142,9 @@ class Looker {
 
     probe.seen = pose.centre_of(probe);
     probe.seen_depth = probe.core - touch.near.distance;
-    probe.curve = view_.field.curve_at(pose.list.base + in_line, touch.near.normal);
+    // An edge that lies across a round body rolls on the curve that its bulge already stands for.
+    const bool crosses = touch.bulge > 0 && !rail.bends();
+    probe.curve = crosses ? vec3(0) : view_.field.curve_at(pose.list.base + in_line, touch.near.normal);
     probe.normal = touch.near.normal + probe.curve * glm::dot(probe.curve, probe.seen - in_line);
     probe.swung = -pose.turned * probe.length;
     // An arc or a slider that is at home may have a nearer place on its span.
@@ -157,11 +159,13 @@ class Looker {
     const ProbePose& pose = view_.pose;
     const bool tipped = probe.tip != vec3(0) && probe.length == 0;
     const bool rolls = !tipped && (probe.slack == runaway || probe.kind == ProbeKind::ball);
-    const vec3 offset = tipped || rolls ? probe.tip : (probe.normal * pose.axes) * -probe.radius;
-    probe.own_mobility =
-        mobility_at(view_.owner, pose.list.origin + probe.centre + offset, rolls ? probe.radius : 0.0F);
-    probe.field_mobility = mobility_at(
-        view_.field.model(), pose.list.base + probe.seen + probe.normal * (probe.seen_depth - probe.radius), 0);
+    const vec3 normal = probe.normal * pose.axes;
+    const vec3 offset = tipped || rolls ? probe.tip : normal * -probe.radius;
+    probe.own_mobility = claim_at(view_.owner, pose.list.origin + probe.centre + offset, rolls ? probe.radius : 0.0F,
+                                  normal, frame_.own_share);
+    probe.field_mobility =
+        claim_at(view_.field.model(), pose.list.base + probe.seen + probe.normal * (probe.seen_depth - probe.radius), 0,
+                 probe.normal, frame_.field_share);
   }
 
   CLATTER_CALLED void look_with(ListedProbe& probe) const {

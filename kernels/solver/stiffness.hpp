@@ -32,6 +32,20 @@ CLATTER_KERNEL float mobility_at(const BodyModel& model, const vec3& arm, float 
   return 1 + (spread > 0 ? square(root(turning) + spread * root(largest(per_square))) : turning);
 }
 
+/// What a probe claims of a body, for each unit of its area. Its list has that `share` of the body's L.
+CLATTER_KERNEL float claim_at(const BodyModel& model, const vec3& arm, float spread, const vec3& normal, float share) {
+  const float mobility = mobility_at(model, arm, spread);
+  if (mobility == 0) return 0;
+  const vec3 lever = glm::cross(arm, normal);
+  return greater(
+      mobility, touch_claim_ratio * share * (1 + glm::dot(lever, lever / model.inertia) * (model.mass / model.moment)));
+}
+
+/// What a list of probes adds to the L of one of its bodies.
+CLATTER_KERNEL float probed_mobility_of(Access<> s, const ContactSummary& contact, int body) {
+  return contact.points * probe_mobility * (contact.weight / s.model().bodies[body].mass);
+}
+
 /// An upper bound on L. K is the inertia matrix of the weighted points; Gershgorin's discs bound its eigenvalues.
 CLATTER_KERNEL float mobility_of(Access<const Scratch, const Grid, const Scan, const Contacts> s, int body) {
   const BodyModel& model = s.model().bodies[body];
@@ -45,7 +59,7 @@ CLATTER_KERNEL float mobility_of(Access<const Scratch, const Grid, const Scan, c
   float probed = 0;
   for_contacts_of(s, body, [&](int /*number*/, const ContactSummary& contact, bool second) {
     if (contact.probed != 0) {
-      probed += contact.points * probe_mobility * (contact.weight / model.mass);
+      probed += probed_mobility_of(s, contact, body);
       return;
     }
     const ArmMoments& arms = contact.arms[second ? 1 : 0];

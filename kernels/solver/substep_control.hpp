@@ -272,7 +272,7 @@ CLATTER_KERNEL void choose_substeps(Team& team, Access<Control, Bodies, Scratch,
   team.once([&] {
     raise_substeps(control.substep_control,
                    greater(number_of(control.required_substeps), static_cast<float>(s.model().least_substeps)),
-                   s.model().particles.enabled != 0);
+                   s.model().particles.enabled != 0 && control.lively != 0);
   });
 }
 

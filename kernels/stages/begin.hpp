@@ -25,6 +25,7 @@ CLATTER_KERNEL void measure_speed(Access<Control, Bodies, Scratch> s, int index)
   s.scratch()[index].speed = speed;
   if (speed > 0 && s.kinematic(index)) note_work(s.control(), s.model().grains.cluster_count > 0);
   atomic_max(s.control().top_speed, bits_of(speed));
+  if (square(speed) > 2 * norm(s.model().gravity) * lively_fall_share * model.size) atomic_store(s.control().lively, 1);
   atomic_max(s.control().required_substeps, bits_of(substeps_for_speed(model, speed, angular_velocity)));
 }
 
@@ -68,7 +69,7 @@ struct BeginCollisionStep {
       control.next_action = bits_of(s.group().frame + 1);
       control.pairs_found = 0;
       control.top_speed = control.required_substeps = control.required_for_depth = 0;
-      control.unsettled = control.margin_exceeded = control.any_quiet = control.misaligned = 0;
+      control.unsettled = control.margin_exceeded = control.any_quiet = control.misaligned = control.lively = 0;
     });
     for_bodies(team, s.group(), [&](int body) { measure_speed(s, body); });
     if (team.read(control.removal) != 0) for_pairs(team, s.group(), [&](int i) { wake_neighbours(s, i); });

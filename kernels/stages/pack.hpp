@@ -43,8 +43,9 @@ struct Pack {
     const int pair_count = team.read(control.pair_count);
     for_pairs(team, s.group(), [&](int i) { summarise_pair(s, i); });
     for_bodies(team, s.group(), Cost::heavy, [&](int body) {
-      if (s.awake_dynamic(body))
-        s.scratch()[body].mobility = mobility_of(s, body) * (1 + lesser(grain_load_of(s, body), 1.0F) / 2);
+      if (!s.awake_dynamic(body)) return;
+      s.scratch()[body].mobility = mobility_of(s, body) * (1 + lesser(grain_load_of(s, body), 1.0F) / 2);
+      if (s.model().probes.enabled != 0) s.scratch()[body].burden = next_burden(s, body);
     });
     if (s.model().fixed_substeps == 0) {
       const int contacts = contact_index(s, slot_count(s, pair_count));

@@ -10,8 +10,9 @@
 
 namespace clatter::kernels {
 
-CLATTER_KERNEL void unpack_body(Access<Control, Bodies, const Scan, const Solver, const Impacts, Grains> s, int index,
-                                float elapsed) {
+CLATTER_KERNEL void unpack_body(
+    Access<Control, Bodies, const Scratch, const Scan, const Solver, const Impacts, Grains> s, int index,
+    float elapsed) {
   if (s.bodies()[index].mode == BodyMode::soft) unpack_soft_body(s, index, elapsed);
   if (!is_moving(s.bodies()[index].mode)) return;
   Body body = current_body(s, index, elapsed);
@@ -20,11 +21,26 @@ CLATTER_KERNEL void unpack_body(Access<Control, Bodies, const Scan, const Solver
     body.quiet_shift += vector_of(motion.shift);
     body.quiet_turn += vector_of(motion.turn) * 2.0F;
   }
+  if (s.awake(index)) {
+    body.burden = s.scratch()[index].burden;
+    body.required_for_depth = 0;
+  } else {
+    atomic_max(s.control().required_for_depth, body.required_for_depth);  // it may wake at any time
+  }
   s.bodies()[index] = body;
   const vec3 total = magnitude(vec3(body.position)) + magnitude(body.velocity) +
                      magnitude(body.angular_momentum / s.model().bodies[index].inertia);
   if (!(total.x + total.y + total.z + magnitude(static_cast<float>(body.orientation.w)) < runaway))
     atomic_min(s.control().runaway_body, index);
+}
+
+CLATTER_KERNEL void note_depth(Access<Control, Bodies> s, const ContactSummary& contact, int substeps) {
+  const unsigned required = bits_of(substeps_for_depth(s, contact, substeps));
+  atomic_max(s.control().required_for_depth, required);
+  if (s.model().sleep == 0) return;
+  for (const int body : {contact.first, contact.second}) {
+    if (s.awake(body)) atomic_max(s.bodies()[body].required_for_depth, required);
+  }
 }
 
 struct Unpack {
@@ -46,9 +62,7 @@ struct Unpack {
     team.for_each(params.patches + params.lists, [&](int i) {
       i < params.patches ? unpack_patch(s, i, frame_ends) : unpack_list(s, params, i - params.patches, frame_ends);
       watch_overlap(s, params, i);
-      if (frame_ends)
-        atomic_max(control.required_for_depth,
-                   bits_of(substeps_for_depth(s, s.contacts().summaries[i], params.substeps)));
+      if (frame_ends) note_depth(s, s.contacts().summaries[i], params.substeps);
     });
     if (frame_ends) watch_energy(team, s);
     team.once([&] {

@@ -77,6 +77,7 @@ TEST(Probes, LetANeedleComeToRestUnderARing) {
     world.step();
     EXPECT_LT(glm::length(state_of(world, "needle").angular_velocity), 0.1);
   }
+  EXPECT_LT(glm::length(state_of(world, "ring").velocity), 1e-4);
   EXPECT_GT(state_of(world, "ring").position.y, 0.0067);  // it is still on the needle
 }
 
@@ -93,6 +94,65 @@ TEST(Probes, KeepAHammerOutOfACoinInTheFrameThatItLandsIn) {
       EXPECT_GT(state_of(world, "hammer").position.y, 0.051 - 0.001 / 8) << gap << ", frame " << frame;
     }
   }
+}
+
+BodyDef weighing(BodyDef body, double mass) {
+  body.mass = mass;
+  return body;
+}
+
+BodyDef pencil(const std::string& name, double x) {
+  return weighing(turned(shaped(name, Cylinder{0.0035, 0.17}, {x, 0.0035, 0}), {1, 0, 0}, 90), 0.005);
+}
+
+TEST(Probes, DoNotDriveABoxAlongItsRollers) {
+  Scene scene = on_floor(0.5);
+  scene.world.sleep = false;
+  scene.bodies = {pencil("left", -0.024), pencil("right", 0.024), weighing(box("a", {0, 0.057, 0}, Vec3(0.1)), 5)};
+  World world(scene, one_cpu);
+  run(world, 2);
+  EXPECT_NEAR(state_of(world, "a").position.x, 0, 1e-5);
+}
+
+TEST(Probes, CarryAWeightThatHangsFromALightRing) {
+  Scene scene = on_floor(0.5);
+  scene.planes.clear();
+  // Each ring's tube lies on the one above, and its centre is lower.
+  scene.bodies = {fixed(turned(shaped("hook", Torus{0.02, 0.003}, Vec3(0)), {1, 0, 0}, 90)),
+                  weighing(turned(shaped("link", Torus{0.02, 0.003}, {0, -0.034, 0}), {0, 0, 1}, 90), 0.005),
+                  weighing(turned(shaped("weight", Torus{0.02, 0.003}, {0, -0.068, 0}), {1, 0, 0}, 90), 2)};
+  World world(scene, one_cpu);
+  run(world, 1);
+  EXPECT_NEAR(state_of(world, "link").position.y, -0.034, 1.2e-4);  // four slops
+  EXPECT_NEAR(state_of(world, "weight").position.y, -0.068, 2.4e-4);
+}
+
+TEST(Probes, AreAsStiffOnWakingAsWhenTheyFellAsleep) {
+  Scene scene = on_floor(0.5);
+  scene.world.sleep = true;
+  scene.materials[0].rolling_friction = 0.01;
+  scene.bodies = {pencil("prop", 0.035), weighing(turned(box("a", {0, 0.0542, 0}, Vec3(0.1)), {0, 0, 1}, 4.7), 5),
+                  moving(ball("far", {1, 0.01, 0}, 0.01), {0.5, 0, 0})};
+  World world(scene, one_cpu);
+  run(world, 2.5);
+  const BodyState asleep = state_of(world, "a");
+  ASSERT_TRUE(asleep.asleep);
+  world.push(asleep.id, {0, 0, 1e-3}, asleep.position);
+  for (int frame = 0; frame < 20; ++frame) {
+    world.step();
+    EXPECT_NEAR(state_of(world, "a").position.y, asleep.position.y, 2e-5);
+  }
+}
+
+TEST(Probes, LetACoinComeToRestUnderTheEdgeOfABox) {
+  Scene scene = on_floor(0.5);
+  scene.world.sleep = true;
+  scene.materials[0].rolling_friction = 0.002;
+  scene.bodies = {weighing(shaped("coin", Cylinder{0.012, 0.002}, {0.045, 0.001, 0}), 0.007),
+                  weighing(box("a", {0, 0.054, 0}, Vec3(0.1)), 1)};
+  World world(scene, one_cpu);
+  run(world, 3);
+  EXPECT_TRUE(state_of(world, "coin").asleep);
 }
 
 TEST(Probes, PressEvenlyInAListThatIsTooLongToNote) {
