@@ -213,8 +213,8 @@ inline constexpr float most_ringing_slops = 1.0F;  // slops; trial
 inline constexpr float relaxed_turn = 0.02F;  // rad; trial
 /// A slider leaves its home only for a dip whose second derivative, by its slide, is above this.
 inline constexpr float least_dip_slops = 0.125F;  // slops; trial
-/// How far an arc searches for one. Arcs turn to keep a dip within half a span of one of them, so its neighbours stay
-/// at home. If they sprang to and fro as a loaded coin rocked, they would keep it rocking.
+/// An arc leaves home for an end that already touches only if the dip is this near. Arcs turn to keep a dip within half
+/// a span of one of them, so no neighbour springs in as a loaded coin rocks, which would keep it rocking.
 inline constexpr float arc_search_spans = 1.25F;  // spans; derived
 /// The search for a dip ends at this slope.
 inline constexpr float dip_slope = 1e-3F;  // sine; trial

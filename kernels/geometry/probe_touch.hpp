@@ -46,10 +46,9 @@ class DipSearch {
         wanted_(wanted),
         least_dip_(least_dip_slops * slop) {}
 
-  /// A slider stays at home unless the distance has a dip within twice its span, or an arc a little beyond
-  /// its own. Then it goes as near to that as it can, so that the dip passes from one to the next with no jump. `last`
-  /// is where it was.
-  CLATTER_KERNEL ProbeTouch run(const ProbeTouch& last) const {
+  /// A slider stays at home unless the distance has a dip within `furthest` spans. Then it goes as near to that as it
+  /// can, so that the dip passes from one slider to the next with no jump. `last` is where it was.
+  CLATTER_KERNEL ProbeTouch run(const ProbeTouch& last, float furthest) const {
     Place from = place_at(last.bulge > 0 && span_.bends() ? lowest_along(last.near.normal) : last.slide);
     if (!from.near.found()) return {{from.near.distance - length_ * (1 + magnitude(from.t)), vec3(0)}};
     if (last.bulge > 0 && magnitude(from.slope) < dip_slope * length_ && (!span_.bends() || own_dip(from) > least_dip_))
@@ -63,7 +62,7 @@ class DipSearch {
     const Place start = from;
     const float way = from.slope < 0 ? 1.0F : -1.0F;
     // In short steps, since one could pass over both the dip and the rise behind it.
-    const float furthest = span_.bends() ? arc_search_spans : 2.0F;
+
     const float ahead = from.t * way < 1 ? way : furthest * way;
     Place to = place_at(from.t * way < 0 ? 0.0F : ahead);
     while (to.slope * way < 0 && to.t * way < furthest && to.near.distance < from.near.distance) {
@@ -160,9 +159,15 @@ struct ProbeLook {
   CLATTER_CALLED ProbeTouch plain(const ProbeField& field, vec3 lift) const {
     if (span.along == vec3(0)) return {field.at(span.home + lift, radius + range, radius + near_slops * slop)};
     const Rail lifted{span.home + lift, span.along, span.inward};
-    const ProbeTouch touch =
-        DipSearch(field, lifted, radius + range, radius + greater(range - look_steps * slop, 0.0F) + slop / 2, slop)
-            .run(last);
+    const DipSearch search(field, lifted, radius + range, radius + greater(range - look_steps * slop, 0.0F) + slop / 2,
+                           slop);
+    ProbeTouch touch;
+    for (float furthest = 2;; furthest = arc_search_spans) {
+      touch = search.run(last, furthest);
+      const bool springs_in =
+          span.bends() && magnitude(touch.slide) == 1 && last.slide == 0 && touch.near.distance < radius;
+      if (!springs_in || furthest == arc_search_spans) break;
+    }
     if (kind != ProbeKind::shaft || !touch.near.found()) return touch;
     // Its sphere stands out at the cylinder's ends, and must not touch there. What is nearer to an end than to the side
     // has come in through that end.

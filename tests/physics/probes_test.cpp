@@ -155,6 +155,17 @@ TEST(Probes, LetACoinComeToRestUnderTheEdgeOfABox) {
   EXPECT_TRUE(state_of(world, "coin").asleep);
 }
 
+TEST(Probes, LetADroppedCoinLieFlat) {
+  for (const double degrees : {25, 35, 45}) {
+    Scene scene = on_floor(0.4);
+    scene.materials[0].restitution = 0.3;
+    scene.bodies = {moving(turned(shaped("a", Cylinder{0.02, 0.002}, {0, 0.05, 0}), {1, 0, 0}, degrees), {0.1, 0, 0})};
+    World world(scene, one_cpu);
+    run(world, 3);
+    EXPECT_NEAR(state_of(world, "a").position.y, 0.001, 5e-5) << degrees;
+  }
+}
+
 TEST(Probes, PressEvenlyInAListThatIsTooLongToNote) {
   Scene scene = on_floor(0.3);
   scene.world.spacing = 0.001;
