@@ -166,6 +166,25 @@ TEST(Probes, LetADroppedCoinLieFlat) {
   }
 }
 
+TEST(Probes, FindBothPlacesWhereARodCrossesARim) {
+  for (const double degrees : {0, 15, 30}) {
+    Scene scene = on_floor(0.5);
+    BodyDef coin = turned(shaped("a", Cylinder{0.025, 0.0007}, {0, 0.012, 0}), {1, 0, 0}, 10);
+    coin.orientation *= glm::angleAxis(glm::radians(degrees), Vec3(0, 1, 0));
+    scene.bodies = {fixed(turned(shaped("rod", Cylinder{0.0027, 0.1}, {0.022, 0.0027, 0}), {1, 0, 0}, 90)), coin};
+    World world(scene, one_cpu);
+    run(world, 1);
+    const BodyState state = state_of(world, "a");
+    double least = 1;
+    for (int i = 0; i < 629; ++i) {
+      const Vec3 rim =
+          state.position + state.orientation * Vec3(0.025 * std::cos(i / 100.0), -0.00035, 0.025 * std::sin(i / 100.0));
+      least = std::min(least, std::hypot(rim.x - 0.022, rim.y - 0.0027));
+    }
+    EXPECT_GT(least, 0.0027 - 0.0007 / 8) << degrees;
+  }
+}
+
 TEST(Probes, PressEvenlyInAListThatIsTooLongToNote) {
   Scene scene = on_floor(0.3);
   scene.world.spacing = 0.001;
