@@ -50,7 +50,8 @@ class DipSearch {
   /// can, so that the dip passes from one slider to the next with no jump. `last` is where it was.
   CLATTER_KERNEL ProbeTouch run(const ProbeTouch& last, float furthest) const {
     // An arc that has followed one dip to its end starts from home, since a rod crosses a rim twice.
-    Place from = place_at(!span_.bends() ? last.slide : last.bulge > 0 ? lowest_along(last.near.normal) : 0.0F);
+    const float resumed = span_.bends() ? 0.0F : last.slide;
+    Place from = place_at(last.bulge > 0 && span_.bends() ? lowest_along(last.near.normal) : resumed);
     if (!from.near.found()) return {{from.near.distance - length_ * (1 + magnitude(from.t)), vec3(0)}};
     if (last.bulge > 0 && magnitude(from.slope) < dip_slope * length_ && (!span_.bends() || own_dip(from) > least_dip_))
       return touch_at(from, square(length_) / last.bulge);

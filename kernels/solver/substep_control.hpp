@@ -220,22 +220,23 @@ CLATTER_KERNEL void split_substeps(Team& team, Access<Control, const Bodies, con
   });
 }
 
+CLATTER_KERNEL void classify_contact(Access<Control, const Bodies, Scratch> s, ContactSummary& contact) {
+  contact.carried = carried_by(s, contact);
+  contact.misaligned = static_cast<int>(is_misaligned(s, contact));
+  // While probes are apart their depth is only a bound, so it cannot tell which support is the nearest.
+  if (contact.probed != 0 && may_meet(s, contact))
+    atomic_max(s.control().required_substeps, bits_of(substeps_for_landing(s, contact)));
+  if (contact.misaligned == 0 || contact.points == 0 || !s.awake(contact.first) || !s.awake(contact.second)) return;
+  atomic_add(s.control().misaligned, 1);
+  atomic_store(s.scratch()[contact.first].in_heap, 1);
+  atomic_store(s.scratch()[contact.second].in_heap, 1);
+}
+
 template <class Team>
 CLATTER_KERNEL void choose_substeps(Team& team, Access<Control, Bodies, Scratch, const Grid, const Scan, Contacts> s,
                                     int contact_count) {
   Control& control = s.control();
-  team.for_each(contact_count, [&](int i) {
-    ContactSummary& contact = s.contacts().summaries[i];
-    contact.carried = carried_by(s, contact);
-    contact.misaligned = static_cast<int>(is_misaligned(s, contact));
-    // While probes are apart their depth is only a bound, so it cannot tell which support is the nearest.
-    if (contact.probed != 0 && may_meet(s, contact))
-      atomic_max(control.required_substeps, bits_of(substeps_for_landing(s, contact)));
-    if (contact.misaligned == 0 || contact.points == 0 || !s.awake(contact.first) || !s.awake(contact.second)) return;
-    atomic_add(control.misaligned, 1);
-    atomic_store(s.scratch()[contact.first].in_heap, 1);
-    atomic_store(s.scratch()[contact.second].in_heap, 1);
-  });
+  team.for_each(contact_count, [&](int i) { classify_contact(s, s.contacts().summaries[i]); });
   team.for_each(contact_count + 1, [&](int i) {
     if (i == contact_count) {
       control.substep_control.allowed_slops =

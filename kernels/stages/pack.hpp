@@ -31,6 +31,12 @@ CLATTER_KERNEL SubstepParams substep_params_of(Access<const Scan> s) {
                              : 0};
 }
 
+CLATTER_KERNEL void weigh_contacts(Access<const Bodies, Scratch, const Grid, const Scan, const Contacts> s, int body) {
+  if (!s.awake_dynamic(body)) return;
+  s.scratch()[body].mobility = mobility_of(s, body) * (1 + lesser(grain_load_of(s, body), 1.0F) / 2);
+  if (s.model().probes.enabled != 0) s.scratch()[body].burden = next_burden(s, body);
+}
+
 /// Runs after the scan.
 struct Pack {
   static constexpr const char* label = "patches";
@@ -42,11 +48,7 @@ struct Pack {
     if (team.read(control.halted) != 0) return;
     const int pair_count = team.read(control.pair_count);
     for_pairs(team, s.group(), [&](int i) { summarise_pair(s, i); });
-    for_bodies(team, s.group(), Cost::heavy, [&](int body) {
-      if (!s.awake_dynamic(body)) return;
-      s.scratch()[body].mobility = mobility_of(s, body) * (1 + lesser(grain_load_of(s, body), 1.0F) / 2);
-      if (s.model().probes.enabled != 0) s.scratch()[body].burden = next_burden(s, body);
-    });
+    for_bodies(team, s.group(), Cost::heavy, [&](int body) { weigh_contacts(s, body); });
     if (s.model().fixed_substeps == 0) {
       const int contacts = contact_index(s, slot_count(s, pair_count));
       team.read(control.substep) == 0 ? choose_substeps(team, s, contacts) : split_substeps(team, s, contacts);

@@ -69,7 +69,9 @@ CLATTER_KERNEL void refresh_pairs(Team& team, Access<Control, Bodies, const Scra
       refresh_pair(s, index, workspace);
       tally_pair(s, index);
     });
-    if (again || (count = team.read(queued)) == 0) return;
+    if (again) return;
+    count = team.read(queued);
+    if (count == 0) return;
     team.template for_crews_with<ProbeWorkspace, PairWorkspace>(
         count, [&](const auto& crew, int i, ProbeWorkspace& workspace) {
           const Key relisting = relistings[i];

@@ -61,7 +61,7 @@ struct ThreadGroup {
  private:
   /// A bit for each of the group's lanes.
   __device__ __forceinline__ unsigned vote(bool set) const {
-    return (__ballot_sync(members, set) & members) >> (threadIdx.x % warpSize - lane);
+    return (__ballot_sync(members, static_cast<int>(set)) & members) >> (threadIdx.x % warpSize - lane);
   }
   __device__ __forceinline__ float least_of(float value) const {
     for (int half = width / 2; half > 0; half /= 2)
