@@ -25,6 +25,7 @@ CLATTER_KERNEL FeatureEdge box_edge(const vec3& half, int edge) {
 /// The nodes that are still to be visited in a tree of feature edges, and in the search of one branch of it.
 struct EdgeStacks {
   int tree[deepest_tree], branch[deepest_tree];
+  Planes planes;  // of one particle
 };
 
 /// One direction of the search. It works in the field's frame.
@@ -50,6 +51,7 @@ class ParticleSearch {
 
   /// Returns how far apart the two are at least, as far as these particles can tell.
   CLATTER_KERNEL float run(EdgeStacks& stacks) {
+    planes_ = &stacks.planes;
     if (own_.kind == ShapeKind::sphere) touch_particle(pose_.position, own_.half.x, vec3(0));
     if (own_.kind == ShapeKind::box) {
       for (int edge = 0; edge < box_edges; ++edge) walk(box_edge(own_.half, edge));
@@ -173,7 +175,8 @@ class ParticleSearch {
       near = next;
     }
 
-    Planes planes;
+    Planes& planes = *planes_;
+    planes.count = 0;
     planes.tolerance = pair_frame_.slop * hidden_plane_slops;
     planes.items[planes.count++] = near;
     if (is_round(own_.kind)) gather_planes(field_, centre + velocity * time, limit, planes);
@@ -303,6 +306,7 @@ class ParticleSearch {
   bool flipped_;
   Pose pose_;  // of the owner
   Candidates& found_;
+  Planes* planes_ = nullptr;
   float field_radius_;
   float step_ = 0, inset_ = 0;
   float clearance_ = runaway;
