@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/broadphase/pairs.hpp"
-#include "kernels/solver/islands.hpp"
 #include "kernels/stages/begin.hpp"
+#include "kernels/stages/end_frame.hpp"
 #include "kernels/stages/list_grains.hpp"
 #include "kernels/stages/pack.hpp"
 #include "kernels/stages/substeps.hpp"
@@ -63,7 +63,7 @@ CLATTER_KERNEL void run_collision_step(Runner& run, const Model& model, const St
 template <class Runner>
 CLATTER_KERNEL void run_frame(Runner& run, const Model& model, const StepGroup& group) {
   while (run.another_collision_step()) run_collision_step(run, model, group);
-  run.template stage<Islands>();
+  run.template stage<EndFrame>();
 }
 
 }  // namespace clatter::kernels

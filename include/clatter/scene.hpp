@@ -45,6 +45,8 @@ struct WorldDef {
   double linear_damping = 0, angular_damping = 0;
   BroadPhase broad_phase = BroadPhase::grid;
   ContactModel contacts = ContactModel::automatic;
+  /// How far a structure may sink, as a share of one body's size. A quarter of it takes twice the substeps.
+  double tolerance = 0.015;
 };
 
 /// How the viewer shows and plays the scene. The simulation does not read it.

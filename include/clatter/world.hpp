@@ -94,6 +94,7 @@ struct Statistics {
   std::size_t memory;                           ///< bytes on the device
   long long contact_particles;                  ///< those that carry a force
   std::vector<Warning> warnings{};              ///< as World::warnings
+  int step_groups = 1;  ///< sets of bodies that are too far apart to meet, and each keep their own time
 };
 
 struct RunOptions {

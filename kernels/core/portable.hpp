@@ -109,6 +109,16 @@ CLATTER_KERNEL Key bits_of(double value) { return std::bit_cast<Key>(value); }
 CLATTER_KERNEL float number_of(unsigned bits) { return std::bit_cast<float>(bits); }
 CLATTER_KERNEL double number_of(Key bits) { return std::bit_cast<double>(bits); }
 
+/// A key that orders as the number does, whatever its sign. It is never zero.
+CLATTER_KERNEL Key rank_of(double value) {
+  constexpr Key sign = Key{1} << 63U;
+  return bits_of(value) >= sign ? ~bits_of(value) : bits_of(value) | sign;
+}
+CLATTER_KERNEL double ranked_as(Key rank) {
+  constexpr Key sign = Key{1} << 63U;
+  return number_of(rank >= sign ? rank - sign : ~rank);
+}
+
 CLATTER_KERNEL Key make_key(unsigned high, unsigned low) { return (Key{high} << 32U) | low; }
 CLATTER_KERNEL int high_of(Key key) { return static_cast<int>(key >> 32U); }
 CLATTER_KERNEL int low_of(Key key) { return static_cast<int>(key & 0xffffffffU); }

@@ -433,6 +433,26 @@ inline constexpr float most_polar_step = 0.5F;  // tangent of half the angle; tr
 /// Keeps the solve for a cluster's net torque finite when its grains lie in a line.
 inline constexpr float least_cluster_inertia = 1e-4F;  // squared spacings; trial
 
+// --- Step groups ---
+
+/// A body's territory reaches this far from its centre, and further by what it can travel in a frame.
+inline constexpr double territory_radii = 2.0;  // radii; trial
+/// No blow is expected to make a body faster than this. Four elastic balls, each far lighter than the last, reach 15.
+inline constexpr double most_speed_gain = 16.0;  // of the group's top speed; trial
+/// A body's bounds in the grid stay within this of its territory, but for what its speed adds.
+inline constexpr double surrounding_radii = 3.0;  // radii; derived
+/// A group is split only where territories this much wider would still be apart, so that it does not join again at
+/// once.
+inline constexpr double parting_slack = 2.0;  // ratio; trial
+/// How often a group is looked at for that.
+inline constexpr int regroup_frames = 30;  // frames; trial
+/// A group with fewer bodies than this spends most of its time on being a group.
+inline constexpr int small_group_bodies = 16;  // bodies; trial
+/// Beyond this many such groups, those that are nearest to each other stay together.
+inline constexpr int most_small_groups = 64;  // groups; trial
+/// With no more static bodies than this, every group has them all.
+inline constexpr int most_common_fixtures = 32;  // bodies; trial
+
 // --- Sleep ---
 
 /// A body is quiet while no point of it gets further than this speed would take it in half of quiet_frames_to_sleep.

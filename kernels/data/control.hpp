@@ -59,6 +59,13 @@ struct SubstepParams {
   CLATTER_KERNEL int first_probe_list() const { return lists - probe_lists; }
 };
 
+/// Where a group's moving bodies are as a frame ends, and how fast. All zero while it has none.
+struct Whereabouts {
+  Key below[3], above[3];  // ranks of the sides of a box around them, the lower ones negated
+  unsigned top_speed;      // bits
+  int unused;
+};
+
 /// Counts and flags. They stay on the device through a frame, and the host reads them once at its end.
 struct Control {
   SubstepControl substep_control;
@@ -94,6 +101,7 @@ struct Control {
   ProbeQueues probe_queues;
   GrainControl grains;
   Watch watch;
+  Whereabouts whereabouts;
 };
 
 /// Tells the watch that something other than gravity and contacts is doing work.

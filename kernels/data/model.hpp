@@ -47,6 +47,7 @@ struct Model {
   vec3 gravity;
   float heaviest;            // the mass of the heaviest body that moves, or 1
   float least_middle_depth;  // of any body that moves
+  float tolerance;           // how far a structure may sink, in sizes
   int fixed_substeps;        // zero to choose them
   int least_substeps;        // that the grains need
   int sleep;

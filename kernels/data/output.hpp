@@ -25,6 +25,14 @@ CLATTER_KERNEL Sample sample_of(const Body& body, const BodyModel& model) {
           .mode = body.mode};
 }
 
+/// Of a body that has not moved in this frame, at that share of it. A sleeper's contacts carry its weight.
+CLATTER_KERNEL Sample resting_sample(const Body& body, const BodyModel& model, const vec3& gravity, double share) {
+  Sample sample = sample_of(body, model);
+  if (body.mode == BodyMode::asleep) sample.impulse = gravity * -frame_time;
+  sample.impulse *= static_cast<float>(share);
+  return sample;
+}
+
 struct Ray {
   dvec3 origin, direction;
   double reach;

@@ -12,7 +12,8 @@
 namespace clatter::kernels {
 
 /// The bodies that share a clock: one count of substeps, and one series of collision steps. The pipeline steps one
-/// group. A world is a single group, so its members are the bodies from 0 to before `body_count`.
+/// group, and sees it as a world: its bodies are numbered from 0 to before `body_count`. src/world/groups.hpp forms
+/// them.
 struct StepGroup {
   Array<Control> control;  // one record
   double frame;            // frames completed
@@ -27,7 +28,7 @@ struct StepGroup {
 
 // Below, the stages that write a part are named as in pipeline.hpp. "Persistent" parts last from frame to frame.
 
-/// Persistent. BeginCollisionStep and Islands change modes, and Unpack brings the motion back from the substep loop.
+/// Persistent. BeginCollisionStep and EndFrame change modes, and Unpack brings the motion back from the substep loop.
 struct Bodies : Array<Body> {};
 
 /// By body, for one collision step. BeginCollisionStep clears it, and later stages each fill in some members.
@@ -123,6 +124,9 @@ struct Output {
   Array<Sample> before, samples;
   Array<Ray> ray;  // one record
   Drawing drawing;
+  // Null unless the group is a part of its world.
+  Array<int> places;  // of each body in the world, or no_index for one that does not move
+  Array<Body> world_bodies;
 };
 
 /// The one argument of every launch. Kernels see it only through an Access.

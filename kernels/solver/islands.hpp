@@ -74,32 +74,28 @@ CLATTER_KERNEL void fall_asleep(Access<Bodies, Scratch> s, int index) {
   body.velocity_time_offset = 0;
 }
 
-struct Islands {
-  static constexpr const char* label = "islands";
-  template <class Team>
-  CLATTER_KERNEL static void run(Team& team, Access<Control, Bodies, Scratch, const Contacts> s) {
-    if (s.model().sleep == 0 || team.read(s.control().finished) == 0) return;
-    const auto for_awake = [&](auto visit) {
-      for_bodies(team, s.group(), [&](int body) {
-        if (s.awake(body)) visit(body);
-      });
-    };
-    const auto for_contacts = [&](auto visit) {
-      team.for_each(team.read(s.control().params.patches) + team.read(s.control().params.lists),
-                    [&](int i) { visit(s.contacts().summaries[i]); });
-    };
-    for_awake([&](int body) { count_quiet_frames(s, body); });
-    if (team.read(s.control().any_quiet) == 0) return;
-    for_contacts([&](const ContactSummary& contact) {
-      if (s.awake(contact.first) && s.awake(contact.second)) join(s, contact.first, contact.second);
+template <class Team>
+CLATTER_KERNEL void put_islands_to_sleep(Team& team, Access<Control, Bodies, Scratch, const Contacts> s) {
+  const auto for_awake = [&](auto visit) {
+    for_bodies(team, s.group(), [&](int body) {
+      if (s.awake(body)) visit(body);
     });
-    for_contacts([&](const ContactSummary& contact) { ground(s, contact); });
-    for_awake([&](int body) {
-      if (s.bodies()[body].quiet_frames < quiet_frames_to_sleep)
-        atomic_store(s.scratch()[find_root(s, body)].stays_awake, 1);
-    });
-    for_awake([&](int body) { fall_asleep(s, body); });
-  }
-};
+  };
+  const auto for_contacts = [&](auto visit) {
+    team.for_each(team.read(s.control().params.patches) + team.read(s.control().params.lists),
+                  [&](int i) { visit(s.contacts().summaries[i]); });
+  };
+  for_awake([&](int body) { count_quiet_frames(s, body); });
+  if (team.read(s.control().any_quiet) == 0) return;
+  for_contacts([&](const ContactSummary& contact) {
+    if (s.awake(contact.first) && s.awake(contact.second)) join(s, contact.first, contact.second);
+  });
+  for_contacts([&](const ContactSummary& contact) { ground(s, contact); });
+  for_awake([&](int body) {
+    if (s.bodies()[body].quiet_frames < quiet_frames_to_sleep)
+      atomic_store(s.scratch()[find_root(s, body)].stays_awake, 1);
+  });
+  for_awake([&](int body) { fall_asleep(s, body); });
+}
 
 }  // namespace clatter::kernels

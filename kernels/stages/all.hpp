@@ -6,8 +6,8 @@
 #include "kernels/broadphase/pairs.hpp"
 #include "kernels/geometry/rays.hpp"
 #include "kernels/output/drawing.hpp"
-#include "kernels/solver/islands.hpp"
 #include "kernels/stages/begin.hpp"
+#include "kernels/stages/end_frame.hpp"
 #include "kernels/stages/list_grains.hpp"
 #include "kernels/stages/pack.hpp"
 #include "kernels/stages/substeps.hpp"
@@ -36,7 +36,7 @@ struct List {
 
 using Stages = List<CountVoxels, FillVoxels, BeginCollisionStep, FindPairs, AdoptPairs, LinkPairs, PlaceGrains,
                     ListGrains, UpdateContacts, Pack, Substeps<Loop::plain>, Substeps<Loop::with_particles>,
-                    Substeps<Loop::with_grains>, Substeps<Loop::general>, Unpack, Islands, CastRay, WriteInstances,
+                    Substeps<Loop::with_grains>, Substeps<Loop::general>, Unpack, EndFrame, CastRay, WriteInstances,
                     WriteStates, CountParticles, WriteParticles, WriteGrains>;
 
 /// A stage whose threads need more room than a GPU's stack should hold names a `Workspace`, and loops with

@@ -46,9 +46,8 @@ CLATTER_KERNEL void sleep_through_frame(Team& team, Access<Control, Bodies, Outp
     Body& body = s.bodies()[index];
     if (body.mode == BodyMode::asleep) body.impulse = s.model().gravity * -frame_time;  // its contacts carry its weight
     for (int k = 0; k < s.output().sample_count; ++k) {
-      Sample& sample = s.output().samples[k * s.group().body_count + index];
-      sample = sample_of(body, s.model().bodies[index]);
-      sample.impulse *= static_cast<float>(s.output().sample_times[k]);
+      s.output().samples[k * s.group().body_count + index] =
+          resting_sample(body, s.model().bodies[index], s.model().gravity, s.output().sample_times[k]);
     }
   });
   team.once([&] {

@@ -130,6 +130,7 @@ class WorldDef(Picklable):
     angular_damping: float = 0
     broad_phase: Literal["grid", "sweep_and_prune", "all_pairs"] = "grid"
     contacts: Literal["auto", "patches", "particles"] = field(default="auto", metadata={IN_OLD_PICKLES: "patches"})
+    tolerance: float = 0.015
 
 
 @dataclass(slots=True, kw_only=True)

@@ -125,6 +125,8 @@ class Statistics(Picklable):
     contact_particles: int = 0
     """Those that carry a force."""
     warnings: list[RunWarning] = field(default_factory=list)
+    step_groups: int = 1
+    """Sets of bodies that are too far apart to meet, and each keep their own time."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,7 +34,7 @@ CLATTER_FIELDS(Statistics, "Statistics", key("bodies", &T::bodies), key("asleep"
                key("particles", &T::particles), key("patches", &T::patches), key("too_soft", &T::too_soft),
                key("max_penetration", &T::max_penetration), key("stage_seconds", &T::stage_seconds),
                key("grains", &T::grains), key("memory", &T::memory), key("contact_particles", &T::contact_particles),
-               key("warnings", &T::warnings));
+               key("warnings", &T::warnings), key("step_groups", &T::step_groups));
 CLATTER_FIELDS(Inspection, "Inspection", key("low", &T::low), key("high", &T::high), key("volume", &T::volume),
                key("centroid", &T::centroid), key("principal_moments", &T::principal_moments),
                key("spacing", &T::spacing), key("particles", &T::particles), key("largest_gap", &T::largest_gap),

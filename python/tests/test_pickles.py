@@ -63,6 +63,8 @@ def test_every_old_dataclass_keeps_its_values_and_gains_the_new_fields() -> None
         "WorldDef.contacts": "patches",
         "Statistics.contact_particles": 0,
         "Statistics.warnings": [],
+        "Statistics.step_groups": 1,
+        "WorldDef.tolerance": 0.015,
     }
 
 

@@ -21,6 +21,9 @@ struct Extent {
 
 using Timings = std::map<std::string, double, std::less<>>;
 
+/// How the time of a launch of whole frames is reported. Only the CPU can tell the stages apart.
+enum class Timed : int { as_frames, by_stage };
+
 class Device {
  public:
   Device() = default;
@@ -49,7 +52,7 @@ class Device {
   /// Runs kernels::Frame for each world. The two arrays are on the device; `loop_bytes` is the most that one world's
   /// substep loop works on.
   virtual void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count,
-                             std::size_t loop_bytes) = 0;
+                             std::size_t loop_bytes, Timed timed) = 0;
   /// Both may overwrite either array beyond the count, up to the capacity. A sort may overwrite all of `keys`.
   virtual void sort(const char* label, kernels::Key* keys, kernels::Key* sorted, Extent extent) = 0;
   virtual void scan(const char* label, int* values, int* sums, Extent extent) = 0;

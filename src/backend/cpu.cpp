@@ -1,8 +1,10 @@
 // The CPU back end: vector lanes for the hot passes, and threads for any loop long enough to pay for them.
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 #include <new>
 #include <numeric>
+#include <utility>
 
 #include "backend/backend.hpp"
 #include "backend/cpu_lanes.hpp"
@@ -16,6 +18,12 @@ namespace clatter::backend {
 namespace {
 
 using kernels::Cost;
+
+template <class Stage>
+struct Label {
+  static constexpr const char* value = Stage::label;
+};
+constexpr auto stage_labels = kernels::Stages::table<Label>();
 
 bool has_avx2() {
 #ifdef CLATTER_HAS_AVX2
@@ -32,9 +40,21 @@ LaneFunction lane_function([[maybe_unused]] bool baseline) {
   return &run_lanes_baseline;
 }
 
+/// One thread's time by stage. A sort or a scan counts towards the stage after it.
+class Laps {
+ public:
+  void end(int stage) { seconds.at(stage) += std::exchange(watch_, {}).seconds(); }
+
+  std::array<double, stage_labels.size()> seconds{};
+
+ private:
+  base::Stopwatch watch_;
+};
+
 class CpuTeam {
  public:
-  CpuTeam(int threads, bool baseline) : threads_(threads), lanes_(lane_function(baseline)) {}
+  CpuTeam(base::Threads& threads, LaneFunction lanes, Laps* laps = nullptr)
+      : threads_(threads), lanes_(lanes), laps_(laps) {}
 
   template <class Visit>
   void for_each(int count, Cost cost, const Visit& visit) {
@@ -93,16 +113,17 @@ class CpuTeam {
   template <class Stage>
   __attribute__((noinline)) void run_stage(const kernels::State& state) {
     Stage::run(*this, state);
+    if (laps_ != nullptr) laps_->end(kernels::Stages::index_of<Stage>());
   }
   static void sort(kernels::Key* keys, kernels::Key* sorted, int count) {
     radix_sort(std::span(keys, count), std::span(sorted, count));
   }
   static void scan(const int* values, int* sums, int count) { std::exclusive_scan(values, values + count, sums, 0); }
-  base::Threads& threads() { return threads_; }
 
  private:
-  base::Threads threads_;
+  base::Threads& threads_;
   LaneFunction lanes_;
+  Laps* laps_;
 };
 
 template <class Stage>
@@ -113,7 +134,7 @@ struct Entry {
 
 class CpuDevice final : public Device {
  public:
-  CpuDevice(int threads, bool baseline) : team_(threads, baseline), alone_(1, baseline), baseline_(baseline) {}
+  CpuDevice(int threads, bool baseline) : threads_(threads), lanes_(lane_function(baseline)), baseline_(baseline) {}
 
   [[nodiscard]] Backend kind() const override { return baseline_ ? Backend::baseline : Backend::cpu; }
   [[nodiscard]] bool queues() const override { return false; }
@@ -128,23 +149,35 @@ class CpuDevice final : public Device {
     static constexpr auto table = kernels::Stages::table<Entry>();
     const base::Stopwatch watch;
     constexpr int least_work = 600;  // a tower is too small to pay for waking a thread
+    CpuTeam team(work < least_work ? alone_ : threads_, lanes_);
     if (work < least_work) {
-      table.at(stage)(alone_, state);
+      table.at(stage)(team, state);
     } else {
-      team_.threads().enter([&] { table.at(stage)(team_, state); });
+      threads_.enter([&] { table.at(stage)(team, state); });
     }
     add_time(label, watch.seconds());
   }
 
-  void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count,
-                     std::size_t /*loop_bytes*/) override {
+  void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count, std::size_t /*loop_bytes*/,
+                     Timed timed) override {
     const base::Stopwatch watch;
-    team_.threads().enter([&] {
-      team_.threads().split(count, 1, base::Threads::Shares::balanced, [&](int begin, int end) {
-        for (int i = begin; i < end; ++i) kernels::Frame::run(alone_, states[i], mailboxes[i]);
+    Laps all;
+    std::mutex adding;
+    threads_.enter([&] {
+      threads_.split(count, 1, base::Threads::Shares::balanced, [&](int begin, int end) {
+        Laps laps;
+        CpuTeam team(alone_, lanes_, timed == Timed::by_stage ? &laps : nullptr);
+        for (int i = begin; i < end; ++i) kernels::Frame::run(team, states[i], mailboxes[i]);
+        const std::scoped_lock lock(adding);
+        std::ranges::transform(all.seconds, laps.seconds, all.seconds.begin(), std::plus());
       });
     });
-    add_time(kernels::Frame::label, watch.seconds());
+    const double seconds = watch.seconds();
+    if (timed == Timed::as_frames) add_time(kernels::Frame::label, seconds);
+    const double busy = std::accumulate(all.seconds.begin(), all.seconds.end(), 0.0);
+    for (std::size_t i = 0; i < stage_labels.size(); ++i) {
+      if (all.seconds.at(i) > 0) add_time(stage_labels.at(i), seconds * all.seconds.at(i) / busy);
+    }
   }
 
   void sort(const char* label, kernels::Key* keys, kernels::Key* sorted, Extent extent) override {
@@ -163,8 +196,9 @@ class CpuDevice final : public Device {
  private:
   static constexpr std::align_val_t cache_line{64};
 
-  CpuTeam team_;
-  CpuTeam alone_;  // it has no state to share, so any number of threads can each be it
+  base::Threads threads_;
+  base::Threads alone_{1};  // it has no state to share, so any number of threads can each be it
+  LaneFunction lanes_;
   bool baseline_;
 };
 

@@ -110,8 +110,8 @@ class CudaDevice final : public Device {
                                                     stream_.get()),
           "launching a kernel");
   }
-  void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count,
-                     std::size_t loop_bytes) override {
+  void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count, std::size_t loop_bytes,
+                     Timed /*timed*/) override {
     const OnDevice on(number_);
     mark("frame");
     run_frames(states, mailboxes, count, loop_bytes, workspaces_, stream_.get());

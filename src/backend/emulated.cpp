@@ -102,8 +102,8 @@ class EmulatedDevice final : public Device {
   }
 
   /// The loop's arrays are poisoned first, as a block's shared memory would be.
-  void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count,
-                     std::size_t loop_bytes) override {
+  void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count, std::size_t loop_bytes,
+                     Timed /*timed*/) override {
     const base::Stopwatch watch;
     const Access access(*this, {});
     ++traffic.launches;

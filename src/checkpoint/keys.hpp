@@ -22,6 +22,8 @@ CLATTER_FIELDS(model::SavedBody, "SavedBody", key("definition", &T::definition),
 CLATTER_FIELDS(model::SavedGrains, "SavedGrains", key("names", &T::names), key("groups", &T::groups),
                key("grains", &T::grains), key("sites", &T::sites), key("clusters", &T::clusters),
                key("least_substeps", &T::least_substeps), key("lag", &T::velocity_time_offset));
+CLATTER_FIELDS(model::Clock, "Clock", key("ladder", &T::substep_control), key("tick", &T::collision_step),
+               key("rebuild", &T::rebuild), key("removal", &T::removal));
 CLATTER_FIELDS(model::SavedSolver, "SavedSolver", key("ladder", &T::substep_control), key("tick", &T::collision_step),
                key("rebuild", &T::rebuild), key("removal", &T::removal), key("stale", &T::stale),
                key("bodies", &T::bodies), key("bounds", &T::bounds), key("pairs", &T::pairs),
@@ -29,7 +31,8 @@ CLATTER_FIELDS(model::SavedSolver, "SavedSolver", key("ladder", &T::substep_cont
                key("lists", &T::lists), key("touches", &T::neighbours), key("walls", &T::body_contacts),
                later("particle_lists", &T::particle_lists, Blank()), later("particles", &T::particles, Blank()),
                former("probes"), later("probe_entries", &T::probes, Blank()),
-               later("probe_records", &T::probe_records, Blank()), later("has_probes", &T::has_probes, false));
+               later("probe_records", &T::probe_records, Blank()), later("has_probes", &T::has_probes, false),
+               later("group_of", &T::group_of, Blank()), later("clocks", &T::clocks, Blank()));
 CLATTER_FIELDS(model::Saved, "Saved", key("world", &T::world), key("view", &T::view), key("materials", &T::materials),
                key("pairs", &T::pairs), key("pockets", &T::pockets), key("bodies", &T::bodies),
                key("planes", &T::planes), key("free", &T::free), key("actions", &T::actions),

@@ -67,6 +67,7 @@ void print_summary_as_json(const World& world, const Statistics& statistics, con
                                        {"memory", statistics.memory},
                                        {"substeps", world.substeps()},
                                        {"most_substeps", outcome.most_substeps},
+                                       {"step_groups", statistics.step_groups},
                                        {"step_seconds", outcome.step_seconds},
                                        {"stage_seconds", statistics.stage_seconds},
                                        {"max_penetration", statistics.max_penetration},

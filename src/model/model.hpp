@@ -104,6 +104,7 @@ class Model {
   }
   [[nodiscard]] const std::vector<Warning>& warnings() const { return warnings_; }
   [[nodiscard]] float heaviest() const { return heaviest_ > 0 ? heaviest_ : 1; }
+  [[nodiscard]] float least_radius() const { return least_radius_; }
   [[nodiscard]] float least_middle_depth() const { return least_middle_depth_; }
 
   /// Hands over the edits since the last call, with the actions sorted as the kernels need them.
@@ -192,7 +193,7 @@ class Model {
   std::vector<kernels::Pocket> pockets_;
   std::vector<Pocketed> pocketed_;
   std::vector<Warning> warnings_;
-  float heaviest_ = 0, least_middle_depth_ = kernels::runaway;
+  float heaviest_ = 0, least_middle_depth_ = kernels::runaway, least_radius_ = kernels::runaway;
   GrainModel grains_;
   double lowest_ = std::numeric_limits<double>::infinity();
   Changes changes_;

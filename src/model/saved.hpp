@@ -25,6 +25,13 @@ struct SavedGrains {
   float velocity_time_offset = 0;
 };
 
+/// What lasts of a step group's Control.
+struct Clock {
+  kernels::SubstepControl substep_control{};
+  unsigned collision_step = 1;
+  bool rebuild = false, removal = false;
+};
+
 /// What makes a resumed run the same bits. Without it, bodies start from their definitions and contacts start afresh.
 struct SavedSolver {
   kernels::SubstepControl substep_control{};
@@ -44,6 +51,9 @@ struct SavedSolver {
   std::vector<kernels::ProbeEntry> probes;            // likewise
   std::vector<kernels::ListedProbe> probe_records;    // of those that are not dormant
   bool has_probes = false;  // false in files whose curved and concave pairs have other contacts
+  // Both are empty for a world that is one step group. Otherwise the first four members are of all groups as one.
+  std::vector<int> group_of;  // by body
+  std::vector<Clock> clocks;
 };
 
 struct Saved {

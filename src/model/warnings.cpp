@@ -33,6 +33,7 @@ void Model::warn(Warning warning) {
 
 void Model::prepare_watch(const BodyDef& body, Prepared& prepared) {
   kernels::BodyModel& model = prepared.model;
+  if (!body.is_static) least_radius_ = std::min(least_radius_, model.radius);
   if (body.is_static || body.is_kinematic) return;
   const std::shared_ptr<const shapes::Solid>& solid = voxels_.solids()[model.voxelization];
   if (solid) find_middle(*solid, model);

@@ -4,41 +4,15 @@
 
 #include "clatter/errors.hpp"
 #include "clatter/limits.hpp"
-#include "kernels/data/numbering.hpp"
 #include "world/engine.hpp"
 
 namespace clatter {
-
-void world::FrameRunner::run(const std::vector<World::Engine*>& all) {
-  run_to_frame_end(all, [&](const std::vector<World::Engine*>& engines) {
-    std::vector<kernels::State> states;
-    std::vector<kernels::Control> controls;
-    std::size_t loop_bytes = 0;
-    for (const World::Engine* engine : engines) {
-      states.push_back(engine->storage.state);
-      controls.push_back(engine->storage.host_control);
-      loop_bytes = std::max(loop_bytes, kernels::LoopBytes(states.back()).total());
-    }
-    device_.launch_frames(states_.assign(states), mailboxes_.assign(controls), static_cast<int>(engines.size()),
-                          loop_bytes);
-    controls = mailboxes_.read(engines.size());
-    for (std::size_t i = 0; i < engines.size(); ++i) engines[i]->storage.host_control = controls[i];
-  });
-}
-
-void world::FrameRunner::run_stage(World::Engine& engine, int stage) {
-  kernels::State state = engine.storage.state;
-  state.only_stage = stage;
-  kernels::Control& control = engine.storage.host_control;
-  device_.launch_frames(states_.assign(std::span(&state, 1)), mailboxes_.assign(std::span(&control, 1)), 1, 0);
-  control = mailboxes_.at(0);
-}
 
 struct Batch::Shared {
   explicit Shared(std::unique_ptr<backend::Device> opened) : device(std::move(opened)) {}
 
   std::shared_ptr<backend::Device> device;
-  world::FrameRunner frames{*device};
+  world::Scheduler scheduler{*device};
   struct Start {
     Scene scene;
     unsigned last_generation;
@@ -86,7 +60,8 @@ void Batch::reset(std::size_t index, const Scene& scene) {
 }
 
 void Batch::step() {
-  std::vector<World::Engine*> small;
+  std::vector<World::Engine*> begun;
+  std::vector<world::Group*> groups;
   const auto attempt = [](const auto& work) {
     try {
       work();
@@ -96,17 +71,21 @@ void Batch::step() {
   for (World& world : worlds_) {
     World::Engine& engine = engine_of(world);
     attempt([&] {
-      engine.begin_step({});
-      engine.is_small() && engine.device == shared_->device ? small.push_back(&engine) : world.step();
+      if (engine.device != shared_->device) {
+        world.step();
+        return;
+      }
+      std::ranges::copy(engine.begin_step({}), std::back_inserter(groups));
+      begun.push_back(&engine);
     });
   }
   try {
-    shared_->frames.run(small);
+    shared_->scheduler.run(groups, backend::Timed::as_frames);
   } catch (const std::exception& error) {
-    for (World::Engine* engine : small) engine->failure = error.what();  // their frames are half done
+    for (World::Engine* engine : begun) engine->failure = error.what();  // their frames are half done
     throw;
   }
-  for (World::Engine* engine : small) attempt([&] { engine->end_step(); });
+  for (World::Engine* engine : begun) attempt([&] { engine->end_step({}); });
   for (std::size_t i = 0; i < size(); ++i) {
     if (const std::string& failure = engine_of(worlds_[i]).failure; !failure.empty())
       throw SimulationError(fmt::format("world {}: {}", i, failure));

@@ -89,7 +89,7 @@ void write_grains(const World& world, const Vec3& origin, std::span<Particle> gr
 
 void write_instances(const World& world, const Vec3& origin, std::span<Instance> instances, Memory memory) {
   World::Engine& engine = engine_of(world);
-  engine.flush();
+  engine.gather();
   engine.storage.upload_control();  // after a restore, it alone says which pairs are current
   write<kernels::WriteInstances>(engine, origin, instances.first(std::min(instances.size(), instance_count(world))),
                                  memory);
@@ -107,12 +107,12 @@ void write_particles(const World& world, const Vec3& origin, std::span<Particle>
   World::Engine& engine = engine_of(world);
   const auto [bodies, count] = count_particles(engine, std::min(particles.size(), most));
   if (count == 0) return;
+  engine.gather();
   kernels::State& state = engine.storage.state;
   state.output.drawing.bodies = bodies;
   engine.storage.upload_control();  // it says which lists are current
   launch<kernels::CountParticles>(engine, state.group.body_count);
-  engine.device->scan(kernels::CountParticles::label, state.scan.tally.start, state.scan.offsets.start,
-                      {&state.group.control.start->scan_count, state.group.body_count});
+  engine.storage.scan(kernels::CountParticles::label, state.group.body_count);
   write<kernels::WriteParticles>(engine, origin, particles.first(count), memory);
 }
 

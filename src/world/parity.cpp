@@ -14,6 +14,7 @@ using Digests = std::vector<base::Digest>;
 struct Observation {
   const char* stage;
   Digests bodies;
+  std::vector<int> members;  // as in world::Group
 };
 
 template <class Tile>
@@ -45,13 +46,13 @@ void add_tiles(const world::Storage& storage, Digests& digests) {
 
 std::vector<Observation> observed_step(World& world) {
   World::Engine& engine = engine_of(world);
-  const world::Storage& storage = engine.storage;
   std::vector<Observation> observations;
   // A collision step that runs out of room starts again, and capacities may differ between the worlds. So each stage of
   // a collision step is looked at the first time that it succeeds.
   int stage = 0;
   int seen = 0;
-  engine.step({}, [&](const char* label, bool packed) {
+  engine.step({}, [&](const world::Group& group, const char* label, bool packed) {
+    const world::Storage& storage = group.storage;
     const bool last = std::string_view(label) == "islands";
     const int here = std::exchange(stage, last ? 0 : stage + 1);
     if (storage.overflowed() || here < seen) return;
@@ -61,23 +62,24 @@ std::vector<Observation> observed_step(World& world) {
         storage.arrays.read(storage.state.grid.bounds, storage.state.group.body_count);
     for (std::size_t i = 0; i < bounds.size(); ++i) digests[i].add(bounds[i]);
     if (packed) add_tiles(storage, digests);
-    observations.push_back({label, std::move(digests)});
+    observations.push_back({label, std::move(digests), group.members});
   });
   return observations;
 }
 
-std::optional<std::string> differing_body(World& world, const Digests& one, const Digests& other) {
+std::optional<std::string> differing_body(World& world, const Digests& one, const Digests& other,
+                                          std::span<const int> members = {}) {
   const auto same = [](const base::Digest& a, const base::Digest& b) { return a.value() == b.value(); };
   const auto [here, there] = std::ranges::mismatch(one, other, same);
   if (here == one.end()) return there == other.end() ? std::nullopt : std::optional<std::string>("");
-  return engine_of(world).model.name_of(here - one.begin());
+  return engine_of(world).model.name_of(members.empty() ? here - one.begin() : members[here - one.begin()]);
 }
 
 std::optional<Divergence> compare_stages(World& one, World& other) {
   const std::vector<Observation> ours = observed_step(one);
   const std::vector<Observation> theirs = observed_step(other);
   for (std::size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) {
-    if (auto body = differing_body(one, ours[i].bodies, theirs[i].bodies))
+    if (auto body = differing_body(one, ours[i].bodies, theirs[i].bodies, ours[i].members))
       return Divergence{one.frame(), ours[i].stage, *body};
   }
   return {};

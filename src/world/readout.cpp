@@ -165,10 +165,9 @@ Statistics read_statistics(const model::Model& model, const Storage& storage) {
   return statistics;
 }
 
-std::vector<Impact> read_impacts(const model::Model& model, const Storage& storage) {
+std::vector<Impact> impacts_of(const model::Model& model, std::span<const kernels::LoggedImpact> log) {
   std::vector<Impact> impacts;
-  for (const kernels::LoggedImpact& logged : storage.arrays.read(
-           storage.state.impacts.log, std::min(storage.host_control.logged, storage.state.group.log_capacity))) {
+  for (const kernels::LoggedImpact& logged : log) {
     impacts.push_back({logged.time * step_seconds, model.id_of(logged.first), model.id_of(logged.second), logged.point,
                        logged.normal, logged.impulse});
   }

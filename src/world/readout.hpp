@@ -13,7 +13,7 @@ BodyState state_of(const model::Model& model, int index, const kernels::Body& bo
 
 std::vector<Contact> read_contacts(const model::Model& model, const Storage& storage);
 std::vector<GrainsDef> read_grains(const model::Model& model, const Storage& storage);
-std::vector<Impact> read_impacts(const model::Model& model, const Storage& storage);
+std::vector<Impact> impacts_of(const model::Model& model, std::span<const kernels::LoggedImpact> log);
 Totals read_totals(const model::Model& model, const Storage& storage, std::span<const BodyState> states);
 glm::dmat3 inertia_tensor(const model::Model& model, int index, const Quat& orientation);
 Statistics read_statistics(const model::Model& model, const Storage& storage);

@@ -5,6 +5,7 @@
 #include "clatter/errors.hpp"
 #include "clatter/limits.hpp"
 #include "kernels/broadphase/pairs.hpp"
+#include "world/portions.hpp"
 #include "world/readout.hpp"
 #include "world/saved_lists.hpp"
 
@@ -25,6 +26,8 @@ model::SavedSolver solver_of(const model::Model& model, const Persistent& persis
   solver.removal = control.removal != 0;
   solver.stale = control.grains.stale != 0;
   solver.has_probes = true;
+  solver.group_of = persistent.grouping.group_of;
+  solver.clocks = persistent.grouping.clocks;
   solver.bodies = persistent.bodies;
   solver.bounds = persistent.bounds;
   for (const kernels::Pair& pair : persistent.pairs) {
@@ -111,20 +114,6 @@ void take_pairs(const model::SavedSolver& solver, const kernels::State& state, P
   persistent.control.pool_used = static_cast<int>(persistent.pool.size());
 }
 
-/// As the stage `grid` does.
-void link_pairs(kernels::State state, Persistent& persistent) {
-  std::vector<kernels::Key> keys(2 * persistent.pairs.size());
-  for (int i = 0; std::cmp_less(i, persistent.pairs.size()); ++i)
-    kernels::key_ends(persistent.pairs[i], i, keys.data());
-  std::ranges::sort(keys);
-  persistent.spans.resize(persistent.bounds.size());
-  persistent.ends.resize(keys.size());
-  state.sort.sorted = {keys.data()};
-  state.grid.spans = {persistent.spans.data()};
-  state.grid.ends = {persistent.ends.data()};
-  for (int i = 0, count = static_cast<int>(keys.size()); i < count; ++i) kernels::link_end(state, i, count);
-}
-
 /// Grains look for bodies in it.
 void lay_grid(const model::Model& model, kernels::State state, Persistent& persistent) {
   state.model.search = static_cast<kernels::BroadPhaseKind>(model.settings().broad_phase);
@@ -165,14 +154,29 @@ void take_grain_lists(const model::SavedSolver& solver, Persistent& persistent) 
     model::require_valid(model::is_index(contact.body, persistent.bodies.size()), "a grain's wall");
 }
 
-void take_solver(const model::SavedSolver& solver, const model::Model& model, Persistent& persistent) {
-  const kernels::SubstepControl& substep_control = solver.substep_control;
+void check_substeps(const kernels::SubstepControl& substep_control) {
   model::require_valid(substep_control.substeps > 0 && substep_control.substeps <= limits::substeps &&
                            substep_control.allowed_slops >= 1 &&
                            substep_control.allowed_slops <= kernels::most_allowed_slops &&
                            model::is_index(substep_control.calm_frames, 1U << 20U),
                        "the choice of substeps");
-  persistent.control.substep_control = substep_control;
+}
+
+void take_grouping(const model::SavedSolver& solver, Persistent& persistent) {
+  const auto in_a_group = [&](int group) {
+    return group == kernels::no_index || model::is_index(group, solver.clocks.size());
+  };
+  model::require_valid(solver.group_of.size() == (solver.clocks.empty() ? 0 : solver.bodies.size()) &&
+                           std::ranges::all_of(solver.group_of, in_a_group) &&
+                           (solver.clocks.empty() || (solver.rebuild && persistent.grains.lists.empty())),
+                       "the step groups");
+  for (const model::Clock& clock : solver.clocks) check_substeps(clock.substep_control);
+  persistent.grouping = {solver.group_of, solver.clocks};
+}
+
+void take_solver(const model::SavedSolver& solver, const model::Model& model, Persistent& persistent) {
+  check_substeps(solver.substep_control);
+  persistent.control.substep_control = solver.substep_control;
   persistent.control.collision_step = solver.collision_step;
   persistent.control.rebuild = static_cast<int>(solver.rebuild);
   persistent.control.removal = static_cast<int>(solver.removal);
@@ -184,10 +188,11 @@ void take_solver(const model::SavedSolver& solver, const model::Model& model, Pe
   state.bodies = {{persistent.bodies.data()}};
   state.group.body_count = static_cast<int>(persistent.bodies.size());
   take_pairs(solver, state, persistent);
-  link_pairs(state, persistent);
+  link_pairs(persistent);
   take_lists(solver, model, persistent);
   if (!solver.rebuild) lay_grid(model, state, persistent);
   take_grain_lists(solver, persistent);
+  take_grouping(solver, persistent);
 }
 
 /// Whether its contacts are of the kinds that the model's pairs have.

@@ -1,183 +1,137 @@
-// Drives the pipeline from the host, and grows the buffers when a collision step runs out of room.
+// A world's frame as the host sees it: edits go in, its step groups run, and their results come out.
 #include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "clatter/errors.hpp"
-#include "kernels/pipeline.hpp"
 #include "kernels/stages/all.hpp"
 #include "world/engine.hpp"
 #include "world/warnings.hpp"
 
 namespace clatter {
 
-/// Launches a given number of collision steps, one stage at a time.
-class World::Engine::Launcher {
- public:
-  static constexpr bool rigid_only = false;
-
-  /// With `in_block`, each stage is run by kernels::Frame, so that an observer sees what a small world really does.
-  Launcher(Engine& engine, const Observer& observer, int collision_steps, bool in_block)
-      : engine_(engine),
-        storage_(engine.storage),
-        observer_(observer),
-        collision_steps_(collision_steps),
-        in_block_(in_block) {}
-
-  bool another_collision_step() { return collision_steps_-- > 0; }
-
-  template <class Stage>
-  void stage() {
-    const bool loops = std::string_view(Stage::label) == kernels::Substeps<kernels::Loop::plain>::label;
-    if (in_block_) {
-      engine_.frames_.run_stage(engine_, ++stages_);
-    } else {
-      // A crew takes each pair that needs new lists of probes, as some of them do in each collision step.
-      const int crews = std::is_same_v<Stage, kernels::UpdateContacts>
-                            ? std::min(storage_.host_control.params.probe_lists / 4, 1 << 24)
-                            : 0;
-      engine_.launch<Stage>(std::max(engine_.work(loops), crews * kernels::crew_size));
-      if (observer_) storage_.host_control = storage_.device_control();
-    }
-    if (observer_) observer_(Stage::label, loops || std::is_same_v<Stage, kernels::Pack>);
-  }
-  void sort(const char* label, int most) const {
-    const kernels::State& state = storage_.state;
-    if (!in_block_)
-      engine_.device->sort(label, state.sort.keys.start, state.sort.sorted.start,
-                           {&state.group.control.start->sort_count, most});
-  }
-  void scan(const char* label, int most) const {
-    if (!in_block_) engine_.scan(label, most);
-  }
-
- private:
-  Engine& engine_;
-  world::Storage& storage_;
-  const Observer& observer_;
-  int collision_steps_;
-  bool in_block_;
-  int stages_ = 0;
-};
-
-/// Queues as many collision steps as the last frame took, and more if that was too few. Results do not depend on the
-/// guess.
-void World::Engine::run_frame(const Observer& observer) {
-  kernels::Control& control = storage.host_control;
-  const bool in_block = device->queues() && is_small() && backend::blocks_for(work(true), 2) == 1;
-  if (in_block && !observer) {
-    frames_.run({this});
-    return;
-  }
-  const unsigned first_collision_step = control.collision_step;
-  const bool ahead = device->queues() && !observer;
-  int collision_steps = ahead ? collision_steps_ahead_ : 1;
-  world::run_to_frame_end({this}, [&](const std::vector<Engine*>& /*this_one*/) {
-    storage.upload_control();
-    Launcher launcher(*this, observer, collision_steps, in_block);
-    kernels::run_frame(launcher, storage.state.model, storage.state.group);
-    control = storage.device_control();
-    if (ahead && !storage.overflowed()) collision_steps *= 2;
-  });
-  const auto taken = static_cast<int>(control.collision_step - first_collision_step);
-  collision_steps_ahead_ = taken == 1 ? 1 : taken + 1 + taken / 4;
-}
-
-int World::Engine::work(bool in_substeps) const {
-  const kernels::State& state = storage.state;
-  const kernels::Control& control = storage.host_control;
-  const int elements = std::max({state.group.body_count, control.pair_count, state.model.grains.count});
-  if (!in_substeps) return elements;
-  const int sums = state.model.match_by_lattice != 0 ? state.group.body_count * kernels::particle_sums : 0;
-  return std::max({elements, sums, std::min(control.params.lists, 1 << 24) * kernels::tile_width});
-}
-
-bool World::Engine::is_small() const {
-  return kernels::is_rigid_only(storage.state.model) && storage.state.group.log_capacity == 0 &&
-         backend::blocks_for(work(false), 2) == 1;
-}
-
-/// Impacts are logged inside the substep loop, which cannot stop and start again. So a frame whose log was too short is
-/// run again whole.
-void World::Engine::run_logged_frame(const Observer& observer) {
-  const world::Persistent start = storage.read();
-  run_frame(observer);
-  if (!failure.empty() || storage.host_control.logged <= storage.state.group.log_capacity) return;
-  storage.reserve_log(2 * storage.host_control.logged);
-  storage.write(model, start);
-  run_frame({});
-}
-
-bool World::Engine::prepare_to_go_on() {
-  const kernels::Control& control = storage.host_control;
-  const auto check = [&](kernels::Key found, kernels::Key limit, const char* what) {
-    if (found <= limit || !failure.empty()) return;
-    failure = fmt::format(
-        "in frame {} more than {} pairs of {} are near each other, which is over the limit; "
-        "see whether many of them are in the same place",
-        model.frame() + 1, limit, what);
-  };
-  if (storage.overflowed()) {
-    check(control.pairs_found, storage.state.group.pair_limit, "bodies");
-    check(control.grains.neighbours_found, storage.state.group.neighbour_limit, "grains");
-    if (failure.empty()) storage.grow();
-  }
-  return failure.empty() && control.finished == 0 && control.runaway_body == kernels::no_index;
-}
-
-void world::run_to_frame_end(std::vector<World::Engine*> engines, const Launch& launch) {
-  while (!engines.empty()) {
-    for (World::Engine* engine : engines) engine->storage.host_control.halted = 0;
-    launch(engines);
-    std::erase_if(engines, [](World::Engine* engine) { return !engine->prepare_to_go_on(); });
-  }
-}
-
-void World::Engine::begin_step(std::span<const double> sample_times) {
+const std::vector<world::Group*>& World::Engine::begin_step(std::span<const double> sample_times) {
   if (!failure.empty()) throw SimulationError(failure);
   flush();
-  storage.set_sample_times(sample_times);
-  kernels::Control& control = storage.host_control;
-  control.substep = control.finished = control.pocketed = control.logged = 0;
+  try {
+    return groups.begin_frame(sample_times);
+  } catch (const std::exception& error) {
+    failure = error.what();  // the groups are half formed
+    throw;
+  }
 }
 
-void World::Engine::step(std::span<const double> sample_times, const Observer& observer) {
-  begin_step(sample_times);
+void World::Engine::step(std::span<const double> sample_times, const world::Group::Observer& observer) {
+  const std::vector<world::Group*>& running = begin_step(sample_times);
   try {
-    storage.state.group.log_capacity > 0 ? run_logged_frame(observer) : run_frame(observer);
+    if (observer || running.size() == 1) {
+      for (world::Group* group : running) group->run_frame(scheduler_, observer);
+    } else {
+      scheduler_.run(running, backend::Timed::by_stage);
+    }
   } catch (const std::exception& error) {
     failure = error.what();  // the frame is half done
     throw;
   }
-  end_step();
+  end_step(sample_times);
 }
 
-void World::Engine::end_step() {
-  storage.placed = storage.state.group.body_count;
-  if (const int runaway_body = storage.host_control.runaway_body; runaway_body != kernels::no_index) {
+void World::Engine::check_on(const world::Group& group) {
+  failure = group.failure;
+  if (const int runaway_body = group.storage.host_control.runaway_body; runaway_body != kernels::no_index) {
     failure = fmt::format(
         "the state of {} {} stopped being finite in frame {} (at {:.4f} s); check the forces and speeds in the scene",
-        runaway_body < storage.state.group.body_count ? "body" : "grains", base::quoted(model.name_of(runaway_body)),
-        model.frame() + 1, static_cast<double>(model.frame() + 1) / kernels::frame_rate);
+        runaway_body < group.storage.state.group.body_count ? "body" : "grains",
+        base::quoted(model.name_of(group.in_world(runaway_body))), model.frame() + 1,
+        static_cast<double>(model.frame() + 1) / kernels::frame_rate);
   }
   if (!failure.empty()) throw SimulationError(failure);
-  world::take_warnings(storage.host_control, model);
-  const bool any_gone = storage.host_control.pocketed != 0 || model.removal_is_due();
-  model.end_frame(any_gone ? storage.read_bodies() : std::vector<kernels::Body>());
+}
+
+void World::Engine::take_samples(std::span<const double> sample_times) {
+  const std::size_t count = model.bodies().size();
+  samples.clear();
+  if (sample_times.empty()) return;
+  if (!groups.is_split()) {
+    samples = storage.arrays.read(storage.state.output.samples, sample_times.size() * count);
+    return;
+  }
+  const std::vector<kernels::Body> bodies = storage.read_bodies();
+  for (const double share : sample_times) {
+    for (std::size_t i = 0; i < count; ++i)
+      samples.push_back(kernels::resting_sample(bodies[i], model.bodies()[i], storage.state.model.gravity, share));
+  }
+  for (const world::Group* group : groups.running()) {
+    const std::size_t members = group->members.size();
+    const std::vector<kernels::Sample> own =
+        group->storage.arrays.read(group->storage.state.output.samples, sample_times.size() * members);
+    for (std::size_t i = 0; i < own.size(); ++i) samples[i / members * count + group->members[i % members]] = own[i];
+  }
+}
+
+void World::Engine::take_impacts(const world::Group& group) {
+  const world::Storage& own = group.storage;
+  for (kernels::LoggedImpact impact :
+       own.arrays.read(own.state.impacts.log, std::min(own.host_control.logged, own.state.group.log_capacity))) {
+    impact.first = group.in_world(impact.first);
+    impact.second = group.in_world(impact.second);
+    impacts.push_back(impact);
+  }
+}
+
+void World::Engine::count_frame(bool pocketed) {
+  if (!pocketed && !model.removal_is_due()) {
+    model.end_frame({});
+    return;
+  }
+  std::vector<kernels::Body> bodies = storage.read_bodies();
+  // Each group removes a static body at a substep of its own, which for some may be in the next frame.
+  model::Changes fixtures{.added = {}, .removed = {}, .tables = false, .actions = false, .tracks = false};
+  for (const kernels::Action& action : model.actions()) {
+    if (!groups.is_split() || bodies[action.body].mode != kernels::BodyMode::fixed ||
+        action.start >= static_cast<double>(model.frame() + 1))
+      continue;
+    bodies[action.body].mode = kernels::BodyMode::removed;
+    bodies[action.body].group = kernels::no_index;
+    fixtures.removed.push_back(action.body);
+  }
+  model.end_frame(bodies);
+  groups.forget_removed();
+  groups.apply(fixtures);
+}
+
+void World::Engine::end_step(std::span<const double> sample_times) {
+  impacts.clear();
+  bool pocketed = false;
+  for (world::Group* group : groups.running()) {
+    group->storage.placed = group->storage.state.group.body_count;
+    check_on(*group);
+    world::take_warnings(*group, model);
+    take_impacts(*group);
+    pocketed = pocketed || group->storage.host_control.pocketed != 0;
+  }
+  if (const auto bodies = groups.trespass()) world::warn_of_trespass(bodies->first, bodies->second, model);
+  take_samples(sample_times);
+  count_frame(pocketed);
 }
 
 World::Engine::Engine(const Scene& scene, std::shared_ptr<backend::Device> shared_device, unsigned last_generation)
-    : model(scene, nullptr, last_generation), device(std::move(shared_device)), storage(*device) {
+    : model(scene, nullptr, last_generation), device(std::move(shared_device)) {
   flush();
 }
 
 void World::Engine::flush() {
   try {
     voxelize();
-    storage.apply(model, model.take_changes());
+    groups.apply(model.take_changes());
   } catch (const std::exception& error) {
     failure = error.what();
     throw;
   }
+}
+
+void World::Engine::gather() {
+  flush();
+  groups.gather();
 }
 
 void World::Engine::voxelize() {
@@ -191,7 +145,7 @@ void World::Engine::voxelize() {
     storage.reserve_tally(rows + 1);
     storage.state.model.new_voxelization = static_cast<int>(i);
     launch<kernels::CountVoxels>(rows);
-    scan(kernels::CountVoxels::label, rows + 1);
+    storage.scan(kernels::CountVoxels::label, rows + 1);
     launch<kernels::FillVoxels>(rows);
   }
   voxelized_ = plan;
@@ -211,7 +165,8 @@ void World::Engine::restore(const model::Model& saved_model, const world::Persis
   model = saved_model;
   model.skip_generations(last_generation);
   voxelize();
-  storage.write(model, persistent);
+  groups.write(persistent);
+  impacts.clear();
   failure = saved_failure;
 }
 
@@ -225,12 +180,6 @@ kernels::Ray World::Engine::cast_ray(const kernels::Ray& ray) {
 template <class Stage>
 void World::Engine::launch(int work) {
   device->launch(Stage::label, kernels::Stages::index_of<Stage>(), storage.state, work);
-}
-
-void World::Engine::scan(const char* label, int capacity) const {
-  const kernels::State& state = storage.state;
-  device->scan(label, state.scan.tally.start, state.scan.offsets.start,
-               {&state.group.control.start->scan_count, capacity});
 }
 
 }  // namespace clatter

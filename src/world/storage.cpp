@@ -33,11 +33,9 @@ Storage::Storage(backend::Device& owner) : device(owner) {
   upload_control();
 }
 
-void Storage::reserve_bodies(const model::Model& model) {
-  const std::size_t count = model.bodies().size();
+void Storage::reserve_bodies(std::size_t count) {
   const std::size_t kept = state.group.body_count;
   const std::size_t tiles = kernels::tiles_for(static_cast<int>(count) + 1);
-  arrays.reserve(state.model.bodies, count, kept);
   state.output.drawing.offsets = {};
   arrays.reserve(state.bodies, count, kept);
   arrays.reserve(state.grid.bounds, count, placed);
@@ -50,11 +48,10 @@ void Storage::reserve_bodies(const model::Model& model) {
   arrays.reserve(state.solver.bodies, tiles);
   arrays.reserve(state.solver.motions, tiles * kernels::tile_width);
   arrays.reserve(state.impacts.slots, tiles * kernels::tile_width);
-  if (model.settings().shape_matching == ShapeMatching::particles)
+  if (state.model.match_by_lattice != 0)
     arrays.reserve(state.solver.particle_sums, (count + 1) * kernels::particle_sums);
-  if (model.grains().count() > 0) arrays.reserve(state.grains.pushes, count + 1);
+  if (state.model.grains.count > 0) arrays.reserve(state.grains.pushes, count + 1);
   state.group.body_count = static_cast<int>(count);
-  write_surfaces(model.surface_plan());
   state.group.pair_limit = limits::pairs + kernels::Key{limits::pairs_per_body} * count;
   reserve_pairs(std::max(state.group.pair_capacity, kernels::tile_width));
   reserve_pool(std::max(state.group.pool_capacity, kernels::tile_width));
@@ -166,6 +163,7 @@ void Storage::set_sample_times(std::span<const double> shares) {
 void Storage::write_tables(const model::Model& model) {
   const WorldDef& settings = model.settings();
   state.model.gravity = settings.gravity;
+  state.model.tolerance = static_cast<float>(settings.tolerance);
   state.model.fixed_substeps = settings.substeps.value_or(0);
   if (settings.substeps) host_control.substep_control.substeps = *settings.substeps;
   state.model.sleep = settings.sleep ? 1 : 0;
@@ -184,10 +182,38 @@ void Storage::write_tables(const model::Model& model) {
   state.model.least_substeps = model.grains().least_substeps();
 }
 
-void Storage::write_tracks(const model::Model& model) {
+void Storage::share(const Storage& whole) {
+  const kernels::Model own = std::exchange(state.model, whole.state.model);
+  state.model.bodies = own.bodies;
+  state.model.bucket_count = own.bucket_count;
+  state.model.planes = own.planes;
+  state.model.actions = own.actions;
+  state.model.action_count = own.action_count;
+  state.model.tracks = own.tracks;
+  state.model.track_count = own.track_count;
+  state.model.waypoints = own.waypoints;
+  state.group.frame = whole.state.group.frame;
+  state.group.pair_limit = whole.state.group.pair_limit;
+  state.output.world_bodies = whole.state.bodies;
+  const int logged = whole.state.group.log_capacity;
+  if ((logged > 0) != (state.group.log_capacity > 0)) reserve_log(logged);
+}
+
+void Storage::write_roster(const Roster& roster) {
+  arrays.assign(state.model.bodies, roster.bodies);
+  arrays.assign(state.model.planes, roster.planes);
+  arrays.assign(state.output.places, roster.places);
+}
+
+void Storage::write_actions(std::span<const kernels::Action> actions) {
+  arrays.assign(state.model.actions, actions);
+  state.model.action_count = static_cast<int>(actions.size());
+}
+
+void Storage::write_routes(std::span<const model::Route> routes) {
   std::vector<kernels::Track> all;
   std::vector<kernels::Waypoint> points;
-  for (const model::Route& route : model.routes()) {
+  for (const model::Route& route : routes) {
     all.emplace_back(route.track).first = count_of(points);
     points.insert(points.end(), route.waypoints.begin(), route.waypoints.end());
   }
@@ -206,16 +232,15 @@ void Storage::write_offsets(const model::Model& model) {
 
 void Storage::apply(const model::Model& model, const model::Changes& changes) {
   if (changes.tables) write_tables(model);
-  if (changes.tracks) write_tracks(model);
-  if (changes.actions) {
-    arrays.assign(state.model.actions, model.actions());
-    state.model.action_count = count_of(model.actions());
-  }
+  if (changes.tracks) write_routes(model.routes());
+  if (changes.actions) write_actions(model.actions());
   if (!changes.grains.grains.empty()) append_grains(model.grains(), changes.grains);
   if (!changes.added.empty() || !changes.grains.grains.empty() || state.group.pair_capacity == 0) {
     host_control.rebuild = 1;
     host_control.grains.stale = 1;
-    reserve_bodies(model);
+    arrays.reserve(state.model.bodies, model.bodies().size(), state.group.body_count);
+    write_surfaces(model.surface_plan());
+    reserve_bodies(model.bodies().size());
   }
   // Neighbouring places go in one copy.
   std::vector<kernels::Body> run;
@@ -242,8 +267,14 @@ void Storage::apply(const model::Model& model, const model::Changes& changes) {
   state.group.frame = static_cast<double>(model.frame());
 }
 
+void Storage::scan(const char* label, int capacity) const {
+  device.scan(label, state.scan.tally.start, state.scan.offsets.start,
+              {&state.group.control.start->scan_count, capacity});
+}
+
 Persistent Storage::read() const {
-  const int in_grid = host_control.rebuild != 0 ? 0 : state.group.body_count;
+  // Only grains look into the grid between its rebuilds.
+  const int in_grid = host_control.rebuild != 0 || state.model.grains.count == 0 ? 0 : state.group.body_count;
   return {host_control,
           read_bodies(),
           arrays.read(state.grid.bounds, placed),
@@ -259,11 +290,19 @@ Persistent Storage::read() const {
 }
 
 void Storage::write(const model::Model& model, const Persistent& persistent) {
-  host_control.pair_count = host_control.pool_used = state.group.body_count = placed = 0;  // nothing of the old is kept
-  host_control.particles.used = host_control.probes.used = 0;
   host_control.grains = persistent.control.grains;
   write_grains(model.grains(), persistent.grains);
-  reserve_bodies(model);
+  write_tables(model);
+  write_surfaces(model.surface_plan());
+  arrays.assign(state.model.bodies, model.bodies());
+  write_records(persistent);
+  apply(model, {});
+}
+
+void Storage::write_records(const Persistent& persistent) {
+  host_control.pair_count = host_control.pool_used = state.group.body_count = placed = 0;  // nothing of the old is kept
+  host_control.particles.used = host_control.probes.used = 0;
+  reserve_bodies(persistent.bodies.size());
   reserve_pairs(std::max(state.group.pair_capacity, persistent.control.pair_count));
   reserve_pool(std::max(state.group.pool_capacity, persistent.control.pool_used));
   reserve_tiles(std::max(state.group.tile_capacity, persistent.control.particles.used));
@@ -272,7 +311,6 @@ void Storage::write(const model::Model& model, const Persistent& persistent) {
   write_lists(persistent.particles);
   host_control.logged = 0;
   placed = count_of(persistent.bounds);
-  arrays.write(state.model.bodies, model.bodies());
   arrays.write(state.bodies, persistent.bodies);
   arrays.write(state.grid.bounds, persistent.bounds);
   arrays.write(state.pairs.pairs[host_control.pair_side], persistent.pairs);
@@ -282,7 +320,6 @@ void Storage::write(const model::Model& model, const Persistent& persistent) {
   arrays.write(state.grid.cells, persistent.cells);
   arrays.write(state.grid.residents, persistent.residents);
   arrays.write(state.grid.buckets, persistent.buckets);
-  apply(model, {});
 }
 
 }  // namespace clatter::world

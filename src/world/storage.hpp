@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/arrays.hpp"
-#include "model/model.hpp"
+#include "model/saved.hpp"
 
 namespace clatter::world {
 
@@ -32,6 +32,19 @@ struct PersistentLists {
   }
 };
 
+/// Which step group each body is in. It is empty for a world that is one group.
+struct Grouping {
+  std::vector<int> group_of;  // no_index for a body that does not move, or has been added since the last step
+  std::vector<model::Clock> clocks;
+};
+
+/// What a step group has in place of its world's tables, in its own numbers.
+struct Roster {
+  std::vector<kernels::BodyModel> bodies;
+  std::vector<int> planes;
+  std::vector<int> places;  // as in kernels::Output
+};
+
 /// A copy of what lasts from frame to frame.
 struct Persistent {
   kernels::Control control;
@@ -46,6 +59,7 @@ struct Persistent {
   std::vector<int> buckets;
   PersistentGrains grains;
   PersistentLists particles;
+  Grouping grouping{};
 };
 
 kernels::Control first_control();
@@ -65,6 +79,13 @@ class Storage {
   /// Only write_states needs them, so they are sent when it first does.
   void write_offsets(const model::Model& model);
 
+  // These make it a part of another storage's world.
+  /// Takes that one's settings, shapes and materials, which may have moved since the last frame.
+  void share(const Storage& whole);
+  void write_roster(const Roster& roster);
+  void write_actions(std::span<const kernels::Action> actions);
+  void write_routes(std::span<const model::Route> routes);
+
   /// Whether a collision step has stopped for want of room.
   [[nodiscard]] bool overflowed() const;
   /// Gives it that room.
@@ -79,6 +100,7 @@ class Storage {
   void reserve_log(int capacity);
   void reserve_tally(std::size_t count);
 
+  void scan(const char* label, int capacity) const;
   void upload_control() const { arrays.set(state.group.control, 0, host_control); }
   /// Waits for the device.
   [[nodiscard]] kernels::Control device_control() const { return arrays.at(state.group.control, 0); }
@@ -103,6 +125,8 @@ class Storage {
   [[nodiscard]] PersistentGrains read_persistent_grains() const;
   [[nodiscard]] Persistent read() const;
   void write(const model::Model& model, const Persistent& persistent);
+  /// For the model that it already has, and for the rigid bodies alone.
+  void write_records(const Persistent& persistent);
 
   backend::Device& device;
   backend::Arrays arrays{device};
@@ -112,10 +136,9 @@ class Storage {
   backend::Buffer<std::byte> drawn{device};  // what a renderer has asked for, on its way to the host
 
  private:
-  void reserve_bodies(const model::Model& model);
+  void reserve_bodies(std::size_t count);
   void reserve_contacts();
   void write_tables(const model::Model& model);
-  void write_tracks(const model::Model& model);
 
   // In storage_particles.cpp.
   /// Sends those that the device does not have yet.

@@ -7,18 +7,30 @@
 
 namespace clatter::world {
 
-void take_warnings(const kernels::Control& control, model::Model& model) {
+void warn_of_trespass(int body, int other, model::Model& model) {
+  model.warn(
+      {"crossing",
+       static_cast<double>(model.frame() + 1) * step_seconds,
+       {model.name_of(body), model.name_of(other)},
+       fmt::format("a blow threw {} or a body near it over {:.0f} times as fast as any of them had been, so it may "
+                   "have gone through {} or a body near that; bring their masses closer together",
+                   base::quoted(model.name_of(body)), kernels::most_speed_gain, base::quoted(model.name_of(other)))});
+}
+
+void take_warnings(const Group& group, model::Model& model) {
+  const kernels::Control& control = group.storage.host_control;
   const kernels::Watch& watch = control.watch;
   // The count may have fallen again since the fault.
   const int more =
       std::min(4 * std::max(control.substep_control.substeps, kernels::most_substeps_for_speed), limits::substeps);
-  const auto name = [&](int body) { return base::quoted(model.name_of(body)); };
+  const auto name_of = [&](int body) { return model.name_of(group.in_world(body)); };
+  const auto name = [&](int body) { return base::quoted(name_of(body)); };
   const auto is_new = [&](const char* kind, const kernels::Alarm& alarm) {
     return alarm.time > 0 && !model.has_warned(kind);
   };
   const auto warn = [&](const char* kind, const kernels::Alarm& alarm, const std::string& message) {
-    Warning warning{kind, alarm.time * step_seconds, {model.name_of(alarm.first)}, message};
-    if (alarm.second != kernels::no_index) warning.bodies.push_back(model.name_of(alarm.second));
+    Warning warning{kind, alarm.time * step_seconds, {name_of(alarm.first)}, message};
+    if (alarm.second != kernels::no_index) warning.bodies.push_back(name_of(alarm.second));
     model.warn(std::move(warning));
   };
 

@@ -86,8 +86,7 @@ std::vector<std::vector<BodyState>> World::step(std::span<const double> shares) 
   const std::span<const double> inside = last == 1 ? shares.first(shares.size() - 1) : shares;
   engine_->step(inside);
 
-  const std::vector<kernels::Sample> samples =
-      engine_->storage.arrays.read(engine_->storage.state.output.samples, inside.size() * count);
+  const std::vector<kernels::Sample> samples = std::move(engine_->samples);
   std::vector<std::vector<BodyState>> result(inside.size());
   for (std::size_t i = 0; i < samples.size(); ++i) {
     if (!kernels::is_reported(samples[i].mode)) continue;
@@ -100,7 +99,13 @@ std::vector<std::vector<BodyState>> World::step(std::span<const double> shares) 
 
 long long World::frame() const { return engine_->model.frame(); }
 double World::time() const { return static_cast<double>(frame()) / kernels::frame_rate; }
-int World::substeps() const { return engine_->storage.host_control.substep_control.substeps; }
+int World::substeps() const {
+  const auto rank = [](const model::Clock& clock) {
+    return std::pair(clock.substep_control.resting == 0, clock.substep_control.substeps);
+  };
+  return std::ranges::max(engine_->groups.clocks(), {}, rank).substep_control.substeps;
+}
+
 Backend World::backend() const { return engine_->device->kind(); }
 std::optional<int> World::device() const { return engine_->device->number(); }
 std::optional<BodyId> World::find(std::string_view name) const { return engine_->model.find(name); }
@@ -182,16 +187,17 @@ std::vector<GrainsDef> World::grains() const {
 }
 
 std::vector<Contact> World::contacts() const {
-  engine_->flush();
+  engine_->gather();
   return world::read_contacts(engine_->model, engine_->storage);
 }
 
 void World::record_impacts(bool recorded) {
   constexpr int first_capacity = 256;
   engine_->storage.reserve_log(recorded ? std::max(engine_->storage.state.group.log_capacity, first_capacity) : 0);
+  if (!recorded) engine_->impacts.clear();
 }
 
-std::vector<Impact> World::impacts() const { return world::read_impacts(engine_->model, engine_->storage); }
+std::vector<Impact> World::impacts() const { return world::impacts_of(engine_->model, engine_->impacts); }
 std::vector<Pocketed> World::pocketed() const { return engine_->model.pocketed(); }
 
 Totals World::totals(std::span<const BodyState> states) const {
@@ -211,19 +217,20 @@ std::optional<RayHit> World::cast_ray(const Vec3& origin, const Vec3& direction,
 }
 
 Statistics World::statistics() const {
-  engine_->flush();
+  engine_->gather();
   Statistics statistics = world::read_statistics(engine_->model, engine_->storage);
   statistics.warnings = warnings();
+  statistics.step_groups = static_cast<int>(engine_->groups.clocks().size());
   return statistics;
 }
 
 std::vector<Warning> World::warnings() const { return engine_->model.warnings(); }
 
 std::uint64_t World::hash() const {
-  engine_->flush();
+  engine_->gather();
   base::Digest digest;
   digest.add(frame());
-  digest.add(engine_->storage.host_control.substep_control);
+  for (const model::Clock& clock : engine_->groups.clocks()) digest.add(clock.substep_control);
   for (const base::Digest& body : world::digest_bodies(engine_->storage)) digest.add(body.value());
   return digest.value();
 }
@@ -231,7 +238,7 @@ std::uint64_t World::hash() const {
 Snapshot World::snapshot() const {
   engine_->flush();
   return Snapshot(std::make_shared<const Snapshot::Contents>(
-      Snapshot::Contents{engine_->model, engine_->storage.read(), engine_->failure}));
+      Snapshot::Contents{engine_->model, engine_->groups.read(), engine_->failure}));
 }
 
 void World::restore(const Snapshot& snapshot) {
