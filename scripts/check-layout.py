@@ -57,7 +57,7 @@ def fault_of_include(folder: str, line: str) -> str | None:
 
 def fault_of_numbers(file: str, line: str) -> str | None:
     code, _, comment = line.partition("//")
-    if file == TOLERANCES:
+    if file.endswith("/tolerances.hpp"):
         described = re.search(r"\S; (derived|trial)$", comment) or re.search(r"\bframe_(rate|time) =", code)
         return 'end it with "// UNIT; derived" or "// UNIT; trial"' if "constexpr" in code and not described else None
     for number in re.findall(r"(?<![\w.])(?:\d+\.\d*(?:e-?\d+)?|\d+e-?\d+)", code):
@@ -76,8 +76,9 @@ def faults_in(root: Path) -> Iterator[str]:
             if folder not in HEIGHTS:
                 yield f"{file}: add its folder to LAYERS in {Path(__file__).name}"
                 continue
+            counted = top == "kernels" or path.name == "tolerances.hpp"
             for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
-                if fault := fault_of_include(folder, line) or (top == "kernels" and fault_of_numbers(file, line)):
+                if fault := fault_of_include(folder, line) or (counted and fault_of_numbers(file, line)):
                     yield f"{file}:{number}: {fault}"
 
 

@@ -52,6 +52,8 @@ struct Body {
   vec3 quiet_shift, quiet_turn;  // in the present half of its quiet frames
   float burden;  // the greatest weight that bears on it, from any side and through any chain of contacts (N)
   unsigned required_for_depth;  // bits of the substeps that its springs asked for when it was last awake
+  int tumbled;                  // 1 once it has fallen freely. Until then it may be part of a structure
+  int unused;
 };
 
 CLATTER_KERNEL bool is_moving(BodyMode mode) { return mode == BodyMode::awake || mode == BodyMode::asleep; }
@@ -93,7 +95,8 @@ struct Span {
 /// Per body, for one collision step.
 struct BodyScratch {
   float motion_margin;         // how far any point of it may travel
-  float speed;                 // of its fastest point
+  float speed;                 // of its fastest point, with `drive`
+  float drive;                 // the speed that a pull, a grip or a path may give it
   unsigned neighbour_speed;    // bits of the speed of the fastest body that may strike it
   int listed;                  // how many of its pairs are in `live_ends`
   float mobility;              // largest eigenvalue of its contacts' weights over its mass matrix
@@ -101,9 +104,10 @@ struct BodyScratch {
   float near_support;          // of the nearest of them alone
   float nearest_support;       // the least depth that counts as near
   float load, strain, burden;  // the next estimates of those in Body
-  int unused;
-  int in_heap;  // 1 when it lies misaligned on another moving body
-  int parent;   // in the union-find of islands
+  float hinge_leverage;        // see solver/hinges.hpp
+  int is_new;                  // 1 when it has been placed, and has not been through a frame
+  int in_heap;                 // 1 when it lies misaligned on another moving body, and one of the two has tumbled
+  int parent;                  // in the union-find of islands
   int stays_awake,
       grounded;    // of the island that it is the root of: 1 when a body is not quiet; when one rests on ground
   Key grain_load;  // in fixed point: the masses of the grains beside it, each over its effective mass at that point

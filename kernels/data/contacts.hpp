@@ -30,12 +30,16 @@ struct Pair {
   int unused;
 };
 
+/// A contact is `misaligned` 0 when its bodies are square to each other, as in a tower; this in a heap; and
+/// otherwise 1.
+inline constexpr int heaped = 2;
+
 /// The contacts of a pair that share a normal. A convex pair has one patch at most.
 struct Patch {
   int first, second;  // as in the pair
   int active;         // 1 when it is near enough to take part in this collision step
-  int misaligned;     // 0 when its bodies are square to each other, as in a tower
-  float weight;       // its share in each body's stiffness (kg); see solver/stiffness.hpp
+  int misaligned;
+  float weight;  // its share in each body's stiffness (kg); see solver/stiffness.hpp
   float friction, restitution, rolling_friction;
   float slop;
 
@@ -88,6 +92,7 @@ struct ContactSummary {
   float depth = 0, compression = 0;  // the greatest
   float load = 0;                    // the force of its springs (N)
   int misaligned = 0;
+  int on_face = 0;         // 1 when it has enough points for a face
   int probed = 0;          // 1 for a list of probes, which has no `arms`
   int carried = no_index;  // the body that rests on the other here
   vec3 normal{0};          // from the second body to the first, in the world's axes

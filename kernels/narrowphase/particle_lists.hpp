@@ -91,7 +91,7 @@ CLATTER_KERNEL void start_springs(const SurfaceSearch& search, const SurfacePart
 /// A list before its particles are in it. Its springs keep their stiffness.
 CLATTER_KERNEL ParticleList list_for(const Survey& survey, const ParticleList& old, float spacing) {
   ParticleList list{};
-  list.misaligned = old.count > 0 ? old.misaligned : 1;
+  list.misaligned = old.count > 0 ? old.misaligned : heaped;
   list.depth = -runaway;
   if (survey.count == 0) return list;
   const vec3 mean = survey.sum / survey.area;

@@ -30,7 +30,7 @@ CLATTER_KERNEL const Patch& blank_patch(Access<> s, const Pair& pair, PatchWorks
   patch.restitution = material.restitution;
   patch.rolling_friction = material.rolling_friction;
   patch.slop = pair.slop;
-  patch.misaligned = 1;
+  patch.misaligned = heaped;
   return patch;
 }
 
@@ -144,7 +144,7 @@ CLATTER_KERNEL bool cover_margin(Access<Control, const Bodies, Pairs> s, Pair& p
   const float moved = motion.moved;
   const float slop = pair.slop;
   const float loose_slop = slop * (1 + (s.control().substep_control.allowed_slops - 1) * stale_patch_share);
-  const bool misaligned = pair.patch_count > 0 && s.pool()[pair.first_patch].misaligned != 0;
+  const bool misaligned = pair.patch_count > 0 && s.pool()[pair.first_patch].misaligned == heaped;
   const bool convex = is_simple(first_model.kind) && is_simple(second_model.kind);
   bool loaded = false;
   float gap = pair.patch_count > 0 ? margin : 0.0F;

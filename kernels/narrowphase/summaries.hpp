@@ -34,7 +34,8 @@ CLATTER_KERNEL ContactSummary summary_of(Access<const Bodies> s, const Patch& pa
                          .restitution = patch.restitution,
                          .depth = depth_of(patch),
                          .compression = compression_of(patch),
-                         .misaligned = patch.misaligned};
+                         .misaligned = patch.misaligned,
+                         .on_face = static_cast<int>(patch.count > 2)};
   const vec3 normal = rotate(quat(s.bodies()[field_of(patch)].orientation), patch.normal);
   summary.normal = patch.flipped != 0 ? -normal : normal;
   for (int i = 0; i < patch.count; ++i) {
@@ -84,7 +85,8 @@ CLATTER_KERNEL float list_slops_of(Access<const Bodies> s, const Pair& pair) {
 }
 
 CLATTER_KERNEL bool is_still(Access<const Scratch> s, const Pair& pair) {
-  return greater(s.scratch()[pair.first].speed, s.scratch()[pair.second].speed) < still_speed * size_of(s, pair);
+  const auto speed = [&](int body) { return s.scratch()[body].speed - s.scratch()[body].drive; };
+  return greater(speed(pair.first), speed(pair.second)) < still_speed * size_of(s, pair);
 }
 
 /// A list counts as a patch whose points are spread as its particles are. The second of a pair's lists is `flipped`.
@@ -106,6 +108,7 @@ CLATTER_KERNEL ContactSummary summary_of(Access<const Bodies> s, const Pair& pai
                          .compression = list.compression,
                          .load = list.load,
                          .misaligned = list.misaligned,
+                         .on_face = static_cast<int>(list.loaded >= least_face_probes),
                          .probed = static_cast<int>(has_probes(s, pair))};
   if (list.count == 0) return summary;
   const Body& owner = s.bodies()[owner_of(summary)];
@@ -156,7 +159,7 @@ CLATTER_KERNEL float easing_force_of(Access<const Bodies> s, const Pair& pair) {
 /// lies on a few points does not.
 CLATTER_KERNEL void allow_for_probes(Access<const Bodies> s, const Pair& pair, const ParticleList& list, bool still,
                                      ContactSummary& summary) {
-  const bool face = list.loaded >= least_face_probes;
+  const bool face = summary.on_face != 0;
 
   const bool on_floor =
       !(s.dynamic(pair.first) && s.dynamic(pair.second)) && s.model().bodies[pair.second].kind != ShapeKind::plane;
@@ -174,11 +177,20 @@ CLATTER_KERNEL void allow_for_probes(Access<const Bodies> s, const Pair& pair, c
     summary.pressed_share = scale_within(easing_force_of(s, pair) / 4, square(list.load));
 }
 
+/// Whether the pair has a contact in this collision step. Most have none, and this is far less to fetch than their
+/// records.
+CLATTER_KERNEL bool takes_part(Access<const Scan> s, int pair) {
+  int active = 0;
+  for (int run = 0; run < slot_count(s, 1); ++run)
+    active += s.scan().tally[contact_part(s, run * s.control().pair_count + pair)];
+  return active > 0;
+}
+
 /// Numbers the pair's contacts that take part in this collision step, and sums each up.
 CLATTER_KERNEL void summarise_pair(Access<const Bodies, const Scratch, const Scan, const Pairs, Contacts> s,
                                    int index) {
+  if (!takes_part(s, index)) return;
   const Pair& pair = s.pairs()[index];
-  if (pair.active == 0) return;
   int number = contact_index(s, contact_slot(s, pair, index));
   for (int i = pair.first_patch; i < pair.first_patch + pair.patch_count; ++i) {
     if (s.pool()[i].active == 0) continue;

@@ -2,7 +2,7 @@
 // the stacks in the world would sag. That is worked out from weights and supports before anything has sagged.
 #pragma once
 
-#include "kernels/solver/stiffness.hpp"
+#include "kernels/solver/sudden_loads.hpp"
 
 namespace clatter::kernels {
 
@@ -23,135 +23,10 @@ CLATTER_KERNEL float substeps_for_speed(const BodyModel& model, float speed, flo
   return greater(for_accuracy, lesser(speed * frame_time / (most_probe_travel * model.size), most_substeps_for_probes));
 }
 
-/// The body that rests on the other here, or no_index. Its centre must be the higher one too, so that loads cannot be
-/// passed round in a circle.
-CLATTER_KERNEL int carried_by(Access<const Bodies> s, const ContactSummary& contact) {
-  const float lift = -glm::dot(contact.normal, s.model().gravity);
-  if (magnitude(lift) <= support_cosine * norm(s.model().gravity)) return no_index;
-  const int upper = lift > 0 ? contact.first : contact.second;
-  const int lower = lift > 0 ? contact.second : contact.first;
-  const bool descends = glm::dot(s.bodies()[lower].position - s.bodies()[upper].position, dvec3(s.model().gravity)) > 0;
-  return s.awake_dynamic(upper) && (descends || !s.awake_dynamic(lower)) ? upper : no_index;
-}
-
-/// A plane has no seams, and nor has a round body. Others are square if their axes agree within two degrees.
-CLATTER_KERNEL bool is_misaligned(Access<const Bodies> s, const ContactSummary& contact) {
-  if (is_round(s.model().bodies[contact.first].kind) || s.model().bodies[contact.second].kind == ShapeKind::plane)
-    return true;
-  const mat3 axes =
-      glm::mat3_cast(quat(reversed(s.bodies()[contact.second].orientation) * s.bodies()[contact.first].orientation));
-  return lesser(largest(magnitude(axes[0])), largest(magnitude(axes[1]))) < aligned_cosine;
-}
-
-CLATTER_KERNEL float allowed_slops_of(Access<> s, const ContactSummary& contact) {
-  return lesser(contact.misaligned != 0
-                    ? greater(s.control().substep_control.allowed_slops, contact.least_misaligned_slops)
-                    : contact.aligned_slops,
-                contact.most_allowed_slops);
-}
-
-CLATTER_KERNEL float support_from(Access<const Scratch> s, const ContactSummary& contact) {
-  return lasting_stiffness * scaled_stiffness_of(s, contact) * contact.points * allowed_slops_of(s, contact);
-}
-
-CLATTER_KERNEL bool is_idle(Access<const Scratch> s, const ContactSummary& contact) {
-  return contact.depth < s.scratch()[contact.carried].nearest_support;
-}
-
-/// What a contact takes of the load of the body that it carries. One that is still apart takes no more than the nearest
-/// do, or the floor beside a pin would seem to carry the ball that lies on the pin.
-CLATTER_KERNEL float share_of(Access<const Scratch> s, const ContactSummary& contact) {
-  return lesser(support_from(s, contact), is_idle(s, contact) ? s.scratch()[contact.carried].near_support : runaway);
-}
-
-CLATTER_KERNEL void sum_support(Access<Scratch, const Grid, const Scan, const Contacts> s, int body) {
-  BodyScratch& scratch = s.scratch()[body];
-  const auto for_supports = [&](const auto& visit) {
-    for_contacts_of(s, body, [&](int /*number*/, const ContactSummary& contact, bool /*second*/) {
-      if (contact.carried == body && contact.points > 0) visit(contact);
-    });
-  };
-  scratch.nearest_support = -runaway;
-  scratch.support = scratch.near_support = 0;
-  for_supports([&](const ContactSummary& contact) {
-    // Each by its own slop, which for a coin under a hammer is far less than for the floor beside it.
-    scratch.nearest_support =
-        greater(scratch.nearest_support, lesser(contact.depth, 0.0F) - near_slops * slop_share * size_of(s, contact));
-  });
-  for_supports([&](const ContactSummary& contact) {
-    scratch.near_support += is_idle(s, contact) ? 0.0F : support_from(s, contact);
-  });
-  for_supports([&](const ContactSummary& contact) { scratch.support += share_of(s, contact); });
-}
-
-/// The sag of a body on its own supports, in sizes, over h^2.
-CLATTER_KERNEL float own_strain(Access<const Scratch> s, int body, float load) {
-  const float support = s.scratch()[body].support;
-  return support > 0 ? load / (support * s.model().bodies[body].size) : 0.0F;
-}
-
-/// How many times more a slender stack's sag counts for, so that it does not buckle: under even pressure a column is a
-/// third as stiff against rocking as on its corners. See most_buckling_index.
-/// `own` is the body's own strain, and `above` that of the stack over it. Their ratio tells how many bodies high the
-/// stack is, where the load alone could be one heavy body's.
-CLATTER_KERNEL float slenderness_of(Access<const Bodies, const Scratch> s, int body, float load, float own,
-                                    float above) {
-  const BodyModel& model = s.model().bodies[body];
-  if ((model.surface == no_index && model.probes == no_index) || s.scratch()[body].in_heap != 0 || !(own > 0) ||
-      (above == 0 && model.probes == no_index))
-    return 1;
-  const vec3 up =
-      magnitude(rotate(reversed(quat(s.bodies()[body].orientation)), s.model().gravity / norm(s.model().gravity)));
-  const float variance = square(greater(smallest(model.half + unit_axis(largest_axis(up)) * runaway),
-                                        model.size * least_footprint_share)) /
-                         3;
-  const float per_body = sag_share / most_buckling_index * model.size * glm::dot(up, model.half) / variance;
-  const float by_load = per_body * load / (model.mass * norm(s.model().gravity));
-  // Alone, it tips on a few of its probes, which are softer than all of them.
-  if (above == 0) {
-    const bool slow = square(2 * s.scratch()[body].speed) < norm(s.model().gravity) * model.size;
-    return slow ? greater(per_body * lone_buckling_margin, 1.0F) : 1.0F;
-  }
-  return greater(lesser(by_load, root(3 * per_body * above / own)), 1.0F);
-}
-
-/// Passes loads one body further down. It starts from last frame's, so a standing stack needs one pass.
-CLATTER_KERNEL void pass_load_down(Access<const Bodies, Scratch, const Grid, const Scan, const Contacts> s, int body) {
-  float load = s.model().bodies[body].mass * norm(s.model().gravity);
-  float strain = 0;
-  for_contacts_of(s, body, [&](int /*number*/, const ContactSummary& contact, bool /*second*/) {
-    const int upper = contact.carried;
-    if (upper == no_index || upper == body || contact.points == 0) return;
-    load += s.bodies()[upper].load * (share_of(s, contact) / s.scratch()[upper].support);
-    strain = greater(strain, s.bodies()[upper].strain);
-  });
-  const float own = own_strain(s, body, load);
-  strain += own * slenderness_of(s, body, load, own, strain);
-  s.scratch()[body].load = load;
-  s.scratch()[body].strain = strain;
-}
-
-/// Returns whether the body's figures still changed enough to matter.
-CLATTER_KERNEL bool accept_load(Access<Bodies, const Scratch> s, int index) {
-  Body& body = s.bodies()[index];
-  const BodyScratch& scratch = s.scratch()[index];
-  const bool changed = magnitude(scratch.load - body.load) > load_tolerance * scratch.load ||
-                       magnitude(scratch.strain - body.strain) > load_tolerance * scratch.strain;
-  body.load = scratch.load;
-  body.strain = scratch.strain;
-  return changed;
-}
-
-CLATTER_KERNEL float substeps_for_load(Access<const Bodies, const Scratch> s, int index) {
-  const Body& body = s.bodies()[index];
-  return frame_time * root(greater(body.strain / sag_share, own_strain(s, index, body.load) / (slop_share / 2)));
-}
-
 /// Pushes, wedges and hanging loads are not weight on a support, so the springs themselves are watched too.
 CLATTER_KERNEL float substeps_for_depth(Access<> s, const ContactSummary& contact, int substeps) {
-  const float slop =
-      slop_share * size_of(s, contact) *
-      greater(allowed_slops_of(s, contact), contact.misaligned != 0 ? contact.peak_slops : contact.aligned_peak_slops);
+  const float peak = contact.misaligned != 0 ? contact.peak_slops : contact.aligned_peak_slops;
+  const float slop = slop_of(s, contact) * greater(allowed_slops_of(s, contact), peak * lesser(laxity_of(s), 1.0F));
   return static_cast<float>(substeps) *
          root(clamped(contact.depth, 0.0F, contact.compression * contact.pressed_share / lasting_stiffness) / slop);
 }
@@ -182,33 +57,14 @@ CLATTER_KERNEL void lower_substeps(SubstepControl& substep_control) {
   substep_control.calm_required = 0;
 }
 
-/// What a heavy body asks for if it may land here on a light one, whatever else seems to support it. Until it has
-/// landed, half of what its weight needs will do.
-CLATTER_KERNEL float substeps_for_landing(Access<const Bodies, const Scratch> s, const ContactSummary& contact) {
-  if (contact.points == 0 || !s.awake_dynamic(contact.first) || !s.awake_dynamic(contact.second)) return 0;
-  const float one = s.model().bodies[contact.first].mass;
-  const float other = s.model().bodies[contact.second].mass;
-  if (greater(one, other) < sudden_load_ratio * lesser(one, other)) return 0;
-  const int heavier = one > other ? contact.first : contact.second;
-  const int upper = contact.normal == vec3(0) ? heavier : carried_by(s, contact);
-  if (upper == no_index) return 0;
-  const float sag = s.model().bodies[upper].mass * norm(s.model().gravity) / support_from(s, contact);
-  return frame_time * root(sag / (slop_share * size_of(s, contact))) / 2;
-}
-
-/// Whether the two are apart, and fast enough to meet in this frame.
-CLATTER_KERNEL bool may_meet(Access<const Scratch> s, const ContactSummary& contact) {
-  return contact.depth < -near_slops * slop_share * size_of(s, contact) &&
-         -contact.depth < (s.scratch()[contact.first].speed + s.scratch()[contact.second].speed) * frame_time;
-}
-
 /// A landing in mid-frame cannot wait for the next. Doubling the count keeps the time exact.
 template <class Team>
 CLATTER_KERNEL void split_substeps(Team& team, Access<Control, const Bodies, const Scratch, const Contacts> s,
                                    int contact_count) {
   Control& control = s.control();
   team.for_each(contact_count, [&](int i) {
-    if (const float required = substeps_for_landing(s, s.contacts().summaries[i]); required > 0)
+    const ContactSummary& contact = s.contacts().summaries[i];
+    if (const float required = greater(substeps_for_landing(s, contact), substeps_for_press(s, contact)); required > 0)
       atomic_max(control.required_for_load, bits_of(required));
   });
   team.once([&] {
@@ -220,20 +76,56 @@ CLATTER_KERNEL void split_substeps(Team& team, Access<Control, const Bodies, con
   });
 }
 
+CLATTER_KERNEL bool has_tumbled(Access<const Bodies> s, int body) { return s.bodies()[body].tumbled != 0; }
+
 CLATTER_KERNEL void classify_contact(Access<Control, const Bodies, Scratch> s, ContactSummary& contact) {
   contact.carried = carried_by(s, contact);
   contact.misaligned = static_cast<int>(is_misaligned(s, contact));
+  if (const float required = substeps_for_press(s, contact); required > 0)
+    atomic_max(s.control().required_substeps, bits_of(required));
   // While probes are apart their depth is only a bound, so it cannot tell which support is the nearest.
   if (contact.probed != 0 && may_meet(s, contact))
     atomic_max(s.control().required_substeps, bits_of(substeps_for_landing(s, contact)));
   if (contact.misaligned == 0 || contact.points == 0 || !s.awake(contact.first) || !s.awake(contact.second)) return;
+  if (!has_tumbled(s, contact.first) && !has_tumbled(s, contact.second)) {
+    if (contact.load > 0 && contact.on_face == 0) atomic_add(s.control().propped, 1);
+    return;
+  }
   atomic_add(s.control().misaligned, 1);
   atomic_store(s.scratch()[contact.first].in_heap, 1);
   atomic_store(s.scratch()[contact.second].in_heap, 1);
 }
 
+/// Some bodies in a heap lie square by chance, and some by themselves.
+CLATTER_KERNEL void find_heaped(Access<const Bodies, const Scratch> s, ContactSummary& contact) {
+  const auto is_loose = [&](int body) { return has_tumbled(s, body) || !s.dynamic(body); };
+  const bool in_heap = s.scratch()[contact.first].in_heap + s.scratch()[contact.second].in_heap > 0;
+  if (!in_heap) contact.least_misaligned_slops = 1;
+  if (in_heap || (contact.misaligned != 0 && is_loose(contact.first) && is_loose(contact.second)))
+    contact.misaligned = heaped;
+}
+
+/// Gravity comes on at once for bodies that have just been placed, and would set a delicate structure rocking until it
+/// fell. So a chain's first frame is stiffer, and shows where its thrust runs.
+CLATTER_KERNEL void stiffen_first_frame(SubstepControl& substep_control, float required_substeps) {
+  const int substeps = substep_level_for(required_substeps);
+  if (substeps <= substep_control.substeps) return;
+  substep_control.calm_frames = calm_frames_to_lower;
+  substep_control.calm_required = static_cast<float>(substep_control.substeps);
+  substep_control.substeps = substeps;
+}
+
+CLATTER_KERNEL void require_for_load(Access<Control, Bodies, const Scratch> s, int index) {
+  Body& body = s.bodies()[index];
+  if (s.awake(index)) body.required_substeps = substeps_for_load(s, index);
+  if (is_moving(body.mode)) atomic_max(s.control().required_substeps, bits_of(body.required_substeps));
+  if (s.scratch()[index].is_new != 0 && body.strain > 2 * own_strain(s, index, body.load))
+    atomic_max(s.control().required_for_load, bits_of(first_frame_ratio * body.required_substeps));
+}
+
 template <class Team>
-CLATTER_KERNEL void choose_substeps(Team& team, Access<Control, Bodies, Scratch, const Grid, const Scan, Contacts> s,
+CLATTER_KERNEL void choose_substeps(Team& team,
+                                    Access<Control, Bodies, Scratch, const Grid, const Scan, const Pairs, Contacts> s,
                                     int contact_count) {
   Control& control = s.control();
   team.for_each(contact_count, [&](int i) { classify_contact(s, s.contacts().summaries[i]); });
@@ -241,12 +133,8 @@ CLATTER_KERNEL void choose_substeps(Team& team, Access<Control, Bodies, Scratch,
     if (i == contact_count) {
       control.substep_control.allowed_slops =
           lesser(1 + static_cast<float>(control.misaligned) / misaligned_per_slop, most_allowed_slops);
-    } else if (s.scratch()[s.contacts().summaries[i].first].in_heap +
-                   s.scratch()[s.contacts().summaries[i].second].in_heap >
-               0) {
-      s.contacts().summaries[i].misaligned = 1;  // some bodies in a heap lie square by chance
     } else {
-      s.contacts().summaries[i].least_misaligned_slops = 1;
+      find_heaped(s, s.contacts().summaries[i]);
     }
   });
 
@@ -254,7 +142,9 @@ CLATTER_KERNEL void choose_substeps(Team& team, Access<Control, Bodies, Scratch,
   const float allowed_slops = team.read(control.substep_control.allowed_slops);
   const int most_passes = 2 + static_cast<int>(most_load_passes / (allowed_slops * square(allowed_slops)));
   for_bodies(team, s.group(), [&](int body) {
-    if (s.awake(body)) sum_support(s, body);
+    if (!s.awake(body)) return;
+    sum_support(s, body);
+    find_hinge(s, body);
   });
   for (int pass = 1; pass <= most_passes; ++pass) {
     for_bodies(team, s.group(), [&](int body) {
@@ -265,15 +155,13 @@ CLATTER_KERNEL void choose_substeps(Team& team, Access<Control, Bodies, Scratch,
     });
     if (team.read(control.unsettled) < pass) break;
   }
-  for_bodies(team, s.group(), [&](int body) {
-    if (s.awake(body)) s.bodies()[body].required_substeps = substeps_for_load(s, body);
-    if (is_moving(s.bodies()[body].mode))
-      atomic_max(control.required_substeps, bits_of(s.bodies()[body].required_substeps));
-  });
+  for_bodies(team, s.group(), [&](int body) { require_for_load(s, body); });
   team.once([&] {
     raise_substeps(control.substep_control,
                    greater(number_of(control.required_substeps), static_cast<float>(s.model().least_substeps)),
-                   s.model().particles.enabled != 0 && control.lively != 0);
+                   control.lively != 0);
+    stiffen_first_frame(control.substep_control, number_of(control.required_for_load));
+    control.required_for_load = 0;
   });
 }
 

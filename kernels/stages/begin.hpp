@@ -23,9 +23,19 @@ CLATTER_KERNEL void measure_speed(Access<Control, Bodies, Scratch> s, int index)
   const float angular_velocity = norm(angular_velocity_of(body, model));
   const float speed = norm(body.velocity) + pull + angular_velocity * sweep_radius_of(model);
   s.scratch()[index].speed = speed;
-  if (speed > 0 && s.kinematic(index)) note_work(s.control(), s.model().grains.cluster_count > 0);
+  s.scratch()[index].drive = pull;
+  const float gravity = norm(s.model().gravity);
+  const bool flies = norm(body.acceleration - s.model().gravity) <= gravity / 2 && body.velocity_time_offset > 0;
+  if (flies && square(speed) > 2 * gravity * tumble_fall_share * model.size) body.tumbled = 1;
+  if (pull > 0) body.tumbled = 0;  // it is being placed
+  if (speed > 0 && s.kinematic(index)) {
+    note_work(s.control(), s.model().grains.cluster_count > 0);
+    atomic_max(s.control().carrier_speed, bits_of(speed - pull));
+  }
   atomic_max(s.control().top_speed, bits_of(speed));
-  if (square(speed) > 2 * norm(s.model().gravity) * lively_fall_share * model.size) atomic_store(s.control().lively, 1);
+  if ((model.surface != no_index || model.probes != no_index) &&
+      square(speed) > 2 * gravity * lively_fall_share * model.size)
+    atomic_store(s.control().lively, 1);
   atomic_max(s.control().required_substeps, bits_of(substeps_for_speed(model, speed, angular_velocity)));
 }
 
@@ -67,8 +77,9 @@ struct BeginCollisionStep {
       if (control.substep == 0 && s.model().fixed_substeps == 0) lower_substeps(control.substep_control);
       control.next_action = bits_of(s.group().frame + 1);
       control.pairs_found = 0;
-      control.top_speed = control.required_substeps = control.required_for_depth = 0;
-      control.unsettled = control.margin_exceeded = control.any_quiet = control.misaligned = control.lively = 0;
+      control.top_speed = control.carrier_speed = control.required_substeps = control.required_for_depth = 0;
+      control.unsettled = control.margin_exceeded = control.any_quiet = control.misaligned = control.propped =
+          control.lively = 0;
     });
     for_bodies(team, s.group(), [&](int body) { measure_speed(s, body); });
     if (team.read(control.removal) != 0) for_pairs(team, s.group(), [&](int i) { wake_neighbours(s, i); });

@@ -54,7 +54,7 @@ CLATTER_FIELDS(WorldDef, "WorldDef", key("gravity", &T::gravity, {-1e6, 1e6, " m
                key("linear_damping", &T::linear_damping, ranges::damping),
                key("angular_damping", &T::angular_damping, ranges::damping), key("broad_phase", &T::broad_phase),
                later("contacts", &T::contacts, ContactModel::patches),
-               later("tolerance", &T::tolerance, 0.015, {1e-4, 0.1, ""}));
+               later("tolerance", &T::tolerance, 0.015, {1e-4, 0.25, ""}));
 CLATTER_FIELDS(ViewDef, "ViewDef", key("yaw", &T::yaw, {-360, 360, " degrees"}),
                key("pitch", &T::pitch, {-89, 89, " degrees"}), key("distance", &T::distance, {1e-5, 1e8, " m"}),
                key("target", &T::target, ranges::coordinate), key("wait", &T::wait), key("cue", &T::cue));

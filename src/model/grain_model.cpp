@@ -8,6 +8,7 @@
 #include "kernels/narrowphase/materials.hpp"
 #include "kernels/solver/substep_control.hpp"
 #include "model/checks.hpp"
+#include "shapes/tolerances.hpp"
 
 namespace clatter::model {
 namespace {

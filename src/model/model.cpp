@@ -11,6 +11,7 @@
 #include "clatter/limits.hpp"
 #include "model/builders.hpp"
 #include "model/checks.hpp"
+#include "shapes/tolerances.hpp"
 
 namespace clatter::model {
 

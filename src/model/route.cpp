@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "model/checks.hpp"
+#include "shapes/tolerances.hpp"
 
 namespace clatter::model {
 namespace {

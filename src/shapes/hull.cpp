@@ -6,6 +6,7 @@
 
 #include "base/checks.hpp"
 #include "clatter/limits.hpp"
+#include "shapes/tolerances.hpp"
 
 namespace clatter {
 namespace shapes {

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "kernels/core/polar.hpp"
+#include "shapes/tolerances.hpp"
 #include "shapes/tree.hpp"
 
 namespace clatter::shapes {

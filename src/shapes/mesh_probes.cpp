@@ -1,5 +1,6 @@
 // Chooses a mesh's probes: on its corners and ridges, which can touch first, and on its large faces.
 #include "shapes/probes.hpp"
+#include "shapes/tolerances.hpp"
 #include "shapes/weld.hpp"
 
 namespace clatter::shapes {

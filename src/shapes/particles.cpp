@@ -1,5 +1,6 @@
 // Places a solid's particles: the feature edges that make a mesh's contacts, and the lattice over any surface.
 #include "shapes/solid.hpp"
+#include "shapes/tolerances.hpp"
 
 namespace clatter::shapes {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "kernels/geometry/probe_touch.hpp"
 #include "shapes/surfaces.hpp"
+#include "shapes/tolerances.hpp"
 
 namespace clatter::shapes {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "clatter/errors.hpp"
 #include "clatter/limits.hpp"
+#include "shapes/tolerances.hpp"
 #include "shapes/winding.hpp"
 
 namespace clatter {

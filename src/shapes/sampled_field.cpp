@@ -3,6 +3,7 @@
 #include "kernels/geometry/probe_field.hpp"
 #include "shapes/hull.hpp"
 #include "shapes/probes.hpp"
+#include "shapes/tolerances.hpp"
 #include "shapes/tree.hpp"
 
 namespace clatter::shapes {

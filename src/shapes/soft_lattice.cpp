@@ -4,6 +4,7 @@
 
 #include "base/checks.hpp"
 #include "clatter/limits.hpp"
+#include "shapes/tolerances.hpp"
 #include "shapes/winding.hpp"
 
 namespace clatter::shapes {

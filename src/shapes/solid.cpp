@@ -6,6 +6,7 @@
 #include "clatter/limits.hpp"
 #include "shapes/compound.hpp"
 #include "shapes/overlap.hpp"
+#include "shapes/tolerances.hpp"
 
 namespace clatter::shapes {
 namespace {

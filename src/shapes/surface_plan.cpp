@@ -1,6 +1,7 @@
 #include "shapes/surface_plan.hpp"
 
 #include "clatter/limits.hpp"
+#include "shapes/tolerances.hpp"
 #include "shapes/voxel_plan.hpp"
 
 namespace clatter::shapes {

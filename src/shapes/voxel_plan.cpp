@@ -3,6 +3,7 @@
 #include "base/checks.hpp"
 #include "clatter/limits.hpp"
 #include "kernels/geometry/voxelize.hpp"
+#include "shapes/tolerances.hpp"
 
 namespace clatter::shapes {
 namespace {

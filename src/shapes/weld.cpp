@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "shapes/tolerances.hpp"
+
 namespace clatter::shapes {
 namespace {
 

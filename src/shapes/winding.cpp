@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include "shapes/tolerances.hpp"
+
 namespace clatter::shapes {
 namespace {
 

@@ -66,7 +66,8 @@ CLATTER_COLUMNS(kernels::Body, "Body", key("position", &T::position), key("orien
                 key("need", &T::required_substeps), key("group", &T::group), key("mode", &T::mode),
                 key("island", &T::island), key("quiet_frames", &T::quiet_frames), key("woken", &T::woken),
                 later("quiet_shift", &T::quiet_shift, Blank()), later("quiet_turn", &T::quiet_turn, Blank()),
-                later("burden", &T::burden, Blank()), later("depth_need", &T::required_for_depth, Blank()));
+                later("burden", &T::burden, Blank()), later("depth_need", &T::required_for_depth, Blank()),
+                later("tumbled", &T::tumbled, 1), later("unused", &T::unused, Blank()));
 CLATTER_COLUMNS(kernels::Bounds, "Bounds", key("low", &T::low), key("high", &T::high));
 CLATTER_COLUMNS(kernels::Pair, "Pair", key("key", &T::key), key("first", &T::first), key("second", &T::second),
                 key("slop", &T::slop), key("active", &T::active), key("built_position", &T::built_position),

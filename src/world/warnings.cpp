@@ -60,11 +60,13 @@ void take_warnings(const Group& group, model::Model& model) {
                      alarm.amount * 100, name(alarm.first), cure));
   }
   if (control.substep_control.exceeded == kernels::too_soft_frames && !model.has_warned("too_soft")) {
-    model.warn({"too_soft",
-                static_cast<double>(model.frame() + 1) * step_seconds,
-                {},
-                "the loads needed more substeps than are chosen automatically, so bodies sank further than usual; set "
-                "world.substeps higher, or bring the masses closer together"});
+    model.warn(
+        {"too_soft",
+         static_cast<double>(model.frame() + 1) * step_seconds,
+         {},
+         fmt::format("the loads need more than {} substeps for a world.tolerance of {}, so bodies sank further than "
+                     "that; set world.substeps higher, widen the tolerance, or bring the masses closer together",
+                     kernels::most_substeps, model.settings().tolerance)});
   }
 }
 
