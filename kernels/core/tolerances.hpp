@@ -459,8 +459,8 @@ inline constexpr double parting_slack = 2.0;  // ratio; trial
 inline constexpr int regroup_frames = 30;  // frames; trial
 /// A group with fewer bodies than this spends most of its time on being a group.
 inline constexpr int small_group_bodies = 16;  // bodies; trial
-/// Beyond this many such groups, those that are nearest to each other stay together.
-inline constexpr int most_small_groups = 64;  // groups; trial
+/// Beyond this many such groups, their territories are widened until enough of them have joined.
+inline constexpr int most_small_groups = 1024;  // groups; trial
 /// With no more static bodies than this, every group has them all.
 inline constexpr int most_common_fixtures = 32;  // bodies; trial
 

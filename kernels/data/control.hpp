@@ -84,16 +84,17 @@ struct Control {
   int runaway_body;  // the first body whose state ran away, or no_index
   Key pairs_found;   // above the capacity when the host has to grow the buffers
   Key grid_levels;   // bit n is set when a body lives in the cells of level n
+  Key driven_sag;    // see solver/driven_loads.hpp
   Key next_action;   // bits of the time at which an action next starts or ends
   int sort_count, scan_count;
   unsigned top_speed, required_substeps, required_for_depth, required_for_load;  // bits of maxima over the bodies
-  unsigned carrier_speed;  // bits of the top speed of kinematic bodies
-  int wake_requested;      // 1 when some island is to be woken
-  int unsettled;           // the last pass down the stacks in which a load still changed
-  int any_quiet;           // 1 when some body has been quiet for long enough to sleep
-  int misaligned;          // how many contacts of bodies that have tumbled are
-  int propped;             // how many of the others bear on a point or an edge
-  int lively;              // 1 when some body is fast enough for the substeps to come down at once
+  unsigned carrier_speed, driving_force;  // likewise: of kinematic bodies, and of those that actions press
+  int wake_requested;                     // 1 when some island is to be woken
+  int unsettled;                          // the last pass down the stacks in which a load still changed
+  int any_quiet;                          // 1 when some body has been quiet for long enough to sleep
+  int misaligned;                         // how many contacts of bodies that have tumbled are
+  int propped;                            // how many of the others bear on a point or an edge
+  int lively;                             // 1 when some body is fast enough for the substeps to come down at once
   SubstepParams params;
   int margin_exceeded;  // 1 when a body has used up its margin
   int queued[2];        // lengths of the two impact queues

@@ -15,7 +15,7 @@ struct PatchWorkspace {
   Patch blank;
   Patch patches[most_patches];
   Candidate candidates[most_contacts];
-  EdgeStacks stacks;
+  SearchWorkspace stacks;
   Axis axes[separating_axes];
 };
 

@@ -23,7 +23,7 @@ CLATTER_KERNEL FeatureEdge box_edge(const vec3& half, int edge) {
 }
 
 /// The nodes that are still to be visited in a tree of feature edges, and in the search of one branch of it.
-struct EdgeStacks {
+struct SearchWorkspace {
   int tree[deepest_tree], branch[deepest_tree];
   Planes planes;  // of one particle
 };
@@ -33,13 +33,14 @@ class ParticleSearch {
  public:
   /// `flipped` says that the owner of the particles is the pair's second body.
   CLATTER_KERNEL ParticleSearch(Access<> s, const BodyModel& owner, const BodyModel& other, const PairFrame& pair_frame,
-                                bool flipped, Candidates& found)
+                                bool flipped, Candidates& found, Planes& planes)
       : own_(view_of(s, owner)),
         field_(view_of(s, other)),
         pair_frame_(pair_frame),
         flipped_(flipped),
         pose_(flipped ? pair_frame.pose.inverse() : pair_frame.pose),
         found_(found),
+        planes_(planes),
         field_radius_(other.radius) {
     const Voxelization& shape = s.model().voxelizations[owner.voxelization];
     const bool box = owner.kind == ShapeKind::box;
@@ -50,8 +51,7 @@ class ParticleSearch {
   }
 
   /// Returns how far apart the two are at least, as far as these particles can tell.
-  CLATTER_KERNEL float run(EdgeStacks& stacks) {
-    planes_ = &stacks.planes;
+  CLATTER_KERNEL float run(SearchWorkspace& stacks) {
     if (own_.kind == ShapeKind::sphere) touch_particle(pose_.position, own_.half.x, vec3(0));
     if (own_.kind == ShapeKind::box) {
       for (int edge = 0; edge < box_edges; ++edge) walk(box_edge(own_.half, edge));
@@ -175,7 +175,7 @@ class ParticleSearch {
       near = next;
     }
 
-    Planes& planes = *planes_;
+    Planes& planes = planes_;
     planes.count = 0;
     planes.tolerance = pair_frame_.slop * hidden_plane_slops;
     planes.items[planes.count++] = near;
@@ -306,7 +306,8 @@ class ParticleSearch {
   bool flipped_;
   Pose pose_;  // of the owner
   Candidates& found_;
-  Planes* planes_ = nullptr;
+  Planes& planes_;
+
   float field_radius_;
   float step_ = 0, inset_ = 0;
   float clearance_ = runaway;
@@ -314,13 +315,14 @@ class ParticleSearch {
 
 /// Called, so that the two directions use the same stack.
 CLATTER_CALLED float search_one_way(Access<> s, const BodyModel& owner, const BodyModel& other,
-                                    const PairFrame& pair_frame, bool flipped, Candidates& found, EdgeStacks& stacks) {
-  return ParticleSearch(s, owner, other, pair_frame, flipped, found).run(stacks);
+                                    const PairFrame& pair_frame, bool flipped, Candidates& found,
+                                    SearchWorkspace& stacks) {
+  return ParticleSearch(s, owner, other, pair_frame, flipped, found, stacks.planes).run(stacks);
 }
 
 /// Returns how far apart the two are at least.
 CLATTER_KERNEL float touch_shapes(Access<> s, const BodyModel& first, const BodyModel& second,
-                                  const PairFrame& pair_frame, Candidates& found, EdgeStacks& stacks) {
+                                  const PairFrame& pair_frame, Candidates& found, SearchWorkspace& stacks) {
   const float apart = field_distance(second, pair_frame.pose.position) - first.radius;
   if (apart > pair_frame.margin) return apart;
   const float clearance = search_one_way(s, first, second, pair_frame, false, found, stacks);

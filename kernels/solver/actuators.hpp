@@ -25,7 +25,9 @@ CLATTER_KERNEL float start_actions(Access<Control, Bodies> s, int index) {
   float speed = 0;
   for_actions_of(s, index, [&](const Action& action) {
     const double next = has_come(action.start, now) ? action.end : action.start;
-    if (!has_come(next, now)) atomic_min(s.control().next_action, bits_of(next));
+    if (!has_come(next, now) && body.mode != BodyMode::fixed) atomic_min(s.control().next_action, bits_of(next));
+    if (!has_come(s.group().frame + 1, next) && body.mode == BodyMode::fixed)
+      atomic_store(s.control().substep_control.resting, 0);
     if (!in_force(action, now) || body.mode == BodyMode::removed) return;
     if (body.mode == BodyMode::asleep) request_wake(s, index);
     body.quiet_frames = 0;
@@ -46,6 +48,14 @@ CLATTER_KERNEL float start_actions(Access<Control, Bodies> s, int index) {
     note_work(s.control(), false);
   }
   return speed;
+}
+
+/// A static body that is to go ends the collision step only if something is near it. This runs once the pairs are
+/// known.
+CLATTER_KERNEL void await_removal(Access<Control, const Bodies, const Grid> s, const Action& action) {
+  const Span span = s.grid().spans[action.body];
+  if (s.bodies()[action.body].mode == BodyMode::fixed && span.first < span.last)
+    atomic_min(s.control().next_action, bits_of(action.start));
 }
 
 /// The sum of what acts on a body in this collision step. Forces add up; of several pulls or grips, the latest holds.

@@ -42,6 +42,11 @@ CLATTER_KERNEL float support_from(Access<const Scratch> s, const ContactSummary&
   return lasting_stiffness * scaled_stiffness_of(s, contact) * contact.points * allowed_slops_of(s, contact);
 }
 
+/// The count at which the force would sink the contact as far as it may.
+CLATTER_KERNEL float substeps_for_force(Access<const Scratch> s, const ContactSummary& contact, float force) {
+  return frame_time * root(force / (support_from(s, contact) * slop_of(s, contact)));
+}
+
 CLATTER_KERNEL bool is_idle(Access<const Scratch> s, const ContactSummary& contact) {
   return contact.depth < s.scratch()[contact.carried].nearest_support;
 }

@@ -2,7 +2,8 @@
 // the stacks in the world would sag. That is worked out from weights and supports before anything has sagged.
 #pragma once
 
-#include "kernels/solver/sudden_loads.hpp"
+#include "kernels/solver/driven_loads.hpp"
+#include "kernels/solver/landings.hpp"
 
 namespace clatter::kernels {
 
@@ -156,9 +157,10 @@ CLATTER_KERNEL void choose_substeps(Team& team,
     if (team.read(control.unsettled) < pass) break;
   }
   for_bodies(team, s.group(), [&](int body) { require_for_load(s, body); });
+  sum_driven_sag(team, s, contact_count);
   team.once([&] {
-    raise_substeps(control.substep_control,
-                   greater(number_of(control.required_substeps), static_cast<float>(s.model().least_substeps)),
+    const float required = greater(number_of(control.required_substeps), root(static_cast<float>(control.driven_sag)));
+    raise_substeps(control.substep_control, greater(required, static_cast<float>(s.model().least_substeps)),
                    control.lively != 0);
     stiffen_first_frame(control.substep_control, number_of(control.required_for_load));
     control.required_for_load = 0;

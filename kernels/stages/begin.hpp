@@ -76,7 +76,7 @@ struct BeginCollisionStep {
     team.once([&] {
       if (control.substep == 0 && s.model().fixed_substeps == 0) lower_substeps(control.substep_control);
       control.next_action = bits_of(s.group().frame + 1);
-      control.pairs_found = 0;
+      control.pairs_found = control.driven_sag = control.driving_force = 0;
       control.top_speed = control.carrier_speed = control.required_substeps = control.required_for_depth = 0;
       control.unsettled = control.margin_exceeded = control.any_quiet = control.misaligned = control.propped =
           control.lively = 0;

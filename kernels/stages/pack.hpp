@@ -47,7 +47,10 @@ struct Pack {
     Control& control = s.control();
     if (team.read(control.halted) != 0) return;
     const int pair_count = team.read(control.pair_count);
-    for_pairs(team, s.group(), [&](int i) { summarise_pair(s, i); });
+    team.for_each(greater(pair_count, s.model().action_count), [&](int i) {
+      if (i < pair_count) summarise_pair(s, i);
+      if (i < s.model().action_count) await_removal(s, s.model().actions[i]);
+    });
     for_bodies(team, s.group(), Cost::heavy, [&](int body) { weigh_contacts(s, body); });
     if (s.model().fixed_substeps == 0) {
       const int contacts = contact_index(s, slot_count(s, pair_count));

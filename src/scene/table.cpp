@@ -46,7 +46,7 @@ void Table::read(const char* key, double& value) const {
   if (!has(key)) return;
   const std::optional<double> number = number_in(*node(key));
   if (!number)
-    fail(key, "this is " + describe(*node(key)) + "; give a number such as 0.5, in SI units and with no quotes");
+    fail(key, "this is " + describe(*node(key)) + "; give a plain number with no quotes, in SI units if it has a unit");
   value = *number;
 }
 

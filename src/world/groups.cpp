@@ -27,15 +27,19 @@ void Groups::apply(const model::Changes& changes) {
   if (grains || !changes.added.empty() || !changes.removed.empty()) dissolve();
   whole_.storage.apply(model_, changes);
   if (grains) grouping_ = {};
-  const bool fixed = std::ranges::any_of(
-      changes.added, [](const auto& added) { return added.second.mode == kernels::BodyMode::fixed; });
-  for (model::Clock& clock : grouping_.clocks) {
-    clock.rebuild = clock.rebuild || fixed;
-    clock.removal = clock.removal || !changes.removed.empty();
-  }
   if (grouping_.clocks.empty()) return;
   grouping_.group_of.resize(model_.bodies().size(), kernels::no_index);
-  for (const int body : changes.removed) grouping_.group_of[body] = kernels::no_index;
+  bool fixture_gone = false;
+  for (const int body : changes.removed) {
+    const int group = std::exchange(grouping_.group_of[body], kernels::no_index);
+    (group != kernels::no_index ? grouping_.clocks[group].removal : fixture_gone) = true;
+  }
+  const bool fixture_added = std::ranges::any_of(
+      changes.added, [](const auto& added) { return added.second.mode == kernels::BodyMode::fixed; });
+  for (model::Clock& clock : grouping_.clocks) {
+    clock.rebuild = clock.rebuild || fixture_added;
+    clock.removal = clock.removal || fixture_gone;
+  }
 }
 
 void Groups::gather() {
@@ -105,10 +109,11 @@ void Groups::split() {
   for (const int i : source.members) {
     const kernels::BodyModel& model = model_.bodies()[i];
     if (bodies_[i].mode == kernels::BodyMode::fixed) {
-      const bool common = model.kind == kernels::ShapeKind::plane ||
-                          std::ranges::binary_search(model_.actions(), i, {}, &kernels::Action::body);
-      if (common) common_fixtures_.push_back(i);
-      if (!common) local_fixtures_.emplace_back(i, kernels::padded_bounds(bodies_[i], model, 0));
+      if (model.kind == kernels::ShapeKind::plane) {
+        common_fixtures_.push_back(i);
+      } else {
+        local_fixtures_.emplace_back(i, kernels::padded_bounds(bodies_[i], model, 0));
+      }
     }
     if (!kernels::is_moving(bodies_[i].mode)) continue;
     (grouping_.group_of[i] != kernels::no_index ? orders[grouping_.group_of[i]].movers : newcomers).push_back(i);
@@ -183,8 +188,10 @@ void Groups::write_schedules() {
   for (const kernels::Action& action : model_.actions()) {
     if (const Part* part = part_of_[action.body]) {
       add_action(*part, action);
-    } else if (std::ranges::binary_search(common_fixtures_, action.body)) {
-      for (const auto& every : parts_) add_action(*every, action);
+    } else {
+      for (const auto& every : parts_) {
+        if (std::ranges::binary_search(every->group.members, action.body)) add_action(*every, action);
+      }
     }
   }
   std::vector<const model::Route*> routes;

@@ -121,6 +121,7 @@ void Groups::survey() {
     part->territory.place(part->group.storage.host_control.whereabouts, gravity_of(model_));
     part->has_action = false;
   }
+
   for_drives(model_, [&](int body, double speed) {
     if (Part* part = part_of_[body]) {
       part->territory.drive(speed);
@@ -213,7 +214,8 @@ std::optional<std::pair<int, int>> Groups::trespass() const {
   };
   for (const auto& part : parts_) {
     if (kernels::contains(part->territory.fence(), box_now(*part))) continue;
-    const kernels::Bounds swept = hull_of(part->territory.box, box_now(*part));
+    // Boxes reach a radius beyond the bodies, so a small excess misses nothing.
+    const kernels::Bounds swept = widened(hull_of(part->territory.box, box_now(*part)), -model_.least_radius());
     for (const auto& other : parts_) {
       if (other != part && kernels::overlap(swept, hull_of(other->territory.box, box_now(*other))))
         return std::pair(part->movers[0], other->movers[0]);

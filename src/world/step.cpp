@@ -84,11 +84,10 @@ void World::Engine::count_frame(bool pocketed) {
     return;
   }
   std::vector<kernels::Body> bodies = storage.read_bodies();
-  // Each group removes a static body at a substep of its own, which for some may be in the next frame.
+  // A group removes a static body in time only if it is near it.
   model::Changes fixtures{.added = {}, .removed = {}, .tables = false, .actions = false, .tracks = false};
   for (const kernels::Action& action : model.actions()) {
-    if (!groups.is_split() || bodies[action.body].mode != kernels::BodyMode::fixed ||
-        action.start >= static_cast<double>(model.frame() + 1))
+    if (bodies[action.body].mode != kernels::BodyMode::fixed || action.start >= static_cast<double>(model.frame() + 1))
       continue;
     bodies[action.body].mode = kernels::BodyMode::removed;
     bodies[action.body].group = kernels::no_index;

@@ -25,7 +25,8 @@ TEST(Structures, AnOverhangReachesTheHarmonicSum) {
     EXPECT_TRUE(overhang_stands(count, 0.97, ContactModel::automatic)) << count;
     EXPECT_FALSE(overhang_stands(count, 1.02, ContactModel::automatic)) << count;
   }
-  EXPECT_TRUE(overhang_stands(6, 0.94, ContactModel::particles));
+  // Particles may leave up to a third of a spacing at an edge unsupported, and their rounding takes more.
+  EXPECT_TRUE(overhang_stands(10, 0.9, ContactModel::particles));
 }
 
 /// A semicircle of twelve stones, of radius 0.5 m to their middles.
@@ -99,6 +100,31 @@ TEST(Tolerance, SetsHowFarATowerSinks) {
     EXPECT_GT(furthest(world, start), 0.5 * tolerance * block_size.y);
     EXPECT_TRUE(is_calm(world));
   }
+}
+
+TEST(Tolerance, HoldsForAForceOnAColumnAndAServoOnARow) {
+  constexpr double side = 0.05;
+  for (const auto& [count, force] : {std::pair(3, 2000.0), {5, 8000.0}, {20, 100.0}}) {
+    Scene scene = on_floor();
+    for (int i = 0; i < count; ++i)
+      scene.bodies.push_back(box(std::to_string(i), {0, side * (i + 0.5), 0}, Vec3(side)));
+    scene.events = {{0.105, std::to_string(count - 1), Force{{0, -force, 0}}}};
+    World world(scene, one_cpu);
+    const std::vector<BodyState> start = world.states();
+    run(world, 0.5);
+    EXPECT_LT(furthest(world, start), 1.1 * 0.015 * side) << count << " cubes";
+    EXPECT_TRUE(is_calm(world));
+  }
+
+  Scene scene = on_floor(0);
+  scene.planes.push_back({.normal = {1, 0, 0}, .material = "m"});
+  for (int i = 0; i < 20; ++i)
+    scene.bodies.push_back(box(std::to_string(i), {side * (i + 0.5), side / 2, 0}, Vec3(side)));
+  scene.events = {{0, "19", Servo{.velocity = {-0.02, 0, 0}, .max_force = {100, 0, 0}}}};
+  World world(scene, one_cpu);
+  run(world, 1);
+  EXPECT_NEAR(state_of(world, "19").contact_force.x, 100, 1);
+  EXPECT_NEAR(state_of(world, "19").position.x, 19.5 * side, 1.1 * 0.015 * side);
 }
 
 TEST(Tolerance, ARunSaysWhenItCannotMeetIt) {

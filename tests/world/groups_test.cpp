@@ -20,17 +20,37 @@ TEST(StepGroups, FarThingsChangeNoBitOfAFall) {
     crowded.bodies.push_back(moving(ball("bullet", {10, 1000, 0}, 0.003), {100, 0, 0}));
     crowded.bodies.push_back(shaped("ring", Torus{0.04, 0.012}, {-20, 0.1, 0}));
     crowded.towers.push_back({.levels = 6, .position = {30, 0, 0}, .material = "m"});
+    crowded.bodies.push_back(fixed(box("going", {-50, 0, 0})));
+    crowded.events = {{0.105, "going", Remove{}}};
+    for (int i = 0; i < 100; ++i)
+      crowded.bodies.push_back(ball("", {100 * (i % 10) - 450, 0.02, 100 * (i / 10) - 450}));
     World alone(near_only, one_cpu);
     World world(crowded, one_cpu);
     run(alone, 0.4);
     run(world, 0.4);
-    EXPECT_EQ(groups_in(world), groups_in(alone) + 3);
+    EXPECT_EQ(groups_in(world), groups_in(alone) + 103);
     for (const BodyState& state : alone.states()) {
       const BodyState other = state_of(world, alone.name(state.id));
       EXPECT_EQ(other.position, state.position);
       EXPECT_EQ(other.angular_velocity, state.angular_velocity);
     }
   }
+}
+
+TEST(StepGroups, AStaticBodyGoesOnTimeAndDisturbsOnlyWhatIsNearIt) {
+  Scene scene = open_space();
+  scene.world.gravity = {0, -g, 0};
+  scene.world.sleep = true;
+  scene.bodies = {fixed(box("shelf", -on_the_floor)), box("a", on_the_floor), fixed(box("far", {1000, 0, 0}))};
+  scene.events = {{1.005, "shelf", Remove{}}};
+  World plain(scene, one_cpu);
+  scene.events.push_back({1.105, "far", Remove{}});
+  World world(scene, one_cpu);
+  run(plain, 1.2);
+  run(world, 1.2);
+  EXPECT_NEAR(state_of(world, "a").velocity.y, -g * 0.195, 0.006);
+  EXPECT_EQ(state_of(world, "a").position, state_of(plain, "a").position);
+  EXPECT_FALSE(world.find("far"));
 }
 
 TEST(StepGroups, BallsFromAfarMeetAtAnySpeedAndPartAgain) {
@@ -94,7 +114,7 @@ TEST(StepGroups, AGroupTakesInTheStaticBodiesThatItNears) {
 
 TEST(StepGroups, ManyLoneBodiesShareAFew) {
   Scene scene = open_space();
-  for (int i = 0; i < 300; ++i) scene.bodies.push_back(ball("", {i % 20, 0, i / 20}));
+  for (int i = 0; i < 1600; ++i) scene.bodies.push_back(ball("", {i % 40, 0, i / 40}));
   scene.bodies.push_back(moving(ball("bullet", {0, 1000, 0}), {100, 0, 0}));
   World world(scene, one_cpu);
   world.step();
