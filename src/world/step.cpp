@@ -87,7 +87,8 @@ void World::Engine::count_frame(bool pocketed) {
   // A group removes a static body in time only if it is near it.
   model::Changes fixtures{.added = {}, .removed = {}, .tables = false, .actions = false, .tracks = false};
   for (const kernels::Action& action : model.actions()) {
-    if (bodies[action.body].mode != kernels::BodyMode::fixed || action.start >= static_cast<double>(model.frame() + 1))
+    if (bodies[action.body].mode != kernels::BodyMode::fixed ||
+        kernels::has_come(static_cast<double>(model.frame() + 1), action.start))
       continue;
     bodies[action.body].mode = kernels::BodyMode::removed;
     bodies[action.body].group = kernels::no_index;
