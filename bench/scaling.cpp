@@ -140,8 +140,9 @@ void measure_grains(const RunOptions& options, int count, long frames) {
   time_steps(world, frames);
   Statistics statistics = world.statistics();
   const World::Engine& engine = engine_of(world);
-  const std::size_t bytes = 2 * (count * (sizeof(kernels::Grain) + sizeof(kernels::GrainStep)) +
-                                 engine.storage.host_control.grains.neighbours * sizeof(kernels::GrainPair));
+  const std::size_t bytes =
+      2 * (count * (sizeof(kernels::DoubleRow) + sizeof(kernels::GrainMotion)) +
+           engine.storage.read_persistent_grains().neighbours.size() * sizeof(kernels::GrainPair));
   const double rate =
       static_cast<double>(bytes * world.substeps() * frames) / (statistics.stage_seconds["substeps"] - before);
   print(fmt::format("{} grains", count),

@@ -28,6 +28,11 @@ struct alignas(16) Row {
   float x, y, z, w;
 };
 
+/// The same in double precision.
+struct alignas(32) DoubleRow {
+  double x, y, z, w;
+};
+
 /// The row that begins with a member of a record.
 template <class Member>
 CLATTER_KERNEL const Row& row_at(const Member& first) {
@@ -62,6 +67,15 @@ struct Lanes<float> {
   template <class Record>
   CLATTER_KERNEL static void scatter(Record* records, const int* index, const vec4& one, const vec4& other) {
     records[*index] = {{one.x, one.y, one.z, one.w}, {other.x, other.y, other.z, other.w}};
+  }
+  /// Each lane's own row less the one at its index, rounded to floats.
+  CLATTER_KERNEL static vec4 difference(const DoubleRow* own, const DoubleRow* rows, const int* index) {
+    const DoubleRow other = rows[*index];
+    return {own->x - other.x, own->y - other.y, own->z - other.z, own->w - other.w};
+  }
+  /// Adds to each lane's own row.
+  CLATTER_KERNEL static void add_to(DoubleRow* own, const vec4& value) {
+    *own = {own->x + value.x, own->y + value.y, own->z + value.z, own->w + value.w};
   }
   /// Adds up two rows of the records in [first, last), in that order.
   template <class Record>

@@ -407,6 +407,18 @@ inline constexpr int too_soft_frames = 30;  // frames; trial
 
 /// The grains' skin. More means longer collision steps and longer lists.
 inline constexpr float skin_share = 0.25F;  // smallest diameters; trial
+/// The lists of neighbours hold until a grain is further from its anchor than the slack. A search costs as much as
+/// looking at the neighbours that a skin of slack adds for this long.
+inline constexpr float search_cost_substeps = 12.0F;  // substeps; trial
+/// The slack where all is at rest, and where grains are fast. It changes the cost and no result.
+inline constexpr float least_slack = 0.05F;  // skins; trial
+inline constexpr float most_slack = 0.75F;   // skins; trial
+/// The fastest grain's anchor is put this far ahead of it, so that it passes through most of the slack twice.
+inline constexpr float anchor_lead = 0.8F;  // slacks; trial
+/// Room for the rounding of a grain's travel, in the distance within which neighbours are listed.
+inline constexpr float grain_search_padding = 1.001F;  // ratio; derived
+/// Cells are numbered in rows and layers while there are at most this many for each bucket.
+inline constexpr double most_cells_per_bucket = 8.0;  // cells; trial
 /// Static bodies are searched for this much further, so that a slow grain keeps them for several collision steps.
 inline constexpr float static_body_headroom = 0.25F;  // skins; trial
 /// Of a grain's contact, at the fewest substeps that it is run at. One contact is stable below 2, and a grain has many.

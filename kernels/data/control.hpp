@@ -3,6 +3,7 @@
 
 #include "kernels/core/portable.hpp"
 #include "kernels/core/tolerances.hpp"
+#include "kernels/data/grain_tiles.hpp"
 #include "kernels/data/watch.hpp"
 
 namespace clatter::kernels {
@@ -38,12 +39,16 @@ struct ProbeQueues {
 };
 
 struct GrainControl {
-  int side;                       // which of the two sets of lists is current
-  float velocity_time_offset;     // by which the velocities are behind the positions (s)
-  int stale;                      // 1 when bodies have been added since the grains last searched for static ones
-  int listed;                     // 1 once the lists are those of this collision step, which may yet start again
-  Key neighbours, body_contacts;  // in the current lists
-  Key neighbours_found, body_contacts_found;  // above the capacities when the host has to grow the lists
+  int side;                             // which of the two sets of lists is current
+  float velocity_time_offset;           // by which the velocities are behind the positions (s)
+  int stale;                            // 1 when bodies have been added since the grains last searched for static ones
+  int listed;                           // 1 once the lists are those of this collision step, which may yet start again
+  Key kept, neighbours, body_contacts;  // in the current lists
+  Key kept_found, neighbours_found, body_contacts_found;  // above the capacities when the host has to grow the lists
+  int placed;           // how many grains are in the tiles. With none, their springs are in Grains::kept
+  int neighbours_hold;  // 1 while the lists of neighbours are good for another collision step
+  GrainGrid grid;
+  unsigned movers_low[3], movers_high[3];  // sweep keys of the bounds round all bodies that can move
 };
 
 /// What a substep needs to know. It is constant through a collision step.
@@ -55,6 +60,7 @@ struct SubstepParams {
   int bodies, patches, lists;  // how many take part. Contacts are numbered with the patches first
   int flat_lists;              // which come first among the lists
   int probe_lists;             // which come last
+  float grain_kick_time = 0;   // step_grains sets it in its own copy, for each substep
 
   CLATTER_KERNEL int first_probe_list() const { return lists - probe_lists; }
 };

@@ -5,6 +5,7 @@
 
 namespace clatter::kernels {
 
+/// In the order in which they were given, and as they were when the last collision step ended.
 struct Grain {
   dvec3 position;
   vec3 velocity, angular_velocity;  // leapfrog: GrainControl::velocity_time_offset behind the position
@@ -36,10 +37,11 @@ CLATTER_KERNEL float lever_of(const Grain& grain, const GrainGroup& group) {
   return group.body == no_index ? grain.radius : 0.0F;
 }
 
-/// How a group's material meets another.
-struct GrainMix {
+/// How a group's material meets another. It is fetched as one Row.
+struct alignas(16) GrainMix {
   float friction, rolling_friction;
   float damping;  // as a share of critical
+  float unused;
 };
 
 /// What a contact remembers. Forces are those on the grain that keeps the record.
@@ -48,7 +50,7 @@ struct GrainSprings {
   vec3 stretch, roll;  // a force, and a torque over the rolling radius
 };
 
-/// Both grains keep their own copy and work it out alike, so no force has to be passed between threads.
+/// Two grains that touch. Both keep their own copy and work it out alike, so no force has to be passed between threads.
 struct GrainPair {
   int other;
   GrainSprings springs;
@@ -62,10 +64,12 @@ struct GrainBodyContact {
   GrainSprings springs;
 };
 
-/// Where a grain's contacts are. Threads take places as they come, so no result may depend on them.
+/// Where a grain's contacts are. Threads take places as they come, so no result may depend on them. The neighbours are
+/// GrainPairs, and mean something only while the grain has no place in the tiles.
 struct GrainLists {
   int first_neighbour, neighbours, first_body_contact, body_contacts;
   float covered;  // within this distance it has a contact with every static body
+  int known;      // 0 until its first search, in which any overlap that it was given with becomes a rest offset
 };
 
 inline constexpr int cell_corners = 8;
@@ -82,12 +86,6 @@ struct SoftCluster {
 struct SoftSite {
   vec3 rest;                   // in the body's frame
   int clusters[cell_corners];  // the one in which it is member k
-};
-
-/// Working memory of one collision step.
-struct GrainStep {
-  vec3 travelled, acceleration, angular_acceleration;
-  int touching;
 };
 
 /// What grains do to a rigid body, over its mass and moment.

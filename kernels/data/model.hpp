@@ -37,8 +37,8 @@ struct ProbeModel {
 
 struct GrainModel {
   int count, group_count, cluster_count, bucket_count, material_count;
-  float skin;  // grains this near each other are listed; a collision step ends when one has travelled half of it
-  float cell_size;
+  float skin;  // a collision step ends when a grain has travelled half of it
+  float largest_diameter;
   Array<GrainMix> mixes;
   Array<SoftSite> sites;
 };

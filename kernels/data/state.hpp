@@ -98,23 +98,36 @@ struct Impacts {
   Array<LoggedImpact> log;
 };
 
-/// One of the two sets of the grains' lists.
+/// One of the two sets of the grains' contacts with bodies.
 struct GrainSide {
   Array<GrainLists> lists;
-  Array<GrainPair> neighbours;
   Array<GrainBodyContact> body_contacts;
 };
 
-/// Written by PlaceGrains, ListGrains and Substeps. The first four are persistent.
+/// Written by PlaceGrains, ListGrains, Substeps and Unpack. The first four are persistent, and so are the springs of
+/// grains that touch. See grain_tiles.hpp.
 struct Grains {
   Array<Grain> all;
   Array<GrainGroup> groups;
-  Array<SoftCluster> clusters;
+  Array<ClusterTile> clusters;
   GrainSide sides[2];
+  Array<GrainPair> kept;  // the springs, while the tiles are made again
+  Key kept_capacity;
+
   Array<int> buckets;
-  Array<GrainStep> steps;
-  Array<GrainPush> pushes;  // by solver body
-  Array<vec3> pulls;        // by cluster and member
+  Array<int> places;                // by grain
+  Array<DoubleRow> anchors, balls;  // these five are by place. A row is a centre and a radius
+  Array<GrainMotion> motions;
+  Array<GrainTile> tiles;
+  Array<SiteTile> sites;
+  Array<IndexColumn> neighbours;  // places
+  Array<SpringTile> springs;      // beside them
+
+  Array<GrainDrive> drives;  // by group
+  Array<BodyContactTile> body_contacts;
+  Array<GrainWrench> wrenches;  // by contact with a body
+  Array<GrainPush> pushes;      // by solver body
+  Array<ClusterPull> pulls;     // by member, and then by cluster
 };
 
 /// What users ask for. Nothing in it acts on the run.

@@ -13,6 +13,24 @@ struct BodyContactWorkspace {
   GrainBodyContact body_contacts[most_body_contacts];
 };
 
+/// Widens the bounds round all bodies that can move.
+CLATTER_KERNEL void note_mover(Access<Control, const Bodies, const Grid> s, int body) {
+  if (!is_moving(s.bodies()[body].mode)) return;
+  for (int k = 0; k < 3; ++k) {
+    atomic_min(s.control().grains.movers_low[k], sweep_key(s.grid().bounds[body].low[k]));
+    atomic_max(s.control().grains.movers_high[k], sweep_key(s.grid().bounds[body].high[k]));
+  }
+}
+
+CLATTER_KERNEL bool is_among_movers(Access<> s, const Bounds& bounds) {
+  const GrainControl& control = s.control().grains;
+  for (int k = 0; k < 3; ++k) {
+    if (sweep_key(bounds.high[k]) < control.movers_low[k] || sweep_key(bounds.low[k]) > control.movers_high[k])
+      return false;
+  }
+  return true;
+}
+
 /// A slow grain keeps its contacts with static bodies for several collision steps, since a mesh's are costly to find.
 class BodyContactSearch {
  public:
@@ -34,12 +52,15 @@ class BodyContactSearch {
     for (int i = 0; keeps_static_ && i < old_count_; ++i) {
       if (s_.bodies()[old_[i].body].mode == BodyMode::fixed) add(old_[i]);
     }
-    for (int i = 0; i < s_.model().plane_count; ++i) look_at(s_.model().planes[i]);
     const double reach = grain_.radius + margin_;
-    for_neighbours(s_, {grain_.position - reach, grain_.position + reach}, 0, no_index, [&](int body) {
-      look_at(body);
-      return true;
-    });
+    const Bounds bounds{grain_.position - reach, grain_.position + reach};
+    for (int i = 0; !keeps_static_ && i < s_.model().plane_count; ++i) look_at(s_.model().planes[i]);
+    if (!keeps_static_ || is_among_movers(s_, bounds)) {
+      for_neighbours(s_, bounds, 0, no_index, [&](int body) {
+        look_at(body);
+        return true;
+      });
+    }
     if (count_ == 0) return;
     const Key place = atomic_add(s_.control().grains.body_contacts_found, static_cast<Key>(count_));
     if (place + count_ > s_.group().body_contact_capacity) return;
@@ -92,12 +113,13 @@ class BodyContactSearch {
       best = near;
     };
     for (int k = 0; k < cell_corners; ++k) {
-      const SoftCluster& cluster = s_.grains().clusters[site.clusters[k]];
+      const Slot<float> at(site.clusters[k]);
       vec3 sum(0);
       int members = 0;
       for (int other = 0; other < cell_corners; ++other) {
-        if (cluster.members[other] < 0) continue;
-        const vec3 shift(s_.grains().all[cluster.members[other]].position - grain_.position);
+        const int member = *at(s_.grains().clusters[at.tile].members[other]);
+        if (member < 0) continue;
+        const vec3 shift(s_.grains().all[member].position - grain_.position);
         sum += shift;
         ++members;
         const unsigned apart = static_cast<unsigned>(other) ^ static_cast<unsigned>(k);
@@ -161,24 +183,42 @@ class BodyContactSearch {
   int count_ = 0;
 };
 
-/// Wakes the bodies beside a grain. Their stability bound has to cover it too.
-CLATTER_KERNEL void load_bodies(Access<Control, Bodies, Scratch, const Grains> s, int index) {
-  const Grain& grain = s.grains().all[index];
-  const GrainSide& side = s.grain_side();
-  for (int i = 0; i < side.lists[index].body_contacts; ++i) {
-    const GrainBodyContact& contact = side.body_contacts[side.lists[index].first_body_contact + i];
-    if (!is_moving(s.bodies()[contact.body].mode)) continue;
-    if (s.bodies()[contact.body].mode == BodyMode::asleep) request_wake(s, contact.body);
-    const BodyModel& model = s.model().bodies[contact.body];
-    // The grain presses along the normal, and rubs across it. A pin turns easily about its axis, but is not pressed so.
-    const quat back = reversed(quat(s.bodies()[contact.body].orientation));
-    const vec3 arm = rotate(back, contact.arm - contact.normal * lever_of(grain, s.grains().groups[grain.group]));
-    const vec3 pressed = glm::cross(arm, rotate(back, contact.normal));
-    const vec3 turning = (pressed * pressed + (glm::dot(arm, arm) - arm * arm) * grain_shear) / model.inertia;
-    const float load = grain.mass * (1 / model.mass + (turning.x + turning.y + turning.z) / model.moment);
-    const float felt = s.kinematic(contact.body) ? 0.0F : lesser(load, most_grain_load);
-    atomic_add(s.scratch()[contact.body].grain_load, static_cast<Key>(felt * grain_load_unit) + 1);
+/// Makes the list of the grain at a place, and tells each of its contacts whose it is.
+CLATTER_KERNEL void list_body_contacts(BodyContactSearch::Data s, int place, BodyContactWorkspace& workspace) {
+  const Slot<float> at(place);
+  GrainTile& tile = s.grains().tiles[at.tile];
+  const int index = *at(tile.index);
+  GrainLists lists{0, 0, 0, 0, s.grain_side().lists[index].covered, 1};
+  if (at(tile.live) > 0) BodyContactSearch(s, index, workspace).run(lists);
+  s.spare_grain_side().lists[index] = lists;
+  Row& travelled = s.grains().motions[place].travelled;
+  travelled = {0, 0, 0, travelled.w};
+  const int last = lists.first_body_contact + lists.body_contacts;
+  at.set(tile.first_wrench, lists.first_body_contact);
+  at.set(tile.last_wrench, last);
+  at.set(tile.body_contacts, static_cast<float>(lists.body_contacts));
+  for (int i = lists.first_body_contact; i < last; ++i) {
+    const Slot<float> own(i);
+    own.set(s.grains().body_contacts[own.tile].place, place);
   }
+}
+
+/// Wakes the body of a contact. Its stability bound has to cover the grain too.
+CLATTER_KERNEL void load_body(Access<Control, Bodies, Scratch, const Grains> s, int index) {
+  const GrainBodyContact& contact = s.grain_side().body_contacts[index];
+  if (!is_moving(s.bodies()[contact.body].mode)) return;
+  if (s.bodies()[contact.body].mode == BodyMode::asleep) request_wake(s, contact.body);
+  const Slot<float> at(index);
+  const GrainMotion& grain = s.grains().motions[*at(s.grains().body_contacts[at.tile].place)];
+  const BodyModel& model = s.model().bodies[contact.body];
+  // The grain presses along the normal, and rubs across it. A pin turns easily about its axis, but is not pressed so.
+  const quat back = reversed(quat(s.bodies()[contact.body].orientation));
+  const vec3 arm = rotate(back, contact.arm - contact.normal * grain.traits.lever);
+  const vec3 pressed = glm::cross(arm, rotate(back, contact.normal));
+  const vec3 turning = (pressed * pressed + (glm::dot(arm, arm) - arm * arm) * grain_shear) / model.inertia;
+  const float load = grain.mass() * (1 / model.mass + (turning.x + turning.y + turning.z) / model.moment);
+  const float felt = s.kinematic(contact.body) ? 0.0F : lesser(load, most_grain_load);
+  atomic_add(s.scratch()[contact.body].grain_load, static_cast<Key>(felt * grain_load_unit) + 1);
 }
 
 }  // namespace clatter::kernels

@@ -1,91 +1,164 @@
-// Each grain's list of the grains near it.
+// Makes each grain's list of the grains near it. A crew takes as many places as it has threads.
 #pragma once
 
-#include "kernels/broadphase/grid.hpp"
-#include "kernels/grains/soft.hpp"
+#include "kernels/core/crew.hpp"
+#include "kernels/grains/neighbour_list.hpp"
+#include "kernels/grains/places.hpp"
 
 namespace clatter::kernels {
 
-/// Cells that follow each other along x get buckets that do, so a search reads nine runs and not 27 cells.
-/// The strides are the R2 sequence's (Roberts 2018): they spread any heap evenly, and keep the nine runs at least 6%
-/// of the table apart.
-CLATTER_KERNEL int grain_bucket(Access<> s, const ivec3& cell) {
-  const auto count = static_cast<unsigned>(s.model().grains.bucket_count);
-  const auto stride = [&](Key share) { return static_cast<unsigned>(share * count >> 32U) | 1U; };
-  const glm::uvec3 index(cell);
-  return static_cast<int>((index.x + index.y * stride(3242174889U) + index.z * stride(2447445414U)) & (count - 1));
-}
+struct NeighbourWorkspace {
+  static constexpr int usual = 64;  // a longer list is searched for twice
+  int counts[crew_size], firsts[crew_size], rows[crew_size];
+  int others[usual][crew_size];
+};
 
-CLATTER_KERNEL bool is_gone(Access<const Grains> s, int grain) {
-  return s.grains().groups[s.grains().all[grain].group].gone != 0;
+/// Copies the springs of grains that touch out of the tiles, under the grains' indices.
+template <class Crew>
+CLATTER_KERNEL void keep_springs(const Crew& crew, Access<Control, Grains> s, int first,
+                                 NeighbourWorkspace& workspace) {
+  const int size = lesser(s.control().grains.placed - first, crew_size);
+  crew.each(size, [&](int i) {
+    const NeighbourList list(s, first + i);
+    int count = 0;
+    for (int row = 0; row < list.held(); ++row) count += static_cast<int>(!list.has_parted(row));
+    workspace.counts[i] = count;
+  });
+  const int fits = crew.once([&] {
+    int total = 0;
+    for (int i = 0; i < size; total += workspace.counts[i++]) workspace.firsts[i] = total;
+    const Key start = atomic_add(s.control().grains.kept_found, static_cast<Key>(total));
+    if (start + total > s.grains().kept_capacity) return 0;
+    for (int i = 0; i < size; ++i) workspace.firsts[i] += static_cast<int>(start);
+    return 1;
+  });
+  if (fits == 0) return;
+  crew.each(size, [&](int i) {
+    const NeighbourList list(s, first + i);
+    GrainLists& lists = s.grain_side().lists[index_at(s, first + i)];
+    lists.first_neighbour = workspace.firsts[i];
+    lists.neighbours = workspace.counts[i];
+    GrainPair* kept = s.grains().kept.data() + lists.first_neighbour;
+    for (int row = 0, held = list.held(); row < held; ++row) {
+      if (!list.has_parted(row)) *kept++ = {index_at(s, list.other(row)), list.springs(row)};
+    }
+  });
 }
 
 /// Neighbours in a soft body's lattice are held apart by that.
-CLATTER_KERNEL bool are_joined(Access<const Grains> s, int one, int other) {
-  const GrainGroup& group = s.grains().groups[s.grains().all[one].group];
-  if (s.grains().all[other].group != s.grains().all[one].group) return false;
+CLATTER_KERNEL bool are_joined(Access<const Grains> s, const GrainGroup& group, int one, int other) {
+  if (other < group.first || other >= group.first + group.count) return false;
   const vec3 between = site_of(s, group, one).rest - site_of(s, group, other).rest;
   return glm::dot(between, between) < square(joined_spacings * group.spacing);
 }
 
-/// Calls visit(other) for each grain within the skin, in an order that depends on the positions alone.
+/// Calls visit(its place) for each neighbour of the grain at a place.
 template <class Visit>
-CLATTER_KERNEL void for_grains_near(Access<const Sort, const Grains> s, int index, Visit visit) {
-  const Grain grain = s.grains().all[index];
-  const ivec3 home = cell_at(grain.position, s.model().grains.cell_size);
-  const bool soft = s.grains().groups[grain.group].body != no_index;
+CLATTER_KERNEL void for_grains_near(Access<const Sort, const Grains> s, int place, Visit visit) {
+  const Slot<float> at(place);
+  const GrainTile& tile = s.grains().tiles[at.tile];
+  if (at(tile.live) == 0) return;
+  const GrainGroup& group = s.grains().groups[*at(tile.group)];
+  const bool soft = group.body != no_index;
+  const DoubleRow* anchors = s.grains().anchors.data();
+  const dvec3 centre = centre_of(anchors[place]);
+  const double reach = anchors[place].w + s.control().grains.grid.gap;
   // Which ones are near cannot be foreseen, so they are gathered without a branch and visited in batches.
   constexpr int batch = 32;
   int near[batch];
   int count = 0;
   const auto flush = [&] {
     for (int i = 0; i < count; ++i) {
-      if (near[i] != index && !(soft && are_joined(s, index, near[i]))) visit(near[i]);
+      if (near[i] != place && !(soft && are_joined(s, group, *at(tile.index), index_at(s, near[i])))) visit(near[i]);
     }
     count = 0;
   };
   const auto search = [&](int first_bucket, int last_bucket) {
     for (int i = s.grains().buckets[first_bucket], last = s.grains().buckets[last_bucket]; i < last; ++i) {
-      const int other = low_of(s.sort().sorted[i]);
-      const dvec3 between = grain.position - s.grains().all[other].position;
-      near[count] = other;
-      count += static_cast<int>(glm::dot(between, between) <=
-                                square(grain.radius + s.grains().all[other].radius + s.model().grains.skin));
+      const dvec3 between = centre - centre_of(anchors[i]);
+      near[count] = i;
+      count += static_cast<int>(glm::dot(between, between) <= square(reach + anchors[i].w));
       if (count == batch) flush();
     }
   };
+  const int home = high_of(s.sort().sorted[place]);
+  const int buckets = s.model().grains.bucket_count;
   for (int k = 0; k < 9; ++k) {
-    const int first = grain_bucket(s, home + ivec3(-1, k % 3 - 1, k / 3 - 1));
-    search(first, lesser(first + 3, s.model().grains.bucket_count));
-    if (first + 3 > s.model().grains.bucket_count) search(0, first + 3 - s.model().grains.bucket_count);
+    const int first = grain_bucket(s, home, ivec3(-1, k % 3 - 1, k / 3 - 1));
+    search(first, lesser(first + 3, buckets));
+    if (first + 3 > buckets) search(0, first + 3 - buckets);
   }
   flush();
 }
 
-CLATTER_KERNEL void list_neighbours(Access<Control, const Sort, Grains> s, int index, GrainLists& lists) {
-  constexpr int usual = 24;  // a longer list is searched for twice
-  int others[usual];
-  int count = 0;
-  for_grains_near(s, index, [&](int other) { others[lesser(count++, usual - 1)] = other; });
-  const Key place = atomic_add(s.control().grains.neighbours_found, static_cast<Key>(count));
-  if (place + count > s.group().neighbour_capacity) return;
-
-  const GrainSide& before = s.grain_side();
-  const GrainLists old = before.lists[index];
-  lists.first_neighbour = static_cast<int>(place);
-  const Grain& grain = s.grains().all[index];
-  GrainPair* neighbours = s.spare_grain_side().neighbours.data() + lists.first_neighbour;
-  const auto add = [&](int other) {
-    const float overlap =
-        grain.radius + s.grains().all[other].radius - norm(vec3(grain.position - s.grains().all[other].position));
+/// Gives a new list the springs that were kept.
+CLATTER_KERNEL void take_up_springs(Access<Grains> s, int place) {
+  NeighbourList list(s, place);
+  const GrainLists lists = s.grain_side().lists[index_at(s, place)];
+  const int size = list.size();
+  for (int i = lists.first_neighbour; i < lists.first_neighbour + lists.neighbours; ++i) {
+    const GrainPair& pair = s.grains().kept[i];
+    const int other = s.grains().places[pair.other];
     int found = -1;
-    for (int i = old.first_neighbour; i < old.first_neighbour + old.neighbours; ++i)
-      found = select(before.neighbours[i].other == other, i, found);
-    neighbours[lists.neighbours++] =
-        found >= 0 ? before.neighbours[found] : GrainPair{other, {greater(overlap, 0.0F), vec3(0), vec3(0)}};
-  };
-  if (count > usual) for_grains_near(s, index, add);
-  for (int i = 0; count <= usual && i < count; ++i) add(others[i]);
+    for (int row = list.held(); row < size; ++row) found = select(list.other(row) == other, row, found);
+    if (found >= 0) list.hold_last(found, pair.springs);
+  }
+  for (int row = list.held(); s.control().grains.stale != 0 && row < size; ++row) {
+    const vec4 apart = list.apart(row);
+    if (balls_touch(apart) && (lists.known == 0 || s.grain_side().lists[index_at(s, list.other(row))].known == 0))
+      list.hold(row, greater(-apart.w - norm(vector_of(apart)), 0.0F));
+  }
+}
+
+/// Takes rows for the tiles of `size` places. It leaves each place's first row in `firsts`, and returns whether they
+/// fit.
+CLATTER_KERNEL bool take_rows(Access<Control> s, int size, NeighbourWorkspace& workspace) {
+  int total = 0;
+  for (int first = 0; first < size; first += tile_width) {
+    int rows = 0;
+    for (int i = first; i < first + tile_width; ++i) {
+      workspace.firsts[i] = total;
+      rows = greater(rows, workspace.counts[i]);
+    }
+    for (int i = first; i < first + tile_width; ++i) workspace.rows[i] = rows;
+    total += rows;
+  }
+  const Key count = static_cast<Key>(total) * tile_width;
+  const Key start = atomic_add(s.control().grains.neighbours_found, count);
+  if (start + count > s.group().neighbour_capacity) return false;
+  for (int i = 0; i < size; ++i) workspace.firsts[i] += static_cast<int>(start / tile_width);
+  return true;
+}
+
+template <class Crew>
+CLATTER_KERNEL void list_neighbours(const Crew& crew, Access<Control, const Sort, Grains> s, int first,
+                                    NeighbourWorkspace& workspace) {
+  constexpr int usual = NeighbourWorkspace::usual;
+  const int size = lesser(tiles_for(s.model().grains.count) * tile_width - first, crew_size);
+  crew.each(size, [&](int i) {
+    const Key found = atomic_load(s.control().grains.neighbours_found);
+    int count = 0;
+    if (found <= s.group().neighbour_limit || found <= s.group().neighbour_capacity)
+      for_grains_near(s, first + i, [&](int other) { workspace.others[lesser(count++, usual - 1)][i] = other; });
+    workspace.counts[i] = count;
+  });
+  if (crew.once([&] { return static_cast<int>(take_rows(s, size, workspace)); }) == 0) return;
+  crew.each(size, [&](int i) {
+    const int place = first + i;
+    const int count = workspace.counts[i];
+    const Slot<float> at(place);
+    GrainTile& tile = s.grains().tiles[at.tile];
+    at.set(tile.first_row, workspace.firsts[i]);
+    at.set(tile.neighbours, static_cast<float>(count));
+    at.set(tile.held, 0.0F);
+    const NeighbourList list(s, place);
+    int row = 0;
+    if (count > usual) for_grains_near(s, place, [&](int other) { list.other(row++) = other; });
+    for (; row < count; ++row) list.other(row) = workspace.others[row][i];
+    // The other lanes go on, and this one must have something to fetch.
+    for (const int rows = workspace.rows[i]; row < rows; ++row) list.other(row) = place ^ 1;
+    if (count > 0) take_up_springs(s, place);
+  });
 }
 
 }  // namespace clatter::kernels

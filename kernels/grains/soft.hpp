@@ -1,5 +1,4 @@
-// Soft bodies: shape matching over overlapping clusters (Mueller et al. 2005). Each grain is pulled towards its place
-// in its clusters' matched shapes by a spring of a fixed rate, so the substeps do not change how stiff the body is.
+// A soft body as a whole: what acts on all its grains, and the rigid motion that they add up to.
 #pragma once
 
 #include "kernels/core/polar.hpp"
@@ -7,93 +6,12 @@
 
 namespace clatter::kernels {
 
+CLATTER_KERNEL bool is_gone(Access<const Grains> s, int grain) {
+  return s.grains().groups[s.grains().all[grain].group].gone != 0;
+}
+
 CLATTER_KERNEL const SoftSite& site_of(Access<> s, const GrainGroup& group, int grain) {
   return s.model().grains.sites[group.first_site + grain - group.first];
-}
-
-/// One Newton step towards the polar rotation of `moment`, which is near the identity. Returns a Gibbs vector.
-/// The small term on the diagonal keeps a rod or a single grain from turning about what it cannot tell.
-CLATTER_KERNEL vec3 polar_step(const mat3& moment, float scale) {
-  const vec3 torque(moment[1][2] - moment[2][1], moment[2][0] - moment[0][2], moment[0][1] - moment[1][0]);
-  const vec3 stretch = magnitude(vec3(moment[0][0], moment[1][1], moment[2][2]));
-  const vec3 off = vec3(moment[1][2] + moment[2][1], moment[2][0] + moment[0][2], moment[0][1] + moment[1][0]) * -0.5F;
-  vec3 diagonal = (stretch.x + stretch.y + stretch.z + scale / polar_step_divisor) - stretch;
-  const vec3 size = magnitude(off);
-  for (int k = 0; k < 3; ++k)  // so that it has a solution however the cluster is crushed
-    diagonal[k] = greater(diagonal[k], size[(k + 1) % 3] + size[(k + 2) % 3] + scale / polar_step_divisor);
-  const vec3 gibbs = solve_symmetric(diagonal / scale, off / scale, torque / (2 * scale));
-  return gibbs * scale_within(most_polar_step, glm::dot(gibbs, gibbs));
-}
-
-/// Leaves the acceleration that the cluster gives each member in `pulls`.
-CLATTER_KERNEL void match_cluster(Access<Grains> s, float h, int index) {
-  SoftCluster& cluster = s.grains().clusters[index];
-  const auto for_members = [&](auto visit) {
-    for (int k = 0; k < cell_corners; ++k) {
-      if (cluster.members[k] >= 0) visit(k);
-    }
-  };
-  int anchor = 0;
-  for_members([&](int k) { anchor = cluster.members[k]; });
-  const GrainGroup& group = s.grains().groups[s.grains().all[anchor].group];
-  if (group.gone != 0) return;
-
-  vec3 places[cell_corners];
-  vec3 mean(0);
-  mat3 moment(0);
-  float count = 0;
-  for_members([&](int k) {
-    places[k] = vec3(s.grains().all[cluster.members[k]].position - s.grains().all[anchor].position);
-    mean += places[k];
-    moment += mat3(places[k] * cluster.rest[k].x, places[k] * cluster.rest[k].y, places[k] * cluster.rest[k].z);
-    ++count;
-  });
-  mean /= count;
-  const mat3 before = glm::mat3_cast(cluster.orientation);
-  cluster.orientation =
-      turned(cluster.orientation, before * polar_step(glm::transpose(before) * moment, square(group.spacing)));
-  const mat3 axes = glm::mat3_cast(cluster.orientation);
-
-  // A dashpot beside the spring acts on the change of shape alone, and damps the lattice's own mode by a half.
-  const float spring = square(group.elastic_rate) / cell_corners;
-  const float drag = group.elastic_rate / (cell_corners * h);
-  float strain_squared = 0;
-  vec3 pulls[cell_corners];
-  vec3 torque(0);
-  vec3 squares(0);
-  vec3 products(0);
-  for_members([&](int k) {
-    const vec3 place = places[k] = (places[k] - mean) * axes;
-    const vec3 strain = place - cluster.rest[k];
-    pulls[k] = (cluster.strain[k] - strain) * drag - strain * spring;
-    cluster.strain[k] = strain;
-    strain_squared += glm::dot(strain, strain);
-    torque += glm::cross(place, pulls[k]);
-    squares += place * place;
-    products -= vec3(place.y * place.z, place.z * place.x, place.x * place.y);
-  });
-
-  // The matched rotation lags a little behind a turning body, and would brake it. So the net torque is taken out.
-  const float scale = 1 / square(group.spacing);
-  const vec3 inertia = (squares.x + squares.y + squares.z - squares) * scale + least_cluster_inertia;
-  const vec3 turning = solve_symmetric(inertia, products * scale, torque * scale);
-  for_members(
-      [&](int k) { s.grains().pulls[index * cell_corners + k] = axes * (pulls[k] - glm::cross(turning, places[k])); });
-
-  const float limit_squared = square(group.yield_strain * group.spacing / 2) * count;
-  if (strain_squared <= limit_squared) return;
-  const float flow = 1 - root(limit_squared / strain_squared);
-  for_members([&](int k) {
-    cluster.rest[k] += cluster.strain[k] * flow;
-    cluster.strain[k] -= cluster.strain[k] * flow;
-  });
-}
-
-CLATTER_KERNEL vec3 elastic_pull(Access<const Grains> s, const GrainGroup& group, int grain) {
-  vec3 total(0);
-  for (int k = 0; k < cell_corners; ++k)
-    total += s.grains().pulls[site_of(s, group, grain).clusters[k] * cell_corners + k];
-  return total;
 }
 
 /// Forces, pulls and grips act on all of a soft body's grains alike. The last two reach their speed in about a frame.
@@ -134,14 +52,16 @@ CLATTER_CALLED Body summed_up(Access<const Bodies, const Grains> s, int index, f
   dmat3 moment(0);
   const double share = 1.0 / group.count;
   for (int i = group.first; i < group.first + group.count; ++i) {
-    const Grain& grain = s.grains().all[i];
-    const dvec3 place = (grain.position - body.position) * share;
+    const int own = s.grains().places[i];
+    const Slot<float> at(own);
+    const dvec3 grain_velocity(vector_of(s.grains().motions[own].velocity));
+    const dvec3 place = (centre_of(s.grains().balls[own]) - body.position) * share;
     const dvec3 site(site_of(s, group, i).rest);
     shift += place;
     rest += site * share;
-    velocity += dvec3(grain.velocity) * share;
-    acceleration += dvec3(s.grains().steps[i].acceleration) * share;
-    turning += glm::cross(place, dvec3(grain.velocity));
+    velocity += grain_velocity * share;
+    acceleration += dvec3(at(s.grains().tiles[at.tile].acceleration)) * share;
+    turning += glm::cross(place, grain_velocity);
     moment += dmat3(place * site.x, place * site.y, place * site.z);
   }
   const dquat rotation = polar_rotation(moment - dmat3(shift * rest.x, shift * rest.y, shift * rest.z));

@@ -187,10 +187,10 @@ struct WriteParticles {
 
 /// The mean rotation of the clusters around a grain, in 16 bits to a component. Fuller clusters count for more.
 CLATTER_KERNEL void pack_rotation(Access<const Grains> s, const SoftSite& site, Particle& particle) {
-  const quat reference = s.grains().clusters[site.clusters[0]].orientation;
+  const quat reference = cluster_at(s.grains().clusters.data(), site.clusters[0]).orientation;
   quat sum(0, 0, 0, 0);
   for (const int index : site.clusters) {
-    const SoftCluster& cluster = s.grains().clusters[index];
+    const SoftCluster cluster = cluster_at(s.grains().clusters.data(), index);
     float weight = glm::dot(cluster.orientation, reference) < 0 ? -1.0F : 1.0F;
     for (const int member : cluster.members) weight *= member < 0 ? 1.0F : 4.0F;
     sum += cluster.orientation * weight;

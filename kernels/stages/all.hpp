@@ -51,7 +51,8 @@ constexpr std::size_t workspace_bytes() {
 }
 
 /// The passes that run over vector lanes.
-using LanePasses = List<Forces, Kick, Drift, KickAndDrift, PlaceLists, ListWrenches, FaceForces, BoxForces, AskByTimers,
-                        AskByDrift, StartPressing, ProbeForces>;
+using LanePasses =
+    List<Forces, Kick, Drift, KickAndDrift, PlaceLists, ListWrenches, FaceForces, BoxForces, AskByTimers, AskByDrift,
+         StartPressing, ProbeForces, MatchClusters, GrainBodyForces, GrainPairForces, MoveGrains>;
 
 }  // namespace clatter::kernels

@@ -1,4 +1,4 @@
-// The stage `grains`: makes each grain's lists anew.
+// The stage `grains`: finds the bodies near each grain, and its neighbours too if some grain has used up the slack.
 #pragma once
 
 #include "kernels/grains/body_contacts.hpp"
@@ -6,56 +6,100 @@
 
 namespace clatter::kernels {
 
-/// Leaves the grains' keys to be sorted.
+CLATTER_KERNEL void drive_group(Access<Control, const Bodies, Grains> s, int index) {
+  GrainGroup& group = s.grains().groups[index];
+  const int gone = group.gone;
+  begin_group(s, group);
+  s.grains().drives[index] = {row_of(group.applied), {group.linear_damping, group.angular_damping, 0, 0}};
+  GrainControl& control = s.control().grains;
+  if (group.gone != gone || control.stale != 0) atomic_store(control.neighbours_hold, 0);
+  if (index > 0) return;
+  control.kept_found = control.neighbours_found = control.body_contacts_found = 0;
+  clear_measures(control.grid);
+  for (int k = 0; k < 3; ++k) {
+    control.movers_low[k] = ~0U;
+    control.movers_high[k] = 0;
+  }
+}
+
+/// Leaves the grains' keys to be sorted, if they need new lists of neighbours.
 struct PlaceGrains {
   static constexpr const char* label = "grains";
   template <class Team>
-  CLATTER_KERNEL static void run(Team& team, Access<Control, const Bodies, Sort, Grains> s) {
+  CLATTER_KERNEL static void run(Team& team, Access<Control, const Bodies, const Grid, Sort, Grains> s) {
     if (team.read(s.control().halted) != 0 || team.read(s.control().grains.listed) != 0) return;
-    team.for_each(s.model().grains.group_count, [&](int group) {
-      begin_group(s, s.grains().groups[group]);
-      if (group > 0) return;
+    team.for_each(s.model().grains.group_count, [&](int group) { drive_group(s, group); });
+    for_bodies(team, s.group(), [&](int body) { note_mover(s, body); });
+    if (team.read(s.control().grains.neighbours_hold) != 0) return;
+    team.for_each(s.model().grains.count, [&](int i) { measure_grain(s, i); });
+    team.once([&] {
+      lay_grain_grid(s);
       s.control().sort_count = s.model().grains.count;
-      s.control().grains.neighbours_found = s.control().grains.body_contacts_found = 0;
     });
-    team.for_each(s.model().grains.count, [&](int i) {
-      s.sort().keys[i] =
-          make_key(is_gone(s, i) ? s.model().grains.bucket_count
-                                 : grain_bucket(s, cell_at(s.grains().all[i].position, s.model().grains.cell_size)),
-                   i);
-      s.grains().steps[i].travelled = vec3(0);
-    });
+    team.for_each(s.model().grains.count, [&](int i) { s.sort().keys[i] = grain_key(s, i); });
   }
 };
 
+/// Calls visit(crew, its first place, a workspace) so as to cover `count` places.
+template <class Team, class Visit>
+CLATTER_KERNEL void for_grain_crews(Team& team, int count, const Visit& visit) {
+  team.template for_crews_with<NeighbourWorkspace, BodyContactWorkspace>(
+      (count + crew_size - 1) / crew_size,
+      [&](const auto& crew, int i, NeighbourWorkspace& workspace) { visit(crew, i * crew_size, workspace); });
+}
+
+// Where one of these three halts, the host grows the lists, and the collision step starts again.
+
 template <class Team>
-CLATTER_KERNEL void make_grain_lists(Team& team,
-                                     Access<Control, const Bodies, const Scratch, const Grid, const Sort, Grains> s) {
-  Control& control = s.control();
-  team.for_each(s.model().grains.count + 1, [&](int i) {
-    const int last = i < s.model().grains.count ? high_of(s.sort().sorted[i]) : s.model().grains.bucket_count;
-    for (int bucket = i == 0 ? 0 : high_of(s.sort().sorted[i - 1]) + 1; bucket <= last; ++bucket)
-      s.grains().buckets[bucket] = i;
+CLATTER_KERNEL void empty_grain_tiles(Team& team, Access<Control, Grains> s) {
+  GrainControl& grains = s.control().grains;
+  for_grain_crews(team, team.read(grains.placed), [&](const auto& crew, int first, NeighbourWorkspace& workspace) {
+    keep_springs(crew, s, first, workspace);
   });
-  team.template for_each_with<BodyContactWorkspace>(
-      s.model().grains.count, [&](int i, BodyContactWorkspace& workspace) {
-        GrainLists lists{0, 0, 0, 0, s.grain_side().lists[i].covered};
-        if (!is_gone(s, i) && atomic_load(control.grains.neighbours_found) <= s.group().neighbour_limit) {
-          list_neighbours(s, i, lists);
-          BodyContactSearch(s, i, workspace).run(lists);
-        }
-        s.spare_grain_side().lists[i] = lists;
-      });
   team.once([&] {
-    GrainControl& grains = control.grains;
-    control.sort_count = 0;
-    control.halted = static_cast<int>(grains.neighbours_found > s.group().neighbour_capacity ||
-                                      grains.body_contacts_found > s.group().body_contact_capacity);
-    if (control.halted != 0) return;  // the host grows the lists, and the collision step starts again
+    s.control().sort_count = 0;
+    s.control().halted = static_cast<int>(grains.kept_found > s.grains().kept_capacity);
+    if (s.control().halted != 0 || grains.placed == 0) return;
+    grains.kept = grains.kept_found;
+    grains.placed = 0;
+  });
+}
+
+template <class Team>
+CLATTER_KERNEL void fill_grain_tiles(Team& team, Access<Control, const Sort, Grains> s) {
+  const GrainModel& model = s.model().grains;
+  const int places = tiles_for(model.count) * tile_width;
+  team.for_each(places + 1, [&](int place) {
+    if (place <= model.count) open_buckets(s, place);
+    if (place < places) place_grain(s, place);
+  });
+  if (model.cluster_count > 0)
+    team.for_each(tiles_for(model.cluster_count) * tile_width, [&](int i) { place_cluster(s, i); });
+  for_grain_crews(team, places, [&](const auto& crew, int first, NeighbourWorkspace& workspace) {
+    list_neighbours(crew, s, first, workspace);
+  });
+  team.once([&] {
+    GrainControl& grains = s.control().grains;
+    s.control().halted = static_cast<int>(grains.neighbours_found > s.group().neighbour_capacity);
+    if (s.control().halted != 0) return;
+    grains.neighbours = grains.neighbours_found;
+    grains.placed = model.count;
+    grains.neighbours_hold = 1;
+  });
+}
+
+template <class Team>
+CLATTER_KERNEL void find_grain_bodies(Team& team, BodyContactSearch::Data s) {
+  team.template for_each_with<BodyContactWorkspace>(
+      s.model().grains.count,
+      [&](int place, BodyContactWorkspace& workspace) { list_body_contacts(s, place, workspace); });
+  team.once([&] {
+    GrainControl& grains = s.control().grains;
+    s.control().halted = static_cast<int>(grains.body_contacts_found > s.group().body_contact_capacity);
+    if (s.control().halted != 0) return;
     grains.side = 1 - grains.side;
     grains.stale = 0;
     grains.listed = 1;
-    grains.neighbours = grains.neighbours_found;
     grains.body_contacts = grains.body_contacts_found;
   });
 }
@@ -65,10 +109,15 @@ struct ListGrains {
   using Workspace = BodyContactWorkspace;
   template <class Team>
   CLATTER_KERNEL static void run(Team& team, Access<Control, Bodies, Scratch, const Grid, const Sort, Grains> s) {
-    if (team.read(s.control().halted) != 0) return;
-    if (team.read(s.control().grains.listed) == 0) make_grain_lists(team, s);
-    if (team.read(s.control().halted) != 0) return;
-    team.for_each(s.model().grains.count, [&](int i) { load_bodies(s, i); });
+    const Control& control = s.control();
+    const auto going = [&] { return team.read(control.halted) == 0; };
+    if (going() && team.read(control.grains.neighbours_hold) == 0) {
+      empty_grain_tiles(team, s);
+      if (going()) fill_grain_tiles(team, s);
+    }
+    if (going() && team.read(control.grains.listed) == 0) find_grain_bodies(team, s);
+    if (!going()) return;
+    team.for_each(static_cast<int>(team.read(control.grains.body_contacts)), [&](int i) { load_body(s, i); });
     wake_islands(team, s);
   }
 };

@@ -1,7 +1,7 @@
 // The substep loop. It is one launch, and runs until the frame ends, an action is due or the contacts run out.
 #pragma once
 
-#include "kernels/grains/forces.hpp"
+#include "kernels/grains/step.hpp"
 #include "kernels/output/samples.hpp"
 #include "kernels/solver/impacts.hpp"
 #include "kernels/solver/kinematic.hpp"

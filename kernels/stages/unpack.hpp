@@ -1,7 +1,7 @@
 // The second half of the stage `patches`: copies the results of the substep loop back into the persistent records.
 #pragma once
 
-#include "kernels/grains/forces.hpp"
+#include "kernels/grains/unpack.hpp"
 #include "kernels/output/samples.hpp"
 #include "kernels/solver/pack_lists.hpp"
 #include "kernels/solver/pack_patches.hpp"
@@ -57,7 +57,7 @@ struct Unpack {
     const float elapsed = static_cast<float>(substep - params.first) * params.h;
     if (number_of(team.read(control.top_speed)) * elapsed > s.model().least_middle_depth / 2)
       for_pairs(team, s.group(), [&](int i) { watch_crossing(s, i); });
-    if (s.model().grains.count > 0) team.for_each(s.model().grains.count, [&](int grain) { unpack_grain(s, grain); });
+    if (s.model().grains.count > 0) unpack_grains(team, s);
     for_bodies(team, s.group(), [&](int body) { unpack_body(s, body, static_cast<float>(substep) * params.h); });
     team.for_each(params.patches + params.lists, [&](int i) {
       i < params.patches ? unpack_patch(s, i, frame_ends) : unpack_list(s, params, i - params.patches, frame_ends);

@@ -139,6 +139,36 @@ struct Lanes<Wide<Arch>> {
     Transposer<Arch>::store([&](int k) -> Row& { return rows[k][0]; }, one);
     Transposer<Arch>::store([&](int k) -> Row& { return rows[k][1]; }, other);
   }
+#if defined(__AVX2__)
+  CLATTER_KERNEL static Quad<T> difference(const DoubleRow* own, const DoubleRow* rows, const int* index) {
+    const auto one = [&](int k) {
+      return _mm256_cvtpd_ps(_mm256_sub_pd(_mm256_load_pd(&own[k].x), _mm256_load_pd(&rows[index[k]].x)));
+    };
+    const auto two = [&](int k) { return _mm256_set_m128(one(k + 4), one(k)); };
+    return Transposer<Arch>::transposed(two(0), two(1), two(2), two(3));
+  }
+  CLATTER_KERNEL static void add_to(DoubleRow* own, const Quad<T>& value) {
+    const Quad<T> rows = Transposer<Arch>::transposed(value.x.value, value.y.value, value.z.value, value.w.value);
+    const auto one = [&](int k, __m128 row) {
+      _mm256_store_pd(&own[k].x, _mm256_add_pd(_mm256_load_pd(&own[k].x), _mm256_cvtps_pd(row)));
+    };
+    for (int k = 0; k < 4; ++k) {
+      one(k, _mm256_castps256_ps128(rows[k].value));
+      one(k + 4, _mm256_extractf128_ps(rows[k].value, 1));
+    }
+  }
+#else
+  CLATTER_KERNEL static Quad<T> difference(const DoubleRow* own, const DoubleRow* rows, const int* index) {
+    vec4 each[width];
+    for (int k = 0; k < width; ++k) each[k] = Lanes<float>::difference(own + k, rows, index + k);
+    return Transposer<Arch>::load([&](int k) { return Row{each[k].x, each[k].y, each[k].z, each[k].w}; });
+  }
+  CLATTER_KERNEL static void add_to(DoubleRow* own, const Quad<T>& value) {
+    Row each[width];
+    Transposer<Arch>::store([&](int k) -> Row& { return each[k]; }, value);
+    for (int k = 0; k < width; ++k) Lanes<float>::add_to(own + k, {each[k].x, each[k].y, each[k].z, each[k].w});
+  }
+#endif
   template <class Record>
   CLATTER_KERNEL static std::array<Quad<T>, 2> sum(const Record* records, Row Record::* one, Row Record::* other,
                                                    const int* first, const int* last) {

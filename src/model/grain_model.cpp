@@ -147,7 +147,7 @@ std::vector<kernels::GrainMix> GrainModel::mixes(const std::vector<kernels::Cont
   for (const int own : materials_) {
     for (int other = 0; std::cmp_less(other, materials.size()); ++other) {
       const kernels::ContactMaterial material = kernels::material_between(tables, own, other);
-      result.push_back({material.friction, material.rolling_friction, damping_for(material.restitution)});
+      result.push_back({material.friction, material.rolling_friction, damping_for(material.restitution), 0});
     }
   }
   return result;

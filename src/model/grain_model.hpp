@@ -51,7 +51,7 @@ class GrainModel {
   [[nodiscard]] int clusters() const { return clusters_; }
   [[nodiscard]] int least_substeps() const { return least_substeps_; }
   [[nodiscard]] float skin() const { return kernels::skin_share * 2 * smallest_; }
-  [[nodiscard]] float cell_size() const { return 1.001F * (2 * largest_ + skin()); }
+  [[nodiscard]] float largest_diameter() const { return 2 * largest_; }
 
  private:
   kernels::GrainGroup& add_group(std::vector<kernels::Grain> grains, GrainSet set, const Surroundings& around,

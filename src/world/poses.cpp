@@ -89,8 +89,7 @@ Poses poses_of(const World& world) {
   const std::vector<kernels::Body> bodies = storage.read_bodies();
   for (int i = 0; std::cmp_less(i, bodies.size()); ++i) put_body(poses, engine.model, i, bodies[i]);
   for (const kernels::Grain& grain : storage.read_grains()) put(poses, grain.position, grain_unit * grain.radius);
-  for (const kernels::SoftCluster& cluster :
-       storage.arrays.read(storage.state.grains.clusters, storage.state.model.grains.cluster_count))
+  for (const kernels::SoftCluster& cluster : storage.read_clusters())
     put(poses, Quat(cluster.orientation), cluster_unit);
   return poses;
 }

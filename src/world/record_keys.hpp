@@ -117,7 +117,7 @@ CLATTER_COLUMNS(kernels::Waypoint, "Waypoint", key("time", &T::time), key("posit
                 key("orientation", &T::orientation));
 CLATTER_COLUMNS(kernels::GrainLists, "GrainLists", key("first_touch", &T::first_neighbour),
                 key("touches", &T::neighbours), key("first_wall", &T::first_body_contact),
-                key("walls", &T::body_contacts), key("covered", &T::covered));
+                key("walls", &T::body_contacts), key("covered", &T::covered), later("known", &T::known, Blank()));
 CLATTER_COLUMNS(kernels::GrainPair, "Touch", key("other", &T::other), key("springs", &T::springs));
 CLATTER_COLUMNS(kernels::GrainBodyContact, "Wall", key("body", &T::body), key("gap", &T::gap),
                 key("normal", &T::normal), key("arm", &T::arm), key("springs", &T::springs));

@@ -44,7 +44,7 @@ model::SavedSolver solver_of(const model::Model& model, const Persistent& persis
   for (const kernels::GrainLists& lists : persistent.grains.lists) {
     append(solver.neighbours, persistent.grains.neighbours, lists.first_neighbour, lists.neighbours);
     append(solver.body_contacts, persistent.grains.body_contacts, lists.first_body_contact, lists.body_contacts);
-    solver.lists.push_back({0, lists.neighbours, 0, lists.body_contacts, lists.covered});
+    solver.lists.push_back({0, lists.neighbours, 0, lists.body_contacts, lists.covered, lists.known});
   }
   return solver;
 }

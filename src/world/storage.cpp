@@ -104,9 +104,7 @@ bool Storage::overflowed() const {
   return host_control.pairs_found > static_cast<kernels::Key>(state.group.pair_capacity) ||
          host_control.pool_used > state.group.pool_capacity ||
          host_control.particles.used > state.group.tile_capacity ||
-         host_control.probes.used > state.group.probe_capacity ||
-         host_control.grains.neighbours_found > state.group.neighbour_capacity ||
-         host_control.grains.body_contacts_found > state.group.body_contact_capacity;
+         host_control.probes.used > state.group.probe_capacity || grains_overflowed();
 }
 
 void Storage::grow() {
@@ -117,12 +115,7 @@ void Storage::grow() {
   if (control.pool_used > group.pool_capacity) reserve_pool(control.pool_used + control.pool_used / 2);
   if (control.particles.used > group.tile_capacity) reserve_tiles(control.particles.used + control.particles.used / 2);
   if (control.probes.used > group.probe_capacity) reserve_probes(control.probes.used + control.probes.used / 2);
-  // The lists are most of a grain's memory, so they grow in small steps.
-  const auto roomy = [](kernels::Key found, kernels::Key capacity) {
-    return found > capacity ? found + found / 8 + 64 : capacity;
-  };
-  reserve_grain_lists(roomy(control.grains.neighbours_found, group.neighbour_capacity),
-                      roomy(control.grains.body_contacts_found, group.body_contact_capacity));
+  grow_grain_lists();
 }
 
 void Storage::reserve_tally(std::size_t count) {
@@ -290,12 +283,12 @@ Persistent Storage::read() const {
 }
 
 void Storage::write(const model::Model& model, const Persistent& persistent) {
-  host_control.grains = persistent.control.grains;
-  write_grains(model.grains(), persistent.grains);
+  const kernels::GrainControl grains = write_grains(model.grains(), persistent);
   write_tables(model);
   write_surfaces(model.surface_plan());
   arrays.assign(state.model.bodies, model.bodies());
   write_records(persistent);
+  host_control.grains = grains;
   apply(model, {});
 }
 

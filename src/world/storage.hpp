@@ -95,8 +95,6 @@ class Storage {
   void reserve_tiles(int capacity);
   /// Counted in tiles too.
   void reserve_probes(int capacity);
-  /// Keeps the current lists.
-  void reserve_grain_lists(kernels::Key neighbour_count, kernels::Key body_contact_count);
   void reserve_log(int capacity);
   void reserve_tally(std::size_t count);
 
@@ -122,6 +120,8 @@ class Storage {
   [[nodiscard]] std::vector<kernels::Grain> read_grains() const {
     return arrays.read(state.grains.all, state.model.grains.count);
   }
+  [[nodiscard]] std::vector<kernels::SoftCluster> read_clusters() const;
+  /// Its neighbours are those that touch, so it does not depend on when the lists were last made.
   [[nodiscard]] PersistentGrains read_persistent_grains() const;
   [[nodiscard]] Persistent read() const;
   void write(const model::Model& model, const Persistent& persistent);
@@ -148,8 +148,13 @@ class Storage {
 
   // In storage_grains.cpp.
   void append_grains(const model::GrainModel& grains, const model::NewGrains& added);
-  /// The control record must be the one that goes with them.
-  void write_grains(const model::GrainModel& grains, const PersistentGrains& persistent);
+  void append_clusters(std::span<const kernels::SoftCluster> added);
+  /// Keeps the current lists.
+  void reserve_grain_lists(kernels::Key kept_count, kernels::Key neighbour_count, kernels::Key body_contact_count);
+  [[nodiscard]] bool grains_overflowed() const;
+  void grow_grain_lists();
+  /// Returns the control record that goes with them.
+  kernels::GrainControl write_grains(const model::GrainModel& grains, const Persistent& persistent);
 
   struct Sent {
     int surfaces = 0, particles = 0, clusters = 0, cells = 0;

@@ -1,0 +1,76 @@
+// One grain's list of neighbours, which is a lane of its tile's rows.
+#pragma once
+
+#include "kernels/data/access.hpp"
+#include "kernels/grains/contact_law.hpp"
+
+namespace clatter::kernels {
+
+CLATTER_KERNEL int index_at(Access<const Grains> s, int place) {
+  const Slot<float> at(place);
+  return *at(s.grains().tiles[at.tile].index);
+}
+
+class NeighbourList {
+ public:
+  CLATTER_KERNEL NeighbourList(Access<Grains> s, int place)
+      : s_(s),
+        place_(place),
+        at_(place),
+        tile_(s.grains().tiles[at_.tile]),
+        others_(s.grains().neighbours.data() + *at_(tile_.first_row)),
+        springs_(s.grains().springs.data() + *at_(tile_.first_row)) {}
+
+  CLATTER_KERNEL int size() const { return static_cast<int>(at_(tile_.neighbours)); }
+  CLATTER_KERNEL int held() const { return static_cast<int>(at_(tile_.held)); }
+  /// The place of a neighbour.
+  CLATTER_KERNEL int& other(int row) const { return others_[row].lane[at_.lane]; }
+  CLATTER_KERNEL GrainSprings springs(int row) const { return springs_[row].record(at_); }
+  CLATTER_KERNEL bool has_parted(int row) const { return at_(springs_[row].rest_offset) < 0; }
+
+  CLATTER_KERNEL vec4 apart(int row) const {
+    const DoubleRow origin = origin_of(s_.grains().balls[place_]);
+    return Lanes<float>::difference(&origin, s_.grains().balls.data(), &other(row));
+  }
+
+  /// Holds a neighbour whose index is above those of all that are held.
+  CLATTER_KERNEL void hold_last(int row, const GrainSprings& springs) {
+    const int last = held();
+    const int newcomer = other(row);
+    other(row) = other(last);
+    other(last) = newcomer;
+    springs_[last].set(at_, springs);
+    at_.set(tile_.held, static_cast<float>(last + 1));
+  }
+
+  /// Holds any neighbour. One that no longer touches gives way to it, which keeps the held rows few.
+  CLATTER_KERNEL void hold(int row, float rest_offset) {
+    int count = held();
+    int hole = 0;
+    while (hole < count && !(has_parted(hole) && !balls_touch(apart(hole)))) ++hole;
+    count = greater(count, hole + 1);
+    at_.set(tile_.held, static_cast<float>(count));
+    const int newcomer = other(row);
+    const int index = index_at(s_, newcomer);
+    other(row) = other(hole);
+    for (; hole > 0 && index_at(s_, other(hole - 1)) > index; --hole) move(hole - 1, hole);
+    for (; hole + 1 < count && index_at(s_, other(hole + 1)) < index; ++hole) move(hole + 1, hole);
+    other(hole) = newcomer;
+    springs_[hole].set(at_, GrainSprings{rest_offset, vec3(0), vec3(0)});
+  }
+
+ private:
+  CLATTER_KERNEL void move(int from, int to) {
+    other(to) = other(from);
+    springs_[to].set(at_, springs(from));
+  }
+
+  Access<Grains> s_;
+  int place_;
+  Slot<float> at_;
+  GrainTile& tile_;
+  IndexColumn* others_;
+  SpringTile* springs_;
+};
+
+}  // namespace clatter::kernels

@@ -1,0 +1,149 @@
+// The forces between grains. Each lane takes one grain, and goes down its list of neighbours.
+#pragma once
+
+#include "kernels/grains/neighbour_list.hpp"
+
+namespace clatter::kernels {
+
+template <class T>
+class GrainPairs {
+ public:
+  CLATTER_KERNEL GrainPairs(Access<Grains> s, int first)
+      : s_(s),
+        first_(first),
+        at_(first),
+        tile_(s.grains().tiles[at_.tile]),
+        balls_(s.grains().balls.data()),
+        motions_(s.grains().motions.data()),
+        others_(s.grains().neighbours.data() + *at_(tile_.first_row)) {
+    for (int lane = 0; lane < width; ++lane) origins_[lane] = origin_of(balls_[first + lane]);
+  }
+
+  /// Holds the neighbours that have come to touch.
+  CLATTER_KERNEL void find_new_contacts() const {
+    const T count = at_(tile_.neighbours);
+    const T held = at_(tile_.held);
+    const T fewest = Lanes<T>::fold(held, [](const T& a, const T& b) CLATTER_LAMBDA { return lesser(a, b); });
+    auto row = static_cast<int>(Lanes<T>::first(fewest));
+    for (T k(static_cast<float>(row)); any(k < count); ++row, k += T(1.0F)) {
+      Lanes<T>::for_each_set(balls_touch(apart(row)) && held < k + T(1.0F) && k < count,
+                             [&](int lane) CLATTER_LAMBDA { NeighbourList(s_, first_ + lane).hold(row, parted); });
+    }
+  }
+
+  CLATTER_KERNEL void sum_forces(float h) const {
+    const OwnRecords<T> records;
+    const Side own{records.get(motions_ + first_, &GrainMotion::velocity),
+                   records.get(motions_ + first_, &GrainMotion::angular_velocity),
+                   records.get(motions_ + first_, &GrainMotion::traits)};
+    const Quad<T> own_mix = mix_between(own, own);
+    SpringTile* const springs = s_.grains().springs.data() + *at_(tile_.first_row);
+    const T held = at_(tile_.held);
+    Vector<T> force(T(0.0F));
+    Vector<T> torque(T(0.0F));
+    T contacts(0.0F);
+    int row = 0;
+    for (T k(0.0F); any(k < held); ++row, k += T(1.0F)) {
+      const Quad<T> between = apart(row);
+      const auto touching = balls_touch(between) && k < held;
+      if (!any(touching)) {
+        let_go(springs[row], at_);
+        continue;
+      }
+      const GrainContactInput<T> input = input_of(own, own_mix, between, row);
+      const Reaction<T> reaction = react(input, touching, h, springs[row], at_);
+      force += reaction.force;
+      torque += reaction.torque + glm::cross(reaction.force, input.normal) * own.lever();
+      contacts += select(touching, T(1.0F), T(0.0F));
+    }
+    at_.set(tile_.acceleration, force * (T(1.0F) / own.mass()));
+    at_.set(tile_.torque, torque);
+    at_.set(tile_.touching, contacts);
+  }
+
+ private:
+  static constexpr int width = Lanes<T>::width;
+
+  /// The rows of a GrainMotion.
+  struct Side {
+    Quad<T> velocity, angular_velocity, traits;
+
+    CLATTER_KERNEL const T& mass() const { return velocity.w; }
+    CLATTER_KERNEL const T& dashpot_share() const { return angular_velocity.w; }
+    CLATTER_KERNEL const T& lever() const { return traits.x; }
+    CLATTER_KERNEL const T& rate() const { return traits.y; }
+    CLATTER_KERNEL const T& material() const { return traits.z; }
+    CLATTER_KERNEL const T& mixes() const { return traits.w; }
+  };
+
+  CLATTER_KERNEL Quad<T> apart(int row) const { return Lanes<T>::difference(&origins_[0], balls_, at_(others_[row])); }
+
+  /// The members of a GrainMix.
+  CLATTER_KERNEL Quad<T> mix_between(const Side& own, const Side& other) const {
+    int rows[width];
+    int index[width];
+    Lanes<T>::store_whole(&rows[0], own.mixes());
+    Lanes<T>::store_whole(&index[0], other.material());
+    for (int lane = 0; lane < width; ++lane) index[lane] += rows[lane] * s_.model().grains.material_count;
+    return Lanes<T>::gather(s_.model().grains.mixes.data(), &GrainMix::friction, &index[0]);
+  }
+
+  /// Of two grains at one point, the later one is pushed up.
+  CLATTER_KERNEL T parting_direction(int row) const {
+    Column directions;
+    for (int lane = 0; lane < width; ++lane)
+      directions.lane[lane] = index_at(s_, first_ + lane) < index_at(s_, at_(others_[row])[lane]) ? -1.0F : 1.0F;
+    return Lanes<T>::load(&directions.lane[0]);
+  }
+
+  /// Every expression gives the other grain the same bits with the opposite sign, so momentum is kept.
+  CLATTER_KERNEL GrainContactInput<T> input_of(const Side& own, const Quad<T>& own_mix, const Quad<T>& between,
+                                               int row) const {
+    const T zero(0.0F);
+    const T distance = norm(vector_of(between));
+    Vector<T> normal = vector_of(between) * (T(1.0F) / distance);
+    if (rarely(any(distance == zero)))
+      normal = select(distance == zero, Vector<T>(zero, parting_direction(row), zero), normal);
+
+    const int* const index = at_(others_[row]);
+    const Side other{Lanes<T>::gather(motions_, &GrainMotion::velocity, index),
+                     Lanes<T>::gather(motions_, &GrainMotion::angular_velocity, index),
+                     Lanes<T>::gather(motions_, &GrainMotion::traits, index)};
+    Quad<T> mix = own_mix;
+    if (any(own.material() < other.material() || other.material() < own.material())) mix = mix_between(own, other);
+    const T mass = own.mass() * other.mass() / (own.mass() + other.mass());
+    const T rate = lesser(own.rate(), other.rate());
+    const Vector<T> own_spin = vector_of(own.angular_velocity);
+    const Vector<T> other_spin = vector_of(other.angular_velocity);
+    return {.normal = normal,
+            .depth = greater(-between.w - distance, zero),
+            .velocity = (vector_of(own.velocity) - vector_of(other.velocity)) -
+                        glm::cross(own_spin * own.lever() + other_spin * other.lever(), normal),
+            .angular_velocity = own_spin - other_spin,
+            .stiffness = mass * square(rate),
+            .dashpot = (mix.z + mix.z) * mass * rate * lesser(own.dashpot_share(), other.dashpot_share()),
+            .friction = mix.x,
+            .rolling_friction = mix.y,
+            .rolling_radius = own.lever() * other.lever() / greater(own.lever() + other.lever(), T(negligible_length))};
+  }
+
+  DoubleRow origins_[width];
+  Access<Grains> s_;
+  int first_;
+  Slot<T> at_;
+  GrainTile& tile_;
+  const DoubleRow* balls_;
+  const GrainMotion* motions_;
+  const IndexColumn* others_;
+};
+
+struct GrainPairForces {
+  template <class T>
+  CLATTER_KERNEL static void run(Access<Grains> s, const SubstepParams& params, int first) {
+    const GrainPairs<T> pairs(s, first);
+    pairs.find_new_contacts();
+    pairs.sum_forces(params.h);
+  }
+};
+
+}  // namespace clatter::kernels
