@@ -421,6 +421,8 @@ inline constexpr float grain_search_padding = 1.001F;  // ratio; derived
 inline constexpr double most_cells_per_bucket = 8.0;  // cells; trial
 /// Static bodies are searched for this much further, so that a slow grain keeps them for several collision steps.
 inline constexpr float static_body_headroom = 0.25F;  // skins; trial
+/// A grain with no body beside it looks this much further still, and need not search again until it is near one.
+inline constexpr float free_grain_headroom = 8.0F;  // skins; trial
 /// Of a grain's contact, at the fewest substeps that it is run at. One contact is stable below 2, and a grain has many.
 inline constexpr float grain_step_number = 0.5F;  // omega h; trial
 /// The same for a soft body's lattice.

@@ -48,11 +48,12 @@ class BodyContactSearch {
 
   CLATTER_KERNEL void run(GrainLists& lists) {
     keeps_static_ = lists.covered >= margin_ && s_.control().grains.stale == 0;
-    if (!keeps_static_) lists.covered = margin_ += s_.model().grains.skin * static_body_headroom;
+    if (!keeps_static_) margin_ += s_.model().grains.skin * static_body_headroom;
+    clear_ = margin_ + (keeps_static_ || old_count_ > 0 ? 0.0F : s_.model().grains.skin * free_grain_headroom);
     for (int i = 0; keeps_static_ && i < old_count_; ++i) {
       if (s_.bodies()[old_[i].body].mode == BodyMode::fixed) add(old_[i]);
     }
-    const double reach = grain_.radius + margin_;
+    const double reach = grain_.radius + clear_;
     const Bounds bounds{grain_.position - reach, grain_.position + reach};
     for (int i = 0; !keeps_static_ && i < s_.model().plane_count; ++i) look_at(s_.model().planes[i]);
     if (!keeps_static_ || is_among_movers(s_, bounds)) {
@@ -61,6 +62,7 @@ class BodyContactSearch {
         return true;
       });
     }
+    if (!keeps_static_) lists.covered = count_ == 0 ? clear_ : margin_;
     if (count_ == 0) return;
     const Key place = atomic_add(s_.control().grains.body_contacts_found, static_cast<Key>(count_));
     if (place + count_ > s_.group().body_contact_capacity) return;
@@ -79,9 +81,17 @@ class BodyContactSearch {
     const BodyModel& model = s_.model().bodies[index];
     const vec3 centre(rotate(reversed(body.orientation), grain_.position - body.position));
     const float limit = grain_.radius + margin_ + s_.scratch()[index].motion_margin;
-    if (field_distance(model, centre) > limit) return;
+    const bool measures = body.mode == BodyMode::fixed && clear_ > margin_;
+    const float sight = measures ? grain_.radius + clear_ : limit;
+    if (field_distance(model, centre) > sight) return;
     Planes planes;
     planes.tolerance = grain_.radius / hidden_plane_divisor;
+    if (measures) {
+      const Nearest near = nearest_on(view_of(s_, model), centre, sight);
+      clear_ = clamped(near.distance - grain_.radius, margin_, clear_);
+      if (near.distance >= limit) return;
+      planes.items[planes.count++] = near;
+    }
     gather_planes(view_of(s_, model), centre, limit, planes);
     for (int i = 0; i < planes.count; ++i) {
       const float gap = planes.items[i].distance - grain_.radius;
@@ -179,6 +189,7 @@ class BodyContactSearch {
   const GrainBodyContact* old_;
   int old_count_;
   float margin_;
+  float clear_ = 0;  // as far as has been seen, no static body is nearer than this, unless one is within the margin
   bool keeps_static_ = false;
   int count_ = 0;
 };

@@ -84,7 +84,7 @@ struct GrainBodyForces {
     const Vector<T> arm = now.arm - now.normal * lever;
     const auto moves = zero < at(tile.moves);
     const T beyond = -now.gap - greater(at(tile.springs.rest_offset), zero) - T(stiffening_share) * travelled.w;
-    GrainContactInput<T> input{.normal = now.normal,
+    GrainContact<T> contact{.touching = touching,.normal = now.normal,
                                .depth = select(moves, zero, T(wall_stiffening) * greater(beyond, zero)) - now.gap,
                                .velocity = at.vector(grains, &GrainMotion::velocity, tile.place) -
                                            glm::cross(vector_of(spin) * lever, now.normal),
@@ -93,22 +93,24 @@ struct GrainBodyForces {
                                .dashpot = at(tile.dashpot) * spin.w,
                                .friction = at(tile.friction),
                                .rolling_friction = at(tile.rolling_friction),
-                               .rolling_radius = lever};
+                               .rolling_radius = lever, .push = zero};
     if (any(moves)) {
       const Motion* motions = s.solver().motions.data();
       const Vector<T> turning = at.vector(motions, &Motion::angular_velocity, tile.solver_body);
-      input.velocity -=
+      contact.velocity -=
           select(moves, at.vector(motions, &Motion::velocity, tile.solver_body) + glm::cross(turning, arm), none);
-      input.angular_velocity -= select(moves, turning, none);
+      contact.angular_velocity -= select(moves, turning, none);
     }
-    const Reaction<T> reaction = react(input, touching, params.h, tile.springs, at);
-    records.set(wrenches, &GrainWrench::force, reaction.force, select(touching, T(1.0F), zero));
-    records.set(wrenches, &GrainWrench::torque, reaction.torque + glm::cross(reaction.force, now.normal) * lever, zero);
+    press(contact, params.h, tile.springs, at);
+    const Vector<T> force = slide(contact, params.h, tile.springs, at);
+    const Vector<T> torque = roll(contact, params.h, tile.springs, at);
+    records.set(wrenches, &GrainWrench::force, force, select(touching, T(1.0F), zero));
+    records.set(wrenches, &GrainWrench::torque, torque + glm::cross(force, now.normal) * lever, zero);
     if (!any(touching && moves)) return;
 
     GrainWrench on_bodies[Lanes<T>::width];
-    records.set(&on_bodies[0], &GrainWrench::force, -reaction.force, zero);
-    records.set(&on_bodies[0], &GrainWrench::torque, glm::cross(reaction.force, arm) - reaction.torque, zero);
+    records.set(&on_bodies[0], &GrainWrench::force, -force, zero);
+    records.set(&on_bodies[0], &GrainWrench::torque, glm::cross(force, arm) - torque, zero);
     Lanes<T>::for_each_set(touching && moves, [&](int lane) CLATTER_LAMBDA {
       push_body(s, first + lane, at(tile.solver_body)[lane], on_bodies[lane]);
     });

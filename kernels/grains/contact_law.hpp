@@ -7,50 +7,56 @@
 
 namespace clatter::kernels {
 
-/// Two surfaces, as the grain's side sees them.
+/// Two surfaces, as the grain's side sees them. The functions below each advance one of its springs by a substep. In a
+/// lane that is not `touching` they let the spring go, and nothing acts.
 template <class T>
-struct GrainContactInput {
+struct GrainContact {
+  decltype(T() < T()) touching;
   Vector<T> normal;
   T depth;
   Vector<T> velocity, angular_velocity;
   T stiffness, dashpot, friction, rolling_friction, rolling_radius;
+  T push;  // along the normal; `press` sets it for the other two
 };
 
 template <class T>
-struct Reaction {
-  Vector<T> force, torque;  // the torque is of rolling alone
-};
-
-/// Advances the springs by a substep. In a lane that is not `touching` they are let go, and nothing acts.
-template <class T, class Mask>
-CLATTER_KERNEL Reaction<T> react(const GrainContactInput<T>& input, Mask touching, float seconds, SpringTile& springs,
-                                 const Slot<T>& at) {
+CLATTER_KERNEL void press(GrainContact<T>& contact, float h, SpringTile& springs, const Slot<T>& at) {
   const T zero(0.0F);
-  const Vector<T> none(zero);
-  const T h(seconds);
-  const T rest_offset = clamped(at(springs.rest_offset) - T(separation_speed * seconds), zero, input.depth);
-  at.set(springs.rest_offset, select(touching, rest_offset, T(parted)));
-  const T push = greater(
-      input.stiffness * (input.depth - rest_offset) - input.dashpot * glm::dot(input.velocity, input.normal), zero);
-  const T faint = push * T(faint_force_share);
-  const Vector<T> slip = across(input.velocity, input.normal) * T(grain_shear);
-  const auto sliding =
-      friction_of<Slips::often>(across(at(springs.stretch), input.normal), slip * (input.stiffness * h),
-                                slip * (input.dashpot * T(0.5F)), input.friction * push);
-  at.set(springs.stretch, select(touching, flushed(sliding.stretch, faint), none));
-  const Vector<T> force = select(touching, input.normal * push + sliding.force(), none);
+  const T rest_offset = clamped(at(springs.rest_offset) - T(separation_speed * h), zero, contact.depth);
+  at.set(springs.rest_offset, select(contact.touching, rest_offset, T(parted)));
+  contact.push = greater(
+      contact.stiffness * (contact.depth - rest_offset) - contact.dashpot * glm::dot(contact.velocity, contact.normal),
+      zero);
+}
 
-  const auto rolls = touching && zero < input.rolling_friction && zero < input.rolling_radius;
+/// Returns the whole force.
+template <class T>
+CLATTER_KERNEL Vector<T> slide(const GrainContact<T>& contact, float h, SpringTile& springs, const Slot<T>& at) {
+  const Vector<T> none(T(0.0F));
+  const Vector<T> slip = across(contact.velocity, contact.normal) * T(grain_shear);
+  const auto sliding =
+      friction_of<Slips::often>(across(at(springs.stretch), contact.normal), slip * (contact.stiffness * T(h)),
+                                slip * (contact.dashpot * T(0.5F)), contact.friction * contact.push);
+  at.set(springs.stretch, select(contact.touching, flushed(sliding.stretch, contact.push * T(faint_force_share)), none));
+  return select(contact.touching, contact.normal * contact.push + sliding.force(), none);
+}
+
+/// Returns the torque against rolling.
+template <class T>
+CLATTER_KERNEL Vector<T> roll(const GrainContact<T>& contact, float h, SpringTile& springs, const Slot<T>& at) {
+  const Vector<T> none(T(0.0F));
+  const auto rolls = contact.touching && T(0.0F) < lesser(contact.rolling_friction, contact.rolling_radius);
   if (!any(rolls)) {
     at.set(springs.roll, none);
-    return {force, none};
+    return none;
   }
   // In units of force, whose square stays a normal float for the finest dust.
-  const Vector<T> rolled = input.angular_velocity * (T(grain_rolling_stiffness) * input.rolling_radius);
-  const auto rolling = friction_of<Slips::often>(at(springs.roll), rolled * (input.stiffness * h),
-                                                 rolled * (input.dashpot * T(0.5F)), input.rolling_friction * push);
-  at.set(springs.roll, select(rolls, flushed(rolling.stretch, faint), none));
-  return {force, select(rolls, rolling.trial * (rolling.scale * input.rolling_radius), none)};
+  const Vector<T> rolled = contact.angular_velocity * (T(grain_rolling_stiffness) * contact.rolling_radius);
+  const auto rolling =
+      friction_of<Slips::often>(at(springs.roll), rolled * (contact.stiffness * T(h)),
+                                rolled * (contact.dashpot * T(0.5F)), contact.rolling_friction * contact.push);
+  at.set(springs.roll, select(rolls, flushed(rolling.stretch, contact.push * T(faint_force_share)), none));
+  return select(rolls, rolling.trial * (rolling.scale * contact.rolling_radius), none);
 }
 
 template <class T>

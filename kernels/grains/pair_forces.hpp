@@ -23,8 +23,7 @@ class GrainPairs {
   CLATTER_KERNEL void find_new_contacts() const {
     const T count = at_(tile_.neighbours);
     const T held = at_(tile_.held);
-    const T fewest = Lanes<T>::fold(held, [](const T& a, const T& b) CLATTER_LAMBDA { return lesser(a, b); });
-    auto row = static_cast<int>(Lanes<T>::first(fewest));
+    int row = extreme(held, [](const T& a, const T& b) CLATTER_LAMBDA { return lesser(a, b); });
     for (T k(static_cast<float>(row)); any(k < count); ++row, k += T(1.0F)) {
       Lanes<T>::for_each_set(balls_touch(apart(row)) && held < k + T(1.0F) && k < count,
                              [&](int lane) CLATTER_LAMBDA { NeighbourList(s_, first_ + lane).hold(row, parted); });
@@ -39,30 +38,43 @@ class GrainPairs {
     const Quad<T> own_mix = mix_between(own, own);
     SpringTile* const springs = s_.grains().springs.data() + *at_(tile_.first_row);
     const T held = at_(tile_.held);
+    const int row_count = extreme(held, [](const T& a, const T& b) CLATTER_LAMBDA { return greater(a, b); });
     Vector<T> force(T(0.0F));
     Vector<T> torque(T(0.0F));
-    T contacts(0.0F);
-    int row = 0;
-    for (T k(0.0F); any(k < held); ++row, k += T(1.0F)) {
-      const Quad<T> between = apart(row);
-      const auto touching = balls_touch(between) && k < held;
-      if (!any(touching)) {
-        let_go(springs[row], at_);
-        continue;
+    Vector<T> rolling(T(0.0F));
+    T touching(0.0F);
+    for (int row = 0; row < row_count;) {
+      GrainContact<T> contacts[batch];
+      int rows[batch];
+      int count = 0;
+      for (; row < row_count && count < batch; ++row) {
+        rows[count] = row;
+        if (place_contact(contacts[count], row, held)) {
+          ++count;
+        } else {
+          let_go(springs[row], at_);
+        }
       }
-      const GrainContactInput<T> input = input_of(own, own_mix, between, row);
-      const Reaction<T> reaction = react(input, touching, h, springs[row], at_);
-      force += reaction.force;
-      torque += reaction.torque + glm::cross(reaction.force, input.normal) * own.lever();
-      contacts += select(touching, T(1.0F), T(0.0F));
+      for (int i = 0; i < count; ++i) meet(contacts[i], own, own_mix, rows[i]);
+      for (int i = 0; i < count; ++i) press(contacts[i], h, springs[rows[i]], at_);
+      for (int i = 0; i < count; ++i) {
+        const Vector<T> more = slide(contacts[i], h, springs[rows[i]], at_);
+        force += more;
+        torque += glm::cross(more, contacts[i].normal);
+        touching += select(contacts[i].touching, T(1.0F), T(0.0F));
+      }
+      for (int i = 0; i < count; ++i) rolling += roll(contacts[i], h, springs[rows[i]], at_);
     }
     at_.set(tile_.acceleration, force * (T(1.0F) / own.mass()));
-    at_.set(tile_.torque, torque);
-    at_.set(tile_.touching, contacts);
+    at_.set(tile_.torque, torque * own.lever() + rolling);
+    at_.set(tile_.touching, touching);
   }
 
  private:
   static constexpr int width = Lanes<T>::width;
+  /// A contact is a long chain of dependent steps. A CPU overlaps those of several rows if each step has a short loop
+  /// of its own. A GPU has other threads to turn to, and few registers.
+  static constexpr int batch = width > 1 ? 8 : 1;
 
   /// The rows of a GrainMotion.
   struct Side {
@@ -75,6 +87,11 @@ class GrainPairs {
     CLATTER_KERNEL const T& material() const { return traits.z; }
     CLATTER_KERNEL const T& mixes() const { return traits.w; }
   };
+
+  template <class Choose>
+  CLATTER_KERNEL static int extreme(const T& counts, const Choose& choose) {
+    return static_cast<int>(Lanes<T>::first(Lanes<T>::fold(counts, choose)));
+  }
 
   CLATTER_KERNEL Quad<T> apart(int row) const { return Lanes<T>::difference(&origins_[0], balls_, at_(others_[row])); }
 
@@ -96,15 +113,23 @@ class GrainPairs {
     return Lanes<T>::load(&directions.lane[0]);
   }
 
-  /// Every expression gives the other grain the same bits with the opposite sign, so momentum is kept.
-  CLATTER_KERNEL GrainContactInput<T> input_of(const Side& own, const Quad<T>& own_mix, const Quad<T>& between,
-                                               int row) const {
+  /// Finds the normal and the depth, and returns whether any lane touches.
+  CLATTER_KERNEL bool place_contact(GrainContact<T>& contact, int row, const T& held) const {
     const T zero(0.0F);
-    const T distance = norm(vector_of(between));
-    Vector<T> normal = vector_of(between) * (T(1.0F) / distance);
-    if (rarely(any(distance == zero)))
-      normal = select(distance == zero, Vector<T>(zero, parting_direction(row), zero), normal);
+    const Quad<T> between = apart(row);
+    contact.touching = balls_touch(between) && T(static_cast<float>(row)) < held;
+    if (!any(contact.touching)) return false;
+    const T squared = glm::dot(vector_of(between), vector_of(between));
+    const T distance = root(squared);
+    contact.depth = greater(-between.w - distance, zero);
+    contact.normal = vector_of(between) * (T(1.0F) / distance);
+    if (rarely(any(squared == zero)))
+      contact.normal = select(squared == zero, Vector<T>(zero, parting_direction(row), zero), contact.normal);
+    return true;
+  }
 
+  /// Every expression gives the other grain the same bits with the opposite sign, so momentum is kept.
+  CLATTER_KERNEL void meet(GrainContact<T>& contact, const Side& own, const Quad<T>& own_mix, int row) const {
     const int* const index = at_(others_[row]);
     const Side other{Lanes<T>::gather(motions_, &GrainMotion::velocity, index),
                      Lanes<T>::gather(motions_, &GrainMotion::angular_velocity, index),
@@ -115,16 +140,14 @@ class GrainPairs {
     const T rate = lesser(own.rate(), other.rate());
     const Vector<T> own_spin = vector_of(own.angular_velocity);
     const Vector<T> other_spin = vector_of(other.angular_velocity);
-    return {.normal = normal,
-            .depth = greater(-between.w - distance, zero),
-            .velocity = (vector_of(own.velocity) - vector_of(other.velocity)) -
-                        glm::cross(own_spin * own.lever() + other_spin * other.lever(), normal),
-            .angular_velocity = own_spin - other_spin,
-            .stiffness = mass * square(rate),
-            .dashpot = (mix.z + mix.z) * mass * rate * lesser(own.dashpot_share(), other.dashpot_share()),
-            .friction = mix.x,
-            .rolling_friction = mix.y,
-            .rolling_radius = own.lever() * other.lever() / greater(own.lever() + other.lever(), T(negligible_length))};
+    contact.velocity = (vector_of(own.velocity) - vector_of(other.velocity)) -
+                       glm::cross(own_spin * own.lever() + other_spin * other.lever(), contact.normal);
+    contact.angular_velocity = own_spin - other_spin;
+    contact.stiffness = mass * square(rate);
+    contact.dashpot = (mix.z + mix.z) * mass * rate * lesser(own.dashpot_share(), other.dashpot_share());
+    contact.friction = mix.x;
+    contact.rolling_friction = mix.y;
+    contact.rolling_radius = own.lever() * other.lever() / greater(own.lever() + other.lever(), T(negligible_length));
   }
 
   DoubleRow origins_[width];
