@@ -47,6 +47,7 @@ struct GrainControl {
   Key kept_found, neighbours_found, body_contacts_found;  // above the capacities when the host has to grow the lists
   int placed;           // how many grains are in the tiles. With none, their springs are in Grains::kept
   int neighbours_hold;  // 1 while the lists of neighbours are good for another collision step
+  unsigned top_shift;  // the bits of the square of the most that a grain has moved in a substep of this collision step
   GrainGrid grid;
   unsigned movers_low[3], movers_high[3];  // sweep keys of the bounds round all bodies that can move
 };

@@ -1,6 +1,6 @@
-// Grains as the substep loop has them: sorted by cell, eight to a tile. A grain's `place` is its number in that order,
-// and its `index` is its number among those that the user gave. No result depends on the places, or on when they were
-// last dealt out.
+// Grains as the substep loop has them, eight to a tile. A grain's `index` is its number among those that the user gave,
+// and its `rank` is its number when they are sorted by cell. Its `place` in the tiles is near its rank. No result
+// depends on the places, or on when they were last dealt out.
 #pragma once
 
 #include "kernels/core/lanes.hpp"
@@ -42,10 +42,11 @@ struct GrainMotion {
 /// neighbours, which have springs and include all that touch. Those are in the order of their indices, so forces are
 /// summed in one order whatever else is listed.
 struct GrainTile {
-  IndexColumn index, group;
+  IndexColumn index, rank, group;
   Column live;  // 0 for a grain that has gone, and after the last
   IndexColumn first_row;
   Column neighbours, held;
+  Column clearance;  // no neighbour that is not held can touch before they have closed by this (m)
   Column body_contacts;
   IndexColumn first_wrench, last_wrench;
   VectorColumn acceleration, torque;  // of other grains alone until MoveGrains adds the rest

@@ -115,8 +115,10 @@ struct Grains {
   Key kept_capacity;
 
   Array<int> buckets;
-  Array<int> places;                // by grain
-  Array<DoubleRow> anchors, balls;  // these five are by place. A row is a centre and a radius
+  Array<int> places;                // by index
+  Array<int> ranked;  // places, by rank
+  Array<DoubleRow> anchors;  // by rank: a centre and a radius
+  Array<DoubleRow> balls;  // these four are by place
   Array<GrainMotion> motions;
   Array<GrainTile> tiles;
   Array<SiteTile> sites;

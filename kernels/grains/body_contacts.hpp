@@ -205,6 +205,7 @@ CLATTER_KERNEL void list_body_contacts(BodyContactSearch::Data s, int place, Bod
   Row& travelled = s.grains().motions[place].travelled;
   travelled = {0, 0, 0, travelled.w};
   const int last = lists.first_body_contact + lists.body_contacts;
+  at.set(tile.clearance, -1.0F);
   at.set(tile.first_wrench, lists.first_body_contact);
   at.set(tile.last_wrench, last);
   at.set(tile.body_contacts, static_cast<float>(lists.body_contacts));

@@ -8,6 +8,7 @@
 namespace clatter::kernels {
 
 struct NeighbourWorkspace {
+  static constexpr int block = crew_size;
   static constexpr int usual = 64;  // a longer list is searched for twice
   int counts[crew_size], firsts[crew_size], rows[crew_size];
   int others[usual][crew_size];
@@ -61,34 +62,35 @@ CLATTER_KERNEL void for_grains_near(Access<const Sort, const Grains> s, int plac
   const GrainGroup& group = s.grains().groups[*at(tile.group)];
   const bool soft = group.body != no_index;
   const DoubleRow* anchors = s.grains().anchors.data();
-  const dvec3 centre = centre_of(anchors[place]);
-  const double reach = anchors[place].w + s.control().grains.grid.gap;
-  // Which ones are near cannot be foreseen, so they are gathered without a branch and visited in batches.
-  constexpr int batch = 32;
-  int near[batch];
-  int count = 0;
-  const auto flush = [&] {
-    for (int i = 0; i < count; ++i) {
-      if (near[i] != place && !(soft && are_joined(s, group, *at(tile.index), index_at(s, near[i])))) visit(near[i]);
+  const int rank = *at(tile.rank);
+  const dvec3 centre = centre_of(anchors[rank]);
+  const double reach = anchors[rank].w + s.control().grains.grid.gap;
+  const auto search = [&](int first_bucket, int last_bucket) CLATTER_LAMBDA {
+    constexpr int bits = 64;
+    for (int first = s.grains().buckets[first_bucket], last = s.grains().buckets[last_bucket]; first < last;
+         first += bits) {
+      // Which ones are near cannot be foreseen, so they are gathered without a branch.
+      Key near = 0;
+      for (int i = lesser(first + bits, last) - 1; i >= first; --i) {
+        const dvec3 between = centre - centre_of(anchors[i]);
+        near = 2 * near + static_cast<Key>(glm::dot(between, between) < square(reach + anchors[i].w));
+      }
+      for (; near != 0; near &= near - 1) {
+        const int i = first + lowest_bit(near);
+        if (i != rank && !(soft && are_joined(s, group, *at(tile.index), low_of(s.sort().sorted[i]))))
+          visit(s.grains().ranked[i]);
+      }
     }
-    count = 0;
   };
-  const auto search = [&](int first_bucket, int last_bucket) {
-    for (int i = s.grains().buckets[first_bucket], last = s.grains().buckets[last_bucket]; i < last; ++i) {
-      const dvec3 between = centre - centre_of(anchors[i]);
-      near[count] = i;
-      count += static_cast<int>(glm::dot(between, between) <= square(reach + anchors[i].w));
-      if (count == batch) flush();
-    }
-  };
-  const int home = high_of(s.sort().sorted[place]);
+  const int home = high_of(s.sort().sorted[rank]);
   const int buckets = s.model().grains.bucket_count;
-  for (int k = 0; k < 9; ++k) {
-    const int first = grain_bucket(s, home, ivec3(-1, k % 3 - 1, k / 3 - 1));
-    search(first, lesser(first + 3, buckets));
-    if (first + 3 > buckets) search(0, first + 3 - buckets);
+  for (int z = -1; z <= 1; ++z) {
+    for (int y = -1; y <= 1; ++y) {
+      const int first = grain_bucket(s, home, ivec3(-1, y, z));
+      search(first, lesser(first + 3, buckets));
+      if (rarely(first + 3 > buckets)) search(0, first + 3 - buckets);
+    }
   }
-  flush();
 }
 
 /// Gives a new list the springs that were kept.

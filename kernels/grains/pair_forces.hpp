@@ -19,15 +19,27 @@ class GrainPairs {
     for (int lane = 0; lane < width; ++lane) origins_[lane] = origin_of(balls_[first + lane]);
   }
 
-  /// Holds the neighbours that have come to touch.
+  /// Holds the neighbours that have come to touch. In a quiet heap they seldom have to be looked at.
   CLATTER_KERNEL void find_new_contacts() const {
+    // Both grains move, and rounding a position can make up to twice a shift of it.
+    const float closing = 4 * root(number_of(s_.control().grains.top_shift));
+    at_.set(tile_.clearance, at_(tile_.clearance) - T(closing));
+    if (!any(at_(tile_.clearance) < T(0.0F))) return;
+
+    const GrainModel& model = s_.model().grains;
+    const float span = 2 * model.largest_diameter + model.skin;
+    T least(model.skin * span);  // of d^2 - r^2, which is (d - r) (d + r)
     const T count = at_(tile_.neighbours);
     const T held = at_(tile_.held);
     int row = extreme(held, [](const T& a, const T& b) CLATTER_LAMBDA { return lesser(a, b); });
     for (T k(static_cast<float>(row)); any(k < count); ++row, k += T(1.0F)) {
-      Lanes<T>::for_each_set(balls_touch(apart(row)) && held < k + T(1.0F) && k < count,
+      const Quad<T> between = apart(row);
+      const auto loose = held < k + T(1.0F) && k < count;
+      least = select(loose, lesser(least, glm::dot(vector_of(between), vector_of(between)) - square(between.w)), least);
+      Lanes<T>::for_each_set(balls_touch(between) && loose,
                              [&](int lane) CLATTER_LAMBDA { NeighbourList(s_, first_ + lane).hold(row, parted); });
     }
+    at_.set(tile_.clearance, least / T(span) - T(float_rounding * span));
   }
 
   CLATTER_KERNEL void sum_forces(float h) const {

@@ -81,23 +81,25 @@ CLATTER_KERNEL Key grain_key(Access<const Grains> s, int index) {
   return make_key(grain_bucket(s, 0, cell), index);
 }
 
-/// Sets where the buckets begin that lie between a place and the one before it. It takes one after the last too.
-CLATTER_KERNEL void open_buckets(Access<const Sort, Grains> s, int place) {
-  const int last = place < s.model().grains.count ? high_of(s.sort().sorted[place]) : s.model().grains.bucket_count;
-  for (int bucket = place == 0 ? 0 : high_of(s.sort().sorted[place - 1]) + 1; bucket <= last; ++bucket)
-    s.grains().buckets[bucket] = place;
+/// Sets where the buckets begin that lie between a rank and the one before it. It takes one after the last too.
+CLATTER_KERNEL void open_buckets(Access<const Sort, Grains> s, int rank) {
+  const int last = rank < s.model().grains.count ? high_of(s.sort().sorted[rank]) : s.model().grains.bucket_count;
+  for (int bucket = rank == 0 ? 0 : high_of(s.sort().sorted[rank - 1]) + 1; bucket <= last; ++bucket)
+    s.grains().buckets[bucket] = rank;
 }
 
 /// A place after the last gets a copy of the first grain, and is not live.
-CLATTER_KERNEL void place_grain(Access<const Sort, Grains> s, int place) {
-  const bool used = place < s.model().grains.count;
-  const int index = used ? low_of(s.sort().sorted[place]) : 0;
+CLATTER_KERNEL void place_grain(Access<const Sort, Grains> s, int rank, int place) {
+  const bool used = rank < s.model().grains.count;
+  const int index = used ? low_of(s.sort().sorted[rank]) : 0;
   const Grain grain = s.grains().all[index];
   const GrainGroup& group = s.grains().groups[grain.group];
   const bool live = used && group.gone == 0;
-  if (used) s.grains().places[index] = place;
-  const dvec3 anchor = anchor_of(s, grain);
-  s.grains().anchors[place] = {anchor.x, anchor.y, anchor.z, grain.radius};
+  if (used) {
+    s.grains().places[index] = s.grains().ranked[rank] = place;
+    const dvec3 anchor = anchor_of(s, grain);
+    s.grains().anchors[rank] = {anchor.x, anchor.y, anchor.z, grain.radius};
+  }
   s.grains().balls[place] = {grain.position.x, grain.position.y, grain.position.z, grain.radius};
   const vec3 velocity = live ? grain.velocity : vec3(0);
   const vec3 spin = grain.angular_velocity;
@@ -110,8 +112,10 @@ CLATTER_KERNEL void place_grain(Access<const Sort, Grains> s, int place) {
   const Slot<float> at(place);
   GrainTile& tile = s.grains().tiles[at.tile];
   at.set(tile.index, index);
+  at.set(tile.rank, rank);
   at.set(tile.group, grain.group);
   at.set(tile.live, static_cast<float>(live));
+  at.set(tile.clearance, 0.0F);
   at.set(tile.body_contacts, 0.0F);
   at.set(tile.first_wrench, 0);
   at.set(tile.last_wrench, 0);
@@ -120,6 +124,37 @@ CLATTER_KERNEL void place_grain(Access<const Sort, Grains> s, int place) {
   SiteTile& site = s.grains().sites[at.tile];
   at.set(site.soft, static_cast<float>(soft));
   for (int k = 0; k < cell_corners; ++k) at.set(site.clusters[k], soft ? site_of(s, group, index).clusters[k] : 0);
+}
+
+struct PlaceWorkspace {
+  static constexpr int block = 128;
+  static constexpr int most_contacts = 15;  // that are told apart
+  int places[block];
+  int firsts[most_contacts + 2];
+};
+
+/// A tile takes as long as its grain with the most contacts. So within a block of ranks, grains are placed in the order
+/// of how many they have.
+template <class Crew>
+CLATTER_KERNEL void place_block(const Crew& crew, Access<const Sort, Grains> s, int first, PlaceWorkspace& workspace) {
+  const int count = s.model().grains.count;
+  const int size = lesser(count - first, PlaceWorkspace::block);
+  crew.each(size, [&](int i) {
+    const GrainLists& lists = s.grain_side().lists[low_of(s.sort().sorted[first + i])];
+    workspace.places[i] = lesser(lists.neighbours, PlaceWorkspace::most_contacts);
+  });
+  crew.once([&] {
+    for (int& start : workspace.firsts) start = 0;
+    for (int i = 0; i < size; ++i) ++workspace.firsts[workspace.places[i] + 1];
+    for (int k = 0; k < PlaceWorkspace::most_contacts; ++k) workspace.firsts[k + 1] += workspace.firsts[k];
+    for (int i = 0; i < size; ++i) workspace.places[i] = workspace.firsts[workspace.places[i]]++;
+    return 0;
+  });
+  crew.each(tiles_for(size) * tile_width, [&](int i) {
+    if (i < size) open_buckets(s, first + i);
+    if (first + i == count - 1) open_buckets(s, count);
+    place_grain(s, first + i, first + (i < size ? workspace.places[i] : i));
+  });
 }
 
 /// Tells a cluster where its members are. It takes the lanes after the last cluster too.

@@ -65,6 +65,9 @@ struct MoveGrains {
 
     const Vector<T> shift = velocity * T(params.h);
     Lanes<T>::add_to(s.grains().balls.data() + first, quad_of(shift, zero));
+    const T most = Lanes<T>::fold(glm::dot(shift, shift), [](const T& a, const T& b) CLATTER_LAMBDA { return greater(a, b); });
+    if (const unsigned bits = bits_of(Lanes<T>::first(most)); bits > atomic_load(s.control().grains.top_shift))
+      atomic_max(s.control().grains.top_shift, bits);
     const Quad<T> before = records.get(motions, &GrainMotion::travelled);
     const Vector<T> travelled = vector_of(before) + shift;
     records.set(motions, &GrainMotion::travelled, travelled, before.w);

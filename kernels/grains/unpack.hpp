@@ -20,7 +20,7 @@ CLATTER_KERNEL void unpack_grain(Access<Control, Grains> s, int place) {
   grain.touching = static_cast<int>(at(tile.touching));
   s.grain_side().lists[*at(tile.index)].covered -= norm(vector_of(motion.travelled));
 
-  const dvec3 drift = position - centre_of(s.grains().anchors[place]);
+  const dvec3 drift = position - centre_of(s.grains().anchors[*at(tile.rank)]);
   if (glm::dot(drift, drift) > square(s.control().grains.grid.slack))
     atomic_store(s.control().grains.neighbours_hold, 0);
   const vec3 total =

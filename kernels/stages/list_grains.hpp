@@ -15,6 +15,7 @@ CLATTER_KERNEL void drive_group(Access<Control, const Bodies, Grains> s, int ind
   if (group.gone != gone || control.stale != 0) atomic_store(control.neighbours_hold, 0);
   if (index > 0) return;
   control.kept_found = control.neighbours_found = control.body_contacts_found = 0;
+  control.top_shift = 0;
   clear_measures(control.grid);
   for (int k = 0; k < 3; ++k) {
     control.movers_low[k] = ~0U;
@@ -40,12 +41,12 @@ struct PlaceGrains {
   }
 };
 
-/// Calls visit(crew, its first place, a workspace) so as to cover `count` places.
-template <class Team, class Visit>
+/// Calls visit(crew, the first of its block, a workspace) so as to cover `count` grains.
+template <class Workspace, class Team, class Visit>
 CLATTER_KERNEL void for_grain_crews(Team& team, int count, const Visit& visit) {
-  team.template for_crews_with<NeighbourWorkspace, BodyContactWorkspace>(
-      (count + crew_size - 1) / crew_size,
-      [&](const auto& crew, int i, NeighbourWorkspace& workspace) { visit(crew, i * crew_size, workspace); });
+  team.template for_crews_with<Workspace, BodyContactWorkspace>(
+      (count + Workspace::block - 1) / Workspace::block,
+      [&](const auto& crew, int i, Workspace& workspace) { visit(crew, i * Workspace::block, workspace); });
 }
 
 // Where one of these three halts, the host grows the lists, and the collision step starts again.
@@ -53,7 +54,7 @@ CLATTER_KERNEL void for_grain_crews(Team& team, int count, const Visit& visit) {
 template <class Team>
 CLATTER_KERNEL void empty_grain_tiles(Team& team, Access<Control, Grains> s) {
   GrainControl& grains = s.control().grains;
-  for_grain_crews(team, team.read(grains.placed), [&](const auto& crew, int first, NeighbourWorkspace& workspace) {
+  for_grain_crews<NeighbourWorkspace>(team, team.read(grains.placed), [&](const auto& crew, int first, NeighbourWorkspace& workspace) {
     keep_springs(crew, s, first, workspace);
   });
   team.once([&] {
@@ -69,13 +70,12 @@ template <class Team>
 CLATTER_KERNEL void fill_grain_tiles(Team& team, Access<Control, const Sort, Grains> s) {
   const GrainModel& model = s.model().grains;
   const int places = tiles_for(model.count) * tile_width;
-  team.for_each(places + 1, [&](int place) {
-    if (place <= model.count) open_buckets(s, place);
-    if (place < places) place_grain(s, place);
+  for_grain_crews<PlaceWorkspace>(team, model.count, [&](const auto& crew, int first, PlaceWorkspace& workspace) {
+    place_block(crew, s, first, workspace);
   });
   if (model.cluster_count > 0)
     team.for_each(tiles_for(model.cluster_count) * tile_width, [&](int i) { place_cluster(s, i); });
-  for_grain_crews(team, places, [&](const auto& crew, int first, NeighbourWorkspace& workspace) {
+  for_grain_crews<NeighbourWorkspace>(team, places, [&](const auto& crew, int first, NeighbourWorkspace& workspace) {
     list_neighbours(crew, s, first, workspace);
   });
   team.once([&] {

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "clatter/errors.hpp"
+#include "kernels/solver/actuators.hpp"
 #include "kernels/stages/all.hpp"
 #include "world/engine.hpp"
 #include "world/warnings.hpp"

@@ -107,7 +107,8 @@ void Storage::append_grains(const model::GrainModel& grains, const model::NewGra
   known.largest_diameter = grains.largest_diameter();
   arrays.reserve(state.grains.buckets, known.bucket_count + 1);
   arrays.reserve(state.grains.places, count);
-  arrays.reserve(state.grains.anchors, tiles * tile_width);
+  arrays.reserve(state.grains.ranked, count);
+  arrays.reserve(state.grains.anchors, count);
   arrays.reserve(state.grains.balls, tiles * tile_width);
   arrays.reserve(state.grains.motions, tiles * tile_width);
   arrays.reserve(state.grains.tiles, tiles, tiles_for(host_control.grains.placed));
