@@ -141,7 +141,7 @@ void measure_grains(const RunOptions& options, int count, long frames) {
   Statistics statistics = world.statistics();
   const World::Engine& engine = engine_of(world);
   const std::size_t bytes =
-      2 * (count * (sizeof(kernels::DoubleRow) + sizeof(kernels::GrainMotion)) +
+      2 * (count * (sizeof(kernels::BallRow) + sizeof(kernels::GrainMotion)) +
            engine.storage.read_persistent_grains().neighbours.size() * sizeof(kernels::GrainPair));
   const double rate =
       static_cast<double>(bytes * world.substeps() * frames) / (statistics.stage_seconds["substeps"] - before);

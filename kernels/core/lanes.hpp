@@ -28,9 +28,9 @@ struct alignas(16) Row {
   float x, y, z, w;
 };
 
-/// The same in double precision.
-struct alignas(32) DoubleRow {
-  double x, y, z, w;
+/// A centre and a radius, which are fetched in one load too.
+struct alignas(32) BallRow {
+  double x, y, z, radius;
 };
 
 /// The row that begins with a member of a record.
@@ -68,14 +68,14 @@ struct Lanes<float> {
   CLATTER_KERNEL static void scatter(Record* records, const int* index, const vec4& one, const vec4& other) {
     records[*index] = {{one.x, one.y, one.z, one.w}, {other.x, other.y, other.z, other.w}};
   }
-  /// Each lane's own row less the one at its index, rounded to floats.
-  CLATTER_KERNEL static vec4 difference(const DoubleRow* own, const DoubleRow* rows, const int* index) {
-    const DoubleRow other = rows[*index];
-    return {own->x - other.x, own->y - other.y, own->z - other.z, own->w - other.w};
+  /// The vector from the ball at each lane's index to its own, and the sum of their radii.
+  CLATTER_KERNEL static vec4 apart(const BallRow* own, const BallRow* balls, const int* index) {
+    const BallRow other = balls[*index];
+    return {own->x - other.x, own->y - other.y, own->z - other.z, own->radius + other.radius};
   }
-  /// Adds to each lane's own row.
-  CLATTER_KERNEL static void add_to(DoubleRow* own, const vec4& value) {
-    *own = {own->x + value.x, own->y + value.y, own->z + value.z, own->w + value.w};
+  /// Moves each lane's own ball.
+  CLATTER_KERNEL static void move(BallRow* own, const vec3& shift) {
+    *own = {own->x + shift.x, own->y + shift.y, own->z + shift.z, own->radius};
   }
   /// Adds up two rows of the records in [first, last), in that order.
   template <class Record>

@@ -119,15 +119,6 @@ CLATTER_KERNEL double ranked_as(Key rank) {
   return number_of(rank >= sign ? rank - sign : ~rank);
 }
 
-/// Of a value that is not zero.
-CLATTER_KERNEL int lowest_bit(Key bits) {
-#ifdef __CUDA_ARCH__
-  return __ffsll(static_cast<long long>(bits)) - 1;
-#else
-  return std::countr_zero(bits);
-#endif
-}
-
 CLATTER_KERNEL Key make_key(unsigned high, unsigned low) { return (Key{high} << 32U) | low; }
 CLATTER_KERNEL int high_of(Key key) { return static_cast<int>(key >> 32U); }
 CLATTER_KERNEL int low_of(Key key) { return static_cast<int>(key & 0xffffffffU); }

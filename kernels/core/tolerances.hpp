@@ -417,8 +417,8 @@ inline constexpr float most_slack = 0.75F;   // skins; trial
 inline constexpr float anchor_lead = 0.8F;  // slacks; trial
 /// Room for the rounding of a grain's travel, in the distance within which neighbours are listed.
 inline constexpr float grain_search_padding = 1.001F;  // ratio; derived
-/// Cells are numbered in rows and layers while there are at most this many for each bucket.
-inline constexpr double most_cells_per_bucket = 8.0;  // cells; trial
+/// The grains' cells are numbered in rows and layers while there are at most this many for each bucket.
+inline constexpr double most_cells_per_bucket = 1.5;  // cells; trial
 /// Static bodies are searched for this much further, so that a slow grain keeps them for several collision steps.
 inline constexpr float static_body_headroom = 0.25F;  // skins; trial
 /// A grain with no body beside it looks this much further still, and need not search again until it is near one.

@@ -21,7 +21,7 @@ struct GrainGrid {
   int low[3], high[3];  // in largest diameters
 };
 
-CLATTER_KERNEL dvec3 centre_of(const DoubleRow& ball) { return {ball.x, ball.y, ball.z}; }
+CLATTER_KERNEL dvec3 centre_of(const BallRow& ball) { return {ball.x, ball.y, ball.z}; }
 
 struct alignas(16) GrainTraits {
   float lever, rate;

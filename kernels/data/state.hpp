@@ -117,8 +117,8 @@ struct Grains {
   Array<int> buckets;
   Array<int> places;                // by index
   Array<int> ranked;  // places, by rank
-  Array<DoubleRow> anchors;  // by rank: a centre and a radius
-  Array<DoubleRow> balls;  // these four are by place
+  Array<BallRow> anchors;  // by rank
+  Array<BallRow> balls;  // these four are by place
   Array<GrainMotion> motions;
   Array<GrainTile> tiles;
   Array<SiteTile> sites;

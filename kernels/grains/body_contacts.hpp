@@ -31,30 +31,35 @@ CLATTER_KERNEL bool is_among_movers(Access<> s, const Bounds& bounds) {
   return true;
 }
 
+CLATTER_KERNEL Bounds bounds_around(const dvec3& centre, double reach) { return {centre - reach, centre + reach}; }
+
+/// Whether a grain's contacts with static bodies are good for this much travel.
+CLATTER_KERNEL bool is_covered(Access<> s, const GrainLists& lists, float margin) {
+  return lists.covered >= margin && s.control().grains.stale == 0;
+}
+
 /// A slow grain keeps its contacts with static bodies for several collision steps, since a mesh's are costly to find.
 class BodyContactSearch {
  public:
   using Data = Access<Control, const Bodies, const Scratch, const Grid, Grains>;
 
-  CLATTER_KERNEL BodyContactSearch(Data s, int index, BodyContactWorkspace& workspace)
+  CLATTER_KERNEL BodyContactSearch(Data s, int index, float margin, BodyContactWorkspace& workspace)
       : s_(s),
         index_(index),
         contacts_(&workspace.body_contacts[0]),
         grain_(s.grains().all[index]),
         old_(s.grain_side().body_contacts.data() + s.grain_side().lists[index].first_body_contact),
         old_count_(s.grain_side().lists[index].body_contacts),
-        margin_(s.model().grains.skin / 2 + margin_substeps * norm(grain_.velocity) * frame_time /
-                                                static_cast<float>(s.control().substep_control.substeps)) {}
+        margin_(margin) {}
 
   CLATTER_KERNEL void run(GrainLists& lists) {
-    keeps_static_ = lists.covered >= margin_ && s_.control().grains.stale == 0;
+    keeps_static_ = is_covered(s_, lists, margin_);
     if (!keeps_static_) margin_ += s_.model().grains.skin * static_body_headroom;
     clear_ = margin_ + (keeps_static_ || old_count_ > 0 ? 0.0F : s_.model().grains.skin * free_grain_headroom);
     for (int i = 0; keeps_static_ && i < old_count_; ++i) {
       if (s_.bodies()[old_[i].body].mode == BodyMode::fixed) add(old_[i]);
     }
-    const double reach = grain_.radius + clear_;
-    const Bounds bounds{grain_.position - reach, grain_.position + reach};
+    const Bounds bounds = bounds_around(grain_.position, grain_.radius + clear_);
     for (int i = 0; !keeps_static_ && i < s_.model().plane_count; ++i) look_at(s_.model().planes[i]);
     if (!keeps_static_ || is_among_movers(s_, bounds)) {
       for_neighbours(s_, bounds, 0, no_index, [&](int body) {
@@ -194,16 +199,22 @@ class BodyContactSearch {
   int count_ = 0;
 };
 
-/// Makes the list of the grain at a place, and tells each of its contacts whose it is.
-CLATTER_KERNEL void list_body_contacts(BodyContactSearch::Data s, int place, BodyContactWorkspace& workspace) {
+/// Makes the list of the grain at a place, and tells each of its contacts whose it is. Its margin has room for
+/// `lead_time` at its own speed.
+CLATTER_KERNEL void list_body_contacts(BodyContactSearch::Data s, int place, float lead_time, BodyContactWorkspace& workspace) {
   const Slot<float> at(place);
   GrainTile& tile = s.grains().tiles[at.tile];
   const int index = *at(tile.index);
-  GrainLists lists{0, 0, 0, 0, s.grain_side().lists[index].covered, 1};
-  if (at(tile.live) > 0) BodyContactSearch(s, index, workspace).run(lists);
+  const GrainLists& old = s.grain_side().lists[index];
+  GrainLists lists{0, 0, 0, 0, old.covered, 1};
+  GrainMotion& motion = s.grains().motions[place];
+  const float margin = s.model().grains.skin / 2 + norm(vector_of(motion.velocity)) * lead_time;
+  const BallRow& ball = s.grains().balls[place];
+  const bool alone = old.body_contacts == 0 && is_covered(s, old, margin) &&
+                     !is_among_movers(s, bounds_around(centre_of(ball), static_cast<float>(ball.radius) + margin));
+  if (!alone && at(tile.live) > 0) BodyContactSearch(s, index, margin, workspace).run(lists);
   s.spare_grain_side().lists[index] = lists;
-  Row& travelled = s.grains().motions[place].travelled;
-  travelled = {0, 0, 0, travelled.w};
+  motion.travelled = {0, 0, 0, motion.travelled.w};
   const int last = lists.first_body_contact + lists.body_contacts;
   at.set(tile.clearance, -1.0F);
   at.set(tile.first_wrench, lists.first_body_contact);

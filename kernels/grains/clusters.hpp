@@ -64,8 +64,8 @@ struct MatchClusters {
     const Vector<T> none(T(0.0F));
     const T scale = T(1.0F) / square(at(tile.spacing));
 
-    const DoubleRow* balls = s.grains().balls.data();
-    DoubleRow origins[Lanes<T>::width];
+    const BallRow* balls = s.grains().balls.data();
+    BallRow origins[Lanes<T>::width];
     for (int lane = 0; lane < Lanes<T>::width; ++lane) origins[lane] = balls[at(tile.places[cell_corners - 1])[lane]];
     Vector<T> places[cell_corners];
     Vector<T> mean = none;
@@ -73,7 +73,7 @@ struct MatchClusters {
     T count = at(tile.present[cell_corners - 1]);
     places[cell_corners - 1] = none;
     for (int k = 0; k < cell_corners - 1; ++k) {
-      places[k] = -vector_of(Lanes<T>::difference(&origins[0], balls, at(tile.places[k])));
+      places[k] = -vector_of(Lanes<T>::apart(&origins[0], balls, at(tile.places[k])));
       const Vector<T> rest = at(tile.rest[k]);
       mean += places[k];
       moment = {moment.x + places[k] * rest.x, moment.y + places[k] * rest.y, moment.z + places[k] * rest.z};

@@ -69,11 +69,7 @@ CLATTER_KERNEL T dashpot_share(T touching) {
   return T(full_dashpots) / greater(touching, T(full_dashpots));
 }
 
-/// What another ball is subtracted from, to give the vector from its centre to this one's and minus the sum of their
-/// radii.
-CLATTER_KERNEL DoubleRow origin_of(const DoubleRow& ball) { return {ball.x, ball.y, ball.z, -ball.w}; }
-
-/// Takes such a difference. Both grains get the same answer.
+/// Takes what Lanes::apart gives. Both grains get the same answer.
 template <class T>
 CLATTER_KERNEL auto balls_touch(const Quad<T>& apart) {
   return glm::dot(vector_of(apart), vector_of(apart)) < square(apart.w);

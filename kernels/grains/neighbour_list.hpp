@@ -29,21 +29,16 @@ class NeighbourList {
   CLATTER_KERNEL bool has_parted(int row) const { return at_(springs_[row].rest_offset) < 0; }
 
   CLATTER_KERNEL vec4 apart(int row) const {
-    const DoubleRow origin = origin_of(s_.grains().balls[place_]);
-    return Lanes<float>::difference(&origin, s_.grains().balls.data(), &other(row));
+    return Lanes<float>::apart(&s_.grains().balls[place_], s_.grains().balls.data(), &other(row));
   }
 
-  /// Holds a neighbour whose index is above those of all that are held.
-  CLATTER_KERNEL void hold_last(int row, const GrainSprings& springs) {
-    const int last = held();
-    const int newcomer = other(row);
-    other(row) = other(last);
-    other(last) = newcomer;
-    springs_[last].set(at_, springs);
-    at_.set(tile_.held, static_cast<float>(last + 1));
+  /// Fills a row of a new list. The caller sees to the order of the held ones.
+  CLATTER_KERNEL void put_held(int row, int place, const GrainSprings& springs) {
+    other(row) = place;
+    springs_[row].set(at_, springs);
   }
 
-  /// Holds any neighbour. One that no longer touches gives way to it, which keeps the held rows few.
+  /// Holds the neighbour in a row. One that no longer touches gives way to it, which keeps the held rows few.
   CLATTER_KERNEL void hold(int row, float rest_offset) {
     int count = held();
     int hole = 0;

@@ -61,36 +61,38 @@ CLATTER_KERNEL void for_grains_near(Access<const Sort, const Grains> s, int plac
   if (at(tile.live) == 0) return;
   const GrainGroup& group = s.grains().groups[*at(tile.group)];
   const bool soft = group.body != no_index;
-  const DoubleRow* anchors = s.grains().anchors.data();
+  const BallRow* anchors = s.grains().anchors.data();
   const int rank = *at(tile.rank);
   const dvec3 centre = centre_of(anchors[rank]);
-  const double reach = anchors[rank].w + s.control().grains.grid.gap;
+  const double reach = anchors[rank].radius + s.control().grains.grid.gap;
+  // Which ones are near cannot be foreseen, so they are gathered without a branch and visited in batches.
+  constexpr int batch = 48;
+  int near[batch];
+  int count = 0;
+  const auto flush = [&]() CLATTER_LAMBDA {
+    for (int k = 0; k < count; ++k) {
+      const int i = near[k];
+      if (i != rank && !(soft && are_joined(s, group, *at(tile.index), low_of(s.sort().sorted[i]))))
+        visit(s.grains().ranked[i]);
+    }
+    count = 0;
+  };
   const auto search = [&](int first_bucket, int last_bucket) CLATTER_LAMBDA {
-    constexpr int bits = 64;
-    for (int first = s.grains().buckets[first_bucket], last = s.grains().buckets[last_bucket]; first < last;
-         first += bits) {
-      // Which ones are near cannot be foreseen, so they are gathered without a branch.
-      Key near = 0;
-      for (int i = lesser(first + bits, last) - 1; i >= first; --i) {
+    for (int i = s.grains().buckets[first_bucket], last = s.grains().buckets[last_bucket];; flush()) {
+      for (const int stop = lesser(last, i + batch - count); i < stop; ++i) {
         const dvec3 between = centre - centre_of(anchors[i]);
-        near = 2 * near + static_cast<Key>(glm::dot(between, between) < square(reach + anchors[i].w));
+        near[count] = i;
+        count += static_cast<int>(glm::dot(between, between) < square(reach + anchors[i].radius));
       }
-      for (; near != 0; near &= near - 1) {
-        const int i = first + lowest_bit(near);
-        if (i != rank && !(soft && are_joined(s, group, *at(tile.index), low_of(s.sort().sorted[i]))))
-          visit(s.grains().ranked[i]);
-      }
+      if (!rarely(i < last)) return;
     }
   };
-  const int home = high_of(s.sort().sorted[rank]);
   const int buckets = s.model().grains.bucket_count;
-  for (int z = -1; z <= 1; ++z) {
-    for (int y = -1; y <= 1; ++y) {
-      const int first = grain_bucket(s, home, ivec3(-1, y, z));
-      search(first, lesser(first + 3, buckets));
-      if (rarely(first + 3 > buckets)) search(0, first + 3 - buckets);
-    }
-  }
+  for_runs_near(s, high_of(s.sort().sorted[rank]), anchors[rank], [&](int first, int last) CLATTER_LAMBDA {
+    search(first, lesser(last, buckets));
+    if (rarely(last > buckets)) search(0, last - buckets);
+  });
+  flush();
 }
 
 /// Gives a new list the springs that were kept.
@@ -98,17 +100,22 @@ CLATTER_KERNEL void take_up_springs(Access<Grains> s, int place) {
   NeighbourList list(s, place);
   const GrainLists lists = s.grain_side().lists[index_at(s, place)];
   const int size = list.size();
+  int held = 0;
   for (int i = lists.first_neighbour; i < lists.first_neighbour + lists.neighbours; ++i) {
     const GrainPair& pair = s.grains().kept[i];
     const int other = s.grains().places[pair.other];
-    int found = -1;
-    for (int row = list.held(); row < size; ++row) found = select(list.other(row) == other, row, found);
-    if (found >= 0) list.hold_last(found, pair.springs);
+    int row = held;
+    while (row < size && list.other(row) != other) ++row;
+    if (row == size) continue;
+    list.other(row) = list.other(held);
+    list.put_held(held++, other, pair.springs);
   }
-  for (int row = list.held(); s.control().grains.stale != 0 && row < size; ++row) {
+  const Slot<float> at(place);
+  at.set(s.grains().tiles[at.tile].held, static_cast<float>(held));
+  for (int row = held; s.control().grains.stale != 0 && row < size; ++row) {
     const vec4 apart = list.apart(row);
     if (balls_touch(apart) && (lists.known == 0 || s.grain_side().lists[index_at(s, list.other(row))].known == 0))
-      list.hold(row, greater(-apart.w - norm(vector_of(apart)), 0.0F));
+      list.hold(row, greater(apart.w - norm(vector_of(apart)), 0.0F));
   }
 }
 
@@ -152,14 +159,13 @@ CLATTER_KERNEL void list_neighbours(const Crew& crew, Access<Control, const Sort
     GrainTile& tile = s.grains().tiles[at.tile];
     at.set(tile.first_row, workspace.firsts[i]);
     at.set(tile.neighbours, static_cast<float>(count));
-    at.set(tile.held, 0.0F);
     const NeighbourList list(s, place);
     int row = 0;
     if (count > usual) for_grains_near(s, place, [&](int other) { list.other(row++) = other; });
     for (; row < count; ++row) list.other(row) = workspace.others[row][i];
     // The other lanes go on, and this one must have something to fetch.
     for (const int rows = workspace.rows[i]; row < rows; ++row) list.other(row) = place ^ 1;
-    if (count > 0) take_up_springs(s, place);
+    take_up_springs(s, place);
   });
 }
 

@@ -15,9 +15,7 @@ class GrainPairs {
         tile_(s.grains().tiles[at_.tile]),
         balls_(s.grains().balls.data()),
         motions_(s.grains().motions.data()),
-        others_(s.grains().neighbours.data() + *at_(tile_.first_row)) {
-    for (int lane = 0; lane < width; ++lane) origins_[lane] = origin_of(balls_[first + lane]);
-  }
+        others_(s.grains().neighbours.data() + *at_(tile_.first_row)) {}
 
   /// Holds the neighbours that have come to touch. In a quiet heap they seldom have to be looked at.
   CLATTER_KERNEL void find_new_contacts() const {
@@ -105,7 +103,7 @@ class GrainPairs {
     return static_cast<int>(Lanes<T>::first(Lanes<T>::fold(counts, choose)));
   }
 
-  CLATTER_KERNEL Quad<T> apart(int row) const { return Lanes<T>::difference(&origins_[0], balls_, at_(others_[row])); }
+  CLATTER_KERNEL Quad<T> apart(int row) const { return Lanes<T>::apart(balls_ + first_, balls_, at_(others_[row])); }
 
   /// The members of a GrainMix.
   CLATTER_KERNEL Quad<T> mix_between(const Side& own, const Side& other) const {
@@ -133,7 +131,7 @@ class GrainPairs {
     if (!any(contact.touching)) return false;
     const T squared = glm::dot(vector_of(between), vector_of(between));
     const T distance = root(squared);
-    contact.depth = greater(-between.w - distance, zero);
+    contact.depth = greater(between.w - distance, zero);
     contact.normal = vector_of(between) * (T(1.0F) / distance);
     if (rarely(any(squared == zero)))
       contact.normal = select(squared == zero, Vector<T>(zero, parting_direction(row), zero), contact.normal);
@@ -162,12 +160,11 @@ class GrainPairs {
     contact.rolling_radius = own.lever() * other.lever() / greater(own.lever() + other.lever(), T(negligible_length));
   }
 
-  DoubleRow origins_[width];
   Access<Grains> s_;
   int first_;
   Slot<T> at_;
   GrainTile& tile_;
-  const DoubleRow* balls_;
+  const BallRow* balls_;
   const GrainMotion* motions_;
   const IndexColumn* others_;
 };

@@ -35,8 +35,8 @@ CLATTER_KERNEL void measure_grain(Access<Control, const Grains> s, int index) {
 CLATTER_KERNEL void choose_strides(const GrainModel& model, GrainGrid& grid) {
   dvec3 cells;
   for (int k = 0; k < 3; ++k) {
-    const double extent = greater(2.0 + grid.high[k] - grid.low[k], 0.0) * model.largest_diameter;
-    cells[k] = std::floor(extent / grid.cell_size) + 3;
+    const double extent = greater(1.0 + grid.high[k] - grid.low[k], 0.0) * model.largest_diameter;
+    cells[k] = greater(std::floor(extent / grid.cell_size) + 2, 3.0);  // exact: the width of a search
   }
   const double layer = cells.x * cells.y;
   if (2 * (layer + cells.x + 2) < model.bucket_count && layer * cells.z < most_cells_per_bucket * model.bucket_count) {
@@ -72,6 +72,30 @@ CLATTER_KERNEL int grain_bucket(Access<> s, int from, const ivec3& shift) {
   const glm::uvec3 steps(shift);
   return static_cast<int>((from + steps.x + steps.y * grid.strides[0] + steps.z * grid.strides[1]) &
                           static_cast<unsigned>(s.model().grains.bucket_count - 1));
+}
+
+/// Calls visit(first, last) for the runs of buckets in which an anchor may have neighbours. `home` is its own bucket.
+/// A run may go past the last bucket, and then goes on from the first.
+template <class Visit>
+CLATTER_KERNEL void for_runs_near(Access<> s, int home, const BallRow& anchor, const Visit& visit) {
+  const GrainGrid& grid = s.control().grains.grid;
+  const dvec3 cells = centre_of(anchor) / static_cast<double>(grid.cell_size);
+  const vec3 inside(cells - dvec3(cell_at(centre_of(anchor), grid.cell_size)));
+  const vec3 below = inside * inside;  // the squared distances to the cells on either side, in cells
+  const vec3 above = (1.0F - inside) * (1.0F - inside);
+  const float reach = static_cast<float>(anchor.radius) + s.model().grains.largest_diameter / 2 + grid.gap;
+  const float room = square(reach * grain_search_padding / grid.cell_size);
+  const auto across = [&](int axis, int step) CLATTER_LAMBDA {
+    return step == 0 ? 0.0F : select(step < 0, below[axis], above[axis]);
+  };
+  for (int z = -1; z <= 1; ++z) {
+    for (int y = -1; y <= 1; ++y) {
+      const float left = room - across(1, y) - across(2, z);
+      const int before = static_cast<int>(below.x < left);
+      const int first = grain_bucket(s, home, ivec3(-before, y, z));
+      visit(first, first + before + static_cast<int>(0 < left) + static_cast<int>(above.x < left));
+    }
+  }
 }
 
 /// One that has gone sorts after every bucket.

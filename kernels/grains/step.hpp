@@ -64,7 +64,7 @@ struct MoveGrains {
     records.set(motions, &GrainMotion::angular_velocity, spin, dashpot_share(touching));
 
     const Vector<T> shift = velocity * T(params.h);
-    Lanes<T>::add_to(s.grains().balls.data() + first, quad_of(shift, zero));
+    Lanes<T>::move(s.grains().balls.data() + first, shift);
     const T most = Lanes<T>::fold(glm::dot(shift, shift), [](const T& a, const T& b) CLATTER_LAMBDA { return greater(a, b); });
     if (const unsigned bits = bits_of(Lanes<T>::first(most)); bits > atomic_load(s.control().grains.top_shift))
       atomic_max(s.control().grains.top_shift, bits);

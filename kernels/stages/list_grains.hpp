@@ -90,9 +90,10 @@ CLATTER_KERNEL void fill_grain_tiles(Team& team, Access<Control, const Sort, Gra
 
 template <class Team>
 CLATTER_KERNEL void find_grain_bodies(Team& team, BodyContactSearch::Data s) {
+  const float lead_time = margin_substeps * frame_time / static_cast<float>(s.control().substep_control.substeps);
   team.template for_each_with<BodyContactWorkspace>(
       s.model().grains.count,
-      [&](int place, BodyContactWorkspace& workspace) { list_body_contacts(s, place, workspace); });
+      [&](int place, BodyContactWorkspace& workspace) { list_body_contacts(s, place, lead_time, workspace); });
   team.once([&] {
     GrainControl& grains = s.control().grains;
     s.control().halted = static_cast<int>(grains.body_contacts_found > s.group().body_contact_capacity);

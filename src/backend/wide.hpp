@@ -140,15 +140,17 @@ struct Lanes<Wide<Arch>> {
     Transposer<Arch>::store([&](int k) -> Row& { return rows[k][1]; }, other);
   }
 #if defined(__AVX2__)
-  CLATTER_KERNEL static Quad<T> difference(const DoubleRow* own, const DoubleRow* rows, const int* index) {
+  CLATTER_KERNEL static Quad<T> apart(const BallRow* own, const BallRow* balls, const int* index) {
     const auto one = [&](int k) {
-      return _mm256_cvtpd_ps(_mm256_sub_pd(_mm256_load_pd(&own[k].x), _mm256_load_pd(&rows[index[k]].x)));
+      const __m256d origin = _mm256_xor_pd(_mm256_load_pd(&own[k].x), _mm256_setr_pd(0, 0, 0, -0.0));
+      return _mm256_cvtpd_ps(_mm256_sub_pd(origin, _mm256_load_pd(&balls[index[k]].x)));
     };
     const auto two = [&](int k) { return _mm256_set_m128(one(k + 4), one(k)); };
-    return Transposer<Arch>::transposed(two(0), two(1), two(2), two(3));
+    const Quad<T> columns = Transposer<Arch>::transposed(two(0), two(1), two(2), two(3));
+    return {columns.x, columns.y, columns.z, -columns.w};
   }
-  CLATTER_KERNEL static void add_to(DoubleRow* own, const Quad<T>& value) {
-    const Quad<T> rows = Transposer<Arch>::transposed(value.x.value, value.y.value, value.z.value, value.w.value);
+  CLATTER_KERNEL static void move(BallRow* own, const Vector<T>& shift) {
+    const Quad<T> rows = Transposer<Arch>::transposed(shift.x.value, shift.y.value, shift.z.value, _mm256_setzero_ps());
     const auto one = [&](int k, __m128 row) {
       _mm256_store_pd(&own[k].x, _mm256_add_pd(_mm256_load_pd(&own[k].x), _mm256_cvtps_pd(row)));
     };
@@ -158,15 +160,15 @@ struct Lanes<Wide<Arch>> {
     }
   }
 #else
-  CLATTER_KERNEL static Quad<T> difference(const DoubleRow* own, const DoubleRow* rows, const int* index) {
+  CLATTER_KERNEL static Quad<T> apart(const BallRow* own, const BallRow* balls, const int* index) {
     vec4 each[width];
-    for (int k = 0; k < width; ++k) each[k] = Lanes<float>::difference(own + k, rows, index + k);
+    for (int k = 0; k < width; ++k) each[k] = Lanes<float>::apart(own + k, balls, index + k);
     return Transposer<Arch>::load([&](int k) { return Row{each[k].x, each[k].y, each[k].z, each[k].w}; });
   }
-  CLATTER_KERNEL static void add_to(DoubleRow* own, const Quad<T>& value) {
+  CLATTER_KERNEL static void move(BallRow* own, const Vector<T>& shift) {
     Row each[width];
-    Transposer<Arch>::store([&](int k) -> Row& { return each[k]; }, value);
-    for (int k = 0; k < width; ++k) Lanes<float>::add_to(own + k, {each[k].x, each[k].y, each[k].z, each[k].w});
+    Transposer<Arch>::store([&](int k) -> Row& { return each[k]; }, quad_of(shift, shift.z));
+    for (int k = 0; k < width; ++k) Lanes<float>::move(own + k, vector_of(each[k]));
   }
 #endif
   template <class Record>
