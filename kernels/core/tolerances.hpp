@@ -414,7 +414,7 @@ inline constexpr float search_cost_substeps = 12.0F;  // substeps; trial
 inline constexpr float least_slack = 0.05F;  // skins; trial
 inline constexpr float most_slack = 0.75F;   // skins; trial
 /// The fastest grain's anchor is put this far ahead of it, so that it passes through most of the slack twice.
-inline constexpr float anchor_lead = 0.8F;  // slacks; trial
+inline constexpr float anchor_lead = 0.9F;  // slacks; trial
 /// Room for the rounding of a grain's travel, in the distance within which neighbours are listed.
 inline constexpr float grain_search_padding = 1.001F;  // ratio; derived
 /// The grains' cells are numbered in rows and layers while there are at most this many for each bucket.

@@ -39,17 +39,18 @@ struct ProbeQueues {
 };
 
 struct GrainControl {
-  int side;                             // which of the two sets of lists is current
-  float velocity_time_offset;           // by which the velocities are behind the positions (s)
-  int stale;                            // 1 when bodies have been added since the grains last searched for static ones
-  int listed;                           // 1 once the lists are those of this collision step, which may yet start again
-  Key kept, neighbours, body_contacts;  // in the current lists
-  Key kept_found, neighbours_found, body_contacts_found;  // above the capacities when the host has to grow the lists
-  int placed;           // how many grains are in the tiles. With none, their springs are in Grains::kept
-  int neighbours_hold;  // 1 while the lists of neighbours are good for another collision step
-  unsigned top_shift;  // the bits of the square of the most that a grain has moved in a substep of this collision step
-  GrainGrid grid;
+  int side;                    // which of the two sets of lists is current
+  float velocity_time_offset;  // by which the velocities are behind the positions (s)
+  int stale;                   // 1 when bodies have been added since the grains last searched for static ones
+  int listed;                  // 1 once the lists are those of this collision step, which may yet start again
+  int placed;                  // how many grains are in the tiles. With none, their springs are in Grains::kept
+  int neighbours_hold;         // 1 while the lists of neighbours are good for another collision step
+  unsigned top_shift;          // bits of the largest squared shift of a grain in a substep of this collision step
   unsigned movers_low[3], movers_high[3];  // sweep keys of the bounds round all bodies that can move
+  GrainGrid grid;
+  Key kept, neighbours, body_contacts;  // in the current lists
+  Key unused[4];  // keeps the counts below, which all threads add to, out of the cache line of the grid
+  Key kept_found, neighbours_found, body_contacts_found;  // above the capacities when the host has to grow the lists
 };
 
 /// What a substep needs to know. It is constant through a collision step.

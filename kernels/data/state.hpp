@@ -115,10 +115,10 @@ struct Grains {
   Key kept_capacity;
 
   Array<int> buckets;
-  Array<int> places;                // by index
-  Array<int> ranked;  // places, by rank
+  Array<int> places;       // by index
+  Array<int> ranked;       // places, by rank
   Array<BallRow> anchors;  // by rank
-  Array<BallRow> balls;  // these four are by place
+  Array<BallRow> balls;    // these four are by place
   Array<GrainMotion> motions;
   Array<GrainTile> tiles;
   Array<SiteTile> sites;

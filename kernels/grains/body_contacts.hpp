@@ -201,7 +201,8 @@ class BodyContactSearch {
 
 /// Makes the list of the grain at a place, and tells each of its contacts whose it is. Its margin has room for
 /// `lead_time` at its own speed.
-CLATTER_KERNEL void list_body_contacts(BodyContactSearch::Data s, int place, float lead_time, BodyContactWorkspace& workspace) {
+CLATTER_KERNEL void list_body_contacts(BodyContactSearch::Data s, int place, float lead_time,
+                                       BodyContactWorkspace& workspace) {
   const Slot<float> at(place);
   GrainTile& tile = s.grains().tiles[at.tile];
   const int index = *at(tile.index);

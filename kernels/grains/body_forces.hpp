@@ -84,16 +84,18 @@ struct GrainBodyForces {
     const Vector<T> arm = now.arm - now.normal * lever;
     const auto moves = zero < at(tile.moves);
     const T beyond = -now.gap - greater(at(tile.springs.rest_offset), zero) - T(stiffening_share) * travelled.w;
-    GrainContact<T> contact{.touching = touching,.normal = now.normal,
-                               .depth = select(moves, zero, T(wall_stiffening) * greater(beyond, zero)) - now.gap,
-                               .velocity = at.vector(grains, &GrainMotion::velocity, tile.place) -
-                                           glm::cross(vector_of(spin) * lever, now.normal),
-                               .angular_velocity = vector_of(spin),
-                               .stiffness = at(tile.stiffness),
-                               .dashpot = at(tile.dashpot) * spin.w,
-                               .friction = at(tile.friction),
-                               .rolling_friction = at(tile.rolling_friction),
-                               .rolling_radius = lever, .push = zero};
+    GrainContact<T> contact{.touching = touching,
+                            .normal = now.normal,
+                            .depth = select(moves, zero, T(wall_stiffening) * greater(beyond, zero)) - now.gap,
+                            .velocity = at.vector(grains, &GrainMotion::velocity, tile.place) -
+                                        glm::cross(vector_of(spin) * lever, now.normal),
+                            .angular_velocity = vector_of(spin),
+                            .stiffness = at(tile.stiffness),
+                            .dashpot = at(tile.dashpot) * spin.w,
+                            .friction = at(tile.friction),
+                            .rolling_friction = at(tile.rolling_friction),
+                            .rolling_radius = lever,
+                            .push = zero};
     if (any(moves)) {
       const Motion* motions = s.solver().motions.data();
       const Vector<T> turning = at.vector(motions, &Motion::angular_velocity, tile.solver_body);

@@ -37,7 +37,8 @@ CLATTER_KERNEL Vector<T> slide(const GrainContact<T>& contact, float h, SpringTi
   const auto sliding =
       friction_of<Slips::often>(across(at(springs.stretch), contact.normal), slip * (contact.stiffness * T(h)),
                                 slip * (contact.dashpot * T(0.5F)), contact.friction * contact.push);
-  at.set(springs.stretch, select(contact.touching, flushed(sliding.stretch, contact.push * T(faint_force_share)), none));
+  at.set(springs.stretch,
+         select(contact.touching, flushed(sliding.stretch, contact.push * T(faint_force_share)), none));
   return select(contact.touching, contact.normal * contact.push + sliding.force(), none);
 }
 

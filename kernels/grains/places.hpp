@@ -85,9 +85,8 @@ CLATTER_KERNEL void for_runs_near(Access<> s, int home, const BallRow& anchor, c
   const vec3 above = (1.0F - inside) * (1.0F - inside);
   const float reach = static_cast<float>(anchor.radius) + s.model().grains.largest_diameter / 2 + grid.gap;
   const float room = square(reach * grain_search_padding / grid.cell_size);
-  const auto across = [&](int axis, int step) CLATTER_LAMBDA {
-    return step == 0 ? 0.0F : select(step < 0, below[axis], above[axis]);
-  };
+  const auto across = [&](int axis, int step)
+                          CLATTER_LAMBDA { return step == 0 ? 0.0F : select(step < 0, below[axis], above[axis]); };
   for (int z = -1; z <= 1; ++z) {
     for (int y = -1; y <= 1; ++y) {
       const float left = room - across(1, y) - across(2, z);

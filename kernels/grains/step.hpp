@@ -65,7 +65,8 @@ struct MoveGrains {
 
     const Vector<T> shift = velocity * T(params.h);
     Lanes<T>::move(s.grains().balls.data() + first, shift);
-    const T most = Lanes<T>::fold(glm::dot(shift, shift), [](const T& a, const T& b) CLATTER_LAMBDA { return greater(a, b); });
+    const T most =
+        Lanes<T>::fold(glm::dot(shift, shift), [](const T& a, const T& b) CLATTER_LAMBDA { return greater(a, b); });
     if (const unsigned bits = bits_of(Lanes<T>::first(most)); bits > atomic_load(s.control().grains.top_shift))
       atomic_max(s.control().grains.top_shift, bits);
     const Quad<T> before = records.get(motions, &GrainMotion::travelled);

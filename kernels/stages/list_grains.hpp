@@ -54,9 +54,9 @@ CLATTER_KERNEL void for_grain_crews(Team& team, int count, const Visit& visit) {
 template <class Team>
 CLATTER_KERNEL void empty_grain_tiles(Team& team, Access<Control, Grains> s) {
   GrainControl& grains = s.control().grains;
-  for_grain_crews<NeighbourWorkspace>(team, team.read(grains.placed), [&](const auto& crew, int first, NeighbourWorkspace& workspace) {
-    keep_springs(crew, s, first, workspace);
-  });
+  for_grain_crews<NeighbourWorkspace>(
+      team, team.read(grains.placed),
+      [&](const auto& crew, int first, NeighbourWorkspace& workspace) { keep_springs(crew, s, first, workspace); });
   team.once([&] {
     s.control().sort_count = 0;
     s.control().halted = static_cast<int>(grains.kept_found > s.grains().kept_capacity);

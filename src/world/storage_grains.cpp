@@ -102,7 +102,8 @@ void Storage::append_grains(const model::GrainModel& grains, const model::NewGra
 
   const std::size_t count = known.count;
   const std::size_t tiles = rows_for(count);
-  known.bucket_count = static_cast<int>(std::bit_ceil(std::max(2 * count, std::min<std::size_t>(6 * count, 1U << 16U)) + 512));
+  known.bucket_count =
+      static_cast<int>(std::bit_ceil(std::max(2 * count, std::min<std::size_t>(6 * count, 1U << 16U)) + 512));
   known.skin = grains.skin();
   known.largest_diameter = grains.largest_diameter();
   arrays.reserve(state.grains.buckets, known.bucket_count + 1);

@@ -91,6 +91,90 @@ TEST(Grains, DoNotPassAThinSheetAndFallWhenItGoes) {
   EXPECT_NEAR(first_grain(world).position.y, 0.055 + grain_radius, 1e-4);
 }
 
+/// Two sizes and two materials fall on a soft block. One grain is large enough to have over a hundred neighbours.
+Scene mixed_pour() {
+  Scene scene = on_floor();
+  scene.world.spacing = 0.008;
+  scene.materials.push_back({.name = "rough", .friction = 0.8, .rolling_friction = 0.1});
+  scene.bodies = {box("pad", {0.03, 0.008, 0}, {0.024, 0.016, 0.024}), ball("stone", {-0.02, 0.09, 0}, 0.008)};
+  scene.bodies[0].stiffness = 0.1;
+  scene.grains = {{"boulder", "rough", {{{0, 0.03, 0}, Vec3(0), Vec3(0), 5 * grain_radius}}}};
+  scene.fills = {sand(450, {-0.03, 0, -0.03}, {0.03, 0.07, 0.03})};
+  return scene;
+}
+
+TEST(Grains, GiveTheSameBitsWheneverTheirListsAreMade) {
+  World straight(mixed_pour(), one_cpu);
+  World relisted(mixed_pour(), one_cpu);
+  for (int frame = 0; frame < 30; ++frame) {
+    straight.step();
+    relisted.step();
+    relisted.restore(relisted.snapshot());  // which leaves only the pairs that touch
+    ASSERT_EQ(relisted.hash(), straight.hash()) << frame;
+  }
+}
+
+TEST(Grains, GiveTheSameBitsInLanesOfAnyWidth) {
+  World wide(mixed_pour(), one_cpu);
+  World narrow(mixed_pour(), {.backend = Backend::baseline});
+  World single(mixed_pour(), {.backend = Backend::emulated});
+  for (World* world : {&wide, &narrow, &single}) run(*world, 0.15);
+  EXPECT_EQ(narrow.hash(), wide.hash());
+  EXPECT_EQ(single.hash(), wide.hash());
+}
+
+TEST(Grains, MissNoContactInACompactHeapOrAScatteredOne) {
+  for (const double far : {0.05, 1e4}) {
+    Scene scene = with_grains(open_space(0.3, 0.9), {{Vec3(far), Vec3(0), Vec3(0), grain_radius}});
+    scene.fills = {sand(300, Vec3(-0.025), Vec3(0.025))};
+    scene.fills[0].name = "gas";
+    scene = expanded(scene);
+    for (Grain& grain : scene.grains[1].grains) grain.velocity = grain.position * -20.0;
+    World world(scene, one_cpu);
+    for (int frame = 0; frame < 6; ++frame) {
+      world.step();
+      const std::vector<Grain> grains = world.grains()[1].grains;
+      for (std::size_t i = 0; i < grains.size(); ++i) {
+        for (std::size_t k = 0; k < i; ++k)
+          ASSERT_GT(glm::distance(grains[i].position, grains[k].position), 1.5 * grain_radius) << far;
+      }
+    }
+  }
+}
+
+TEST(Grains, KeepTheirOrderAndTheirSpringsWhenMoreAreAdded) {
+  Scene scene = on_floor();
+  scene.materials[0].rolling_friction = 0.3;
+  scene.fills = {sand(60, {-0.012, 0, -0.012}, {0.012, 0.04, 0.012})};
+  scene.world.substeps = 64;
+  World alone(scene, one_cpu);
+  World joined(scene, one_cpu);
+  run(alone, 0.1);
+  run(joined, 0.1);
+  GrainsDef more{"more", "m"};
+  for (int i = 0; i < 21; ++i)
+    more.grains.push_back({{-1 - 0.01 * (i * 8 % 21), grain_radius, 0}, Vec3(0), Vec3(0), grain_radius});
+  joined.add(more);
+  alone.step();
+  joined.step();
+  const std::vector<GrainsDef> groups = joined.grains();
+  EXPECT_TRUE(near(groups[0].grains[7].position, alone.grains()[0].grains[7].position, 1e-7));
+  for (std::size_t i = 0; i < more.grains.size(); ++i)
+    EXPECT_TRUE(near(groups[1].grains[i].position, more.grains[i].position, 1e-4));
+}
+
+TEST(Grains, ThatAreGivenOverlappingEaseApart) {
+  const Grain one{Vec3(0), Vec3(0), Vec3(0), grain_radius};
+  World world(with_grains(open_space(), {one}), one_cpu);
+  world.step();
+  world.add(GrainsDef{"twin", "m", {one}});
+  run(world, 0.5);
+  const Grain twin = world.grains()[1].grains[0];
+  EXPECT_GT(twin.position.y, grain_radius);
+  EXPECT_LT(twin.velocity.y, 0.03);
+  EXPECT_EQ(first_grain(world).velocity, -twin.velocity);
+}
+
 TEST(Grains, TakeUnderAKilobyteEachInAHeap) {
   constexpr int count = 2000;
   Scene scene = on_floor();
