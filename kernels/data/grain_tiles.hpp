@@ -124,7 +124,7 @@ CLATTER_KERNEL SoftCluster cluster_at(const ClusterTile* tiles, int index) {
   for (int k = 0; k < cell_corners; ++k) {
     cluster.members[k] = *at(tile.members[k]);
     cluster.rest[k] = at(tile.rest[k]);
-    cluster.strain[k] = at(tile.strain[k]);
+    cluster.strain[k] = cluster.members[k] >= 0 ? at(tile.strain[k]) : vec3(0);  // the lanes may leave -0
   }
   return cluster;
 }

@@ -91,11 +91,11 @@ class BodyContactSearch {
     if (field_distance(model, centre) > sight) return;
     Planes planes;
     planes.tolerance = grain_.radius / hidden_plane_divisor;
-    if (measures) {
+    if (measures) {  // the same search finds the first plane, if there is one
       const Nearest near = nearest_on(view_of(s_, model), centre, sight);
       clear_ = clamped(near.distance - grain_.radius, margin_, clear_);
       if (near.distance >= limit) return;
-      planes.items[planes.count++] = near;
+      if (near.distance > -limit) planes.items[planes.count++] = near;
     }
     gather_planes(view_of(s_, model), centre, limit, planes);
     for (int i = 0; i < planes.count; ++i) {

@@ -12,7 +12,7 @@ using kernels::tile_width;
 using kernels::tiles_for;
 using Slot = kernels::Slot<float>;
 
-/// The tiles that hold the places of a list.
+/// As tiles_for, for counts that an int may not hold.
 std::size_t rows_for(kernels::Key count) { return (count + tile_width - 1) / tile_width; }
 
 /// Missing members must have no rest and no strain, since every lane works on all eight.
