@@ -13,7 +13,7 @@ struct GrainGrid {
   float slack;      // how far from its anchor a grain may begin a collision step (m)
   float lead_time;  // by which the anchors are ahead of the grains (s)
   float gap;        // grains are neighbours if there is at most this between them at their anchors (m)
-  float cell_size;
+  float cells_per_metre;
   unsigned strides[2];  // from a cell's bucket to that of the next along y, and along z
 
   // Measured first.

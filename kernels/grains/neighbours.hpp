@@ -160,11 +160,10 @@ CLATTER_KERNEL void list_neighbours(const Crew& crew, Access<Control, const Sort
     at.set(tile.first_row, workspace.firsts[i]);
     at.set(tile.neighbours, static_cast<float>(count));
     const NeighbourList list(s, place);
-    int row = 0;
-    if (count > usual) for_grains_near(s, place, [&](int other) { list.other(row++) = other; });
-    for (; row < count; ++row) list.other(row) = workspace.others[row][i];
-    // The other lanes go on, and this one must have something to fetch.
-    for (const int rows = workspace.rows[i]; row < rows; ++row) list.other(row) = place ^ 1;
+    // After its last neighbour the other lanes go on, and this one must have something to fetch.
+    for (int row = 0, rows = workspace.rows[i]; row < rows; ++row)
+      list.other(row) = select(row < count, workspace.others[lesser(row, usual - 1)][i], place ^ 1);
+    if (int row = 0; count > usual) for_grains_near(s, place, [&](int other) { list.other(row++) = other; });
     take_up_springs(s, place);
   });
 }

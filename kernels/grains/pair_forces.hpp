@@ -41,14 +41,20 @@ class GrainPairs {
   }
 
   CLATTER_KERNEL void sum_forces(float h) const {
+    const T held = at_(tile_.held);
+    const int row_count = extreme(held, [](const T& a, const T& b) CLATTER_LAMBDA { return greater(a, b); });
+    if (row_count == 0) {
+      at_.set(tile_.acceleration, Vector<T>(T(0.0F)));
+      at_.set(tile_.torque, Vector<T>(T(0.0F)));
+      at_.set(tile_.touching, T(0.0F));
+      return;
+    }
     const OwnRecords<T> records;
     const Side own{records.get(motions_ + first_, &GrainMotion::velocity),
                    records.get(motions_ + first_, &GrainMotion::angular_velocity),
                    records.get(motions_ + first_, &GrainMotion::traits)};
-    const Quad<T> own_mix = mix_between(own, own);
+    const Quad<T> own_mix = mix_within(own);
     SpringTile* const springs = s_.grains().springs.data() + *at_(tile_.first_row);
-    const T held = at_(tile_.held);
-    const int row_count = extreme(held, [](const T& a, const T& b) CLATTER_LAMBDA { return greater(a, b); });
     Vector<T> force(T(0.0F));
     Vector<T> torque(T(0.0F));
     Vector<T> rolling(T(0.0F));
@@ -113,6 +119,13 @@ class GrainPairs {
     Lanes<T>::store_whole(&index[0], other.material());
     for (int lane = 0; lane < width; ++lane) index[lane] += rows[lane] * s_.model().grains.material_count;
     return Lanes<T>::gather(s_.model().grains.mixes.data(), &GrainMix::friction, &index[0]);
+  }
+
+  /// For two grains of this one's material, as most are.
+  CLATTER_KERNEL Quad<T> mix_within(const Side& own) const {
+    if (s_.model().grains.group_count > 1) return mix_between(own, own);
+    const GrainMix& mix = s_.model().grains.mixes[s_.grains().groups[0].material];
+    return {T(mix.friction), T(mix.rolling_friction), T(mix.damping), T(0.0F)};
   }
 
   /// Of two grains at one point, the later one is pushed up.

@@ -36,7 +36,7 @@ CLATTER_KERNEL void choose_strides(const GrainModel& model, GrainGrid& grid) {
   dvec3 cells;
   for (int k = 0; k < 3; ++k) {
     const double extent = greater(1.0 + grid.high[k] - grid.low[k], 0.0) * model.largest_diameter;
-    cells[k] = greater(std::floor(extent / grid.cell_size) + 2, 3.0);  // exact: the width of a search
+    cells[k] = greater(std::floor(extent * grid.cells_per_metre) + 2, 3.0);  // exact: the width of a search
   }
   const double layer = cells.x * cells.y;
   if (2 * (layer + cells.x + 2) < model.bucket_count && layer * cells.z < most_cells_per_bucket * model.bucket_count) {
@@ -58,12 +58,16 @@ CLATTER_KERNEL void lay_grain_grid(Access<Control> s) {
   grid.slack = model.skin * clamped(root(search_cost_substeps * stride / model.skin), least_slack, most_slack);
   grid.lead_time = lesser(anchor_lead * grid.slack / speed, frame_time);
   grid.gap = (model.skin + 2 * grid.slack) * grain_search_padding;
-  grid.cell_size = (model.largest_diameter + grid.gap) * grain_search_padding;
+  grid.cells_per_metre = 1 / ((model.largest_diameter + grid.gap) * grain_search_padding);
   choose_strides(model, grid);
 }
 
 CLATTER_KERNEL dvec3 anchor_of(Access<> s, const Grain& grain) {
   return grain.position + dvec3(grain.velocity * s.control().grains.grid.lead_time);
+}
+
+CLATTER_KERNEL dvec3 in_cells(Access<> s, const dvec3& point) {
+  return point * static_cast<double>(s.control().grains.grid.cells_per_metre);
 }
 
 /// The bucket of the cell that lies `shift` from one in bucket `from`.
@@ -79,12 +83,12 @@ CLATTER_KERNEL int grain_bucket(Access<> s, int from, const ivec3& shift) {
 template <class Visit>
 CLATTER_KERNEL void for_runs_near(Access<> s, int home, const BallRow& anchor, const Visit& visit) {
   const GrainGrid& grid = s.control().grains.grid;
-  const dvec3 cells = centre_of(anchor) / static_cast<double>(grid.cell_size);
-  const vec3 inside(cells - dvec3(cell_at(centre_of(anchor), grid.cell_size)));
+  const dvec3 cells = in_cells(s, centre_of(anchor));
+  const vec3 inside(cells - dvec3(cell_at(cells, 1)));
   const vec3 below = inside * inside;  // the squared distances to the cells on either side, in cells
   const vec3 above = (1.0F - inside) * (1.0F - inside);
   const float reach = static_cast<float>(anchor.radius) + s.model().grains.largest_diameter / 2 + grid.gap;
-  const float room = square(reach * grain_search_padding / grid.cell_size);
+  const float room = square(reach * grain_search_padding * grid.cells_per_metre);
   const auto across = [&](int axis, int step)
                           CLATTER_LAMBDA { return step == 0 ? 0.0F : select(step < 0, below[axis], above[axis]); };
   for (int z = -1; z <= 1; ++z) {
@@ -100,7 +104,7 @@ CLATTER_KERNEL void for_runs_near(Access<> s, int home, const BallRow& anchor, c
 /// One that has gone sorts after every bucket.
 CLATTER_KERNEL Key grain_key(Access<const Grains> s, int index) {
   if (is_gone(s, index)) return make_key(s.model().grains.bucket_count, index);
-  const ivec3 cell = cell_at(anchor_of(s, s.grains().all[index]), s.control().grains.grid.cell_size);
+  const ivec3 cell = cell_at(in_cells(s, anchor_of(s, s.grains().all[index])), 1);
   return make_key(grain_bucket(s, 0, cell), index);
 }
 

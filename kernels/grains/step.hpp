@@ -47,7 +47,7 @@ struct MoveGrains {
     if (s.model().grains.cluster_count > 0) add_elastic_pull(s, at, acceleration);
     constexpr float ball_inertia = 0.4F;  // exact: over m r^2
     Vector<T> angular_acceleration =
-        select(zero < lever, torque / (T(ball_inertia) * mass * square(lever)), Vector<T>(zero));
+        torque * select(zero < lever, T(1.0F) / (T(ball_inertia) * mass * square(lever)), zero);
 
     const T kick_time(params.grain_kick_time);
     const Vector<T> damping = at.vector(drives, &GrainDrive::damping, tile.group);

@@ -95,6 +95,8 @@ class Storage {
   void reserve_tiles(int capacity);
   /// Counted in tiles too.
   void reserve_probes(int capacity);
+  /// Keeps the current lists.
+  void reserve_grain_lists(kernels::Key kept_count, kernels::Key neighbour_count, kernels::Key body_contact_count);
   void reserve_log(int capacity);
   void reserve_tally(std::size_t count);
 
@@ -149,8 +151,6 @@ class Storage {
   // In storage_grains.cpp.
   void append_grains(const model::GrainModel& grains, const model::NewGrains& added);
   void append_clusters(std::span<const kernels::SoftCluster> added);
-  /// Keeps the current lists.
-  void reserve_grain_lists(kernels::Key kept_count, kernels::Key neighbour_count, kernels::Key body_contact_count);
   [[nodiscard]] bool grains_overflowed() const;
   void grow_grain_lists();
   /// Returns the control record that goes with them.

@@ -69,7 +69,7 @@ TEST_P(Parity, WithEveryShapeAndGrainsAndASoftBody) {
   World cpu(scene, one_cpu);
   World other(scene, {GetParam()});
   engine_of(cpu).storage.reserve_pool(1000);  // so that only one of them starts collision steps again
-  engine_of(cpu).storage.reserve_grain_lists(10'000, 10'000);
+  engine_of(cpu).storage.reserve_grain_lists(10'000, 10'000, 10'000);
   engine_of(cpu).storage.reserve_probes(1000);
   EXPECT_TRUE(agree(cpu, other, 6, true));
   World restored(tower_scene(2), {GetParam()});
