@@ -412,7 +412,7 @@ inline constexpr float skin_share = 0.25F;  // smallest diameters; trial
 inline constexpr float search_cost_substeps = 12.0F;  // substeps; trial
 /// The slack where all is at rest, and where grains are fast. It changes the cost and no result.
 inline constexpr float least_slack = 0.05F;  // skins; trial
-inline constexpr float most_slack = 0.75F;   // skins; trial
+inline constexpr float most_slack = 0.7F;    // skins; trial
 /// The fastest grain's anchor is put this far ahead of it, so that it passes through most of the slack twice.
 inline constexpr float anchor_lead = 0.9F;  // slacks; trial
 /// Room for the rounding of a grain's travel, in the distance within which neighbours are listed.

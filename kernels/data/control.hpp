@@ -45,6 +45,7 @@ struct GrainControl {
   int listed;                  // 1 once the lists are those of this collision step, which may yet start again
   int placed;                  // how many grains are in the tiles. With none, their springs are in Grains::kept
   int neighbours_hold;         // 1 while the lists of neighbours are good for another collision step
+  int rolls;                   // 1 when the lists have rolling springs
   unsigned top_shift;          // bits of the largest squared shift of a grain in a substep of this collision step
   unsigned movers_low[3], movers_high[3];  // sweep keys of the bounds round all bodies that can move
   GrainGrid grid;

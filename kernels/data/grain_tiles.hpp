@@ -56,28 +56,10 @@ struct GrainTile {
 /// The rest offset of a held neighbour that did not touch in the last substep. Its other springs are zero.
 inline constexpr float parted = -1;
 
-template <class T>
-struct SpringLanes {
-  T rest_offset;
-  Vector<T> stretch, roll;
-};
-
-/// Eight GrainSprings.
+/// Eight GrainSprings, but for the rolling ones. Those lie apart, since many worlds need no room for them.
 struct SpringTile {
   Column rest_offset;
-  VectorColumn stretch, roll;
-
-  template <class T>
-  CLATTER_KERNEL SpringLanes<T> get(const Slot<T>& at) const {
-    return {at(rest_offset), at(stretch), at(roll)};
-  }
-  template <class T, class Springs>
-  CLATTER_KERNEL void set(const Slot<T>& at, const Springs& springs) {
-    at.set(rest_offset, springs.rest_offset);
-    at.set(stretch, springs.stretch);
-    at.set(roll, springs.roll);
-  }
-  CLATTER_KERNEL GrainSprings record(const Slot<float>& at) const { return {at(rest_offset), at(stretch), at(roll)}; }
+  VectorColumn stretch;
 };
 
 /// What acts on all of a group's grains alike.
@@ -95,6 +77,7 @@ struct BodyContactTile {
   VectorColumn normal, arm;
   Column stiffness, dashpot, friction, rolling_friction;
   SpringTile springs;
+  VectorColumn roll;
 };
 
 /// What a body does to a grain.

@@ -39,6 +39,7 @@ struct GrainModel {
   int count, group_count, cluster_count, bucket_count, material_count;
   float skin;  // a collision step ends when a grain has travelled half of it
   float largest_diameter;
+  int rolls;  // 1 when some mix has rolling friction
   Array<GrainMix> mixes;
   Array<SoftSite> sites;
 };

@@ -124,6 +124,7 @@ struct Grains {
   Array<SiteTile> sites;
   Array<IndexColumn> neighbours;  // places
   Array<SpringTile> springs;      // beside them
+  Array<VectorColumn> rolls;      // likewise, if GrainControl::rolls
 
   Array<GrainDrive> drives;  // by group
   Array<BodyContactTile> body_contacts;

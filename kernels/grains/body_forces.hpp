@@ -22,7 +22,9 @@ CLATTER_KERNEL void pack_body_contact(Access<const Bodies, const Scratch, const 
   at.set(tile.gap, used ? contact.gap : runaway);
   at.set(tile.normal, contact.normal);
   at.set(tile.arm, contact.arm);
-  tile.springs.set(at, contact.springs);
+  at.set(tile.springs.rest_offset, contact.springs.rest_offset);
+  at.set(tile.springs.stretch, contact.springs.stretch);
+  at.set(tile.roll, contact.springs.roll);
 
   const GrainMix& mix =
       s.model().grains.mixes[static_cast<int>(grain.traits.mixes) * s.model().grains.material_count + model.material];
@@ -75,6 +77,7 @@ struct GrainBodyForces {
     GrainWrench* const wrenches = s.grains().wrenches.data() + first;
     if (!any(touching)) {
       let_go(tile.springs, at);
+      at.set(tile.roll, none);
       for (int lane = 0; lane < Lanes<T>::width; ++lane) wrenches[lane] = {};
       return;
     }
@@ -105,7 +108,7 @@ struct GrainBodyForces {
     }
     press(contact, params.h, tile.springs, at);
     const Vector<T> force = slide(contact, params.h, tile.springs, at);
-    const Vector<T> torque = roll(contact, params.h, tile.springs, at);
+    const Vector<T> torque = roll(contact, params.h, tile.roll, at);
     records.set(wrenches, &GrainWrench::force, force, select(touching, T(1.0F), zero));
     records.set(wrenches, &GrainWrench::torque, torque + glm::cross(force, now.normal) * lever, zero);
     if (!any(touching && moves)) return;

@@ -44,25 +44,26 @@ CLATTER_KERNEL Vector<T> slide(const GrainContact<T>& contact, float h, SpringTi
 
 /// Returns the torque against rolling.
 template <class T>
-CLATTER_KERNEL Vector<T> roll(const GrainContact<T>& contact, float h, SpringTile& springs, const Slot<T>& at) {
+CLATTER_KERNEL Vector<T> roll(const GrainContact<T>& contact, float h, VectorColumn& spring, const Slot<T>& at) {
   const Vector<T> none(T(0.0F));
   const auto rolls = contact.touching && T(0.0F) < lesser(contact.rolling_friction, contact.rolling_radius);
   if (!any(rolls)) {
-    at.set(springs.roll, none);
+    at.set(spring, none);
     return none;
   }
   // In units of force, whose square stays a normal float for the finest dust.
   const Vector<T> rolled = contact.angular_velocity * (T(grain_rolling_stiffness) * contact.rolling_radius);
   const auto rolling =
-      friction_of<Slips::often>(at(springs.roll), rolled * (contact.stiffness * T(h)),
-                                rolled * (contact.dashpot * T(0.5F)), contact.rolling_friction * contact.push);
-  at.set(springs.roll, select(rolls, flushed(rolling.stretch, contact.push * T(faint_force_share)), none));
+      friction_of<Slips::often>(at(spring), rolled * (contact.stiffness * T(h)), rolled * (contact.dashpot * T(0.5F)),
+                                contact.rolling_friction * contact.push);
+  at.set(spring, select(rolls, flushed(rolling.stretch, contact.push * T(faint_force_share)), none));
   return select(rolls, rolling.trial * (rolling.scale * contact.rolling_radius), none);
 }
 
 template <class T>
 CLATTER_KERNEL void let_go(SpringTile& springs, const Slot<T>& at) {
-  springs.set(at, SpringLanes<T>{T(parted), Vector<T>(T(0.0F)), Vector<T>(T(0.0F))});
+  at.set(springs.rest_offset, T(parted));
+  at.set(springs.stretch, Vector<T>(T(0.0F)));
 }
 
 template <class T>

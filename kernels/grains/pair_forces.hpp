@@ -44,9 +44,7 @@ class GrainPairs {
     const T held = at_(tile_.held);
     const int row_count = extreme(held, [](const T& a, const T& b) CLATTER_LAMBDA { return greater(a, b); });
     if (row_count == 0) {
-      at_.set(tile_.acceleration, Vector<T>(T(0.0F)));
-      at_.set(tile_.torque, Vector<T>(T(0.0F)));
-      at_.set(tile_.touching, T(0.0F));
+      set_totals(Vector<T>(T(0.0F)), Vector<T>(T(0.0F)), T(0.0F));
       return;
     }
     const OwnRecords<T> records;
@@ -55,6 +53,7 @@ class GrainPairs {
                    records.get(motions_ + first_, &GrainMotion::traits)};
     const Quad<T> own_mix = mix_within(own);
     SpringTile* const springs = s_.grains().springs.data() + *at_(tile_.first_row);
+    VectorColumn* const rolls = rolling_springs(s_, *at_(tile_.first_row));
     Vector<T> force(T(0.0F));
     Vector<T> torque(T(0.0F));
     Vector<T> rolling(T(0.0F));
@@ -67,9 +66,10 @@ class GrainPairs {
         rows[count] = row;
         if (place_contact(contacts[count], row, held)) {
           ++count;
-        } else {
-          let_go(springs[row], at_);
+          continue;
         }
+        let_go(springs[row], at_);
+        if (rolls != nullptr) at_.set(rolls[row], Vector<T>(T(0.0F)));
       }
       for (int i = 0; i < count; ++i) meet(contacts[i], own, own_mix, rows[i]);
       for (int i = 0; i < count; ++i) press(contacts[i], h, springs[rows[i]], at_);
@@ -79,11 +79,9 @@ class GrainPairs {
         torque += glm::cross(more, contacts[i].normal);
         touching += select(contacts[i].touching, T(1.0F), T(0.0F));
       }
-      for (int i = 0; i < count; ++i) rolling += roll(contacts[i], h, springs[rows[i]], at_);
+      for (int i = 0; rolls != nullptr && i < count; ++i) rolling += roll(contacts[i], h, rolls[rows[i]], at_);
     }
-    at_.set(tile_.acceleration, force * (T(1.0F) / own.mass()));
-    at_.set(tile_.torque, torque * own.lever() + rolling);
-    at_.set(tile_.touching, touching);
+    set_totals(force * (T(1.0F) / own.mass()), torque * own.lever() + rolling, touching);
   }
 
  private:
@@ -103,6 +101,12 @@ class GrainPairs {
     CLATTER_KERNEL const T& material() const { return traits.z; }
     CLATTER_KERNEL const T& mixes() const { return traits.w; }
   };
+
+  CLATTER_KERNEL void set_totals(const Vector<T>& acceleration, const Vector<T>& torque, const T& touching) const {
+    at_.set(tile_.acceleration, acceleration);
+    at_.set(tile_.torque, torque);
+    at_.set(tile_.touching, touching);
+  }
 
   template <class Choose>
   CLATTER_KERNEL static int extreme(const T& counts, const Choose& choose) {

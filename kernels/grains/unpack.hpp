@@ -34,8 +34,8 @@ CLATTER_KERNEL void unpack_body_contact(Access<const Solver, Grains> s, int inde
   const BodyContactTile& tile = s.grains().body_contacts[at.tile];
   const PlaneNow<float> now = plane_now(s, tile, at, vector_of(s.grains().motions[*at(tile.place)].travelled));
   GrainBodyContact& contact = s.grain_side().body_contacts[index];
-  contact = {contact.body, now.gap, now.normal, now.arm, tile.springs.record(at)};
-  contact.springs.rest_offset = greater(contact.springs.rest_offset, 0.0F);
+  const GrainSprings springs{greater(at(tile.springs.rest_offset), 0.0F), at(tile.springs.stretch), at(tile.roll)};
+  contact = {contact.body, now.gap, now.normal, now.arm, springs};
 }
 
 template <class Team>

@@ -12,7 +12,8 @@ CLATTER_KERNEL void drive_group(Access<Control, const Bodies, Grains> s, int ind
   begin_group(s, group);
   s.grains().drives[index] = {row_of(group.applied), {group.linear_damping, group.angular_damping, 0, 0}};
   GrainControl& control = s.control().grains;
-  if (group.gone != gone || control.stale != 0) atomic_store(control.neighbours_hold, 0);
+  if (group.gone != gone || control.stale != 0 || control.rolls != s.model().grains.rolls)
+    atomic_store(control.neighbours_hold, 0);
   if (index > 0) return;
   control.kept_found = control.neighbours_found = control.body_contacts_found = 0;
   control.top_shift = 0;
@@ -60,8 +61,9 @@ CLATTER_KERNEL void empty_grain_tiles(Team& team, Access<Control, Grains> s) {
   team.once([&] {
     s.control().sort_count = 0;
     s.control().halted = static_cast<int>(grains.kept_found > s.grains().kept_capacity);
-    if (s.control().halted != 0 || grains.placed == 0) return;
-    grains.kept = grains.kept_found;
+    if (s.control().halted != 0) return;
+    if (grains.placed > 0) grains.kept = grains.kept_found;
+    grains.rolls = s.model().grains.rolls;
     grains.placed = 0;
   });
 }

@@ -170,7 +170,7 @@ void Storage::write_tables(const model::Model& model) {
   arrays.assign(state.model.materials, model.materials());
   arrays.assign(state.model.overrides, model.overrides());
   state.model.override_count = count_of(model.overrides());
-  arrays.assign(state.model.grains.mixes, model.grains().mixes(model.materials(), model.overrides()));
+  write_mixes(model.grains().mixes(model.materials(), model.overrides()));
   state.model.grains.material_count = count_of(model.materials());
   state.model.least_substeps = model.grains().least_substeps();
 }

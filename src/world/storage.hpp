@@ -150,6 +150,7 @@ class Storage {
 
   // In storage_grains.cpp.
   void append_grains(const model::GrainModel& grains, const model::NewGrains& added);
+  void write_mixes(const std::vector<kernels::GrainMix>& mixes);
   void append_clusters(std::span<const kernels::SoftCluster> added);
   [[nodiscard]] bool grains_overflowed() const;
   void grow_grain_lists();

@@ -56,6 +56,7 @@ void read_springs(const Storage& storage, PersistentGrains& persistent) {
   const auto tiles = storage.arrays.read(storage.state.grains.tiles, tiles_for(control.placed));
   const auto others = storage.arrays.read(storage.state.grains.neighbours, rows_for(control.neighbours));
   const auto springs = storage.arrays.read(storage.state.grains.springs, rows_for(control.neighbours));
+  const auto rolls = storage.arrays.read(storage.state.grains.rolls, control.rolls != 0 ? springs.size() : 0);
   const auto index_at = [&](int place) { return tiles[place / tile_width].index.lane[place % tile_width]; };
   for (int place = 0; place < control.placed; ++place) {
     const Slot at(place);
@@ -64,13 +65,22 @@ void read_springs(const Storage& storage, PersistentGrains& persistent) {
     lists.first_neighbour = static_cast<int>(persistent.neighbours.size());
     for (int row = first_row; row < first_row + static_cast<int>(at(tiles[at.tile].held)); ++row) {
       if (at(springs[row].rest_offset) < 0) continue;
-      persistent.neighbours.push_back({index_at(*at(others[row])), springs[row].record(at)});
+      const glm::vec3 roll = rolls.empty() ? glm::vec3(0) : at(rolls[row]);
+      persistent.neighbours.push_back(
+          {index_at(*at(others[row])), {at(springs[row].rest_offset), at(springs[row].stretch), roll}});
     }
     lists.neighbours = static_cast<int>(persistent.neighbours.size()) - lists.first_neighbour;
   }
 }
 
 }  // namespace
+
+void Storage::write_mixes(const std::vector<kernels::GrainMix>& mixes) {
+  arrays.assign(state.model.grains.mixes, mixes);
+  state.model.grains.rolls = static_cast<int>(
+      std::ranges::any_of(mixes, [](const kernels::GrainMix& mix) { return mix.rolling_friction > 0; }));
+  reserve_grain_lists(state.grains.kept_capacity, state.group.neighbour_capacity, state.group.body_contact_capacity);
+}
 
 void Storage::append_clusters(std::span<const kernels::SoftCluster> added) {
   if (added.empty()) return;
@@ -102,8 +112,9 @@ void Storage::append_grains(const model::GrainModel& grains, const model::NewGra
 
   const std::size_t count = known.count;
   const std::size_t tiles = rows_for(count);
+  // A small world can afford more, so that its cells are numbered in rows and layers.
   known.bucket_count =
-      static_cast<int>(std::bit_ceil(std::max(2 * count, std::min<std::size_t>(6 * count, 1U << 16U)) + 512));
+      static_cast<int>(std::bit_ceil(std::max(2 * count + 512, std::min<std::size_t>(4 * count, 1U << 16U))));
   known.skin = grains.skin();
   known.largest_diameter = grains.largest_diameter();
   arrays.reserve(state.grains.buckets, known.bucket_count + 1);
@@ -126,6 +137,8 @@ void Storage::reserve_grain_lists(kernels::Key kept_count, kernels::Key neighbou
   arrays.reserve_exactly(grains.kept, kept_count, control.placed > 0 ? 0 : control.kept);
   arrays.reserve_exactly(grains.neighbours, rows_for(neighbour_count), used_rows);
   arrays.reserve_exactly(grains.springs, rows_for(neighbour_count), used_rows);
+  if (state.model.grains.rolls != 0)
+    arrays.reserve_exactly(grains.rolls, rows_for(neighbour_count), control.rolls != 0 ? used_rows : 0);
   for (int side = 0; side < 2; ++side) {
     arrays.reserve_exactly(grains.sides[side].body_contacts, body_contact_count,
                            side == control.side ? control.body_contacts : 0);

@@ -163,6 +163,18 @@ TEST(Grains, KeepTheirOrderAndTheirSpringsWhenMoreAreAdded) {
     EXPECT_TRUE(near(groups[1].grains[i].position, more.grains[i].position, 1e-4));
 }
 
+TEST(Grains, GainRollingFrictionWithANewMaterial) {
+  World world(with_grains(on_floor(), {{{1, grain_radius, 0}, Vec3(0), Vec3(0), grain_radius}}), one_cpu);
+  world.step();
+  world.add(MaterialDef{.name = "rough", .rolling_friction = 0.2});
+  world.add(GrainsDef{"pair",
+                      "rough",
+                      {{{0, grain_radius, 0}, Vec3(0), Vec3(0), grain_radius},
+                       {{0.0003, 3 * grain_radius, 0}, Vec3(0), Vec3(0), grain_radius}}});
+  run(world, 0.5);
+  EXPECT_GT(world.grains()[1].grains[1].position.y, 2.9 * grain_radius);  // without it, the upper one rolls off
+}
+
 TEST(Grains, ThatAreGivenOverlappingEaseApart) {
   const Grain one{Vec3(0), Vec3(0), Vec3(0), grain_radius};
   World world(with_grains(open_space(), {one}), one_cpu);
