@@ -39,9 +39,9 @@ CLATTER_KERNEL void keep_springs(const Crew& crew, Access<Control, Grains> s, in
     GrainLists& lists = s.grain_side().lists[index_at(s, first + i)];
     lists.first_neighbour = workspace.firsts[i];
     lists.neighbours = workspace.counts[i];
-    GrainPair* kept = s.grains().kept.data() + lists.first_neighbour;
+    int next = lists.first_neighbour;
     for (int row = 0, held = list.held(); row < held; ++row) {
-      if (!list.has_parted(row)) *kept++ = {index_at(s, list.other(row)), list.springs(row)};
+      if (!list.has_parted(row)) s.grains().kept[next++] = {index_at(s, list.other(row)), list.springs(row)};
     }
   });
 }
