@@ -162,7 +162,7 @@ CLATTER_KERNEL void list_neighbours(const Crew& crew, Access<Control, const Sort
     const NeighbourList list(s, place);
     // After its last neighbour the other lanes go on, and this one must have something to fetch.
     for (int row = 0, rows = workspace.rows[i]; row < rows; ++row)
-      list.other(row) = select(row < count, workspace.others[lesser(row, usual - 1)][i], place ^ 1);
+      list.other(row) = row < count ? workspace.others[lesser(row, usual - 1)][i] : place ^ 1;
     if (int row = 0; count > usual) for_grains_near(s, place, [&](int other) { list.other(row++) = other; });
     take_up_springs(s, place);
   });

@@ -15,6 +15,17 @@ using Slot = kernels::Slot<float>;
 /// As tiles_for, for counts that an int may not hold.
 std::size_t rows_for(kernels::Key count) { return (count + tile_width - 1) / tile_width; }
 
+/// For rows that the kernels fill only in part, and the host reads whole.
+template <class T>
+void reserve_cleared(backend::Arrays& arrays, kernels::Array<T>& array, std::size_t count, std::size_t kept) {
+  const T* const before = array.start;
+  arrays.reserve_exactly(array, count, kept);
+  if (array.start == before) return;
+  const std::vector<T> zeros(std::min<std::size_t>(count, 1U << 14U));
+  for (std::size_t first = kept; first < count; first += zeros.size())
+    arrays.write(array, std::span(zeros).first(std::min(zeros.size(), count - first)), first);
+}
+
 /// Missing members must have no rest and no strain, since every lane works on all eight.
 void set_cluster(kernels::ClusterTile& tile, const Slot& at, const kernels::SoftCluster& cluster) {
   at.set(tile.orientation, {cluster.orientation.x, cluster.orientation.y, cluster.orientation.z});
@@ -123,7 +134,8 @@ void Storage::append_grains(const model::GrainModel& grains, const model::NewGra
   arrays.reserve(state.grains.anchors, count);
   arrays.reserve(state.grains.balls, tiles * tile_width);
   arrays.reserve(state.grains.motions, tiles * tile_width);
-  arrays.reserve(state.grains.tiles, tiles, tiles_for(host_control.grains.placed));
+  const std::size_t filled = tiles_for(host_control.grains.placed);
+  arrays.assign(state.grains.tiles, std::vector<kernels::GrainTile>(tiles - filled), filled);
   if (known.cluster_count > 0) arrays.reserve(state.grains.sites, tiles);
   arrays.reserve(state.grains.drives, known.group_count);
   state.group.neighbour_limit = limits::pairs + kernels::Key{limits::pairs_per_body} * count;
@@ -136,9 +148,9 @@ void Storage::reserve_grain_lists(kernels::Key kept_count, kernels::Key neighbou
   const std::size_t used_rows = control.placed > 0 ? rows_for(control.neighbours) : 0;
   arrays.reserve_exactly(grains.kept, kept_count, control.placed > 0 ? 0 : control.kept);
   arrays.reserve_exactly(grains.neighbours, rows_for(neighbour_count), used_rows);
-  arrays.reserve_exactly(grains.springs, rows_for(neighbour_count), used_rows);
+  reserve_cleared(arrays, grains.springs, rows_for(neighbour_count), used_rows);
   if (state.model.grains.rolls != 0)
-    arrays.reserve_exactly(grains.rolls, rows_for(neighbour_count), control.rolls != 0 ? used_rows : 0);
+    reserve_cleared(arrays, grains.rolls, rows_for(neighbour_count), control.rolls != 0 ? used_rows : 0);
   for (int side = 0; side < 2; ++side) {
     arrays.reserve_exactly(grains.sides[side].body_contacts, body_contact_count,
                            side == control.side ? control.body_contacts : 0);
