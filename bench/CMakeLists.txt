@@ -1,4 +1,4 @@
-add_executable(clatter-bench main.cpp peers.cpp scaling.cpp scans.cpp work.cpp)
+add_executable(clatter-bench gpu.cpp main.cpp peers.cpp scaling.cpp scans.cpp work.cpp)
 set_target_properties(clatter-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(clatter-bench PRIVATE clatter_engine clatter_flags fmt::fmt nlohmann_json::nlohmann_json)
 

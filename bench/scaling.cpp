@@ -1,26 +1,17 @@
-// Clatter against itself: with threads, bodies, resolution and sleep, and on the GPU.
+// Clatter against itself: with threads, bodies, resolution and sleep.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
-#include <iostream>
 #include <numeric>
 
-#include "base/stopwatch.hpp"
+#include "bench/timing.hpp"
 #include "bench/work.hpp"
-#include "kernels/data/state.hpp"
-#include "world/engine.hpp"
 
 namespace clatter::bench {
 namespace {
 
 constexpr RunOptions one_thread{Backend::cpu, 1};
-
-template <class Steps>
-double time_steps(Steps& steps, long frames) {
-  const base::Stopwatch watch;
-  for (long frame = 0; frame < frames; ++frame) steps.step();
-  return watch.seconds();
-}
 
 /// The first one's time over the second's. They take turns, so that a busy machine slows them alike.
 template <class Steps>
@@ -32,10 +23,6 @@ double ratio_of(Steps& first, Steps& second, double seconds) {
     total.y += time_steps(second, turn);
   }
   return total.x / total.y;
-}
-
-void print(const std::string& what, const std::string& figure) {
-  std::cout << fmt::format("{:<62}{}\n", what, figure) << std::flush;
 }
 
 void measure_threads() {
@@ -109,47 +96,6 @@ void measure_sleep() {
         fmt::format("{:.2f}%", 100 * ratio_of(asleep, awake, 1)));
 }
 
-/// Bytes a second, read and written.
-double copy_bandwidth(backend::Device& device, std::size_t bytes) {
-  backend::Buffer<std::byte> from(device);
-  backend::Buffer<std::byte> to(device);
-  from.assign(std::vector<std::byte>(bytes));
-  to.reserve(bytes);
-  std::vector<double> times;
-  for (int repeat = 0; repeat < 5; ++repeat) {
-    const base::Stopwatch watch;
-    device.copy(to.data(), from.data(), bytes);
-    times.push_back(watch.seconds());
-  }
-  return 2 * static_cast<double>(bytes) / median(times);
-}
-
-/// A settling bed of grains, 40 deep. A substep reads and writes each grain and each record of a touch at least once.
-void measure_grains(const RunOptions& options, int count, long frames) {
-  constexpr double radius = 0.002;
-  const auto side = static_cast<int>(std::ceil(std::sqrt(count / 40.0)));
-  Scene scene{.bins = {{.size = Vec3(2 * radius * (side + 1))}}, .grains = {{}}};
-  for (int i = 0; i < count; ++i) {
-    const glm::ivec3 place(i % side, i / side / side, i / side % side);
-    scene.grains[0].grains.push_back(
-        {.position = (Vec3(place) + Vec3(0.5 - side / 2.0, 0.5, 0.5 - side / 2.0)) * (2 * radius), .radius = radius});
-  }
-  World world(scene, options);
-  world.step();
-  const double before = world.statistics().stage_seconds["substeps"];
-  time_steps(world, frames);
-  Statistics statistics = world.statistics();
-  const World::Engine& engine = engine_of(world);
-  const std::size_t bytes =
-      2 * (count * (sizeof(kernels::BallRow) + sizeof(kernels::GrainMotion)) +
-           engine.storage.read_persistent_grains().neighbours.size() * sizeof(kernels::GrainPair));
-  const double rate =
-      static_cast<double>(bytes * world.substeps() * frames) / (statistics.stage_seconds["substeps"] - before);
-  print(fmt::format("{} grains", count),
-        fmt::format("{:.3f} GB; substeps at {:.0f}% of the copy bandwidth",
-                    static_cast<double>(statistics.memory) / 1e9, 100 * rate / copy_bandwidth(*engine.device, bytes)));
-}
-
 }  // namespace
 
 void measure_scaling() {
@@ -161,28 +107,6 @@ void measure_scaling() {
 void measure_particles() {
   measure_resolution();
   measure_collapse();
-}
-
-/// A rehearsal takes the same path with little work, on the emulated back end.
-void measure_gpu(bool rehearsal) {
-  const RunOptions options{rehearsal ? Backend::emulated : Backend::cuda};
-  if (rehearsal) std::cout << "A rehearsal: these figures say nothing about a GPU.\n";
-  const long frames = rehearsal ? 2 : 60;
-  const auto per_frame = [&](auto& steps, long count) {
-    steps.step();
-    return fmt::format("{:.3f} ms a frame", time_steps(steps, count) * 1e3 / static_cast<double>(count));
-  };
-  const Scene tower = tower_work("", "jenga", 0).scene;
-  World one(tower, options);
-  print("one tower", per_frame(one, frames));
-  {
-    Batch many(std::vector<Scene>(rehearsal ? 3 : 4096, tower), options);
-    print(fmt::format("{} towers", many.size()), per_frame(many, frames));
-  }
-  const Work heap = rehearsal ? heap_work(Kind::blocks, 100, 5) : heap_work(Kind::blocks, 110'000, 105);
-  World blocks(heap.scene, options);
-  print(heap.name + " falling into a heap", per_frame(blocks, 2 * frames));
-  measure_grains(options, rehearsal ? 200 : 1'000'000, rehearsal ? 1 : 10);
 }
 
 }  // namespace clatter::bench

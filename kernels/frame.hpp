@@ -1,55 +1,20 @@
-// A whole frame of one small world, by one team: a block of the GPU, or a thread of the CPU. Many worlds run side by
-// side in one launch.
+// A whole frame of one step group, by one team: a thread of the CPU, or a block or a grid of the GPU. Many small groups
+// run side by side in one launch.
 #pragma once
 
 #include "kernels/pipeline.hpp"
 
 namespace clatter::kernels {
 
-/// Batcher's bitonic network, in the form whose comparisons all point one way and so takes any count.
-template <class Team>
-CLATTER_KERNEL void sort_by_network(Team& team, const Key* keys, Key* sorted, int count) {
-  team.for_each(count, [&](int i) { sorted[i] = keys[i]; });
-  for (unsigned size = 2; size / 2 < static_cast<unsigned>(count); size *= 2) {
-    for (unsigned step = size / 2; step > 0; step /= 2) {
-      team.for_each(count, [&](int i) {
-        const auto other = static_cast<int>(static_cast<unsigned>(i) ^ (2 * step == size ? size - 1 : step));
-        if (other <= i || other >= count || sorted[i] < sorted[other]) return;
-        const Key larger = sorted[i];
-        sorted[i] = sorted[other];
-        sorted[other] = larger;
-      });
-    }
-  }
-}
+/// Whether a GPU's Frame can run the world. The general substep loop needs so much stack that it has to be a kernel.
+CLATTER_KERNEL bool runs_in_one_launch(const Model& model) { return loop_for(model) != Loop::general; }
 
-template <class Team>
-CLATTER_KERNEL void scan_by_chunks(Team& team, const int* values, int* sums, int count) {
-  constexpr int length = 32;
-  const int chunks = (count + length - 1) / length;
-  team.for_each(chunks, [&](int chunk) {
-    const int first = chunk * length;
-    sums[first] = 0;
-    for (int i = first; i < lesser(first + length, count); ++i) sums[first] += values[i];
-  });
-  team.once([&] {
-    for (int first = 0, total = 0; first < count; first += length) {
-      total += sums[first];
-      sums[first] = total - sums[first];
-    }
-  });
-  team.for_each(chunks, [&](int chunk) {
-    for (int i = chunk * length + 1; i < lesser((chunk + 1) * length, count); ++i)
-      sums[i] = sums[i - 1] + values[i - 1];
-  });
-}
-
-/// Runs the pipeline inside one launch. Its team also has run_stage<Stage>(state), which ends with a barrier;
-/// sort(keys, sorted, count); and scan(values, sums, count).
-template <class Team>
+/// Runs the pipeline inside one launch. Its team also has run_stage<Stage>(state), which begins with a barrier;
+/// sort(keys, sorted, count); and scan(values, sums, count, scratch).
+template <class Team, bool with_grains>
 class TeamRunner {
  public:
-  static constexpr bool rigid_only = true;
+  static constexpr bool rigid_only = !with_grains;
 
   CLATTER_KERNEL TeamRunner(Team& team, const State& s) : team_(team), s_(s) {}
 
@@ -58,14 +23,18 @@ class TeamRunner {
   }
   template <class Stage>
   CLATTER_KERNEL void stage() {
-    if (is_due()) team_.template run_stage<Stage>(s_);
+    if constexpr (!std::is_same_v<Stage, Substeps<Loop::general>>) {
+      if (is_due()) team_.template run_stage<Stage>(s_);
+    }
     ++next_;
   }
   CLATTER_KERNEL void sort(const char* /*label*/, int /*most*/) {
     if (is_due()) team_.sort(s_.sort.keys.start, s_.sort.sorted.start, team_.read(s_.group.control[0].sort_count));
   }
   CLATTER_KERNEL void scan(const char* /*label*/, int /*most*/) {
-    if (is_due()) team_.scan(s_.scan.tally.start, s_.scan.offsets.start, team_.read(s_.group.control[0].scan_count));
+    if (!is_due()) return;
+    team_.scan(s_.scan.tally.start, s_.scan.offsets.start, team_.read(s_.group.control[0].scan_count),
+               s_.sort.keys.start);
   }
 
  private:
@@ -79,15 +48,24 @@ class TeamRunner {
 
 struct Frame {
   static constexpr const char* label = "frame";
-  using Workspace = UpdateContacts::Workspace;  // the only one that a rigid world has
 
   /// `mailbox` is the world's place in an array that the host copies in one piece each way.
-  template <class Team>
+  template <bool with_grains = false, class Team>
   CLATTER_KERNEL static void run(Team& team, const State& s, Control& mailbox) {
-    team.once([&] { *s.group.control.start = mailbox; });
-    TeamRunner<Team> runner(team, s);
+    copy(team, *s.group.control.start, mailbox);
+    TeamRunner<Team, with_grains> runner(team, s);
     run_frame(runner, s.model, s.group);
-    team.once([&] { mailbox = *s.group.control.start; });
+    copy(team, mailbox, *s.group.control.start);
+  }
+
+ private:
+  template <class Team>
+  CLATTER_KERNEL static void copy(Team& team, Control& target, const Control& source) {
+    if constexpr (requires { team.copy(target, source); }) {
+      team.copy(target, source);
+    } else {
+      team.once([&] { target = source; });
+    }
   }
 };
 

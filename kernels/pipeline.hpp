@@ -16,7 +16,8 @@ namespace clatter::kernels {
 CLATTER_KERNEL Loop loop_for(const Model& model) {
   const bool particles = model.particles.enabled != 0;
   if (model.match_by_lattice != 0 || model.method != IntegratorKind::verlet) return Loop::general;
-  if (model.grains.count > 0) return particles ? Loop::general : Loop::with_grains;
+  const bool pairs = model.least_middle_depth < runaway;  // there are none until some body is dynamic
+  if (model.grains.count > 0) return particles && pairs ? Loop::general : Loop::with_grains;
   return particles ? Loop::with_particles : Loop::plain;
 }
 

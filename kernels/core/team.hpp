@@ -9,7 +9,7 @@ namespace clatter::kernels {
 enum class Cost : int { light, heavy };
 
 // A stage is a struct with a `label` and a `run(team, s)`, which every thread of the team executes.
-// The team has these members; each but `read` ends with a barrier.
+// The team has these members; each of those before `read` ends with a barrier.
 //
 //   for_each(count, [cost,] f)         f(i) for each i, in any order
 //   for_lanes<Pass>(count, s, params)  Pass::run<T>(s, params, i) over whole tiles, with the back end's lane type
@@ -20,5 +20,9 @@ enum class Cost : int { light, heavy };
 //   once(f)                            f() on one thread
 //   read(value)                        a value that steers the team. The very next phase must not change it,
 //                                      because a slow thread may still be reading.
+//   narrow_for(count)                  If phases of `count` elements are too short to pay for a grid's barriers, one
+//                                      block goes on alone. The others get false, and must go straight to `widen`.
+//                                      A phase must come between this and the last `read`.
+//   widen()                            makes the team whole again, with a barrier if it had been narrowed
 
 }  // namespace clatter::kernels

@@ -151,8 +151,9 @@ CLATTER_KERNEL void resolve_impacts(Team& team, Access<Control, const Bodies, Pa
     const int queue = round % 2;
     const int* contacts = s.impacts().queues[queue].data();
     const int count = team.read(s.control().queued[queue]);
-    if (count == 0) return;
+    if (count == 0) break;
     team.for_each(count, Cost::heavy, [&](int i) { propose_impact<kind>(s, params, substep, contacts[i]); });
+    if (!team.narrow_for(count)) break;
     if (round < rounds) {
       team.for_each(count, Cost::heavy, [&](int i) { resolve_if_first(s, params, substep, round, contacts[i]); });
     }
@@ -164,6 +165,7 @@ CLATTER_KERNEL void resolve_impacts(Team& team, Access<Control, const Bodies, Pa
                             [&](int solver_body) { atomic_store(s.impacts().slots[solver_body].priority, Key{0}); });
     });
   }
+  team.widen();
 }
 
 }  // namespace clatter::kernels

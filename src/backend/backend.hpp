@@ -17,11 +17,12 @@ namespace clatter::backend {
 struct Extent {
   const int* count;
   int capacity;
+  bool seldom = false;  // whether the count is zero most of the time
 };
 
 using Timings = std::map<std::string, double, std::less<>>;
 
-/// How the time of a launch of whole frames is reported. Only the CPU can tell the stages apart.
+/// How the time of a launch of whole frames is reported. Only the CPU tells their stages apart.
 enum class Timed : int { as_frames, by_stage };
 
 class Device {
@@ -42,6 +43,8 @@ class Device {
   /// The memory is aligned for any record, and holds anything. Throws when there is none.
   virtual void* allocate(std::size_t bytes) = 0;
   virtual void release(void* memory) noexcept = 0;
+  /// Says that many worlds or step groups will live here, so that their arrays had better share allocations.
+  virtual void expect_many_arrays() {}
   virtual void upload(void* target, const void* source, std::size_t bytes) = 0;
   /// Waits for the device. A frame calls it once.
   virtual void download(void* target, const void* source, std::size_t bytes) = 0;
@@ -53,6 +56,10 @@ class Device {
   /// substep loop works on.
   virtual void launch_frames(const kernels::State* states, kernels::Control* mailboxes, int count,
                              std::size_t loop_bytes, Timed timed) = 0;
+  /// The most `work` for which one launch can give each element a thread. Zero if it has no `launch_frame`.
+  [[nodiscard]] virtual int frame_capacity() const { return 0; }
+  /// Runs kernels::Frame for one world, with threads for `work` elements. Its time is reported by stage.
+  virtual void launch_frame(const kernels::State* /*state*/, kernels::Control* /*mailbox*/, int /*work*/) {}
   /// Both may overwrite either array beyond the count, up to the capacity. A sort may overwrite all of `keys`.
   virtual void sort(const char* label, kernels::Key* keys, kernels::Key* sorted, Extent extent) = 0;
   virtual void scan(const char* label, int* values, int* sums, Extent extent) = 0;
@@ -61,9 +68,9 @@ class Device {
   [[nodiscard]] const Timings& timings() const { return timings_; }
 
   std::size_t held = 0;  // bytes in buffers
-  /// What a GPU would be asked for. Only `emulated` counts it.
+  /// What a GPU is asked for. A sort or a scan is one launch. The CPU counts nothing, and only `emulated` barriers.
   struct Traffic {
-    long long launches = 0, waits = 0, bytes = 0;
+    long long launches = 0, waits = 0, bytes = 0, allocations = 0, grid_barriers = 0;
   } traffic;
 
  protected:

@@ -109,6 +109,8 @@ class CpuTeam {
   T read(const T& value) {
     return value;
   }
+  static bool narrow_for(int /*count*/) { return true; }
+  static void widen() {}
 
   template <class Stage>
   __attribute__((noinline)) void run_stage(const kernels::State& state) {
@@ -118,7 +120,9 @@ class CpuTeam {
   static void sort(kernels::Key* keys, kernels::Key* sorted, int count) {
     radix_sort(std::span(keys, count), std::span(sorted, count));
   }
-  static void scan(const int* values, int* sums, int count) { std::exclusive_scan(values, values + count, sums, 0); }
+  static void scan(const int* values, int* sums, int count, kernels::Key* /*scratch*/ = nullptr) {
+    std::exclusive_scan(values, values + count, sums, 0);
+  }
 
  private:
   base::Threads& threads_;

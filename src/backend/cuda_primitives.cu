@@ -8,7 +8,9 @@
 #include <thrust/tabulate.h>
 
 #include <algorithm>
+#include <array>
 
+#include "backend/cuda_sort.cuh"
 #include "backend/cuda_support.cuh"
 
 namespace clatter::backend {
@@ -34,6 +36,13 @@ void with_thrust(const char* doing, ScratchCache& scratch, cudaStream_t stream, 
     check(static_cast<cudaError_t>(error.code().value()), doing);
     throw;
   }
+}
+
+__global__ void __launch_bounds__(block_threads) sort_live(kernels::Key* keys, kernels::Key* sorted, const int* count) {
+  // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables, bugprone-dynamic-static-initializers): shared
+  __shared__ RunSorter::TempStorage shared[block_threads / WarpCrew::size];
+  CudaTeam team(nullptr, gridDim.x);
+  sort_in_team(team, keys, sorted, *count, &shared[0]);
 }
 
 }  // namespace
@@ -62,6 +71,13 @@ void sort_keys(const kernels::Key* keys, kernels::Key* sorted, Extent extent, Sc
                      Padded<kernels::Key>{keys, extent.count, ~kernels::Key{0}});
     thrust::sort(policy, sorted, sorted + extent.capacity);
   });
+}
+
+void sort_live_keys(kernels::Key* keys, kernels::Key* sorted, Extent extent, cudaStream_t stream) {
+  const auto* kernel = reinterpret_cast<const void*>(&sort_live);
+  std::array<void*, 3> arguments{static_cast<void*>(&keys), static_cast<void*>(&sorted),
+                                 static_cast<void*>(&extent.count)};
+  launch_team(kernel, blocks_for(extent.capacity, resident_blocks(kernel, 0)), arguments.data(), 0, stream);
 }
 
 void scan_values(const int* values, int* sums, Extent extent, ScratchCache& scratch, cudaStream_t stream) {

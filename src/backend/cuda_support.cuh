@@ -53,13 +53,31 @@ class Workspaces {
   std::size_t bytes_ = 0;
 };
 
+/// The worlds of a launch of kernels::Frame. Both arrays are on the device.
+struct Frames {
+  const kernels::State* states;
+  kernels::Control* mailboxes;
+  int count;
+};
+
 /// Device::launch_frames.
-void run_frames(const kernels::State* states, kernels::Control* mailboxes, int count, std::size_t loop_bytes,
-                Workspaces& workspaces, cudaStream_t stream);
+void run_frames(const Frames& frames, std::size_t loop_bytes, Workspaces& workspaces, cudaStream_t stream);
+/// How many blocks `run_frame` can have.
+int resident_frame_blocks();
+/// Device::launch_frame. It adds the cycles of each of kernels::Stages to `laps`.
+void run_frame(const Frames& frame, int blocks, int most_blocks, kernels::Key* laps, Workspaces& workspaces,
+               cudaStream_t stream);
+
+/// The cooperative grid of `kernel` that the device can hold, in blocks. It is 1 if the device has no such launch.
+int resident_blocks(const void* kernel, std::size_t shared_bytes);
+/// One block, or a cooperative grid.
+void launch_team(const void* kernel, int blocks, void** arguments, std::size_t shared_bytes, cudaStream_t stream);
 
 // Device::sort and Device::scan, queued on the stream with no wait.
 void sort_keys(const kernels::Key* keys, kernels::Key* sorted, Extent extent, ScratchCache& scratch,
                cudaStream_t stream);
+/// For a count that is seldom more than zero: one launch, whose work goes by the count.
+void sort_live_keys(kernels::Key* keys, kernels::Key* sorted, Extent extent, cudaStream_t stream);
 void scan_values(const int* values, int* sums, Extent extent, ScratchCache& scratch, cudaStream_t stream);
 
 }  // namespace clatter::backend

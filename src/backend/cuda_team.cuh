@@ -3,6 +3,7 @@
 
 #include <cooperative_groups.h>
 
+#include "backend/team_shapes.hpp"
 #include "kernels/core/crew.hpp"
 #include "kernels/core/strided_sum.hpp"
 #include "kernels/core/team.hpp"
@@ -129,43 +130,61 @@ struct WarpCrew {
 };
 
 /// The whole grid, or each block by itself.
-template <bool whole_grid>
-struct CudaTeam {
-  void* workspaces;  // one for each thread of the launch
+///
+/// Neighbouring warps of a loop are on different blocks, so that a short loop has all the processors' caches and links.
+class CudaTeam {
+ public:
+  /// `workspaces` has one for each thread of the launch. `blocks` is 1, or those of a cooperative grid.
+  __device__ __forceinline__ CudaTeam(void* workspaces, unsigned blocks)
+      : workspaces_(workspaces), blocks_(static_cast<int>(blocks)) {}
 
-  template <class Visit>
-  __device__ __forceinline__ void for_each(int count, const Visit& visit) {
-    const auto threads = static_cast<int>((whole_grid ? gridDim.x : 1) * blockDim.x);
-    for (auto i = static_cast<int>((whole_grid ? blockIdx.x : 0) * blockDim.x + threadIdx.x); i < count; i += threads)
-      visit(i);
-    if (!whole_grid || gridDim.x == 1) {
+  __device__ __forceinline__ void barrier() const {
+    if (blocks_ == 1) {
       __syncthreads();
     } else {
       cooperative_groups::this_grid().sync();
     }
   }
+  __device__ __forceinline__ bool narrow_for(int count) {
+    if (blocks_ == 1 || count > most_for_one_block) return true;
+    blocks_ = 1;
+    narrowed_ = true;
+    return blockIdx.x == 0;
+  }
+  __device__ __forceinline__ void widen() {
+    if (!narrowed_) return;
+    narrowed_ = false;
+    blocks_ = static_cast<int>(gridDim.x);
+    barrier();
+  }
+
   template <class Visit>
-  __device__ __forceinline__ void for_each(int count, kernels::Cost /*cost*/, const Visit& visit) {
-    for_each(count, visit);
+  __device__ __forceinline__ void for_each(int count, const Visit& visit) {
+    deal(count, WarpCrew::size, visit);
+  }
+  /// Heavy elements branch, and a warp takes its lanes' branches one after another. So if there are warps to spare,
+  /// each takes as few elements as it can.
+  template <class Visit>
+  __device__ __forceinline__ void for_each(int count, kernels::Cost cost, const Visit& visit) {
+    const bool thinly = cost == kernels::Cost::heavy && count < warps() * WarpCrew::size;
+    deal(count, thinly ? (count + warps() - 1) / warps() : WarpCrew::size, visit);
   }
   template <class Workspace, class Visit>
   __device__ __forceinline__ void for_each_with(int count, const Visit& visit) {
-    for_each(count,
-             [&](int i) { visit(i, static_cast<Workspace*>(workspaces)[blockIdx.x * blockDim.x + threadIdx.x]); });
+    for_each(count, kernels::Cost::heavy,
+             [&](int i) { visit(i, static_cast<Workspace*>(workspaces_)[blockIdx.x * blockDim.x + threadIdx.x]); });
   }
   template <class Visit>
   __device__ __forceinline__ void for_crews(int count, kernels::Cost /*cost*/, const Visit& visit) {
-    const auto threads = static_cast<int>((whole_grid ? gridDim.x : 1) * blockDim.x);
-    for_each(threads, [&](int thread) {
-      for (int i = thread / WarpCrew::size; i < count; i += threads / WarpCrew::size) visit(WarpCrew(), i);
-    });
+    for (int i = warp(); i < count; i += warps()) visit(WarpCrew(), i);
+    barrier();
   }
   /// A crew's workspace takes the place of those of its threads, which are `Own`.
   template <class Workspace, class Own, class Visit>
   __device__ __forceinline__ void for_crews_with(int count, const Visit& visit) {
     static_assert(sizeof(Workspace) <= WarpCrew::size * sizeof(Own));
     Own* const first =
-        static_cast<Own*>(workspaces) + (blockIdx.x * blockDim.x + threadIdx.x) / WarpCrew::size * WarpCrew::size;
+        static_cast<Own*>(workspaces_) + (blockIdx.x * blockDim.x + threadIdx.x) / WarpCrew::size * WarpCrew::size;
     for_crews(count, kernels::Cost::heavy,
               [&](const WarpCrew& crew, int i) { visit(crew, i, *reinterpret_cast<Workspace*>(first)); });
   }
@@ -186,6 +205,24 @@ struct CudaTeam {
   __device__ __forceinline__ T read(const T& value) {
     return value;
   }
+
+ private:
+  __device__ __forceinline__ int warps() const { return blocks_ * static_cast<int>(blockDim.x / WarpCrew::size); }
+  __device__ __forceinline__ int warp() const {
+    return static_cast<int>(threadIdx.x / WarpCrew::size * blocks_ + (blocks_ == 1 ? 0 : blockIdx.x));
+  }
+
+  /// Only the first `lanes` threads of each warp take elements.
+  template <class Visit>
+  __device__ __forceinline__ void deal(int count, int lanes, const Visit& visit) {
+    const auto lane = static_cast<int>(threadIdx.x % WarpCrew::size);
+    for (int i = lane < lanes ? warp() * lanes + lane : count; i < count; i += warps() * WarpCrew::size) visit(i);
+    barrier();
+  }
+
+  void* workspaces_;
+  int blocks_;
+  bool narrowed_ = false;
 };
 
 }  // namespace clatter::backend

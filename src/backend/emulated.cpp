@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <numeric>
 #include <thread>
+#include <utility>
 
 #include "backend/emulated_team.hpp"
+#include "backend/team_shapes.hpp"
 #include "base/stopwatch.hpp"
 #include "clatter/errors.hpp"
 #include "kernels/stages/all.hpp"
@@ -34,9 +36,33 @@ void EmulatedTeam::run_phase(int count, const std::function<void(int)>& visit) {
     }
   }
   reads_.clear();
+  grid_barriers += static_cast<int>(threads_ > block_threads);
+}
+
+bool EmulatedTeam::narrow_for(int count) {
+  if (!reads_.empty()) throw Error("a kernel narrowed its team, with no barrier after a read");
+  if (count <= most_for_one_block) threads_ = std::min(threads_, block_threads);
+  return true;
+}
+
+void EmulatedTeam::widen() {
+  if (std::exchange(threads_, launched_) != launched_) once([] {});
+}
+
+void EmulatedTeam::sort(kernels::Key* keys, kernels::Key* sorted, int count) {
+  kernels::sort_by_merging(*this, keys, sorted, count, [](const kernels::Key* source, kernels::Key* target, int size) {
+    std::memmove(target, source, size * sizeof(kernels::Key));
+    std::sort(target, target + size);
+  });
+}
+
+void EmulatedTeam::scan(const int* values, int* sums, int count, kernels::Key* scratch) {
+  kernels::scan_by_runs(*this, values, sums, count, scratch);
 }
 
 namespace {
+
+constexpr int resident_blocks = 6;  // few, so that large worlds make each thread take several elements
 
 template <class Stage>
 struct Entry {
@@ -53,6 +79,7 @@ class EmulatedDevice final : public Device {
 
   void* allocate(std::size_t bytes) override {
     constexpr std::size_t alignment = 32;
+    ++traffic.allocations;
     const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
     const std::size_t used = (bytes + alignment - 1) / alignment * alignment;
     const std::size_t open = (used + page - 1) / page * page;
@@ -92,13 +119,25 @@ class EmulatedDevice final : public Device {
 
   void launch(const char* label, int stage, const kernels::State& state, int work) override {
     static constexpr auto table = kernels::Stages::table<Entry>();
-    constexpr int resident_blocks = 6;  // few, so that large worlds make each thread take several elements
     const base::Stopwatch watch;
     const Access access(*this, {});
     ++traffic.launches;
     team_.begin_launch(block_threads * blocks_for(work, resident_blocks));
     table.at(stage)(team_, state);
+    traffic.grid_barriers += std::exchange(team_.grid_barriers, 0);
     add_time(label, watch.seconds());
+  }
+
+  [[nodiscard]] int frame_capacity() const override { return resident_blocks * block_threads; }
+  void launch_frame(const kernels::State* state, kernels::Control* mailbox, int work) override {
+    const Access access(*this, {});
+    ++traffic.launches;
+    team_.begin_launch(block_threads * blocks_for_frame(work, resident_blocks));
+    team_.after_stage = [this, watch = base::Stopwatch()](const char* label) mutable {
+      add_time(label, std::exchange(watch, {}).seconds());
+    };
+    kernels::Frame::run<true>(team_, *state, *mailbox);
+    traffic.grid_barriers += std::exchange(team_.grid_barriers, 0);
   }
 
   /// The loop's arrays are poisoned first, as a block's shared memory would be.
@@ -107,18 +146,20 @@ class EmulatedDevice final : public Device {
     const base::Stopwatch watch;
     const Access access(*this, {});
     ++traffic.launches;
+    constexpr std::size_t shared_bytes = std::size_t{220} << 10U;  // about what an H100's processor has for them
+    const int sharing = worlds_per_processor(count, resident_blocks, shared_bytes / (loop_bytes + 1));
     for (int i = count; i-- > 0;) {
       const kernels::State& state = states[i];
       const kernels::LoopBytes bytes(state);
       const auto spoil = [&](void* memory, std::size_t size) {
-        if (bytes.total() <= loop_bytes) std::fill_n(static_cast<unsigned*>(memory), size / sizeof(unsigned), poison);
+        if (loop_bytes > 0) std::fill_n(static_cast<unsigned*>(memory), size / sizeof(unsigned), poison);
       };
       spoil(state.solver.bodies.start, bytes.solver_bodies);
       spoil(state.solver.motions.start, bytes.motions);
       spoil(state.solver.patches.start, bytes.patches);
       spoil(state.solver.wrenches.start, bytes.wrenches);
-      team_.begin_launch(block_threads);
-      kernels::Frame::run(team_, state, mailboxes[i]);
+      team_.begin_launch(block_threads / sharing);
+      kernels::Frame::run<true>(team_, state, mailboxes[i]);
     }
     add_time(kernels::Frame::label, watch.seconds());
   }
@@ -126,7 +167,13 @@ class EmulatedDevice final : public Device {
   void sort(const char* /*label*/, kernels::Key* keys, kernels::Key* sorted, Extent extent) override {
     ++traffic.launches;
     const Access access(*this, {keys, sorted, extent.count});
-    std::sort(sorted, std::copy_n(keys, *extent.count, sorted));
+    if (extent.seldom) {
+      team_.begin_launch(block_threads * blocks_for(extent.capacity, resident_blocks));
+      team_.sort(keys, sorted, *extent.count);
+      traffic.grid_barriers += std::exchange(team_.grid_barriers, 0);
+    } else {
+      std::sort(sorted, std::copy_n(keys, *extent.count, sorted));
+    }
     spoil_beyond(keys, extent);
     spoil_beyond(sorted, extent);
   }

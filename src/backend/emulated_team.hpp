@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "kernels/core/sort_and_scan.hpp"
 #include "kernels/frame.hpp"
 
 namespace clatter::backend {
@@ -23,7 +24,8 @@ class EmulatedTeam {
   explicit EmulatedTeam(int real_threads) : real_threads_(real_threads) {}
 
   void begin_launch(int threads) {
-    threads_ = threads;
+    threads_ = launched_ = threads;
+    after_stage = nullptr;
     reads_.clear();
   }
 
@@ -71,16 +73,21 @@ class EmulatedTeam {
     std::memcpy(reads_.back().seen.data(), &value, sizeof(T));
     return value;
   }
+  /// Throws if a value has just been read: the block that goes on could change it before a slow one has seen it.
+  bool narrow_for(int count);
+  void widen();
 
   template <class Stage>
   __attribute__((noinline)) void run_stage(const kernels::State& state) {
+    if (!reads_.empty()) once([] {});
     Stage::run(*this, state);
-    once([] {});
+    if (after_stage) after_stage(Stage::label);
   }
-  void sort(const kernels::Key* keys, kernels::Key* sorted, int count) {
-    kernels::sort_by_network(*this, keys, sorted, count);
-  }
-  void scan(const int* values, int* sums, int count) { kernels::scan_by_chunks(*this, values, sums, count); }
+  void sort(kernels::Key* keys, kernels::Key* sorted, int count);
+  void scan(const int* values, int* sums, int count, kernels::Key* scratch);
+
+  std::function<void(const char* label)> after_stage;
+  long long grid_barriers = 0;
 
  private:
   struct Read {
@@ -92,7 +99,7 @@ class EmulatedTeam {
   void run_phase(int count, const std::function<void(int)>& visit);
 
   int real_threads_;
-  int threads_ = block_threads;
+  int threads_ = block_threads, launched_ = block_threads;
   std::minstd_rand random_{1};  // NOLINT(bugprone-random-generator-seed): a fault must show again on the next run
   std::vector<int> order_;
   std::vector<Read> reads_;

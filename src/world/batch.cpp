@@ -24,6 +24,7 @@ Batch::Batch(std::span<const Scene> scenes, const RunOptions& options) {
   if (scenes.size() > limits::worlds)
     throw InputError(fmt::format("{} worlds are over the limit of {}; use fewer", scenes.size(), limits::worlds));
   shared_ = std::make_unique<Shared>(backend::open(options.backend, options.threads, options.device));
+  shared_->device->expect_many_arrays();
   worlds_.reserve(scenes.size());
   for (const Scene& scene : scenes) {
     try {

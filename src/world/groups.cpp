@@ -97,6 +97,7 @@ std::vector<model::Clock> Groups::clocks() const {
 }
 
 void Groups::split() {
+  whole_.storage.device.expect_many_arrays();
   Portion source{numbers_below(model_.bodies().size()), whole_.storage.read()};
   bodies_ = source.records.bodies;
   part_of_.assign(bodies_.size(), nullptr);

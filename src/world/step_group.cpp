@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "kernels/pipeline.hpp"
+#include "kernels/frame.hpp"
 #include "kernels/stages/all.hpp"
 
 namespace clatter::world {
@@ -43,21 +43,19 @@ class Group::Launcher {
     if (in_block_ != nullptr) {
       in_block_->run_stage(group_, ++stages_);
     } else {
-      // A crew takes each pair that needs new lists of probes, as some of them do in each collision step.
-      const int crews = std::is_same_v<Stage, kernels::UpdateContacts>
-                            ? std::min(storage_.host_control.params.probe_lists / 4, 1 << 24)
-                            : 0;
+      const int crews = std::is_same_v<Stage, kernels::UpdateContacts> ? group_.crew_work() : 0;
       storage_.device.launch(Stage::label, kernels::Stages::index_of<Stage>(), storage_.state,
-                             std::max(group_.work(loops), crews * kernels::crew_size));
+                             std::max(group_.work(loops), crews));
       if (observer_) storage_.host_control = storage_.device_control();
     }
     if (observer_) observer_(group_, Stage::label, loops || std::is_same_v<Stage, kernels::Pack>);
   }
   void sort(const char* label, int most) const {
     const kernels::State& state = storage_.state;
+    const bool seldom = std::string_view(label) == kernels::FindPairs::label;  // when a body has left its bounds
     if (in_block_ == nullptr)
       storage_.device.sort(label, state.sort.keys.start, state.sort.sorted.start,
-                           {&state.group.control.start->sort_count, most});
+                           {&state.group.control.start->sort_count, most, seldom});
   }
   void scan(const char* label, int most) const {
     if (in_block_ == nullptr) storage_.scan(label, most);
@@ -94,13 +92,20 @@ void Group::run_frame(Scheduler& scheduler, const Observer& observer) {
   run_once(scheduler, {});
 }
 
-/// Queues as many collision steps as the last frame took, and more if that was too few. Results do not depend on the
-/// guess.
+/// On a GPU the frame is one launch if that has a thread for each element. A larger group gains by a kernel for each
+/// stage, since the light ones fit more threads on a processor. It queues as many collision steps as the last frame
+/// took, and more if that was too few. Results do not depend on the guess.
 void Group::run_once(Scheduler& scheduler, const Observer& observer) {
   kernels::Control& control = storage.host_control;
   const bool in_block = storage.device.queues() && is_small() && backend::blocks_for(work(true), 2) == 1;
   if (in_block && !observer) {
     scheduler.run({this}, backend::Timed::as_frames);
+    return;
+  }
+  if (!observer && kernels::runs_in_one_launch(storage.state.model) && work(true) < storage.device.frame_capacity()) {
+    run_to_frame_end({this}, [&](const std::vector<Group*>& /*this_one*/) {
+      scheduler.launch_alone(*this, std::max(work(true), crew_work()));
+    });
     return;
   }
   const unsigned first_collision_step = control.collision_step;
@@ -124,6 +129,11 @@ int Group::work(bool in_substeps) const {
   if (!in_substeps) return elements;
   const int sums = state.model.match_by_lattice != 0 ? state.group.body_count * kernels::particle_sums : 0;
   return std::max({elements, sums, std::min(control.params.lists, 1 << 24) * kernels::tile_width});
+}
+
+/// A crew takes each pair that needs new lists of probes, as some of them do in each collision step.
+int Group::crew_work() const {
+  return std::min(storage.host_control.params.probe_lists / 4, 1 << 24) * kernels::crew_size;
 }
 
 bool Group::is_small() const {
@@ -167,6 +177,13 @@ void Scheduler::launch(const std::vector<Group*>& small, backend::Timed timed) {
                         timed);
   controls = mailboxes_.read(small.size());
   for (std::size_t i = 0; i < small.size(); ++i) small[i]->storage.host_control = controls[i];
+}
+
+void Scheduler::launch_alone(Group& group, int work) {
+  kernels::Control& control = group.storage.host_control;
+  device_.launch_frame(states_.assign(std::span(&group.storage.state, 1)), mailboxes_.assign(std::span(&control, 1)),
+                       work);
+  control = mailboxes_.at(0);
 }
 
 void Scheduler::run_stage(Group& group, int stage) {

@@ -38,6 +38,8 @@ class Group {
 
   /// About how many threads a stage can use, going by the last frame.
   [[nodiscard]] int work(bool in_substeps) const;
+  /// And how many the crews of UpdateContacts can.
+  [[nodiscard]] int crew_work() const;
   void run_once(Scheduler& scheduler, const Observer& observer);
 
   const model::Model& model_;
@@ -50,6 +52,8 @@ class Scheduler {
 
   /// Runs a frame of each. The small ones go side by side in one launch, and the others one after another.
   void run(const std::vector<Group*>& groups, backend::Timed timed);
+  /// Runs the rest of one group's frame in one launch, with threads for `work` elements.
+  void launch_alone(Group& group, int work);
   /// Runs one stage of one collision step, counted from 1, with the loop's arrays where the host can read them.
   void run_stage(Group& group, int stage);
 

@@ -20,11 +20,18 @@ int callers_device() {
   return device;
 }
 
-/// A grain takes a world off the path of one launch for each frame, so that Thrust sorts and scans. All is at rest,
-/// so no frame needs more collision steps or more room than the one before.
-Scene staged_scene() {
+/// All is at rest, so no frame needs more collision steps or more room than the one before.
+Scene scene_with_a_grain() {
   Scene scene = tower_scene(1);
   scene.grains = {{.name = "pea", .material = "m", .grains = {{.position = {0.2, 0.01, 0}, .radius = 0.01}}}};
+  return scene;
+}
+
+/// The general substep loop takes a world off the path of one launch for each frame, so that Thrust sorts and scans.
+Scene staged_scene() {
+  Scene scene = scene_with_a_grain();
+  scene.world.spacing = 0.02;
+  scene.world.shape_matching = ShapeMatching::particles;
   return scene;
 }
 
@@ -70,8 +77,9 @@ double launches_of_thrust() {
 }
 
 TEST_F(Cuda, ASteadyFrameWaitsOnceAndAllocatesNothing) {
-  for (const bool staged : {false, true}) {
-    World world(staged ? staged_scene() : tower_scene(2), {Backend::cuda});
+  for (const auto& [scene, staged] :
+       {std::pair(tower_scene(2), false), {scene_with_a_grain(), false}, {staged_scene(), true}}) {
+    World world(scene, {Backend::cuda});
     for (int frame = 0; frame < 3; ++frame) world.step();
     const ptxsim::Counts before = ptxsim::counts();
     const double thrust_before = launches_of_thrust();
@@ -79,12 +87,30 @@ TEST_F(Cuda, ASteadyFrameWaitsOnceAndAllocatesNothing) {
     EXPECT_EQ(ptxsim::counts().waits - before.waits, 1);
     EXPECT_EQ(ptxsim::counts().allocations, before.allocations);
     EXPECT_EQ(launches_of_thrust() > thrust_before, staged);
+    EXPECT_EQ(ptxsim::counts().launches - before.launches > 1, staged);
   }
 }
 
-/// A T4 holds 40 blocks of the frame's kernel.
+TEST_F(Cuda, TheTimeOfOneLaunchIsSharedOutAmongItsStages) {
+  World world(scene_with_a_grain(), {Backend::cuda});
+  world.step();
+  const auto seconds = world.statistics().stage_seconds;
+  for (const char* stage : {"bounds", "grid", "grains", "contacts", "patches", "substeps", "islands"})
+    EXPECT_TRUE(seconds.contains(stage)) << stage;
+}
+
+TEST_F(Cuda, ABatchAllocatesAndWaitsNoMoreForManyWorldsThanForOne) {
+  const auto cost_of = [](int worlds) {
+    const ptxsim::Counts before = ptxsim::counts();
+    const Batch batch(std::vector(worlds, tower_scene(2)), {Backend::cuda});
+    return std::pair(ptxsim::counts().allocations - before.allocations, ptxsim::counts().waits - before.waits);
+  };
+  EXPECT_EQ(cost_of(12), cost_of(1));
+}
+
+/// A T4 holds 160 of the narrowest blocks of the frame's kernel.
 TEST_F(Cuda, BlocksTakeFurtherWorldsOfALargeBatch) {
-  std::vector<Scene> scenes(43, tower_scene(1));
+  std::vector<Scene> scenes(163, tower_scene(1));
   scenes.back() = tower_scene(2);
   Batch gpu(scenes, {.device = 1});
   Batch cpu(scenes, {Backend::cpu});

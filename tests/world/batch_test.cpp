@@ -128,14 +128,32 @@ TEST(Traffic, SmallWorldsTakeOneLaunchAndOneWaitBetweenThem) {
   EXPECT_EQ(std::pair(one.launches, one.waits), std::pair(1LL, 1LL));
 }
 
-TEST(Traffic, ALargeWorldWaitsOnceAndCopiesOnlyItsCounts) {
+Scene row_of_balls(int count) {
   Scene scene = on_floor();
   scene.world.substeps = 32;
-  for (int i = 0; i < 1100; ++i) scene.bodies.push_back(ball("", {0.1 * i, 0.02, 0}));
-  World world(scene, {Backend::emulated});
+  for (int i = 0; i < count; ++i) scene.bodies.push_back(ball("", {0.1 * i, 0.02, 0}));
+  return scene;
+}
+
+TEST(Traffic, AWorldWithAThreadForEachElementIsOneLaunch) {
+  Scene in_a_glass = on_floor();
+  in_a_glass.bodies = {fixed(shaped("glass", cup(0.03, 0.05, 0.002), Vec3(0)))};
+  in_a_glass.grains = {{.material = "m", .grains = {{.position = {0, 0.012, 0}, .radius = 0.01}}}};
+  for (const Scene& scene : {row_of_balls(1100), in_a_glass}) {
+    World world(scene, {Backend::emulated});
+    const auto traffic = traffic_of_a_frame(world, world);
+    EXPECT_EQ(std::pair(traffic.launches, traffic.waits), std::pair(1LL, 1LL));
+    EXPECT_EQ(traffic.bytes, sizeof(kernels::State) + 2 * sizeof(kernels::Control));
+    EXPECT_TRUE(world.statistics().stage_seconds.contains("substeps"));
+  }
+}
+
+TEST(Traffic, ALargerWorldWaitsOnceAndCopiesOnlyItsCounts) {
+  World world(row_of_balls(1600), {Backend::emulated});
   const auto traffic = traffic_of_a_frame(world, world);
   EXPECT_EQ(traffic.waits, 1);
   EXPECT_EQ(traffic.bytes, 2 * sizeof(kernels::Control));
+  EXPECT_GT(traffic.launches, 1);
   EXPECT_LE(traffic.launches, 13 * 3);
 }
 

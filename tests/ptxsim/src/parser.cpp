@@ -17,10 +17,10 @@ namespace {
 Operand row(Bank bank, std::size_t index) { return {static_cast<unsigned>(index * sizeof(Row)), bank, true}; }
 
 std::optional<Operand> special(std::string_view name) {
-  constexpr std::string_view names[] = {"%tid.x",       "%tid.y",       "%tid.z",       "%ntid.x",  "%ntid.y",
-                                        "%ntid.z",      "%ctaid.x",     "%ctaid.y",     "%ctaid.z", "%nctaid.x",
-                                        "%nctaid.y",    "%nctaid.z",    "%laneid",      "%warpid",  "%lanemask_lt",
-                                        "%lanemask_le", "%lanemask_gt", "%lanemask_ge", "%envreg1", "%envreg2"};
+  constexpr std::string_view names[] = {
+      "%tid.x",       "%tid.y",       "%tid.z",       "%ntid.x",      "%ntid.y",   "%ntid.z",  "%ctaid.x",
+      "%ctaid.y",     "%ctaid.z",     "%nctaid.x",    "%nctaid.y",    "%nctaid.z", "%laneid",  "%warpid",
+      "%lanemask_lt", "%lanemask_le", "%lanemask_gt", "%lanemask_ge", "%envreg1",  "%envreg2", "%clock64"};
   static_assert(std::size(names) == frame_start);
   const auto* found = std::ranges::find(names, name);
   return found == std::end(names) ? std::nullopt : std::optional(row(specials, found - names));

@@ -43,7 +43,7 @@ struct alignas(64) Row {
 // clang-format off
 enum Special {
   tid_x, tid_y, tid_z, ntid_x, ntid_y, ntid_z, ctaid_x, ctaid_y, ctaid_z, nctaid_x, nctaid_y, nctaid_z,
-  laneid, warpid, lanemask_lt, lanemask_le, lanemask_gt, lanemask_ge, workspace_high, workspace_low,
+  laneid, warpid, lanemask_lt, lanemask_le, lanemask_gt, lanemask_ge, workspace_high, workspace_low, cycle_count,
   frame_start, dynamic_shared_start, special_count
 };
 // clang-format on
