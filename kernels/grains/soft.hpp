@@ -38,7 +38,7 @@ CLATTER_KERNEL void begin_group(Access<const Bodies> s, GrainGroup& group) {
 }
 
 /// The rigid motion that fits the body's grains best, `elapsed` seconds into the frame.
-CLATTER_CALLED Body summed_up(Access<const Bodies, const Grains> s, int index, float elapsed) {
+CLATTER_KERNEL Body summed_up(Access<const Bodies, const Grains> s, int index, float elapsed) {
   Body body = s.bodies()[index];
   const SubstepParams& params = s.control().params;
   const float time = elapsed - static_cast<float>(params.first) * params.h;

@@ -29,7 +29,7 @@ CLATTER_KERNEL Body current_body(Access<const Bodies, const Scan, const Solver, 
   return body;
 }
 
-CLATTER_KERNEL Sample sample_at(Access<const Bodies, const Scan, const Solver, const Impacts, const Grains> s,
+CLATTER_CALLED Sample sample_at(Access<const Bodies, const Scan, const Solver, const Impacts, const Grains> s,
                                 const SubstepParams& params, int body, int substep) {
   return sample_of(current_body(s, body, static_cast<float>(substep) * params.h), s.model().bodies[body]);
 }
