@@ -15,7 +15,7 @@ struct PatchWorkspace {
   Patch blank;
   Patch patches[most_patches];
   Candidate candidates[most_contacts];
-  SearchWorkspace stacks;
+  EdgeWorkspace stacks;
   Axis axes[separating_axes];
 };
 

@@ -23,7 +23,7 @@ CLATTER_KERNEL FeatureEdge box_edge(const vec3& half, int edge) {
 }
 
 /// The nodes that are still to be visited in a tree of feature edges, and in the search of one branch of it.
-struct SearchWorkspace {
+struct EdgeWorkspace {
   int tree[deepest_tree], branch[deepest_tree];
   Planes planes;  // of one particle
 };
@@ -51,7 +51,7 @@ class ParticleSearch {
   }
 
   /// Returns how far apart the two are at least, as far as these particles can tell.
-  CLATTER_KERNEL float run(SearchWorkspace& stacks) {
+  CLATTER_KERNEL float run(EdgeWorkspace& stacks) {
     if (own_.kind == ShapeKind::sphere) touch_particle(pose_.position, own_.half.x, vec3(0));
     if (own_.kind == ShapeKind::box) {
       for (int edge = 0; edge < box_edges; ++edge) walk(box_edge(own_.half, edge));
@@ -316,13 +316,13 @@ class ParticleSearch {
 /// Called, so that the two directions use the same stack.
 CLATTER_CALLED float search_one_way(Access<> s, const BodyModel& owner, const BodyModel& other,
                                     const PairFrame& pair_frame, bool flipped, Candidates& found,
-                                    SearchWorkspace& stacks) {
+                                    EdgeWorkspace& stacks) {
   return ParticleSearch(s, owner, other, pair_frame, flipped, found, stacks.planes).run(stacks);
 }
 
 /// Returns how far apart the two are at least.
 CLATTER_KERNEL float touch_shapes(Access<> s, const BodyModel& first, const BodyModel& second,
-                                  const PairFrame& pair_frame, Candidates& found, SearchWorkspace& stacks) {
+                                  const PairFrame& pair_frame, Candidates& found, EdgeWorkspace& stacks) {
   const float apart = field_distance(second, pair_frame.pose.position) - first.radius;
   if (apart > pair_frame.margin) return apart;
   const float clearance = search_one_way(s, first, second, pair_frame, false, found, stacks);
