@@ -41,16 +41,18 @@ else()
 endif()
 
 # The hot passes are built once for each instruction set, and chosen at run time.
-function(clatter_lanes name)
-  add_library(clatter_lanes_${name} OBJECT src/backend/cpu_lanes.cpp)
+function(clatter_lanes name source)
+  add_library(clatter_lanes_${name} OBJECT src/backend/${source})
   target_link_libraries(clatter_lanes_${name} PRIVATE clatter_flags xsimd)
   target_compile_definitions(clatter_lanes_${name} PRIVATE CLATTER_RUN_LANES=run_lanes_${name})
   target_compile_options(clatter_lanes_${name} PRIVATE ${ARGN})
   target_sources(clatter_engine PRIVATE $<TARGET_OBJECTS:clatter_lanes_${name}>)
 endfunction()
-clatter_lanes(baseline)
+clatter_lanes(baseline cpu_lanes.cpp)
 if(clatter_x86)
-  clatter_lanes(avx2 -mavx2)
+  clatter_lanes(avx2 cpu_lanes.cpp -mavx2)
+  # g++ 12 takes the undefined registers in its own intrinsics for uninitialised variables.
+  clatter_lanes(avx512 cpu_two_tiles.cpp -mavx512dq -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   target_compile_definitions(clatter_stages PRIVATE CLATTER_HAS_AVX2)
 endif()
 

@@ -6,9 +6,11 @@
 namespace clatter::kernels {
 
 /// Tells each of the two how fast the other is.
-CLATTER_KERNEL void spread_speed(Access<Scratch> s, const Pair& pair) {
-  atomic_max(s.scratch()[pair.first].neighbour_speed, bits_of(s.scratch()[pair.second].speed));
-  atomic_max(s.scratch()[pair.second].neighbour_speed, bits_of(s.scratch()[pair.first].speed));
+CLATTER_KERNEL void spread_speed(Access<Scratch> s, const PairBrief& pair) {
+  BodyScratch& one = s.scratch()[pair.first];
+  BodyScratch& other = s.scratch()[pair.second];
+  atomic_max(one.neighbour_speed, bits_of(other.speed));
+  atomic_max(other.neighbour_speed, bits_of(one.speed));
 }
 
 /// The margin has two parts. One covers the speed that a blow could give the body: that of its fastest neighbour in a

@@ -36,14 +36,24 @@ CLATTER_KERNEL void key_ends(const Pair& pair, int index, Key* keys) {
   keys[end + 1] = make_key(pair.second, end + 1);
 }
 
-CLATTER_KERNEL void adopt_pair(Access<Control, Sort, Pairs> s, int index) {
+/// Where the pair was before the search, or no_index. Pairs are sorted by their lower body, so those of which it is the
+/// lower are the last in its span.
+CLATTER_KERNEL int former_place(Access<const Grid, const Pairs> s, Key key) {
+  const Span span = s.grid().spans[high_of(key)];
+  if (span.first == span.last) return no_index;
+  int place = s.grid().ends[span.last - 1] / 2;
+  for (int count = lesser(span.last - span.first, place + 1); count > 1; count -= count / 2)
+    place -= count / 2 * static_cast<int>(key <= s.briefs()[place - count / 2].key());
+  return s.briefs()[place].key() == key ? place : no_index;
+}
+
+CLATTER_KERNEL void adopt_pair(Access<Control, const Grid, Sort, Pairs> s, int index) {
   const Key key = s.sort().sorted[index];
-  const Pair* old = s.pairs();
-  const int old_count = s.control().pair_count;
-  const int i = partition_point(old_count, [&](int k) { return old[k].key < key; });
+  const int i = former_place(s, key);
+  const bool known = i != no_index;
   Pair& pair = s.spare_pairs()[index];
-  const bool known = i < old_count && old[i].key == key;
-  pair = known ? old[i] : new_pair(s, key);
+  pair = known ? s.pairs()[i] : new_pair(s, key);
+  s.spare_briefs()[index] = known ? s.briefs()[i] : PairBrief{pair.first, pair.second, 0, 0};
   for (int k = 0; s.model().particles.enabled != 0 && k < 2; ++k)
     s.spare_lists()[2 * index + k] = known ? s.lists()[2 * i + k] : ParticleList{};
   pair.room = pair.patch_count;
@@ -57,7 +67,7 @@ CLATTER_KERNEL void adopt_pair(Access<Control, Sort, Pairs> s, int index) {
 struct AdoptPairs {
   static constexpr const char* label = "grid";
   template <class Team>
-  CLATTER_KERNEL static void run(Team& team, Access<Control, Sort, Pairs> s) {
+  CLATTER_KERNEL static void run(Team& team, Access<Control, const Grid, Sort, Pairs> s) {
     if (!rebuilding(team, s)) return;
     const int count = team.read(s.control().sort_count);
     team.once([&] { s.control().pool_used = 0; });

@@ -98,6 +98,12 @@ struct Lanes<float> {
     return value;
   }
   CLATTER_KERNEL static float first(float value) { return value; }
+  CLATTER_KERNEL static float at(float value, int /*lane*/) { return value; }
+  /// The lanes of value(0), value(1) and so on.
+  template <class Value>
+  CLATTER_KERNEL static float of(const Value& value) {
+    return value(0);
+  }
   /// These two round towards zero, and take what an int holds.
   CLATTER_KERNEL static float whole(float value) { return static_cast<float>(static_cast<int>(value)); }
   CLATTER_KERNEL static void store_whole(int* target, float value) { *target = static_cast<int>(value); }
@@ -106,12 +112,13 @@ struct Lanes<float> {
 /// The place of one element, or of a batch of neighbours, in its tile.
 template <class T>
 struct Slot {
+  using Value = T;
   int tile;
   int lane;
 
   CLATTER_KERNEL explicit Slot(int index)
       : tile(static_cast<int>(static_cast<unsigned>(index) / tile_width)),
-        lane(Lanes<T>::width == tile_width ? 0 : static_cast<int>(static_cast<unsigned>(index) % tile_width)) {}
+        lane(Lanes<T>::width >= tile_width ? 0 : static_cast<int>(static_cast<unsigned>(index) % tile_width)) {}
 
   CLATTER_KERNEL T operator()(const Column& column) const { return Lanes<T>::load(&column.lane[lane]); }
   CLATTER_KERNEL Vector<T> operator()(const VectorColumn& column) const {
@@ -149,6 +156,58 @@ struct Slot {
   CLATTER_KERNEL void put(Record* records, Row Record::* part, const IndexColumn& index, const Rotation<T>& q) const {
     Lanes<T>::scatter(records, part, (*this)(index), Quad<T>(q.x, q.y, q.z, q.w));
   }
+};
+
+/// The places of elements from any tiles. It is used as a Slot is, on the columns of the array's first tile.
+template <class T, class Tile>
+class Picked {
+ public:
+  using Value = T;
+
+  /// Lanes beyond `count` repeat the last element.
+  CLATTER_KERNEL Picked(const int* indices, int count) {
+    for (int k = 0; k < width; ++k) {
+      const Slot<float> at(indices[lesser(k, count - 1)]);
+      offsets_[k] = at.tile * sizeof(Tile) + at.lane * sizeof(float);
+    }
+  }
+
+  CLATTER_KERNEL T operator()(const Column& column) const {
+    return Lanes<T>::of([&](int k) CLATTER_LAMBDA { return *moved(&column.lane[0], k); });
+  }
+  CLATTER_KERNEL Vector<T> operator()(const VectorColumn& column) const {
+    return {(*this)(column.x), (*this)(column.y), (*this)(column.z)};
+  }
+  CLATTER_KERNEL void set(Column& column, const T& value) const {
+    for (int k = 0; k < width; ++k) *moved(&column.lane[0], k) = Lanes<T>::at(value, k);
+  }
+  template <class Record>
+  CLATTER_KERNEL Vector<T> vector(const Record* records, Row Record::* part, const IndexColumn& index) const {
+    const Quad<T> row = gather(records, part, index);
+    return {row.x, row.y, row.z};
+  }
+  template <class Record>
+  CLATTER_KERNEL Rotation<T> rotation(const Record* records, Row Record::* part, const IndexColumn& index) const {
+    const Quad<T> row = gather(records, part, index);
+    return {row.w, row.x, row.y, row.z};
+  }
+
+ private:
+  static constexpr int width = Lanes<T>::width;
+
+  template <class Element>
+  CLATTER_KERNEL Element* moved(Element* first, int k) const {
+    using Byte = std::conditional_t<std::is_const_v<Element>, const char, char>;
+    return reinterpret_cast<Element*>(reinterpret_cast<Byte*>(first) + offsets_[k]);
+  }
+  template <class Record>
+  CLATTER_KERNEL Quad<T> gather(const Record* records, Row Record::* part, const IndexColumn& index) const {
+    int indices[width];
+    for (int k = 0; k < width; ++k) indices[k] = *moved(&index.lane[0], k);
+    return Lanes<T>::gather(records, part, &indices[0]);
+  }
+
+  std::size_t offsets_[width];  // bytes
 };
 
 template <class T>

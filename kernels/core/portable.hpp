@@ -25,6 +25,17 @@ using Key = unsigned long long;  // the 64-bit type that CUDA's atomics take
 /// Keeps a seldom taken branch out of the way of the usual one.
 CLATTER_KERNEL bool rarely(bool condition) { return __builtin_expect(static_cast<long>(condition), 0) != 0; }
 
+/// Asks a CPU's cache for a record that will soon be needed. A GPU has other warps to run while one waits.
+template <class T>
+CLATTER_KERNEL void prefetch([[maybe_unused]] const T* record) {
+#ifndef __CUDACC__
+  constexpr unsigned line = 64;
+  const char* const bytes = reinterpret_cast<const char*>(record);
+  for (unsigned offset = 0; offset < sizeof(T); offset += line) __builtin_prefetch(bytes + offset);
+  if constexpr (sizeof(T) > alignof(T)) __builtin_prefetch(bytes + sizeof(T) - 1);
+#endif
+}
+
 // Atomics do arithmetic on integers alone, and no result depends on the order in which they land.
 #ifdef __CUDACC__
 template <class T>

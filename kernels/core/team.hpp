@@ -8,6 +8,40 @@ namespace clatter::kernels {
 /// What one element of a loop costs. The CPU uses it to tell whether the loop pays for threads.
 enum class Cost : int { light, heavy };
 
+/// The body of a loop whose records are scattered. A CPU calls `fetch` for an element a little before it visits it, on
+/// the same thread, so it may read what the visit may. It must change nothing.
+template <class Fetch, class Visit>
+struct Fetching {
+  Fetch fetch;
+  Visit visit;
+
+  template <class... Arguments>
+  CLATTER_KERNEL void operator()(int i, Arguments&... arguments) const {
+    visit(i, arguments...);
+  }
+};
+template <class Fetch, class Visit>
+CLATTER_KERNEL Fetching<Fetch, Visit> fetching(const Fetch& fetch, const Visit& visit) {
+  return {fetch, visit};
+}
+
+/// The body of a loop that passes over many elements. `chosen` is called once for each, and should have no branch: a
+/// CPU first lists the elements that it takes, and then visits those.
+template <class Chosen, class Visit>
+struct Choosing {
+  Chosen chosen;
+  Visit visit;
+
+  template <class... Arguments>
+  CLATTER_KERNEL void operator()(int i, Arguments&... arguments) const {
+    if (chosen(i)) visit(i, arguments...);
+  }
+};
+template <class Chosen, class Visit>
+CLATTER_KERNEL Choosing<Chosen, Visit> choosing(const Chosen& chosen, const Visit& visit) {
+  return {chosen, visit};
+}
+
 // A stage is a struct with a `label` and a `run(team, s)`, which every thread of the team executes.
 // The team has these members; each of those before `read` ends with a barrier.
 //

@@ -32,6 +32,8 @@ inline constexpr float most_speed_margin = 8.0F;  // ordinary margins; trial
 inline constexpr float most_struck_margin = 3.0F;  // ordinary margins; trial
 /// Slack in the grid's bounds. More means fewer rebuilds and more idle pairs.
 inline constexpr float padding_share = 0.4F;  // sizes; trial
+/// What a pair's slack loses in each collision step to cover rounding, which is some ten times less.
+inline constexpr float slack_rounding = 1e-5F;  // of its lever; derived
 /// Places beyond this share the grid's outermost cells, so that an index fits an int.
 inline constexpr double outermost_cell = 1e9;  // cells; derived
 

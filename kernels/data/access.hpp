@@ -56,6 +56,13 @@ class Access {
   CLATTER_KERNEL Seen<Pairs, Pair>* spare_pairs() const {
     return side(part(state_->pairs).pairs, 1 - control().pair_side).data();
   }
+  CLATTER_KERNEL Seen<Pairs, PairBrief>* briefs() const {
+    return side(part(state_->pairs).briefs, control().pair_side).data();
+  }
+  CLATTER_KERNEL Seen<Pairs, PairBrief>* spare_briefs() const {
+    return side(part(state_->pairs).briefs, 1 - control().pair_side).data();
+  }
+  CLATTER_KERNEL Seen<Pairs, Sweep>* sweeps() const { return part(state_->pairs).sweeps.data(); }
   CLATTER_KERNEL Seen<Pairs, Patch>* pool() const {
     return side(part(state_->pairs).pools, control().pair_side).data();
   }

@@ -30,6 +30,25 @@ struct Pair {
   int unused;
 };
 
+/// What the loops over all pairs need of one. It only saves work, so it is not kept in checkpoints.
+struct alignas(16) PairBrief {
+  int first, second;
+  float slack;  // while this is above their margins, a look at the pair would find that it still has no contact
+  float lever;  // how far a turn of the second by a radian can move the first, as the second sees it
+
+  CLATTER_KERNEL Key key() const { return make_key(lesser(first, second), greater(first, second)); }
+};
+
+/// How a body has moved in the last collision step.
+struct alignas(32) Sweep {
+  vec3 shift;
+  float angle;
+  float turning;  // how far that has moved its surface
+  float travel;   // of its middle
+  float depth;    // of its middle. It may have gone through something if it has come further
+  int unused;
+};
+
 /// A contact is `misaligned` 0 when its bodies are square to each other, as in a tower; this in a heap; and
 /// otherwise 1.
 inline constexpr int heaped = 2;
@@ -97,9 +116,7 @@ struct ContactSummary {
   int carried = no_index;  // the body that rests on the other here
   vec3 normal{0};          // from the second body to the first, in the world's axes
   ArmMoments arms[2]{};    // of the first and the second
-  int solver_body[2]{};    // of the particles' body and the field's
-  int queued = 0;          // 1 while it waits for the impact pass
-  int striking = 0;        // 1 while it has an impact in this round
+  
 };
 
 /// What one contact does to one body.

@@ -64,6 +64,7 @@ struct SubstepParams {
   int flat_lists;              // which come first among the lists
   int probe_lists;             // which come last
   float grain_kick_time = 0;   // step_grains sets it in its own copy, for each substep
+  int substep = 0, queue = 0;  // resolve_impacts does likewise, for each round
 
   CLATTER_KERNEL int first_probe_list() const { return lists - probe_lists; }
 };

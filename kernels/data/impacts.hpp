@@ -5,6 +5,13 @@
 
 namespace clatter::kernels {
 
+/// What every round asks of a contact. It is kept apart from the rest, so that a large heap's fit in the cache.
+struct Meeting {
+  int solver_body[2];  // of the particles' body and the field's
+  int queued;          // 1 while it waits for the impact pass
+  int striking;        // 1 while it has an impact in this round
+};
+
 struct Impact {
   Key priority;  // zero for none
   vec3 normal;

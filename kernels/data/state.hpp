@@ -58,6 +58,8 @@ struct Scan {
 /// particles and probes by Substeps too. Each has a current array and a spare one, between which Access chooses.
 struct Pairs {
   Array<Pair> pairs[2];
+  Array<PairBrief> briefs[2];
+  Array<Sweep> sweeps;  // by body, within Unpack
   Array<Patch> pools[2];
   Array<ParticleList> lists[2];  // two for each pair
   Array<ParticleTile> tiles[2];
@@ -92,7 +94,8 @@ struct Solver {
 /// Written by Substeps.
 struct Impacts {
   Array<int> queues[2];                        // of contacts
-  Array<Impact> found;                         // by contact; valid while its summary is `striking`
+  Array<Meeting> meetings;  // by contact. Pack writes them afresh
+  Array<Impact> found; // by contact; valid while its meeting is `striking`
   Array<ImpactSlot> slots;                     // by solver body
   Array<KinematicImpulse> kinematic_impulses;  // by track
   Array<LoggedImpact> log;

@@ -179,18 +179,19 @@ CLATTER_KERNEL void allow_for_probes(Access<const Bodies> s, const Pair& pair, c
 
 /// Whether the pair has a contact in this collision step. Most have none, and this is far less to fetch than their
 /// records.
-CLATTER_KERNEL bool takes_part(Access<const Scan> s, int pair) {
+CLATTER_KERNEL bool takes_part(Access<const Scan, const Pairs> s, int pair) {
   int active = 0;
   for (int run = 0; run < slot_count(s, 1); ++run)
     active += s.scan().tally[contact_part(s, run * s.control().pair_count + pair)];
+  prefetch(s.pairs() + pair * static_cast<long>(active > 0));
   return active > 0;
 }
 
 /// Numbers the pair's contacts that take part in this collision step, and sums each up.
 CLATTER_KERNEL void summarise_pair(Access<const Bodies, const Scratch, const Scan, const Pairs, Contacts> s,
                                    int index) {
-  if (!takes_part(s, index)) return;
   const Pair& pair = s.pairs()[index];
+  if (pair.active == 0) return;
   int number = contact_index(s, contact_slot(s, pair, index));
   for (int i = pair.first_patch; i < pair.first_patch + pair.patch_count; ++i) {
     if (s.pool()[i].active == 0) continue;

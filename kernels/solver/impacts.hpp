@@ -28,41 +28,9 @@ CLATTER_KERNEL Key priority_of(float share_of_substep, float speed, int contact)
                   static_cast<unsigned>(no_index - contact));
 }
 
-template <Loop kind>
-CLATTER_KERNEL Approach approach_of(Access<Pairs, const Contacts, Solver> s, const SubstepParams& params, int contact,
-                                    float from) {
-  if constexpr (has_particles(kind)) {
-    if (contact >= params.patches + params.first_probe_list())
-      return probe_approach(s, params, contact - params.patches, from);
-    if (contact >= params.patches) return list_approach(s, params, contact - params.patches, from);
-  }
-  return patch_approach(s, params, contact);
-}
-
-template <Loop kind>
-CLATTER_KERNEL bool find_impact(Access<Pairs, const Contacts, Solver, Impacts> s, const SubstepParams& params,
-                                int substep, int contact) {
-  Impact& impact = s.impacts().found[contact];
-  const int own = s.contacts().summaries[contact].solver_body[0];
-  const int field = s.contacts().summaries[contact].solver_body[1];
-  const float from = greater(struck_at(s, own, substep), struck_at(s, field, substep));
-  const Approach approach = approach_of<kind>(s, params, contact, from);
-  const float time = greater(approach.time, from);
-  if (!(approach.speed > 0) || time >= params.h) return false;
-  const vec3 velocity = vector_of(s.solver().motions[own].velocity) - vector_of(s.solver().motions[field].velocity);
-  impact.priority = priority_of(time / params.h, approach.speed, contact);
-  impact.normal = approach.normal;
-  impact.arm[0] = approach.arm;
-  impact.arm[1] = approach.arm + approach.between + velocity * time;
-  impact.time = time;
-  impact.arm_time = contact >= params.patches + params.first_probe_list() ? time : 0.0F;
-  impact.speed = approach.speed;
-  return true;
-}
-
 template <class Visit>
-CLATTER_KERNEL void for_dynamic_bodies_of(Access<const Contacts, const Solver> s, int contact, Visit visit) {
-  for (const int solver_body : s.contacts().summaries[contact].solver_body) {
+CLATTER_KERNEL void for_dynamic_bodies_of(Access<const Solver, const Impacts> s, int contact, Visit visit) {
+  for (const int solver_body : s.impacts().meetings[contact].solver_body) {
     if (recoils(s, solver_body)) visit(solver_body);
   }
 }
@@ -76,16 +44,66 @@ CLATTER_KERNEL void for_contacts_on(Access<const Solver> s, int solver_body, con
   }
 }
 
-template <Loop kind>
-CLATTER_KERNEL void propose_impact(Access<Pairs, Contacts, Solver, Impacts> s, const SubstepParams& params, int substep,
-                                   int contact) {
-  ContactSummary& summary = s.contacts().summaries[contact];
-  summary.queued = 0;
-  summary.striking = static_cast<int>(find_impact<kind>(s, params, substep, contact));
-  if (summary.striking != 0)
-    for_dynamic_bodies_of(s, contact, [&](int solver_body) {
-      atomic_max(s.impacts().slots[solver_body].priority, s.impacts().found[contact].priority);
+/// The time into the substep before which nothing can happen to the contact.
+CLATTER_KERNEL float free_from(Access<const Impacts> s, int contact, int substep) {
+  const Meeting& meeting = s.impacts().meetings[contact];
+  return greater(struck_at(s, meeting.solver_body[0], substep), struck_at(s, meeting.solver_body[1], substep));
+}
+
+/// Makes an impact of an approach that has some speed, and bids for its bodies.
+CLATTER_KERNEL void bid(Access<const Solver, Impacts> s, const SubstepParams& params, int contact,
+                        const Approach<float>& approach) {
+  const float time = greater(approach.time, free_from(s, contact, params.substep));
+  if (time >= params.h) return;
+  Meeting& meeting = s.impacts().meetings[contact];
+  const vec3 velocity = vector_of(s.solver().motions[meeting.solver_body[0]].velocity) -
+                        vector_of(s.solver().motions[meeting.solver_body[1]].velocity);
+  Impact& impact = s.impacts().found[contact];
+  impact.priority = priority_of(time / params.h, approach.speed, contact);
+  impact.normal = approach.normal;
+  impact.arm[0] = approach.arm;
+  impact.arm[1] = approach.arm + approach.between + velocity * time;
+  impact.time = time;
+  impact.arm_time = contact >= params.patches + params.first_probe_list() ? time : 0.0F;
+  impact.speed = approach.speed;
+  meeting.striking = 1;
+  for_dynamic_bodies_of(s, contact,
+                        [&](int solver_body) { atomic_max(s.impacts().slots[solver_body].priority, impact.priority); });
+}
+
+/// The search of a queue that holds nothing but patches.
+struct ProposePatches {
+  template <class T>
+  CLATTER_KERNEL static void run(Access<Solver, Impacts> s, const SubstepParams& params, int index) {
+    const int count = lesser(s.control().queued[params.queue] - index, int{Lanes<T>::width});
+    if (count <= 0) return;
+    const int* contacts = s.impacts().queues[params.queue].data() + index;
+    for (int k = 0; k < count; ++k) s.impacts().meetings[contacts[k]].queued = 0;
+    const Approach<T> all = patch_approach(s, params, Picked<T, PatchTile>(contacts, count));
+    Lanes<T>::for_each_set(T(0.0F) < all.speed, [&](int k) CLATTER_LAMBDA {
+      const auto one = [&](const Vector<T>& v) CLATTER_LAMBDA {
+        return vec3(Lanes<T>::at(v.x, k), Lanes<T>::at(v.y, k), Lanes<T>::at(v.z, k));
+      };
+      if (k < count)
+        bid(s, params, contacts[k],
+            {Lanes<T>::at(all.speed, k), Lanes<T>::at(all.time, k), one(all.normal), one(all.arm), one(all.between)});
     });
+  }
+};
+
+CLATTER_KERNEL void propose_impact(Access<Pairs, const Contacts, Solver, Impacts> s, const SubstepParams& params,
+                                   int index) {
+  const int contact = s.impacts().queues[params.queue][index];
+  if (contact < params.patches) {
+    ProposePatches::run<float>(s, params, index);
+    return;
+  }
+  s.impacts().meetings[contact].queued = 0;
+  const int list = contact - params.patches;
+  const float from = free_from(s, contact, params.substep);
+  const Approach<float> approach =
+      list < params.first_probe_list() ? list_approach(s, params, list, from) : probe_approach(s, params, list, from);
+  if (approach.speed > 0) bid(s, params, contact, approach);
 }
 
 /// Adds to the winner's list the impacts of its two bodies that happen at the same time. A third body comes with its
@@ -98,15 +116,14 @@ CLATTER_KERNEL void join_simultaneous(Access<const Contacts, const Solver, Impac
   const auto joined = [&](int solver_body) {
     bool any = false;
     for (int i = winner; i != no_index; i = found[i].next)
-      any = any || s.contacts().summaries[i].solver_body[0] == solver_body ||
-            s.contacts().summaries[i].solver_body[1] == solver_body;
+      any = any || s.impacts().meetings[i].solver_body[0] == solver_body ||
+            s.impacts().meetings[i].solver_body[1] == solver_body;
     return any;
   };
   const auto offer = [&](int contact) {
-    const ContactSummary& summary = s.contacts().summaries[contact];
-    if (contact == winner || summary.striking == 0 || count == most_joint_impacts) return;
+    if (contact == winner || s.impacts().meetings[contact].striking == 0 || count == most_joint_impacts) return;
     if ((found[contact].time - found[winner].time) * found[contact].speed >
-        simultaneous_slops * slop_share * size_of(s, summary))
+        simultaneous_slops * slop_share * size_of(s, s.contacts().summaries[contact]))
       return;
     bool free = true;
     for (int i = winner; i != no_index; i = found[i].next) free = free && i != contact;
@@ -125,7 +142,7 @@ CLATTER_KERNEL void join_simultaneous(Access<const Contacts, const Solver, Impac
 /// round. Any other queues itself again.
 CLATTER_KERNEL void resolve_if_first(Access<Control, const Bodies, Contacts, Solver, Impacts> s,
                                      const SubstepParams& params, int substep, int round, int contact) {
-  if (s.contacts().summaries[contact].striking == 0) return;
+  if (s.impacts().meetings[contact].striking == 0) return;
   const int next_queue = 1 - round % 2;
   bool won = true;
   for_dynamic_bodies_of(s, contact, [&](int solver_body) {
@@ -152,15 +169,22 @@ CLATTER_KERNEL void resolve_impacts(Team& team, Access<Control, const Bodies, Pa
     const int* contacts = s.impacts().queues[queue].data();
     const int count = team.read(s.control().queued[queue]);
     if (count == 0) break;
-    team.for_each(count, Cost::heavy, [&](int i) { propose_impact<kind>(s, params, substep, contacts[i]); });
+    SubstepParams search = params;
+    search.substep = substep;
+    search.queue = queue;
+    if constexpr (has_particles(kind)) {
+      team.for_each(count, Cost::heavy, [&](int i) { propose_impact(s, search, i); });
+    } else {
+      team.template for_lanes<ProposePatches>(count, s, search);
+    }
     if (!team.narrow_for(count)) break;
     if (round < rounds) {
       team.for_each(count, Cost::heavy, [&](int i) { resolve_if_first(s, params, substep, round, contacts[i]); });
     }
     team.for_each(count, [&](int i) {
       if (i == 0) s.control().queued[queue] = 0;
-      if (s.contacts().summaries[contacts[i]].striking == 0) return;
-      s.contacts().summaries[contacts[i]].striking = 0;
+      if (s.impacts().meetings[contacts[i]].striking == 0) return;
+      s.impacts().meetings[contacts[i]].striking = 0;
       for_dynamic_bodies_of(s, contacts[i],
                             [&](int solver_body) { atomic_store(s.impacts().slots[solver_body].priority, Key{0}); });
     });

@@ -53,8 +53,8 @@ struct ImpactSides {
   ImpactBody own, field;
 
   CLATTER_KERNEL ImpactSides(ImpulseData s, int contact)
-      : own(s, s.contacts().summaries[contact].solver_body[0], s.impacts().found[contact], 0),
-        field(s, s.contacts().summaries[contact].solver_body[1], s.impacts().found[contact], 1) {}
+      : own(s, s.impacts().meetings[contact].solver_body[0], s.impacts().found[contact], 0),
+        field(s, s.impacts().meetings[contact].solver_body[1], s.impacts().found[contact], 1) {}
 };
 
 CLATTER_KERNEL unsigned held_of(ImpulseData s, const ImpactBody& side) {
@@ -113,7 +113,7 @@ CLATTER_CALLED void find_response(ImpulseData s, int contact) {
 /// What all the impulses so far have added to the impact's velocity.
 CLATTER_KERNEL vec3 change_at(ImpulseData s, int contact) {
   const auto of_side = [&](int side) {
-    const int body = s.contacts().summaries[contact].solver_body[side];
+    const int body = s.impacts().meetings[contact].solver_body[side];
     if (!recoils(s, body)) return vec3(0);
     return s.impacts().slots[body].velocity_change +
            glm::cross(s.impacts().slots[body].turning_change, s.impacts().found[contact].arm[side]);
@@ -123,7 +123,7 @@ CLATTER_KERNEL vec3 change_at(ImpulseData s, int contact) {
 
 CLATTER_CALLED void count_in(ImpulseData s, int contact, vec3 impulse) {
   for (int side = 0; side < 2; ++side, impulse = -impulse) {
-    const ImpactBody one(s, s.contacts().summaries[contact].solver_body[side], s.impacts().found[contact], side);
+    const ImpactBody one(s, s.impacts().meetings[contact].solver_body[side], s.impacts().found[contact], side);
     if (!one.dynamic) continue;
     ImpactSlot& slot = s.impacts().slots[one.index];
     slot.velocity_change += one.velocity_change(impulse, slot.held);

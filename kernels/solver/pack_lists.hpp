@@ -67,7 +67,7 @@ CLATTER_KERNEL void write_list(Access<const Scan, Solver> s, int number, int ind
   at.set(tile.depth, list.count > 0 ? 0.0F : -4 * runaway);
 }
 
-CLATTER_KERNEL void pack_list(Access<const Bodies, const Scratch, const Scan, Pairs, Contacts, Solver> s,
+CLATTER_KERNEL void pack_list(Access<const Bodies, const Scratch, const Scan, Pairs, Contacts, Solver, Impacts> s,
                               const SubstepParams& params, int index) {
   const int number = params.patches + index;
   ContactSummary& summary = s.contacts().summaries[number];
@@ -79,8 +79,9 @@ CLATTER_KERNEL void pack_list(Access<const Bodies, const Scratch, const Scan, Pa
   list.misaligned = summary.misaligned;
 
   ListLanes lanes;
-  lanes.solver_body[0] = summary.solver_body[0] = solver_index(s, owner_of(summary));
-  lanes.solver_body[1] = summary.solver_body[1] = solver_index(s, field_of(summary));
+  lanes.solver_body[0] = solver_index(s, owner_of(summary));
+  lanes.solver_body[1] = solver_index(s, field_of(summary));
+  s.impacts().meetings[number] = {{lanes.solver_body[0], lanes.solver_body[1]}, 0, 0};
 
   if (field_model.kind == ShapeKind::plane) lanes.relevant = {0, 1, 0};
   const RelativePose pose(owner, field);

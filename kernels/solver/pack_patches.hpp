@@ -99,7 +99,17 @@ CLATTER_KERNEL float lever_share_of(Access<> s, const ContactSummary& contact) {
   return 0.5F + square_lever_excess * squareness * (1 + squareness) / 2;
 }
 
-CLATTER_KERNEL void pack_patch(Access<const Bodies, const Scratch, const Scan, Pairs, Contacts, Solver> s,
+CLATTER_KERNEL void fetch_patch(Access<const Pairs, const Contacts, const Solver> s, int index) {
+  struct Share {
+    Column columns[(sizeof(PatchTile) / sizeof(Column) + tile_width - 1) / tile_width - 1];
+  };
+  const Slot<float> at(index);
+  prefetch(s.pool() + s.contacts().places[index]);
+  prefetch(&s.contacts().summaries[index]);
+  prefetch(reinterpret_cast<const Share*>(&s.solver().patches[at.tile]) + at.lane);
+}
+
+CLATTER_KERNEL void pack_patch(Access<const Bodies, const Scratch, const Scan, Pairs, Contacts, Solver, Impacts> s,
                                const SubstepParams& params, int index) {
   Patch& patch = s.pool()[s.contacts().places[index]];
   ContactSummary& summary = s.contacts().summaries[index];
@@ -108,8 +118,9 @@ CLATTER_KERNEL void pack_patch(Access<const Bodies, const Scratch, const Scan, P
   const Body& owner = s.bodies()[owner_of(patch)];
   const Body& field = s.bodies()[field_of(patch)];
   PatchLanes lanes;
-  lanes.solver_body[0] = summary.solver_body[0] = solver_index(s, owner_of(patch));
-  lanes.solver_body[1] = summary.solver_body[1] = solver_index(s, field_of(patch));
+  lanes.solver_body[0] = solver_index(s, owner_of(patch));
+  lanes.solver_body[1] = solver_index(s, field_of(patch));
+  s.impacts().meetings[index] = {{lanes.solver_body[0], lanes.solver_body[1]}, 0, 0};
   lanes.normal = patch.flipped != 0 ? -summary.normal : summary.normal;
   lanes.lever_share = lever_share_of(s, summary);
   lanes.between = vec3(owner.position - field.position);

@@ -86,7 +86,7 @@ class Touches {
     products_ += arm * (deeper * weight);
   }
 
-  CLATTER_KERNEL Approach approach(const ListPlacement<float>& now) const {
+  CLATTER_KERNEL Approach<float> approach(const ListPlacement<float>& now) const {
     if (!(total_ > 0)) return {};
     // The line of least squares of place against depth leads from their mean to that edge.
     const float depth = depths_ / total_;
@@ -98,14 +98,14 @@ class Touches {
   }
 
  private:
-  Approach sum_;
+  Approach<float> sum_;
   float total_ = 0;
   float first_depth_ = 0;  // the rest are taken from it, so that they lose no digits
   float deepest_ = 0, depths_ = 0, squares_ = 0;
   vec3 products_{0};
 };
 
-CLATTER_KERNEL Approach approach_in(Access<const Pairs> s, const SubstepParams& params, const ListTile& tile,
+CLATTER_KERNEL Approach<float> approach_in(Access<const Pairs> s, const SubstepParams& params, const ListTile& tile,
                                     const Slot<float>& at, const ListPlacement<float>& now,
                                     const BoxField<float>& field, float from) {
   const mat3 axes(now.axes[0], now.axes[1], now.axes[2]);
@@ -150,7 +150,7 @@ CLATTER_KERNEL Approach approach_in(Access<const Pairs> s, const SubstepParams& 
 /// Nothing counts before `from`, when one of the two was last struck. That moved it back along its new path, perhaps
 /// into the other.
 
-CLATTER_KERNEL Approach list_approach(Access<const Pairs, const Solver> s, const SubstepParams& params, int index,
+CLATTER_KERNEL Approach<float> list_approach(Access<const Pairs, const Solver> s, const SubstepParams& params, int index,
                                       float from) {
   const Slot<float> at(index);
   const ListTile& tile = s.solver().lists[at.tile];

@@ -24,8 +24,8 @@ struct Placement {
 };
 
 /// Depths are those at the collision step's start plus their change, in which every term is small.
-template <class T>
-CLATTER_KERNEL Placement<T> place_patch(Access<const Solver> s, const PatchTile& patch, const Slot<T>& at) {
+template <class At, class T = typename At::Value>
+CLATTER_KERNEL Placement<T> place_patch(Access<const Solver> s, const PatchTile& patch, const At& at) {
   const Motion* motions = s.solver().motions.data();
   const Rotation<T> field_turn = at.rotation(motions, &Motion::turn, patch.solver_body[1]);
   const Vector<T> shift = at.vector(motions, &Motion::shift, patch.solver_body[0]) -
@@ -107,6 +107,8 @@ CLATTER_KERNEL Pressure<T> press(Access<Control, Contacts, Impacts> s, const Sub
 }
 
 struct Forces {
+  using Tile = PatchTile;
+
   template <class T>
   CLATTER_KERNEL static void run(Access<Control, Contacts, Solver, Impacts> s, const SubstepParams& params, int index) {
     const Slot<T> at(index);

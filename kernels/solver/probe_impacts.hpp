@@ -26,9 +26,10 @@ class ProbePaths {
   CLATTER_KERNEL ProbePaths(Access<const Pairs, const Contacts, const Solver> s, const SubstepParams& params, int index,
                             const ListPlacement<float>& now)
       : params_(params), view_(view_of(s, params, index, now)), records_(s.probes().records.data()) {
-    const ContactSummary& contact = s.contacts().summaries[params.patches + index];
-    const Motion& own = s.solver().motions[contact.solver_body[0]];
-    const Motion& other = s.solver().motions[contact.solver_body[1]];
+    const Slot<float> at(index);
+    const ListTile& tile = s.solver().lists[at.tile];
+    const Motion& own = s.solver().motions[*at(tile.solver_body[0])];
+    const Motion& other = s.solver().motions[*at(tile.solver_body[1])];
     const quat back = reversed(now.orientation);
     own_arm_ = rotate(back, now.arm[0]);
     field_arm_ = rotate(back, now.arm[1]);
@@ -146,7 +147,7 @@ class ProbePaths {
 };
 
 /// Nothing counts before `from`, when one of the two was last struck.
-CLATTER_KERNEL Approach probe_approach(Access<Pairs, const Contacts, const Solver> s, const SubstepParams& params,
+CLATTER_KERNEL Approach<float> probe_approach(Access<Pairs, const Contacts, const Solver> s, const SubstepParams& params,
                                        int index, float from) {
   const Slot<float> at(index);
   const ListTile& tile = s.solver().lists[at.tile];

@@ -62,18 +62,19 @@ CLATTER_KERNEL auto may_strike(const SubstepParams& params, T overlap, T closed)
   return greater(impact_step(params, greater(overlap, T(0.0F))), overlap * T(-impact_warning_share)) < closed;
 }
 
-CLATTER_KERNEL void queue_impact(Access<Control, Contacts, Impacts> s, int queue, int contact) {
-  if (atomic_exchange(s.contacts().summaries[contact].queued, 1) != 0) return;
+CLATTER_KERNEL void queue_impact(Access<Control, Impacts> s, int queue, int contact) {
+  if (atomic_exchange(s.impacts().meetings[contact].queued, 1) != 0) return;
   s.impacts().queues[queue][atomic_add(s.control().queued[queue], 1)] = contact;
 }
 
 /// A contact's first touch in this substep, in the world's axes.
+template <class T>
 struct Approach {
-  float speed = 0;  // zero when there is no impact
-  float time = 0;
-  vec3 normal{0};   // out of the field
-  vec3 arm{0};      // from the centre of the particles' body
-  vec3 between{0};  // from the field's centre to that one, when the substep began
+  T speed{0.0F};  // zero when there is no impact
+  T time{0.0F};
+  Vector<T> normal{T(0.0F)};   // out of the field
+  Vector<T> arm{T(0.0F)};      // from the centre of the particles' body
+  Vector<T> between{T(0.0F)};  // from the field's centre to that one, when the substep began
 };
 
 }  // namespace clatter::kernels

@@ -159,6 +159,8 @@ CLATTER_KERNEL void drift(Access<Control, Solver> s, const SubstepParams& params
 /// The two halves run apart when impacts or per-particle shape matching come between them.
 template <bool kicks, bool drifts>
 struct Verlet {
+  using Tile = SolverBodyTile;
+
   template <class T>
   CLATTER_KERNEL static void run(Access<Control, Solver> s, const SubstepParams& params, int index) {
     const Slot<T> at(index);

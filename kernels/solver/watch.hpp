@@ -62,18 +62,15 @@ CLATTER_CALLED bool has_entered(Access<const Bodies, const Scan, const Solver> s
 
 /// Runs before the bodies' poses are brought up to date.
 CLATTER_KERNEL void watch_crossing(Access<Control, const Bodies, const Scan, const Pairs, const Solver> s, int index) {
-  const Pair& pair = s.pairs()[index];
-  const auto travel_of = [&](int body) {
-    const Motion& motion = s.solver().motions[solver_index(s, body)];
-    return norm(vector_of(motion.shift)) + norm(vector_of(motion.turn)) * norm(s.model().bodies[body].middle);
-  };
-  const float travel = travel_of(pair.first) + travel_of(pair.second);
+  const int one = s.briefs()[index].first;
+  const int another = s.briefs()[index].second;
+  const float travel = s.sweeps()[one].travel + s.sweeps()[another].travel;
   const auto enters = [&](int body, int other) {
-    return travel > s.model().bodies[body].middle_depth && s.awake_dynamic(body) && is_solid(s.bodies()[other].mode) &&
+    return travel > s.sweeps()[body].depth && is_solid(s.bodies()[other].mode) &&
            s.model().bodies[body].radius <= (s.dynamic(other) ? s.model().bodies[other].radius : runaway) &&
            has_entered(s, body, other);
   };
-  if (enters(pair.first, pair.second) || enters(pair.second, pair.first))
+  if (enters(one, another) || enters(another, one))
     atomic_max(s.control().watch.crossing.worst, make_key(1, index));
 }
 

@@ -100,7 +100,7 @@ struct BeginCollisionStep {
       return;
     }
     if (is_heap(team.read(control.substep_control)) && team.read(control.begun) != control.collision_step)
-      for_pairs(team, s.group(), [&](int i) { spread_speed(s, s.pairs()[i]); });
+      for_pairs(team, s.group(), [&](int i) { spread_speed(s, s.briefs()[i]); });
     for_bodies(team, s.group(), [&](int body) { set_motion_margin(s, body); });
     team.once([&] { control.begun = control.collision_step; });
     if (team.read(control.rebuild) == 0) return;

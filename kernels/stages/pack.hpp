@@ -47,10 +47,15 @@ struct Pack {
     Control& control = s.control();
     if (team.read(control.halted) != 0) return;
     const int pair_count = team.read(control.pair_count);
-    team.for_each(greater(pair_count, s.model().action_count), [&](int i) {
-      if (i < pair_count) summarise_pair(s, i);
-      if (i < s.model().action_count) await_removal(s, s.model().actions[i]);
-    });
+    const auto fetch_pair = [&](int i) {
+      if (i < pair_count) prefetch(s.pool() + s.pairs()[i].first_patch);
+    };
+    team.for_each(greater(pair_count, s.model().action_count),
+                  choosing([&](int i) { return i < s.model().action_count || takes_part(s, i); },
+                           fetching(fetch_pair, [&](int i) {
+                             if (i < pair_count) summarise_pair(s, i);
+                             if (i < s.model().action_count) await_removal(s, s.model().actions[i]);
+                           })));
     for_bodies(team, s.group(), Cost::heavy, [&](int body) { weigh_contacts(s, body); });
     if (s.model().fixed_substeps == 0) {
       const int contacts = contact_index(s, slot_count(s, pair_count));
@@ -68,10 +73,13 @@ struct Pack {
       if (i > s.group().body_count && spare < tiles_for(params.bodies) * tile_width) pack_still_body(s, spare);
       if (i < s.group().body_count && s.awake(i)) pack_body(s, params, i);
     });
-    team.for_each(tiles_for(params.patches) * tile_width, Cost::heavy, [&](int i) {
+    const auto fetch = [&](int i) {
+      if (i < params.patches) fetch_patch(s, i);
+    };
+    team.for_each(tiles_for(params.patches) * tile_width, Cost::heavy, fetching(fetch, [&](int i) {
       if (i < params.patches) pack_patch(s, params, i);
       if (i >= params.patches) write_patch(s, i, Patch{}, PatchLanes{});
-    });
+    }));
     if (params.lists == 0) return;
     team.for_each(tiles_for(params.lists) * tile_width, Cost::heavy, [&](int i) {
       if (params.probe_lists > 0) clear_probe_lane(s, i);

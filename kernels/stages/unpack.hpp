@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/grains/unpack.hpp"
+#include "kernels/narrowphase/pair_slack.hpp"
 #include "kernels/output/samples.hpp"
 #include "kernels/solver/pack_lists.hpp"
 #include "kernels/solver/pack_patches.hpp"
@@ -55,15 +56,20 @@ struct Unpack {
     const int substep = team.read(control.substep);
     const bool frame_ends = substep == params.substeps;
     const float elapsed = static_cast<float>(substep - params.first) * params.h;
-    if (number_of(team.read(control.top_speed)) * elapsed > s.model().least_middle_depth / 2)
-      for_pairs(team, s.group(), [&](int i) { watch_crossing(s, i); });
+    const bool fast = number_of(team.read(control.top_speed)) * elapsed > s.model().least_middle_depth / 2;
+    for_bodies(team, s.group(), [&](int body) { s.sweeps()[body] = sweep_of(s, body); });
+    for_pairs(team, s.group(),
+              choosing([&](int i) { return use_slack(s, i) && fast; }, [&](int i) { watch_crossing(s, i); }));
     if (s.model().grains.count > 0) unpack_grains(team, s);
     for_bodies(team, s.group(), [&](int body) { unpack_body(s, body, static_cast<float>(substep) * params.h); });
-    team.for_each(params.patches + params.lists, [&](int i) {
+    const auto fetch = [&](int i) {
+      if (i < params.patches) fetch_patch(s, i);
+    };
+    team.for_each(params.patches + params.lists, fetching(fetch, [&](int i) {
       i < params.patches ? unpack_patch(s, i, frame_ends) : unpack_list(s, params, i - params.patches, frame_ends);
       watch_overlap(s, params, i);
       if (frame_ends) note_depth(s, s.contacts().summaries[i], params.substeps);
-    });
+    }));
     if (frame_ends) watch_energy(team, s);
     team.once([&] {
       raise_contact_alarms(s);

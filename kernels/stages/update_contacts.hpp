@@ -3,6 +3,7 @@
 
 #include "kernels/narrowphase/deep_overlap.hpp"
 #include "kernels/narrowphase/list_pools.hpp"
+#include "kernels/narrowphase/pair_slack.hpp"
 #include "kernels/narrowphase/probe_lists.hpp"
 #include "kernels/solver/wake.hpp"
 
@@ -18,7 +19,8 @@ CLATTER_KERNEL void refresh_pair(Access<Control, Bodies, const Scratch, Pairs, C
   const BodyMode second = s.bodies()[pair.second].mode;
   const bool awake = first == BodyMode::awake || second == BodyMode::awake;
   if (!awake && pair.built_margin >= 0) return;  // a new pair may be a static body added beside a sleeper
-  const float margin = s.scratch()[pair.first].motion_margin + s.scratch()[pair.second].motion_margin;
+  const float margin = margin_of(s, s.briefs()[index]);
+  if (is_clear(s, index, margin)) return;
   if (!(has_lists(s, pair) ? update_lists_or_patches(s, index, margin, workspace)
                            : update_patches(s, pair, margin, workspace.patches)))
     return;
@@ -30,9 +32,16 @@ CLATTER_KERNEL void refresh_pair(Access<Control, Bodies, const Scratch, Pairs, C
 
 CLATTER_KERNEL void tally_pair(Access<Scan, const Pairs> s, int index) {
   const Pair& pair = s.pairs()[index];
+  s.scan().tally[contact_part(s, contact_slot(s, pair, index))] = pair.active;
+}
+
+/// Counts no contact for the pair so far, and returns whether it may have one.
+CLATTER_KERNEL bool needs_look(Access<const Scratch, Scan, const Pairs> s, int index) {
   for (int run = 0; run < slot_count(s, 1); ++run)
     s.scan().tally[contact_part(s, run * s.control().pair_count + index)] = 0;
-  s.scan().tally[contact_part(s, contact_slot(s, pair, index))] = pair.active;
+  const bool needed = s.briefs()[index].slack <= margin_of(s, s.briefs()[index]);
+  prefetch(s.pairs() + index * static_cast<long>(needed));
+  return needed;
 }
 
 /// Grains push on a body through one more wrench, after those of its contacts.
@@ -63,12 +72,14 @@ CLATTER_KERNEL void refresh_pairs(Team& team, Access<Control, Bodies, const Scra
   const Key* relistings = s.contacts().relistings.data();
   int& queued = s.control().probe_queues.relistings;
   for (bool again = false;; again = true) {
-    team.template for_each_with<PairWorkspace>(count, [&](int i, PairWorkspace& workspace) {
-      const int index = again ? high_of(relistings[i]) : i;
-      if (index == no_index) return;
-      refresh_pair(s, index, workspace);
-      tally_pair(s, index);
-    });
+    const auto pair_of = [&](int i) { return again ? high_of(relistings[i]) : i; };
+    team.template for_each_with<PairWorkspace>(
+        count, choosing([&](int i) { return pair_of(i) != no_index && needs_look(s, pair_of(i)); },
+                        fetching([&](int i) { prefetch(s.pool() + s.pairs()[pair_of(i)].first_patch); },
+                                 [&](int i, PairWorkspace& workspace) {
+                                   refresh_pair(s, pair_of(i), workspace);
+                                   tally_pair(s, pair_of(i));
+                                 })));
     if (again) return;
     count = team.read(queued);
     if (count == 0) return;

@@ -1,5 +1,8 @@
 // The CPU back end: vector lanes for the hot passes, and threads for any loop long enough to pay for them.
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <new>
@@ -25,19 +28,18 @@ struct Label {
 };
 constexpr auto stage_labels = kernels::Stages::table<Label>();
 
-bool has_avx2() {
-#ifdef CLATTER_HAS_AVX2
-  return __builtin_cpu_supports("avx2");
-#else
-  return false;
-#endif
-}
+struct InstructionSet {
+  const char* name;
+  LaneFunction lanes;
+};
 
-LaneFunction lane_function([[maybe_unused]] bool baseline) {
+InstructionSet instruction_set([[maybe_unused]] bool baseline) {
 #ifdef CLATTER_HAS_AVX2
-  if (!baseline && has_avx2()) return &run_lanes_avx2;
+  if (!baseline && __builtin_cpu_supports("avx512dq"))
+    return {"AVX-512", &run_lanes_avx512};
+  if (!baseline && __builtin_cpu_supports("avx2")) return {"AVX2", &run_lanes_avx2};
 #endif
-  return &run_lanes_baseline;
+  return {"baseline instructions", &run_lanes_baseline};
 }
 
 /// One thread's time by stage. A sort or a scan counts towards the stage after it.
@@ -51,6 +53,38 @@ class Laps {
   base::Stopwatch watch_;
 };
 
+/// Visits the elements element(0) to element(count - 1).
+template <class Element, class Visit, class... Workspace>
+CLATTER_KERNEL void visit_all(int count, const Element& element, const Visit& visit, Workspace&... workspace) {
+  if constexpr (requires { visit.fetch; }) {
+    constexpr int lead = 8;  // by trial
+    for (int i = -lead; i < count; ++i) {
+      if (i + lead < count) visit.fetch(element(i + lead));
+      if (i >= 0) visit(element(i), workspace...);
+    }
+  } else {
+    for (int i = 0; i < count; ++i) visit(element(i), workspace...);
+  }
+}
+
+template <class Visit, class... Workspace>
+CLATTER_KERNEL void visit_range(int begin, int end, const Visit& visit, Workspace&... workspace) {
+  if constexpr (requires { visit.chosen; }) {
+    constexpr int most = 512;
+    int listed[most];
+    while (begin < end) {
+      int count = 0;
+      for (const int last = std::min(end, begin + most); begin < last; ++begin) {
+        listed[count] = begin;
+        count += static_cast<int>(visit.chosen(begin));
+      }
+      visit_all(count, [&](int i) { return listed[i]; }, visit.visit, workspace...);
+    }
+  } else {
+    visit_all(end - begin, [&](int i) { return begin + i; }, visit, workspace...);
+  }
+}
+
 class CpuTeam {
  public:
   CpuTeam(base::Threads& threads, LaneFunction lanes, Laps* laps = nullptr)
@@ -61,9 +95,7 @@ class CpuTeam {
     // Each piece is some 5 microseconds of work or more, several times what handing it over costs.
     const bool light = cost == Cost::light;
     threads_.split(count, light ? 512 : 32, light ? base::Threads::Shares::fixed : base::Threads::Shares::balanced,
-                   [&](int begin, int end) __attribute__((noinline)) {
-                     for (int i = begin; i < end; ++i) visit(i);
-                   });
+                   [&](int begin, int end) __attribute__((noinline)) { visit_range(begin, end, visit); });
   }
   template <class Visit>
   void for_each(int count, const Visit& visit) {
@@ -71,9 +103,9 @@ class CpuTeam {
   }
   template <class Workspace, class Visit>
   void for_each_with(int count, const Visit& visit) {
-    for_each(count, Cost::heavy, [&](int i) {
+    threads_.split(count, 32, base::Threads::Shares::balanced, [&](int begin, int end) __attribute__((noinline)) {
       Workspace workspace;
-      visit(i, workspace);
+      visit_range(begin, end, visit, workspace);
     });
   }
   template <class Visit>
@@ -117,8 +149,8 @@ class CpuTeam {
     Stage::run(*this, state);
     if (laps_ != nullptr) laps_->end(kernels::Stages::index_of<Stage>());
   }
-  static void sort(kernels::Key* keys, kernels::Key* sorted, int count) {
-    radix_sort(std::span(keys, count), std::span(sorted, count));
+  void sort(kernels::Key* keys, kernels::Key* sorted, int count) {
+    radix_sort(threads_, std::span(keys, count), std::span(sorted, count));
   }
   static void scan(const int* values, int* sums, int count, kernels::Key* /*scratch*/ = nullptr) {
     std::exclusive_scan(values, values + count, sums, 0);
@@ -138,13 +170,21 @@ struct Entry {
 
 class CpuDevice final : public Device {
  public:
-  CpuDevice(int threads, bool baseline) : threads_(threads), lanes_(lane_function(baseline)), baseline_(baseline) {}
+  CpuDevice(int threads, bool baseline) : threads_(threads), lanes_(instruction_set(baseline).lanes), baseline_(baseline) {}
 
   [[nodiscard]] Backend kind() const override { return baseline_ ? Backend::baseline : Backend::cpu; }
   [[nodiscard]] bool queues() const override { return false; }
 
-  void* allocate(std::size_t bytes) override { return ::operator new(bytes, cache_line); }
-  void release(void* memory) noexcept override { ::operator delete(memory, cache_line); }
+  void* allocate(std::size_t bytes) override {
+    // A heap's records are fetched from all over its arrays, which with small pages misses the TLB.
+    const std::size_t alignment = bytes < huge_page / 2 ? cache_line : huge_page;
+    const std::size_t size = (bytes + alignment - 1) / alignment * alignment;
+    void* const memory = std::aligned_alloc(alignment, size);
+    if (memory == nullptr) throw std::bad_alloc();
+    if (alignment == huge_page) madvise(memory, size, MADV_HUGEPAGE);  // only a hint
+    return memory;
+  }
+  void release(void* memory) noexcept override { std::free(memory); }
   void upload(void* target, const void* source, std::size_t bytes) override { std::memcpy(target, source, bytes); }
   void download(void* target, const void* source, std::size_t bytes) override { std::memcpy(target, source, bytes); }
   void copy(void* target, const void* source, std::size_t bytes) override { std::memcpy(target, source, bytes); }
@@ -187,7 +227,7 @@ class CpuDevice final : public Device {
   void sort(const char* label, kernels::Key* keys, kernels::Key* sorted, Extent extent) override {
     if (*extent.count == 0) return;
     const base::Stopwatch watch;
-    CpuTeam::sort(keys, sorted, *extent.count);
+    threads_.enter([&] { CpuTeam(threads_, lanes_).sort(keys, sorted, *extent.count); });
     add_time(label, watch.seconds());
   }
 
@@ -198,7 +238,8 @@ class CpuDevice final : public Device {
   }
 
  private:
-  static constexpr std::align_val_t cache_line{64};
+  static constexpr std::size_t cache_line = 64;
+  static constexpr std::size_t huge_page = 2U << 20U;
 
   base::Threads threads_;
   base::Threads alone_{1};  // it has no state to share, so any number of threads can each be it
@@ -212,7 +253,7 @@ std::unique_ptr<Device> open_cpu(int threads, bool baseline) { return std::make_
 
 std::string describe_cpu(bool baseline) {
   const int threads = base::Threads::usable();
-  return std::string(!baseline && has_avx2() ? "AVX2" : "baseline instructions") + ", up to " +
+  return std::string(instruction_set(baseline).name) + ", up to " +
          std::to_string(threads) + (threads == 1 ? " thread" : " threads");
 }
 

@@ -12,5 +12,6 @@ using LaneFunction = void (*)(int pass, const kernels::State& state, const kerne
 void run_lanes_baseline(int pass, const kernels::State& state, const kernels::SubstepParams& params, int begin,
                         int end);
 void run_lanes_avx2(int pass, const kernels::State& state, const kernels::SubstepParams& params, int begin, int end);
+void run_lanes_avx512(int pass, const kernels::State& state, const kernels::SubstepParams& params, int begin, int end);
 
 }  // namespace clatter::backend

@@ -17,7 +17,8 @@ struct WideMask {
   friend CLATTER_KERNEL bool any(WideMask mask) { return xsimd::any(mask.bits); }
 };
 
-template <class Arch>
+/// With a `tile_bytes`, the batch spans two neighbouring tiles of that size.
+template <class Arch, std::size_t tile_bytes = 0>
 struct Wide {
   using Batch = xsimd::batch<float, Arch>;
   using Mask = WideMask<Arch>;
@@ -59,7 +60,10 @@ struct Wide {
 #endif
 
   // x86 defines its minimum and maximum as exactly the comparisons that the scalar versions make.
-#if defined(__AVX2__)
+#if defined(__AVX512F__)
+  friend CLATTER_KERNEL Wide lesser(Wide a, Wide b) { return Wide(Batch(_mm512_min_ps(a.value, b.value))); }
+  friend CLATTER_KERNEL Wide greater(Wide a, Wide b) { return Wide(Batch(_mm512_max_ps(a.value, b.value))); }
+#elif defined(__AVX2__)
   friend CLATTER_KERNEL Wide lesser(Wide a, Wide b) { return Wide(Batch(_mm256_min_ps(a.value, b.value))); }
   friend CLATTER_KERNEL Wide greater(Wide a, Wide b) { return Wide(Batch(_mm256_max_ps(a.value, b.value))); }
 #elif defined(__SSE2__)
@@ -219,6 +223,13 @@ struct Lanes<Wide<Arch>> {
 #endif
   }
   CLATTER_KERNEL static float first(const T& value) { return value.value.get(0); }
+  CLATTER_KERNEL static float at(const T& value, int lane) { return value.value.get(lane); }
+  template <class Value>
+  CLATTER_KERNEL static T of(const Value& value) {
+    return [&]<int... lane>(std::integer_sequence<int, lane...>) CLATTER_LAMBDA {
+      return T(typename T::Batch{value(lane)...});
+    }(std::make_integer_sequence<int, width>());
+  }
   CLATTER_KERNEL static T whole(const T& value) { return T(xsimd::to_float(xsimd::to_int(value.value))); }
   CLATTER_KERNEL static void store_whole(int* target, const T& value) {
     xsimd::to_int(value.value).store_unaligned(target);
@@ -228,6 +239,6 @@ struct Lanes<Wide<Arch>> {
 }  // namespace clatter::kernels
 
 /// GLM asks this before it takes a dot or a cross product.
-template <class Arch>
+template <class Arch, std::size_t tile_bytes>
 // NOLINTNEXTLINE(bugprone-std-namespace-modification): the standard allows this one
-struct std::numeric_limits<clatter::kernels::Wide<Arch>> : std::numeric_limits<float> {};
+struct std::numeric_limits<clatter::kernels::Wide<Arch, tile_bytes>> : std::numeric_limits<float> {};

@@ -40,7 +40,9 @@ void Storage::reserve_bodies(std::size_t count) {
   arrays.reserve(state.bodies, count, kept);
   arrays.reserve(state.grid.bounds, count, placed);
   arrays.reserve(state.grid.spans, count, placed);
+  arrays.write(state.grid.spans, std::vector<kernels::Span>(count - placed), placed);
   arrays.reserve(state.scratch, count);
+  arrays.reserve(state.pairs.sweeps, count);
   arrays.reserve(state.grid.cells, count);  // these three are written afresh by the rebuild that new bodies cause
   arrays.reserve(state.grid.residents, count);
   state.model.bucket_count = buckets_for(count);
@@ -60,8 +62,10 @@ void Storage::reserve_bodies(std::size_t count) {
 void Storage::reserve_pairs(int capacity) {
   const std::size_t count = capacity;
   const std::size_t kept = host_control.pair_count;
-  for (int side = 0; side < 2; ++side)
+  for (int side = 0; side < 2; ++side) {
     arrays.reserve(state.pairs.pairs[side], count, side == host_control.pair_side ? kept : 0);
+    arrays.reserve(state.pairs.briefs[side], count, side == host_control.pair_side ? kept : 0);
+  }
   arrays.reserve(state.grid.ends, 2 * count, 2 * kept);
   arrays.reserve(state.contacts.live_ends, 2 * count);
   const int keys = std::max({2 * capacity, state.group.body_count, state.model.grains.count});
@@ -91,6 +95,7 @@ void Storage::reserve_contacts() {
   arrays.reserve(state.solver.wrenches, kernels::wrench_capacity(state));
   arrays.reserve(state.solver.wrench_contact, 2 * count + state.group.body_count);
   for (kernels::Array<int>& queue : state.impacts.queues) arrays.reserve(queue, count);
+  arrays.reserve(state.impacts.meetings, count);
   arrays.reserve(state.impacts.found, count);
 }
 
@@ -307,6 +312,9 @@ void Storage::write_records(const Persistent& persistent) {
   arrays.write(state.bodies, persistent.bodies);
   arrays.write(state.grid.bounds, persistent.bounds);
   arrays.write(state.pairs.pairs[host_control.pair_side], persistent.pairs);
+  std::vector<kernels::PairBrief> briefs;
+  for (const kernels::Pair& pair : persistent.pairs) briefs.push_back({pair.first, pair.second, 0, 0});
+  arrays.write(state.pairs.briefs[host_control.pair_side], briefs);
   arrays.write(state.grid.spans, persistent.spans);
   arrays.write(state.grid.ends, persistent.ends);
   arrays.write(state.pairs.pools[host_control.pair_side], persistent.pool);
