@@ -2,6 +2,7 @@
 // A body lives in the one cell that holds its centre, at the first level whose cells are as large as it is.
 #pragma once
 
+#include "kernels/core/batched.hpp"
 #include "kernels/data/access.hpp"
 
 namespace clatter::kernels {
@@ -103,14 +104,38 @@ CLATTER_KERNEL bool may_touch(Access<const Bodies> s, int a, int b) {
   return ignored == 0 && (s.dynamic(a) || s.dynamic(b));
 }
 
-/// Counts every pair and stores those that fit. Returns false once there are more than the world may have.
-CLATTER_KERNEL bool report_pair(Access<Control, const Bodies, Sort> s, int a, int b) {
-  if (!may_touch(s, a, b)) return true;
-  const Key slot = atomic_add(s.control().pairs_found, Key{1});
-  if (slot < static_cast<Key>(s.group().pair_capacity))
-    s.sort().keys[static_cast<int>(slot)] = make_key(lesser(a, b), greater(a, b));
-  return slot <= s.group().pair_limit;
-}
+/// Takes the bodies that one has found. It counts every pair, and stores those that fit.
+class PairReport {
+ public:
+  CLATTER_KERNEL PairReport(Access<Control, const Bodies, Sort> s, int body)
+      : s_(s), body_(body), others_(Put{s, body, &within_limit_}) {}
+
+  /// Returns false once there are more than the world may have.
+  CLATTER_KERNEL bool add(int other) {
+    others_.add(other, may_touch(s_, body_, other));
+    return within_limit_;
+  }
+  CLATTER_KERNEL void flush() { others_.flush(); }
+
+ private:
+  struct Put {
+    Access<Control, Sort> s;
+    int body;
+    bool* within_limit;
+
+    CLATTER_KERNEL void operator()(const int* others, int count) const {
+      const Key first = atomic_add(s.control().pairs_found, static_cast<Key>(count));
+      *within_limit = first <= s.group().pair_limit;
+      for (int i = 0; i < count && first + i < static_cast<Key>(s.group().pair_capacity); ++i)
+        s.sort().keys[static_cast<int>(first) + i] = make_key(lesser(body, others[i]), greater(body, others[i]));
+    }
+  };
+
+  Access<const Bodies> s_;
+  int body_;
+  bool within_limit_ = true;
+  Batched<int, Put> others_;
+};
 
 /// Calls visit(body) for those below `below` that live in the cell and overlap `bounds`, until it returns false.
 template <class Visit>
@@ -157,7 +182,7 @@ CLATTER_KERNEL void for_neighbours(Access<const Bodies, const Grid> s, const Bou
   }
 }
 
-CLATTER_KERNEL void search_planes(Access<Control, const Bodies, const Grid, Sort> s, int body) {
+CLATTER_KERNEL void search_planes(Access<const Bodies, const Grid> s, int body, PairReport& report) {
   const Bounds bounds = s.grid().bounds[body];
   for (int i = 0; i < s.model().plane_count; ++i) {
     const Body& plane = s.bodies()[s.model().planes[i]];
@@ -165,30 +190,36 @@ CLATTER_KERNEL void search_planes(Access<Control, const Bodies, const Grid, Sort
     const dvec3 normal = rotate(plane.orientation, dvec3(0, 1, 0));
     const double height = glm::dot((bounds.low + bounds.high) * 0.5 - plane.position, normal);
     if (height <= glm::dot((bounds.high - bounds.low) * 0.5, magnitude(normal)))
-      report_pair(s, body, s.model().planes[i]);
+      report.add(s.model().planes[i]);
   }
 }
 
 /// Each pair is found once: by its finer body, or within a level by the higher one.
-CLATTER_KERNEL void search_grid(Access<Control, const Bodies, const Grid, Sort> s, int body) {
-  if (!in_grid(s, body)) return;
-  search_planes(s, body);
+CLATTER_KERNEL void search_grid(Access<const Bodies, const Grid> s, int body, PairReport& report) {
   for_neighbours(s, s.grid().bounds[body], s.grid().cells[body].level, body,
-                 [&](int other) { return report_pair(s, body, other); });
+                 [&](int other) { return report.add(other); });
 }
 
 /// The other two broad phases, for comparison. Each looks at the bodies that are sorted after this one along x;
 /// sweep and prune stops at the first that starts beyond it.
-CLATTER_KERNEL void search_line(Access<Control, const Bodies, const Grid, Sort> s, int place) {
+CLATTER_KERNEL void search_line(Access<const Grid, const Sort> s, int place, PairReport& report) {
   const int body = low_of(s.sort().sorted[place]);
-  if (!in_grid(s, body)) return;
-  search_planes(s, body);
   const Key last =
       make_key(s.model().search == BroadPhaseKind::all_pairs ? ~0U - 1 : sweep_key(s.grid().bounds[body].high.x), ~0U);
   for (int i = place + 1; i < s.group().body_count && s.sort().sorted[i] <= last; ++i) {
     const int other = low_of(s.sort().sorted[i]);
-    if (overlap(s.grid().bounds[body], s.grid().bounds[other]) && !report_pair(s, body, other)) return;
+    if (overlap(s.grid().bounds[body], s.grid().bounds[other]) && !report.add(other)) return;
   }
+}
+
+/// Bodies search in their sorted order, so that those of a cell find their neighbours in the cache.
+CLATTER_KERNEL void find_pairs(Access<Control, const Bodies, const Grid, Sort> s, int place) {
+  const int body = low_of(s.sort().sorted[place]);
+  if (!in_grid(s, body)) return;
+  PairReport report(s, body);
+  search_planes(s, body, report);
+  s.model().search == BroadPhaseKind::grid ? search_grid(s, body, report) : search_line(s, place, report);
+  report.flush();
 }
 
 /// Takes one of the sorted keys of bodies. Every bucket must start beyond them at first.
@@ -214,7 +245,7 @@ struct FindPairs {
     team.for_each(s.model().bucket_count, [&](int bucket) { s.grid().buckets[bucket] = s.group().body_count; });
     for_bodies(team, s.group(), [&](int i) { list_resident(s, i); });
     for_bodies(team, s.group(), Cost::heavy,
-               [&](int i) { s.model().search == BroadPhaseKind::grid ? search_grid(s, i) : search_line(s, i); });
+               [&](int i) { find_pairs(s, i); });
     team.once([&] {
       Control& control = s.control();
       const bool fits = control.pairs_found <= static_cast<Key>(s.group().pair_capacity);

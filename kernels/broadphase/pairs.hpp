@@ -42,9 +42,10 @@ CLATTER_KERNEL int former_place(Access<const Grid, const Pairs> s, Key key) {
   const Span span = s.grid().spans[high_of(key)];
   if (span.first == span.last) return no_index;
   int place = s.grid().ends[span.last - 1] / 2;
+  const PairBrief* briefs = s.briefs();
   for (int count = lesser(span.last - span.first, place + 1); count > 1; count -= count / 2)
-    place -= count / 2 * static_cast<int>(key <= s.briefs()[place - count / 2].key());
-  return s.briefs()[place].key() == key ? place : no_index;
+    place -= count / 2 * static_cast<int>(key <= briefs[place - count / 2].key());
+  return briefs[place].key() == key ? place : no_index;
 }
 
 CLATTER_KERNEL void adopt_pair(Access<Control, const Grid, Sort, Pairs> s, int index) {

@@ -82,6 +82,12 @@ CLATTER_KERNEL int idle_wrench(Access<const Scan> s, int contact) {
   return wrench_index(s, s.group().body_count) + contact;
 }
 
+/// Where a contact puts its wrench on one side, which is that solver body.
+CLATTER_KERNEL int wrench_of(Access<const Scan, const Contacts> s, int contact, int side, int solver_body) {
+  if (solver_body == 0) return idle_wrench(s, contact);
+  return s.contacts().wrenches[2 * contact + static_cast<int>(side != s.contacts().summaries[contact].flipped)];
+}
+
 /// BodyScratch::grain_load counts in these parts of 1.
 inline constexpr float grain_load_unit = 65536;
 

@@ -71,6 +71,7 @@ struct Contacts {
   Array<int> live_ends;  // as Grid::ends, but only those with contacts in this collision step, and by contact_slot
   Array<int> places;     // of each in the pool of patches, or among the lists
   Array<ContactSummary> summaries;
+  Array<int> wrenches;  // the places of those on each one's first and second body, if that is awake
   Array<Key> relistings;  // pairs whose lists of probes are to be made again, and the bits of their skins
 };
 

@@ -23,16 +23,15 @@ struct PairMotion {
   }
 
   /// Of the first's centre.
-  CLATTER_KERNEL vec3 velocity(Access<const Bodies> s, const Pair& pair) const {
+  CLATTER_KERNEL vec3 velocity(Access<const Bodies, const Scratch> s, const Pair& pair) const {
     const Body& first = s.bodies()[pair.first];
     const Body& second = s.bodies()[pair.second];
     const vec3 carried =
-        glm::cross(angular_velocity_of(second, s.model().bodies[pair.second]), vec3(first.position - second.position));
+        glm::cross(s.scratch()[pair.second].angular_velocity, vec3(first.position - second.position));
     return rotate(back, first.velocity - (second.velocity + carried));
   }
-  CLATTER_KERNEL vec3 angular_velocity(Access<const Bodies> s, const Pair& pair) const {
-    return rotate(back, angular_velocity_of(s.bodies()[pair.first], s.model().bodies[pair.first]) -
-                            angular_velocity_of(s.bodies()[pair.second], s.model().bodies[pair.second]));
+  CLATTER_KERNEL vec3 angular_velocity(Access<const Scratch> s, const Pair& pair) const {
+    return rotate(back, s.scratch()[pair.first].angular_velocity - s.scratch()[pair.second].angular_velocity);
   }
 
   /// Notes that the pair's contacts have now been built, for whatever is within `margin`.

@@ -136,7 +136,7 @@ CLATTER_CALLED bool rebuild_any(Access<Control, const Bodies, Pairs> s, Pair& pa
 }
 
 /// Rebuilds the patches, unless the last search still tells all that is within `margin`.
-CLATTER_KERNEL bool cover_margin(Access<Control, const Bodies, Pairs> s, Pair& pair, float margin,
+CLATTER_KERNEL bool cover_margin(Access<Control, const Bodies, const Scratch, Pairs> s, Pair& pair, float margin,
                                  PatchWorkspace& workspace) {
   const BodyModel& first_model = s.model().bodies[pair.first];
   const BodyModel& second_model = s.model().bodies[pair.second];
@@ -178,7 +178,7 @@ CLATTER_KERNEL bool cover_margin(Access<Control, const Bodies, Pairs> s, Pair& p
 }
 
 /// Returns false when the pool is full. `margin` is how far the two may come against each other in this collision step.
-CLATTER_CALLED bool update_patches(Access<Control, const Bodies, Pairs> s, Pair& pair, float margin,
+CLATTER_CALLED bool update_patches(Access<Control, const Bodies, const Scratch, Pairs> s, Pair& pair, float margin,
                                    PatchWorkspace& workspace) {
   if (!cover_margin(s, pair, margin, workspace)) return false;
   for (int i = 0; i < pair.patch_count; ++i) {

@@ -6,8 +6,8 @@
 
 namespace clatter::kernels {
 
-CLATTER_KERNEL int owner_of(const Patch& patch) { return patch.flipped != 0 ? patch.second : patch.first; }
-CLATTER_KERNEL int field_of(const Patch& patch) { return patch.flipped != 0 ? patch.first : patch.second; }
+CLATTER_KERNEL int owner_of(const Patch& patch) { return select(patch.flipped != 0, patch.second, patch.first); }
+CLATTER_KERNEL int field_of(const Patch& patch) { return select(patch.flipped != 0, patch.first, patch.second); }
 CLATTER_KERNEL vec3 particle_of(const Patch& patch, int i) {
   return (patch.flipped != 0 ? patch.points[i].on_second : patch.points[i].on_first) + patch.lift;
 }

@@ -1,6 +1,8 @@
 // Contact summaries: all that stiffness, substeps, impacts, islands, waking and drawing know of either contact model.
 #pragma once
 
+#include <new>
+
 #include "kernels/data/numbering.hpp"
 #include "kernels/narrowphase/materials.hpp"
 #include "kernels/narrowphase/patches.hpp"
@@ -24,26 +26,35 @@ CLATTER_KERNEL void add_arm(ArmMoments& moments, const vec3& arm) {
 }
 
 CLATTER_KERNEL ContactSummary summary_of(Access<const Bodies> s, const Patch& patch) {
-  ContactSummary summary{.first = patch.first,
-                         .second = patch.second,
-                         .flipped = patch.flipped,
-                         .points = static_cast<float>(patch.count),
-                         .weight = patch.weight,
-                         .most_allowed_slops = most_allowed_slops,
-                         .friction = patch.friction,
-                         .restitution = patch.restitution,
-                         .depth = depth_of(patch),
-                         .compression = compression_of(patch),
-                         .misaligned = patch.misaligned,
-                         .on_face = static_cast<int>(patch.count > 2)};
-  const vec3 normal = rotate(quat(s.bodies()[field_of(patch)].orientation), patch.normal);
-  summary.normal = patch.flipped != 0 ? -normal : normal;
+  ArmMoments first;
+  ArmMoments second;
+  float depth = -runaway;
+  float compression = 0;
+  float load = 0;
   for (int i = 0; i < patch.count; ++i) {
-    add_arm(summary.arms[0], patch.points[i].on_first);
-    add_arm(summary.arms[1], patch.points[i].on_second);
-    summary.load += compression_of(patch.points[i]) * patch.stiffness;
+    const PatchPoint& point = patch.points[i];
+    add_arm(first, point.on_first);
+    add_arm(second, point.on_second);
+    depth = greater(depth, point.depth);
+    compression = greater(compression, compression_of(point));
+    load += compression_of(point) * patch.stiffness;
   }
-  return summary;
+  const vec3 normal = rotate(quat(s.bodies()[field_of(patch)].orientation), patch.normal);
+  return {.first = patch.first,
+          .second = patch.second,
+          .flipped = patch.flipped,
+          .points = static_cast<float>(patch.count),
+          .weight = patch.weight,
+          .most_allowed_slops = most_allowed_slops,
+          .friction = patch.friction,
+          .restitution = patch.restitution,
+          .depth = depth,
+          .compression = compression,
+          .load = load,
+          .misaligned = patch.misaligned,
+          .on_face = static_cast<int>(patch.count > 2),
+          .normal = select(patch.flipped != 0, -normal, normal),
+          .arms = {first, second}};
 }
 
 /// Of `points` points with that mean and covariance.
@@ -196,7 +207,7 @@ CLATTER_KERNEL void summarise_pair(Access<const Bodies, const Scratch, const Sca
   for (int i = pair.first_patch; i < pair.first_patch + pair.patch_count; ++i) {
     if (s.pool()[i].active == 0) continue;
     s.contacts().places[number] = i;
-    ContactSummary& summary = s.contacts().summaries[number++] = summary_of(s, s.pool()[i]);
+    ContactSummary& summary = *new (&s.contacts().summaries[number++]) ContactSummary(summary_of(s, s.pool()[i]));
     if (!has_lists(s, pair)) continue;
     // It overlaps deeply. A thin pair would never go back to its lists if it could sink further than they may.
     summary.most_allowed_slops = list_slops_of(s, pair);

@@ -6,6 +6,7 @@
 // together, so they keep their symmetry.
 #pragma once
 
+#include "kernels/core/batched.hpp"
 #include "kernels/solver/impulses.hpp"
 #include "kernels/solver/particle_impacts.hpp"
 #include "kernels/solver/patch_impacts.hpp"
@@ -154,10 +155,15 @@ CLATTER_KERNEL void resolve_if_first(Access<Control, const Bodies, Contacts, Sol
   }
   join_simultaneous(s, contact);
   resolve_together(s, params, substep, contact, round >= impact_rounds);
+  auto queue = batched<int>([&](const int* contacts, int count) {
+    const int first = atomic_add(s.control().queued[next_queue], count);
+    for (int i = 0; i < count; ++i) s.impacts().queues[next_queue][first + i] = contacts[i];
+  });
   const auto queue_all = [&](int solver_body) {
-    for_contacts_on(s, solver_body, [&](int other) { queue_impact(s, next_queue, other); });
+    for_contacts_on(s, solver_body, [&](int other) { queue.add(other, mark_queued(s, other)); });
   };
   for (int i = contact; i != no_index; i = s.impacts().found[i].next) for_dynamic_bodies_of(s, i, queue_all);
+  queue.flush();
 }
 
 template <Loop kind, class Team>

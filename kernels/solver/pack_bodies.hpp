@@ -58,8 +58,7 @@ CLATTER_KERNEL void pack_still_body(Access<Solver, Impacts> s, int index) {
 }
 
 CLATTER_KERNEL void pack_body(
-    Access<const Bodies, const Scratch, const Grid, const Scan, const Contacts, Solver, Impacts, Grains> s,
-    const SubstepParams& params, int body) {
+    Access<const Bodies, const Scratch, const Grid, const Scan, Contacts, Solver, Impacts, Grains> s, int body) {
   const int index = solver_index(s, body);
   write_solver_body(s, index, s.bodies()[body], s.model().bodies[body], applied_to(s, body), !s.kinematic(body));
   if (s.kinematic(body)) s.impacts().kinematic_impulses[s.model().bodies[body].track] = {};
@@ -69,11 +68,8 @@ CLATTER_KERNEL void pack_body(
   at.set(tile.body, body);
   at.set(tile.motion_margin, s.scratch()[body].motion_margin);
   at.set(tile.first_wrench, wrench);
-  for_contacts_of(s, body, [&](int number, const ContactSummary& contact, bool second) {
-    const bool patch = number < params.patches;
-    const Slot<float> place(patch ? number : number - params.patches);
-    IndexColumn* sides = patch ? &s.solver().patches[place.tile].wrench[0] : &s.solver().lists[place.tile].wrench[0];
-    place.set(sides[second == (contact.flipped != 0) ? 0 : 1], wrench);
+  for_contacts_of(s, body, [&](int number, const ContactSummary& /*contact*/, bool second) {
+    s.contacts().wrenches[2 * number + static_cast<int>(second)] = wrench;
     s.solver().wrench_contact[wrench++] = number;
   });
   if (s.scratch()[body].grain_load > 0) {

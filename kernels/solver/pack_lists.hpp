@@ -22,13 +22,13 @@ struct ListLanes {
 };
 
 /// `number` is its number among all contacts, and `index` that among the lists.
-CLATTER_KERNEL void write_list(Access<const Scan, Solver> s, int number, int index, const ParticleList& list,
+CLATTER_KERNEL void write_list(Access<const Scan, const Contacts, Solver> s, int number, int index, const ParticleList& list,
                                const ListLanes& lanes) {
   const Slot<float> at(index);
   ListTile& tile = s.solver().lists[at.tile];
   for (int side = 0; side < 2; ++side) {
     at.set(tile.solver_body[side], lanes.solver_body[side]);
-    if (lanes.solver_body[side] == 0) at.set(tile.wrench[side], idle_wrench(s, number));
+    at.set(tile.wrench[side], wrench_of(s, number, side, lanes.solver_body[side]));
     at.set(tile.first_arm[side], lanes.arm[side]);
   }
   at.set(tile.first_tile, list.first_tile);

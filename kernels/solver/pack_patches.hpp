@@ -17,12 +17,12 @@ struct PatchLanes {
   float relaxation = 0, radius = 0, reach = 0, rolling_lever = 0, rolling_stiffness = 0, lever_share = 0;
 };
 
-CLATTER_KERNEL void write_patch(Access<const Scan, Solver> s, int index, const Patch& patch, const PatchLanes& lanes) {
+CLATTER_KERNEL void write_patch(Access<const Scan, const Contacts, Solver> s, int index, const Patch& patch, const PatchLanes& lanes) {
   const Slot<float> at(index);
   PatchTile& tile = s.solver().patches[at.tile];
   for (int side = 0; side < 2; ++side) {
     at.set(tile.solver_body[side], lanes.solver_body[side]);
-    if (lanes.solver_body[side] == 0) at.set(tile.wrench[side], idle_wrench(s, index));
+    at.set(tile.wrench[side], wrench_of(s, index, side, lanes.solver_body[side]));
   }
   for (int i = 0; i < patch_points; ++i) {
     const bool used = i < lanes.count;

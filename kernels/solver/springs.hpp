@@ -62,8 +62,13 @@ CLATTER_KERNEL auto may_strike(const SubstepParams& params, T overlap, T closed)
   return greater(impact_step(params, greater(overlap, T(0.0F))), overlap * T(-impact_warning_share)) < closed;
 }
 
+/// Returns false if it already was.
+CLATTER_KERNEL bool mark_queued(Access<Impacts> s, int contact) {
+  return atomic_exchange(s.impacts().meetings[contact].queued, 1) == 0;
+}
+
 CLATTER_KERNEL void queue_impact(Access<Control, Impacts> s, int queue, int contact) {
-  if (atomic_exchange(s.impacts().meetings[contact].queued, 1) != 0) return;
+  if (!mark_queued(s, contact)) return;
   s.impacts().queues[queue][atomic_add(s.control().queued[queue], 1)] = contact;
 }
 

@@ -20,7 +20,8 @@ CLATTER_KERNEL void measure_speed(Access<Control, Bodies, Scratch> s, int index)
   s.scratch()[index] = {};
   s.scratch()[index].neighbour_speed = neighbour_speed;
   if (body.mode != BodyMode::awake && pull == 0) return;
-  const float angular_velocity = norm(angular_velocity_of(body, model));
+  s.scratch()[index].angular_velocity = angular_velocity_of(body, model);
+  const float angular_velocity = norm(s.scratch()[index].angular_velocity);
   const float speed = norm(body.velocity) + pull + angular_velocity * sweep_radius_of(model);
   s.scratch()[index].speed = speed;
   s.scratch()[index].drive = pull;

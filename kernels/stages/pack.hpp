@@ -71,7 +71,7 @@ struct Pack {
       const int spare = params.bodies + (i - s.group().body_count) - 1;
       if (i == s.group().body_count) pack_still_body(s, 0);
       if (i > s.group().body_count && spare < tiles_for(params.bodies) * tile_width) pack_still_body(s, spare);
-      if (i < s.group().body_count && s.awake(i)) pack_body(s, params, i);
+      if (i < s.group().body_count && s.awake(i)) pack_body(s, i);
     });
     const auto fetch = [&](int i) {
       if (i < params.patches) fetch_patch(s, i);

@@ -92,6 +92,7 @@ void Storage::reserve_contacts() {
   const std::size_t count = kernels::contact_capacity(state);
   arrays.reserve(state.contacts.places, count);
   arrays.reserve(state.contacts.summaries, count);
+  arrays.reserve(state.contacts.wrenches, 2 * count);
   arrays.reserve(state.solver.wrenches, kernels::wrench_capacity(state));
   arrays.reserve(state.solver.wrench_contact, 2 * count + state.group.body_count);
   for (kernels::Array<int>& queue : state.impacts.queues) arrays.reserve(queue, count);
