@@ -189,8 +189,7 @@ CLATTER_KERNEL void search_planes(Access<const Bodies, const Grid> s, int body, 
     if (plane.mode == BodyMode::removed) continue;
     const dvec3 normal = rotate(plane.orientation, dvec3(0, 1, 0));
     const double height = glm::dot((bounds.low + bounds.high) * 0.5 - plane.position, normal);
-    if (height <= glm::dot((bounds.high - bounds.low) * 0.5, magnitude(normal)))
-      report.add(s.model().planes[i]);
+    if (height <= glm::dot((bounds.high - bounds.low) * 0.5, magnitude(normal))) report.add(s.model().planes[i]);
   }
 }
 
@@ -244,8 +243,7 @@ struct FindPairs {
     if (!rebuilding(team, s)) return;
     team.for_each(s.model().bucket_count, [&](int bucket) { s.grid().buckets[bucket] = s.group().body_count; });
     for_bodies(team, s.group(), [&](int i) { list_resident(s, i); });
-    for_bodies(team, s.group(), Cost::heavy,
-               [&](int i) { find_pairs(s, i); });
+    for_bodies(team, s.group(), Cost::heavy, [&](int i) { find_pairs(s, i); });
     team.once([&] {
       Control& control = s.control();
       const bool fits = control.pairs_found <= static_cast<Key>(s.group().pair_capacity);

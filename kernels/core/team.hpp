@@ -54,6 +54,8 @@ CLATTER_KERNEL Choosing<Chosen, Visit> choosing(const Chosen& chosen, const Visi
 //   once(f)                            f() on one thread
 //   read(value)                        a value that steers the team. The very next phase must not change it,
 //                                      because a slow thread may still be reading.
+//   diverges(count)                    whether a warp takes its lanes' branches in turn, and has several turns in a
+//                                      loop this long. Then a long branch that few take is better queued
 //   narrow_for(count)                  If phases of `count` elements are too short to pay for a grid's barriers, one
 //                                      block goes on alone. The others get false, and must go straight to `widen`.
 //                                      A phase must come between this and the last `read`.

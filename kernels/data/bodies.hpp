@@ -15,9 +15,9 @@ struct BodyModel {
   vec3 half{0};            // half extents; a sphere's radius three times
   float radius = 0;        // of the bounding sphere
   float size = 0;          // the length that tolerances are shares of
-  int track = no_index;             // of a kinematic body
-  int surface = no_index;           // a box's surface particles, if it meets boxes and planes by them
-  int probes = no_index;            // of a shape that is not simple
+  int track = no_index;    // of a kinematic body
+  int surface = no_index;  // a box's surface particles, if it meets boxes and planes by them
+  int probes = no_index;   // of a shape that is not simple
   vec3 middle{0};          // a point inside it
   float middle_depth = 0;  // how far that is from its surface
   float mass = 0;
@@ -46,7 +46,7 @@ struct Body {
   float strain;             // sag of the stack from its top down to here, in sizes, over h^2
   float required_substeps;  // by its load. They count while it sleeps, since it may wake in mid-frame
   int group;                // of a soft body's grains; once it is removed, the pocket that took it, or no_index
-  
+
   int island;  // while asleep: the lowest body of its island
   int quiet_frames;
   unsigned woken;                // the last collision step that woke the island named after this body
@@ -95,9 +95,9 @@ struct Span {
 
 /// Per body, for one collision step.
 struct BodyScratch {
-  float motion_margin;         // how far any point of it may travel
-  float speed;                 // of its fastest point, with `drive`
-  float mobility;              // largest eigenvalue of its contacts' weights over its mass matrix
+  float motion_margin;  // how far any point of it may travel
+  float speed;          // of its fastest point, with `drive`
+  float mobility;       // largest eigenvalue of its contacts' weights over its mass matrix
   vec3 angular_velocity;
   float drive;                 // the speed that a pull, a grip or a path may give it
   unsigned neighbour_speed;    // bits of the speed of the fastest body that may strike it

@@ -116,7 +116,6 @@ struct ContactSummary {
   int carried = no_index;  // the body that rests on the other here
   vec3 normal{0};          // from the second body to the first, in the world's axes
   ArmMoments arms[2]{};    // of the first and the second
-  
 };
 
 /// What one contact does to one body.

@@ -97,6 +97,7 @@ struct Control {
   Key driven_sag;    // see solver/driven_loads.hpp
   Key next_action;   // bits of the time at which an action next starts or ends
   int sort_count, scan_count;
+  int stale_pairs, unused;                                                       // the length of Contacts::stale
   unsigned top_speed, required_substeps, required_for_depth, required_for_load;  // bits of maxima over the bodies
   unsigned carrier_speed, driving_force;  // likewise: of kinematic bodies, and of those that actions press
   int wake_requested;                     // 1 when some island is to be woken

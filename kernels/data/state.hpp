@@ -71,7 +71,8 @@ struct Contacts {
   Array<int> live_ends;  // as Grid::ends, but only those with contacts in this collision step, and by contact_slot
   Array<int> places;     // of each in the pool of patches, or among the lists
   Array<ContactSummary> summaries;
-  Array<int> wrenches;  // the places of those on each one's first and second body, if that is awake
+  Array<int> wrenches;    // the places of those on each one's first and second body, if that is awake
+  Array<int> stale;       // pairs whose patches are to be made again
   Array<Key> relistings;  // pairs whose lists of probes are to be made again, and the bits of their skins
 };
 
@@ -95,8 +96,8 @@ struct Solver {
 /// Written by Substeps.
 struct Impacts {
   Array<int> queues[2];                        // of contacts
-  Array<Meeting> meetings;  // by contact. Pack writes them afresh
-  Array<Impact> found; // by contact; valid while its meeting is `striking`
+  Array<Meeting> meetings;                     // by contact. Pack writes them afresh
+  Array<Impact> found;                         // by contact; valid while its meeting is `striking`
   Array<ImpactSlot> slots;                     // by solver body
   Array<KinematicImpulse> kinematic_impulses;  // by track
   Array<LoggedImpact> log;

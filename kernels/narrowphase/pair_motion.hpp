@@ -26,8 +26,7 @@ struct PairMotion {
   CLATTER_KERNEL vec3 velocity(Access<const Bodies, const Scratch> s, const Pair& pair) const {
     const Body& first = s.bodies()[pair.first];
     const Body& second = s.bodies()[pair.second];
-    const vec3 carried =
-        glm::cross(s.scratch()[pair.second].angular_velocity, vec3(first.position - second.position));
+    const vec3 carried = glm::cross(s.scratch()[pair.second].angular_velocity, vec3(first.position - second.position));
     return rotate(back, first.velocity - (second.velocity + carried));
   }
   CLATTER_KERNEL vec3 angular_velocity(Access<const Scratch> s, const Pair& pair) const {

@@ -1,5 +1,5 @@
-// Most pairs of a heap have no contact. Each keeps a slack, which its bodies' motion uses up, and is not looked at until
-// then. A look would have changed nothing, so results do not depend on the slack.
+// Most pairs of a heap have no contact. Each keeps a slack, which its bodies' motion uses up, and is not looked at
+// until then. A look would have changed nothing, so results do not depend on the slack.
 #pragma once
 
 #include "kernels/data/numbering.hpp"

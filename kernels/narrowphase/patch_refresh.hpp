@@ -135,9 +135,12 @@ CLATTER_CALLED bool rebuild_any(Access<Control, const Bodies, Pairs> s, Pair& pa
   return true;
 }
 
+/// Whether stale patches are rebuilt at once, or left as they are.
+enum class Rebuild { now, later };
+
 /// Rebuilds the patches, unless the last search still tells all that is within `margin`.
 CLATTER_KERNEL bool cover_margin(Access<Control, const Bodies, const Scratch, Pairs> s, Pair& pair, float margin,
-                                 PatchWorkspace& workspace) {
+                                 PatchWorkspace& workspace, Rebuild rebuild) {
   const BodyModel& first_model = s.model().bodies[pair.first];
   const BodyModel& second_model = s.model().bodies[pair.second];
   const PairMotion motion(s, pair);
@@ -161,6 +164,8 @@ CLATTER_KERNEL bool cover_margin(Access<Control, const Bodies, const Scratch, Pa
       return true;
   }
 
+  if (rebuild == Rebuild::later) return false;
+
   const vec3 velocity = motion.velocity(s, pair);
   const vec3 angular_velocity = convex ? vec3(0) : motion.angular_velocity(s, pair);
   const float speed = norm(velocity) + norm(angular_velocity) * sweep_radius_of(first_model);
@@ -177,10 +182,11 @@ CLATTER_KERNEL bool cover_margin(Access<Control, const Bodies, const Scratch, Pa
   return true;
 }
 
-/// Returns false when the pool is full. `margin` is how far the two may come against each other in this collision step.
+/// Returns false when the pool is full, or the patches have been left stale. `margin` is how far the two may come
+/// against each other in this collision step.
 CLATTER_CALLED bool update_patches(Access<Control, const Bodies, const Scratch, Pairs> s, Pair& pair, float margin,
-                                   PatchWorkspace& workspace) {
-  if (!cover_margin(s, pair, margin, workspace)) return false;
+                                   PatchWorkspace& workspace, Rebuild rebuild = Rebuild::now) {
+  if (!cover_margin(s, pair, margin, workspace, rebuild)) return false;
   for (int i = 0; i < pair.patch_count; ++i) {
     Patch& patch = s.pool()[pair.first_patch + i];
     const float depth = depth_of(patch);

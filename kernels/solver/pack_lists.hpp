@@ -22,8 +22,8 @@ struct ListLanes {
 };
 
 /// `number` is its number among all contacts, and `index` that among the lists.
-CLATTER_KERNEL void write_list(Access<const Scan, const Contacts, Solver> s, int number, int index, const ParticleList& list,
-                               const ListLanes& lanes) {
+CLATTER_KERNEL void write_list(Access<const Scan, const Contacts, Solver> s, int number, int index,
+                               const ParticleList& list, const ListLanes& lanes) {
   const Slot<float> at(index);
   ListTile& tile = s.solver().lists[at.tile];
   for (int side = 0; side < 2; ++side) {

@@ -17,7 +17,8 @@ struct PatchLanes {
   float relaxation = 0, radius = 0, reach = 0, rolling_lever = 0, rolling_stiffness = 0, lever_share = 0;
 };
 
-CLATTER_KERNEL void write_patch(Access<const Scan, const Contacts, Solver> s, int index, const Patch& patch, const PatchLanes& lanes) {
+CLATTER_KERNEL void write_patch(Access<const Scan, const Contacts, Solver> s, int index, const Patch& patch,
+                                const PatchLanes& lanes) {
   const Slot<float> at(index);
   PatchTile& tile = s.solver().patches[at.tile];
   for (int side = 0; side < 2; ++side) {

@@ -106,8 +106,8 @@ class Touches {
 };
 
 CLATTER_KERNEL Approach<float> approach_in(Access<const Pairs> s, const SubstepParams& params, const ListTile& tile,
-                                    const Slot<float>& at, const ListPlacement<float>& now,
-                                    const BoxField<float>& field, float from) {
+                                           const Slot<float>& at, const ListPlacement<float>& now,
+                                           const BoxField<float>& field, float from) {
   const mat3 axes(now.axes[0], now.axes[1], now.axes[2]);
   const float slop = at(tile.slop);
   const float step = (norm(now.velocity) + norm(now.angular_velocity) * at(tile.reach)) * params.h;
@@ -150,8 +150,8 @@ CLATTER_KERNEL Approach<float> approach_in(Access<const Pairs> s, const SubstepP
 /// Nothing counts before `from`, when one of the two was last struck. That moved it back along its new path, perhaps
 /// into the other.
 
-CLATTER_KERNEL Approach<float> list_approach(Access<const Pairs, const Solver> s, const SubstepParams& params, int index,
-                                      float from) {
+CLATTER_KERNEL Approach<float> list_approach(Access<const Pairs, const Solver> s, const SubstepParams& params,
+                                             int index, float from) {
   const Slot<float> at(index);
   const ListTile& tile = s.solver().lists[at.tile];
   if (*at(tile.tile_count) == 0 || from >= params.h) return {};

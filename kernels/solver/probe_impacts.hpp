@@ -147,8 +147,8 @@ class ProbePaths {
 };
 
 /// Nothing counts before `from`, when one of the two was last struck.
-CLATTER_KERNEL Approach<float> probe_approach(Access<Pairs, const Contacts, const Solver> s, const SubstepParams& params,
-                                       int index, float from) {
+CLATTER_KERNEL Approach<float> probe_approach(Access<Pairs, const Contacts, const Solver> s,
+                                              const SubstepParams& params, int index, float from) {
   const Slot<float> at(index);
   const ListTile& tile = s.solver().lists[at.tile];
   const ProbeListTile& probes = s.solver().probe_lists[at.tile];

@@ -70,8 +70,7 @@ CLATTER_KERNEL void watch_crossing(Access<Control, const Bodies, const Scan, con
            s.model().bodies[body].radius <= (s.dynamic(other) ? s.model().bodies[other].radius : runaway) &&
            has_entered(s, body, other);
   };
-  if (enters(one, another) || enters(another, one))
-    atomic_max(s.control().watch.crossing.worst, make_key(1, index));
+  if (enters(one, another) || enters(another, one)) atomic_max(s.control().watch.crossing.worst, make_key(1, index));
 }
 
 /// Once for each collision step, after the others.

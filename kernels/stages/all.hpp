@@ -51,8 +51,8 @@ constexpr std::size_t workspace_bytes() {
 }
 
 /// The passes that run over vector lanes. One that names its `Tile` has lanes in no other, and can take two at once.
-using LanePasses =
-    List<Forces, ProposePatches, Kick, Drift, KickAndDrift, PlaceLists, ListWrenches, FaceForces, BoxForces, AskByTimers, AskByDrift,
-         StartPressing, ProbeForces, MatchClusters, GrainBodyForces, GrainPairForces, MoveGrains>;
+using LanePasses = List<Forces, ProposePatches, Kick, Drift, KickAndDrift, PlaceLists, ListWrenches, FaceForces,
+                        BoxForces, AskByTimers, AskByDrift, StartPressing, ProbeForces, MatchClusters, GrainBodyForces,
+                        GrainPairForces, MoveGrains>;
 
 }  // namespace clatter::kernels

@@ -77,9 +77,9 @@ struct Pack {
       if (i < params.patches) fetch_patch(s, i);
     };
     team.for_each(tiles_for(params.patches) * tile_width, Cost::heavy, fetching(fetch, [&](int i) {
-      if (i < params.patches) pack_patch(s, params, i);
-      if (i >= params.patches) write_patch(s, i, Patch{}, PatchLanes{});
-    }));
+                    if (i < params.patches) pack_patch(s, params, i);
+                    if (i >= params.patches) write_patch(s, i, Patch{}, PatchLanes{});
+                  }));
     if (params.lists == 0) return;
     team.for_each(tiles_for(params.lists) * tile_width, Cost::heavy, [&](int i) {
       if (params.probe_lists > 0) clear_probe_lane(s, i);

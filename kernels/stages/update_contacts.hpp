@@ -11,7 +11,7 @@ namespace clatter::kernels {
 
 /// Decides which of the pair's contacts take part in this collision step, and wakes a sleeper that one touches.
 CLATTER_KERNEL void refresh_pair(Access<Control, Bodies, const Scratch, Pairs, Contacts> s, int index,
-                                 PairWorkspace& workspace) {
+                                 PairWorkspace& workspace, Rebuild rebuild) {
   Pair& pair = s.pairs()[index];
   if (pair.refreshed == s.control().collision_step) return;
   pair.active = 0;
@@ -21,9 +21,12 @@ CLATTER_KERNEL void refresh_pair(Access<Control, Bodies, const Scratch, Pairs, C
   if (!awake && pair.built_margin >= 0) return;  // a new pair may be a static body added beside a sleeper
   const float margin = margin_of(s, s.briefs()[index]);
   if (is_clear(s, index, margin)) return;
-  if (!(has_lists(s, pair) ? update_lists_or_patches(s, index, margin, workspace)
-                           : update_patches(s, pair, margin, workspace.patches)))
+  if (has_lists(s, pair)) {
+    if (!update_lists_or_patches(s, index, margin, workspace)) return;
+  } else if (!update_patches(s, pair, margin, workspace.patches, rebuild)) {
+    if (rebuild == Rebuild::later) s.contacts().stale[atomic_add(s.control().stale_pairs, 1)] = index;
     return;
+  }
   pair.refreshed = s.control().collision_step;
   if (pair.active == 0) return;
   if (first == BodyMode::asleep) request_wake(s, pair.first);
@@ -65,33 +68,41 @@ CLATTER_KERNEL void tally_body(Access<const Bodies, Scratch, const Grid, Scan, c
   s.scan().tally[wrench_part(s, body)] = wrenches;
 }
 
-/// A pair that needs new lists of probes is put off until a crew has made them, and is then refreshed again.
+/// A pair that needs new lists of probes is put off until a crew has made them, and is then refreshed again. So is one
+/// that needs new patches, if its warp would otherwise wait for it many times over.
 template <class Team>
 CLATTER_KERNEL void refresh_pairs(Team& team, Access<Control, Bodies, const Scratch, Scan, Pairs, Contacts> s,
                                   int count) {
+  Control& control = s.control();
   const Key* relistings = s.contacts().relistings.data();
-  int& queued = s.control().probe_queues.relistings;
+  int relisted = 0;
   for (bool again = false;; again = true) {
-    const auto pair_of = [&](int i) { return again ? high_of(relistings[i]) : i; };
+    const Rebuild rebuild = !again && team.diverges(count) ? Rebuild::later : Rebuild::now;
+    const auto pair_of = [&](int i) {
+      if (!again) return i;
+      return i < relisted ? high_of(relistings[i]) : s.contacts().stale[i - relisted];
+    };
     team.template for_each_with<PairWorkspace>(
         count, choosing([&](int i) { return pair_of(i) != no_index && needs_look(s, pair_of(i)); },
                         fetching([&](int i) { prefetch(s.pool() + s.pairs()[pair_of(i)].first_patch); },
                                  [&](int i, PairWorkspace& workspace) {
-                                   refresh_pair(s, pair_of(i), workspace);
+                                   refresh_pair(s, pair_of(i), workspace, rebuild);
                                    tally_pair(s, pair_of(i));
                                  })));
-    if (again) return;
-    count = team.read(queued);
+    if (again) break;
+    relisted = team.read(control.probe_queues.relistings);
+    count = relisted + team.read(control.stale_pairs);
     if (count == 0) return;
+    if (relisted == 0) continue;
     team.template for_crews_with<ProbeWorkspace, PairWorkspace>(
-        count, [&](const auto& crew, int i, ProbeWorkspace& workspace) {
+        relisted, [&](const auto& crew, int i, ProbeWorkspace& workspace) {
           const Key relisting = relistings[i];
           if (!make_probe_lists(crew, s, high_of(relisting), number_of(static_cast<unsigned>(low_of(relisting))),
                                 workspace))
             crew.each(1, [&](int /*i*/) { s.contacts().relistings[i] = make_key(no_index, 0); });
         });
-    team.once([&] { queued = 0; });
   }
+  team.once([&] { control.probe_queues.relistings = control.stale_pairs = 0; });
 }
 
 struct UpdateContacts {

@@ -35,8 +35,7 @@ struct InstructionSet {
 
 InstructionSet instruction_set([[maybe_unused]] bool baseline) {
 #ifdef CLATTER_HAS_AVX2
-  if (!baseline && __builtin_cpu_supports("avx512dq"))
-    return {"AVX-512", &run_lanes_avx512};
+  if (!baseline && __builtin_cpu_supports("avx512dq")) return {"AVX-512", &run_lanes_avx512};
   if (!baseline && __builtin_cpu_supports("avx2")) return {"AVX2", &run_lanes_avx2};
 #endif
   return {"baseline instructions", &run_lanes_baseline};
@@ -141,6 +140,7 @@ class CpuTeam {
   T read(const T& value) {
     return value;
   }
+  static bool diverges(int /*count*/) { return false; }
   static bool narrow_for(int /*count*/) { return true; }
   static void widen() {}
 
@@ -170,7 +170,8 @@ struct Entry {
 
 class CpuDevice final : public Device {
  public:
-  CpuDevice(int threads, bool baseline) : threads_(threads), lanes_(instruction_set(baseline).lanes), baseline_(baseline) {}
+  CpuDevice(int threads, bool baseline)
+      : threads_(threads), lanes_(instruction_set(baseline).lanes), baseline_(baseline) {}
 
   [[nodiscard]] Backend kind() const override { return baseline_ ? Backend::baseline : Backend::cpu; }
   [[nodiscard]] bool queues() const override { return false; }
@@ -253,8 +254,8 @@ std::unique_ptr<Device> open_cpu(int threads, bool baseline) { return std::make_
 
 std::string describe_cpu(bool baseline) {
   const int threads = base::Threads::usable();
-  return std::string(instruction_set(baseline).name) + ", up to " +
-         std::to_string(threads) + (threads == 1 ? " thread" : " threads");
+  return std::string(instruction_set(baseline).name) + ", up to " + std::to_string(threads) +
+         (threads == 1 ? " thread" : " threads");
 }
 
 }  // namespace clatter::backend

@@ -145,6 +145,7 @@ class CudaTeam {
       cooperative_groups::this_grid().sync();
     }
   }
+  __device__ __forceinline__ bool diverges(int count) const { return count > warps() * WarpCrew::size; }
   __device__ __forceinline__ bool narrow_for(int count) {
     if (blocks_ == 1 || count > most_for_one_block) return true;
     blocks_ = 1;

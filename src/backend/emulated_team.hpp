@@ -73,6 +73,7 @@ class EmulatedTeam {
     std::memcpy(reads_.back().seen.data(), &value, sizeof(T));
     return value;
   }
+  [[nodiscard]] bool diverges(int count) const { return count > threads_; }
   /// Throws if a value has just been read: the block that goes on could change it before a slow one has seen it.
   bool narrow_for(int count);
   void widen();

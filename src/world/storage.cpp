@@ -68,6 +68,7 @@ void Storage::reserve_pairs(int capacity) {
   }
   arrays.reserve(state.grid.ends, 2 * count, 2 * kept);
   arrays.reserve(state.contacts.live_ends, 2 * count);
+  arrays.reserve(state.contacts.stale, count);
   const int keys = std::max({2 * capacity, state.group.body_count, state.model.grains.count});
   arrays.reserve(state.sort.keys, keys);
   arrays.reserve(state.sort.sorted, keys);
