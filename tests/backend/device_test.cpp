@@ -48,6 +48,24 @@ TEST_P(Primitives, SortAndScanAtAwkwardSizes) {
   }
 }
 
+/// The CPU's sort skips the lower halves if they are in order already.
+TEST_P(Primitives, SortKeysThatAreInOrderOfTheirLowerHalvesOrNearly) {
+  const auto device = backend::open(GetParam(), 0);
+  Random random(3);
+  constexpr int count = 20000;
+  for (const bool nearly : {false, true}) {
+    std::vector<kernels::Key> keys(count);
+    for (int i = 0; i < count; ++i) keys[i] = kernels::make_key(static_cast<unsigned>(random.between(0, 1e5)), i / 2);
+    if (nearly) keys.back() = kernels::make_key(kernels::high_of(keys[count / 2]), 0);
+    Buffer<int> size(*device);
+    Buffer<kernels::Key> unsorted(*device);
+    Buffer<kernels::Key> sorted(*device);
+    device->sort("test", unsorted.assign(keys), sorted.reserve(count), {size.assign(std::array{count}), count});
+    std::ranges::sort(keys);
+    EXPECT_EQ(sorted.read(count), keys);
+  }
+}
+
 TEST_P(Primitives, ABufferKeepsItsContentsAsItGrows) {
   const auto device = backend::open(GetParam(), 0);
   Random random(2);
