@@ -51,8 +51,11 @@ endfunction()
 clatter_lanes(baseline cpu_lanes.cpp)
 if(clatter_x86)
   clatter_lanes(avx2 cpu_lanes.cpp -mavx2)
-  # g++ 12 takes the undefined registers in its own intrinsics for uninitialised variables.
-  clatter_lanes(avx512 cpu_two_tiles.cpp -mavx512dq -Wno-uninitialized $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  clatter_lanes(avx512 cpu_two_tiles.cpp)
+  # A file's own flags come last, and to clang a later -mno-fma would turn AVX-512 off. g++ 12 takes the undefined
+  # registers in its own intrinsics for uninitialised variables.
+  set_source_files_properties(src/backend/cpu_two_tiles.cpp PROPERTIES COMPILE_OPTIONS
+    "-mavx512dq;-Wno-uninitialized;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")
   target_compile_definitions(clatter_stages PRIVATE CLATTER_HAS_AVX2)
 endif()
 

@@ -57,6 +57,7 @@ struct IntegerSum {
 
 /// Exclusive sums of values that are not negative. `totals` is scratch memory, with a place for each run.
 template <class Team>
+// NOLINTNEXTLINE(readability-non-const-parameter): a generic lambda writes the sums
 CLATTER_KERNEL void scan_by_runs(Team& team, const int* values, int* sums, int count, Key* totals) {
   if (count > run_length) {
     team.for_crews(runs_in(count) - 1, Cost::light, [&](const auto& crew, int run) {

@@ -29,8 +29,9 @@ class GrainPairs {
     T least(model.skin * span);  // of d^2 - r^2, which is (d - r) (d + r)
     const T count = at_(tile_.neighbours);
     const T held = at_(tile_.held);
-    int row = extreme(held, [](const T& a, const T& b) CLATTER_LAMBDA { return lesser(a, b); });
-    for (T k(static_cast<float>(row)); any(k < count); ++row, k += T(1.0F)) {
+    const int least_held = extreme(held, [](const T& a, const T& b) CLATTER_LAMBDA { return lesser(a, b); });
+    for (int row = least_held; any(T(static_cast<float>(row)) < count); ++row) {
+      const T k(static_cast<float>(row));
       const Quad<T> between = apart(row);
       const auto loose = held < k + T(1.0F) && k < count;
       least = select(loose, lesser(least, glm::dot(vector_of(between), vector_of(between)) - square(between.w)), least);

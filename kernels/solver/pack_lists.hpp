@@ -70,7 +70,7 @@ CLATTER_KERNEL void write_list(Access<const Scan, const Contacts, Solver> s, int
 CLATTER_KERNEL void pack_list(Access<const Bodies, const Scratch, const Scan, Pairs, Contacts, Solver, Impacts> s,
                               const SubstepParams& params, int index) {
   const int number = params.patches + index;
-  ContactSummary& summary = s.contacts().summaries[number];
+  const ContactSummary& summary = s.contacts().summaries[number];
   ParticleList& list = s.lists()[s.contacts().places[number]];
   const Pair& pair = s.pairs()[s.contacts().places[number] / 2];
   const Body& owner = s.bodies()[owner_of(summary)];

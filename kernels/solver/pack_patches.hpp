@@ -113,7 +113,7 @@ CLATTER_KERNEL void fetch_patch(Access<const Pairs, const Contacts, const Solver
 CLATTER_KERNEL void pack_patch(Access<const Bodies, const Scratch, const Scan, Pairs, Contacts, Solver, Impacts> s,
                                const SubstepParams& params, int index) {
   Patch& patch = s.pool()[s.contacts().places[index]];
-  ContactSummary& summary = s.contacts().summaries[index];
+  const ContactSummary& summary = s.contacts().summaries[index];
   patch.misaligned = summary.misaligned;
   set_stiffness(patch, scaled_stiffness_of(s, summary) / square(params.h));
   const Body& owner = s.bodies()[owner_of(patch)];

@@ -77,9 +77,9 @@ template <class T>
 struct Approach {
   T speed{0.0F};  // zero when there is no impact
   T time{0.0F};
-  Vector<T> normal{T(0.0F)};   // out of the field
-  Vector<T> arm{T(0.0F)};      // from the centre of the particles' body
-  Vector<T> between{T(0.0F)};  // from the field's centre to that one, when the substep began
+  Vector<T> normal{T{0.0F}};   // out of the field
+  Vector<T> arm{T{0.0F}};      // from the centre of the particles' body
+  Vector<T> between{T{0.0F}};  // from the field's centre to that one, when the substep began
 };
 
 }  // namespace clatter::kernels

@@ -62,15 +62,15 @@ CLATTER_CALLED bool has_entered(Access<const Bodies, const Scan, const Solver> s
 
 /// Runs before the bodies' poses are brought up to date.
 CLATTER_KERNEL void watch_crossing(Access<Control, const Bodies, const Scan, const Pairs, const Solver> s, int index) {
-  const int one = s.briefs()[index].first;
-  const int another = s.briefs()[index].second;
-  const float travel = s.sweeps()[one].travel + s.sweeps()[another].travel;
+  const int a = s.briefs()[index].first;
+  const int b = s.briefs()[index].second;
+  const float travel = s.sweeps()[a].travel + s.sweeps()[b].travel;
   const auto enters = [&](int body, int other) {
     return travel > s.sweeps()[body].depth && is_solid(s.bodies()[other].mode) &&
            s.model().bodies[body].radius <= (s.dynamic(other) ? s.model().bodies[other].radius : runaway) &&
            has_entered(s, body, other);
   };
-  if (enters(one, another) || enters(another, one)) atomic_max(s.control().watch.crossing.worst, make_key(1, index));
+  if (enters(a, b) || enters(b, a)) atomic_max(s.control().watch.crossing.worst, make_key(1, index));
 }
 
 /// Once for each collision step, after the others.

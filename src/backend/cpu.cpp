@@ -179,9 +179,9 @@ class CpuDevice final : public Device {
   void* allocate(std::size_t bytes) override {
     // A heap's records are fetched from all over its arrays, which with small pages misses the TLB.
     const std::size_t alignment = bytes < huge_page / 2 ? cache_line : huge_page;
-    const std::size_t size = (bytes + alignment - 1) / alignment * alignment;
-    void* const memory = std::aligned_alloc(alignment, size);
-    if (memory == nullptr) throw std::bad_alloc();
+    const std::size_t size = alignment == huge_page ? (bytes + huge_page - 1) / huge_page * huge_page : bytes;
+    void* memory = nullptr;
+    if (posix_memalign(&memory, alignment, size) != 0) throw std::bad_alloc();
     if (alignment == huge_page) madvise(memory, size, MADV_HUGEPAGE);  // only a hint
     return memory;
   }

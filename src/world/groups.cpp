@@ -104,6 +104,7 @@ void Groups::split() {
   common_fixtures_.clear();
   local_fixtures_.clear();
   std::vector<Order> orders;
+  orders.reserve(grouping_.clocks.size());
   for (const model::Clock& clock : grouping_.clocks) orders.push_back({clock, {}, {}});
   std::vector<int> newcomers;
   std::vector<kernels::Body> their_records;

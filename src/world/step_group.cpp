@@ -99,7 +99,7 @@ void Group::run_once(Scheduler& scheduler, const Observer& observer) {
   kernels::Control& control = storage.host_control;
   const bool in_block = storage.device.queues() && is_small() && backend::blocks_for(work(true), 2) == 1;
   if (in_block && !observer) {
-    scheduler.run({this}, backend::Timed::as_frames);
+    scheduler.run_small({this}, backend::Timed::as_frames);
     return;
   }
   if (!observer && kernels::runs_in_one_launch(storage.state.model) && work(true) < storage.device.frame_capacity()) {
@@ -161,6 +161,10 @@ bool Group::prepare_to_go_on() {
 void Scheduler::run(const std::vector<Group*>& groups, backend::Timed timed) {
   std::vector<Group*> small;
   for (Group* group : groups) group->is_small() ? small.push_back(group) : group->run_frame(*this, {});
+  run_small(small, timed);
+}
+
+void Scheduler::run_small(const std::vector<Group*>& small, backend::Timed timed) {
   run_to_frame_end(small, [&](const std::vector<Group*>& unfinished) { launch(unfinished, timed); });
 }
 

@@ -52,6 +52,7 @@ class Scheduler {
 
   /// Runs a frame of each. The small ones go side by side in one launch, and the others one after another.
   void run(const std::vector<Group*>& groups, backend::Timed timed);
+  void run_small(const std::vector<Group*>& small, backend::Timed timed);
   /// Runs the rest of one group's frame in one launch, with threads for `work` elements.
   void launch_alone(Group& group, int work);
   /// Runs one stage of one collision step, counted from 1, with the loop's arrays where the host can read them.

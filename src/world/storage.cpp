@@ -315,6 +315,7 @@ void Storage::write_records(const Persistent& persistent) {
   arrays.write(state.grid.bounds, persistent.bounds);
   arrays.write(state.pairs.pairs[host_control.pair_side], persistent.pairs);
   std::vector<kernels::PairBrief> briefs;
+  briefs.reserve(persistent.pairs.size());
   for (const kernels::Pair& pair : persistent.pairs) briefs.push_back({pair.first, pair.second, 0, 0});
   arrays.write(state.pairs.briefs[host_control.pair_side], briefs);
   arrays.write(state.grid.spans, persistent.spans);

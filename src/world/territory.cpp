@@ -121,11 +121,11 @@ std::vector<int> join_neighbours(std::vector<Territory>& territories, double sla
 }
 
 std::vector<int> find_clusters(std::vector<Territory>& territories, int most_small) {
-  double slack = kernels::parting_slack;
-  std::vector<int> sets = join_neighbours(territories, slack, slack);
+  double slack_of_small = kernels::parting_slack;
+  std::vector<int> sets = join_neighbours(territories, kernels::parting_slack, slack_of_small);
   while (std::ranges::count_if(territories, &Territory::is_small) > std::max(most_small, 1)) {
-    slack *= 2;
-    const std::vector<int> wider = join_neighbours(territories, kernels::parting_slack, slack);
+    slack_of_small *= 2;
+    const std::vector<int> wider = join_neighbours(territories, kernels::parting_slack, slack_of_small);
     for (int& set : sets) set = wider[set];
   }
   return sets;
