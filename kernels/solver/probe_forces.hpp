@@ -122,6 +122,8 @@ class ProbePress {
 };
 
 struct ProbeForces {
+  using Tile = PressingTile;
+
   template <class T>
   CLATTER_KERNEL static void run(Access<Control, Pairs, Contacts, Solver, Impacts> s, const SubstepParams& params,
                                  int index) {

@@ -48,7 +48,8 @@ class PressingLanes {
         records_(s.probes().records.data()),
         count_(s.control().probe_queues.pressing - index) {
     for (int k = count_; k < Lanes<T>::width; ++k) {
-      for (IndexColumn* column : {&tile_.list, &tile_.probe, &tile_.push}) column->lane[at_.lane + k] = *at_(*column);
+      for (IndexColumn PressingTile::* column : {&PressingTile::list, &PressingTile::probe, &PressingTile::push})
+        lane(column, k) = lane(column, 0);
     }
   }
 
@@ -71,11 +72,16 @@ class PressingLanes {
   template <class Mask, class Visit>
   CLATTER_KERNEL void for_each_set(Mask mask, const Visit& visit) const {
     Lanes<T>::for_each_set(mask, [&](int k) CLATTER_LAMBDA {
-      if (k < count_) visit(at_(tile_.list)[k], at_(tile_.probe)[k]);
+      if (k < count_) visit(lane(&PressingTile::list, k), lane(&PressingTile::probe, k));
     });
   }
 
  private:
+  CLATTER_KERNEL int& lane(IndexColumn PressingTile::* column, int k) const {
+    const Slot<float> at(at_.lane + k);
+    return ((&tile_)[at.tile].*column).lane[at.lane];
+  }
+
   Slot<T> at_;
   PressingTile& tile_;
   const ProbeFrame* frames_;

@@ -69,6 +69,8 @@ struct AskByTimers {
 
 /// A pressing one is due when the next substep could take it to something that it has not seen.
 struct AskByDrift {
+  using Tile = PressingTile;
+
   template <class T>
   CLATTER_KERNEL static void run(Access<Control, Pairs, Solver> s, const SubstepParams& /*params*/, int index) {
     if (index >= s.control().probe_queues.pressing) return;

@@ -20,13 +20,13 @@ struct Lanes<Wide<xsimd::avx512f, tile_bytes>> {
     _mm256_store_ps(target, _mm512_castps512_ps256(value.value));
     _mm256_store_ps(target + to_next, _mm512_extractf32x8_ps(value.value, 1));
   }
-  template <class Record>
-  CLATTER_KERNEL static Quad<T> gather(const Record* records, Row Record::* part, const int* index) {
-    return load_rows([&](int k) -> const Row& { return records[lane(index, k)].*part; });
+  template <class Record, class Member>
+  CLATTER_KERNEL static Quad<T> gather(const Record* records, Member Record::* part, const int* index) {
+    return load_rows([&](int k) -> const Row& { return row_at(records[lane(index, k)].*part); });
   }
-  template <class Record>
-  CLATTER_KERNEL static void scatter(Record* records, Row Record::* part, const int* index, const Quad<T>& value) {
-    store_rows([&](int k) -> Row& { return records[lane(index, k)].*part; }, value);
+  template <class Record, class Member>
+  CLATTER_KERNEL static void scatter(Record* records, Member Record::* part, const int* index, const Quad<T>& value) {
+    store_rows([&](int k) -> Row& { return row_at(records[lane(index, k)].*part); }, value);
   }
   template <class Record>
   CLATTER_KERNEL static void scatter(Record* records, const int* index, const Quad<T>& one, const Quad<T>& other) {
