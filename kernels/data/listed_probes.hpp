@@ -133,6 +133,7 @@ struct alignas(16) ProbeFrame {
   float slop, friction, relaxation, most_eased;
   float own_claim, field_claim;  // for each unit of mobility
   float own_share, field_share;  // the list's, of each body's L
+  float look_travel;             // after which a probe that touches looks again
   vec3 base;
   int list, owner, field;
   int one_sided;

@@ -1,8 +1,8 @@
 // What a list of probes needs in the substep loop beyond any other list, and what it takes back.
 #pragma once
 
+#include "kernels/solver/loads.hpp"
 #include "kernels/solver/probe_looks.hpp"
-#include "kernels/solver/stiffness.hpp"
 
 namespace clatter::kernels {
 
@@ -44,6 +44,13 @@ CLATTER_KERNEL void pack_rolling(Access<const Bodies> s, const ContactSummary& c
            lesser(rolling_stiffness_share * model.inertia[k] * model.moment / model.mass, most) / contact.points);
 }
 
+/// A plane's error grows with the square of the travel. So in a heap it stays the same share of how far things may
+/// sink.
+CLATTER_KERNEL float look_travel_of(Access<> s, const ContactSummary& contact, float slop) {
+  const float heap = contact.misaligned == heaped ? std::floor(s.control().substep_control.allowed_slops) : 1.0F;
+  return look_slops * slop * root(clamped(allowed_slops_of(s, contact), 1.0F, heap));
+}
+
 /// Runs when the list's ListTile has been written. `number` is its number among all contacts.
 CLATTER_KERNEL void pack_probes(Access<const Bodies, const Scratch, Pairs, const Contacts, Solver> s, int number,
                                 int index, const RelativePose& pose) {
@@ -74,6 +81,7 @@ CLATTER_KERNEL void pack_probes(Access<const Bodies, const Scratch, Pairs, const
 
   frame.slop = at(lanes.slop);
   frame.friction = contact.friction;
+  frame.look_travel = look_travel_of(s, contact, frame.slop);
   frame.relaxation = at(lanes.relaxation);
   // A few probes have to be compressed further for that force than all of them would.
   frame.most_eased = easing_force_of(s, s.pairs()[s.contacts().places[number] / 2]) *

@@ -114,8 +114,7 @@ class Looker {
     const ListedProbe& probe = parts_[i];
     const float allowed = probe.slack - frame_.step - claim_gap_slops * frame_.slop;
     return pool_.timer(first_ + i) == no_timer ||
-           view_.pose.travel_of(probe) >
-               (probe.normal == vec3(0) ? allowed : greater(allowed, look_slops * frame_.slop));
+           view_.pose.travel_of(probe) > (probe.normal == vec3(0) ? allowed : greater(allowed, frame_.look_travel));
   }
 
   /// One whose springs may still hold something goes on pressing.

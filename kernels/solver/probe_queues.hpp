@@ -81,7 +81,7 @@ struct AskByDrift {
     const Quad<T> own = lanes(&ListedProbe::slack);  // slack, swung, length
     const Quad<T> list = lanes(&ProbeFrame::step);   // step, turned
     const T moved = norm(drift) + (own.y + list.y * own.z);
-    const T allowed = greater(own.x - list.x, lanes(&ProbeFrame::slop).x * T(look_slops));
+    const T allowed = greater(own.x - list.x, lanes(&ProbeFrame::look_travel).x);
     lanes.for_each_set(allowed < moved, [&](int in, int probe) CLATTER_LAMBDA { ask_to_look(s, in, probe); });
   }
 };

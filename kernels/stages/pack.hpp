@@ -41,33 +41,32 @@ using PackData = Access<Control, Bodies, Scratch, const Grid, const Scan, Pairs,
 
 template <class Team>
 CLATTER_KERNEL void pack_tiles(Team& team, PackData s, const SubstepParams params) {
-    team.for_each(s.group().body_count + tile_width, Cost::heavy, [&](int i) {
-      const int spare = params.bodies + (i - s.group().body_count) - 1;
-      if (i == s.group().body_count) pack_still_body(s, 0);
-      if (i > s.group().body_count && spare < tiles_for(params.bodies) * tile_width) pack_still_body(s, spare);
-      if (i < s.group().body_count && s.awake(i)) pack_body(s, i);
-    });
-    const auto fetch = [&](int i) {
-      if (i < params.patches) fetch_patch(s, i);
-    };
-    team.for_each(tiles_for(params.patches) * tile_width, Cost::heavy, fetching(fetch, [&](int i) {
-                    if (i < params.patches) pack_patch(s, params, i);
-                    if (i >= params.patches) write_patch(s, i, Patch{}, PatchLanes{});
-                  }));
-    if (params.lists == 0) return;
-    team.for_each(tiles_for(params.lists) * tile_width, Cost::heavy, [&](int i) {
-      if (params.probe_lists > 0) clear_probe_lane(s, i);
-      if (i < params.lists) pack_list(s, params, i);
-      if (i >= params.lists) write_list(s, params.patches + i, i, ParticleList{}, ListLanes{});
-    });
+  team.for_each(s.group().body_count + tile_width, Cost::heavy, [&](int i) {
+    const int spare = params.bodies + (i - s.group().body_count) - 1;
+    if (i == s.group().body_count) pack_still_body(s, 0);
+    if (i > s.group().body_count && spare < tiles_for(params.bodies) * tile_width) pack_still_body(s, spare);
+    if (i < s.group().body_count && s.awake(i)) pack_body(s, i);
+  });
+  const auto fetch = [&](int i) {
+    if (i < params.patches) fetch_patch(s, i);
+  };
+  team.for_each(tiles_for(params.patches) * tile_width, Cost::heavy, fetching(fetch, [&](int i) {
+                  if (i < params.patches) pack_patch(s, params, i);
+                  if (i >= params.patches) write_patch(s, i, Patch{}, PatchLanes{});
+                }));
+  if (params.lists == 0) return;
+  team.for_each(tiles_for(params.lists) * tile_width, Cost::heavy, [&](int i) {
+    if (params.probe_lists > 0) clear_probe_lane(s, i);
+    if (i < params.lists) pack_list(s, params, i);
+    if (i >= params.lists) write_list(s, params.patches + i, i, ParticleList{}, ListLanes{});
+  });
 }
 
 /// Runs after the scan.
 struct Pack {
   static constexpr const char* label = "patches";
   template <class Team>
-  CLATTER_KERNEL static void run(
-      Team& team, PackData s) {
+  CLATTER_KERNEL static void run(Team& team, PackData s) {
     Control& control = s.control();
     if (team.read(control.halted) != 0) return;
     const int pair_count = team.read(control.pair_count);

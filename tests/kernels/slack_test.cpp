@@ -65,7 +65,9 @@ TEST(PairSlack, IsNoMoreThanALookWouldFind) {
     TwoPlanks planks(random);
     // Each of the four motions is left out of half the trials, or the others would hide a bound that is too low.
     const double scale = std::pow(10.0, random.between(-4, -2));
-    const auto some = [&](int bit, double reach) { return random.vector(reach * scale) * static_cast<double>((trial >> bit) % 2); };
+    const auto some = [&](int bit, double reach) {
+      return random.vector(reach * scale) * static_cast<double>((trial >> bit) % 2);
+    };
     const std::array shifts{some(0, 1), some(1, 1)};
     const std::array turns{some(2, 4), some(3, 4)};
     for (int step = 0; step < 200 && planks.slack() > 0; ++step) {
