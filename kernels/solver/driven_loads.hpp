@@ -35,17 +35,30 @@ CLATTER_KERNEL float substeps_for_press(Access<const Bodies, const Scratch> s, c
   return lesser(substeps_for_force(s, contact, force), static_cast<float>(most_substeps));
 }
 
-/// How hard the body's actions press it against its contacts (N).
-CLATTER_KERNEL float driving_force(Access<const Bodies, const Scratch, const Grid, const Scan, const Contacts> s,
-                                   int body) {
+/// The force with which the body's actions press it against its contacts (N).
+CLATTER_KERNEL vec3 driving_force(Access<const Bodies, const Scratch, const Grid, const Scan, const Contacts> s,
+                                  int body) {
   bool driven = false;
   for_actions_of(s, body, [&](const Action& action) { driven = driven || in_force(action, now_of(s)); });
-  if (!driven || !s.awake_dynamic(body)) return 0;
+  if (!driven || !s.awake_dynamic(body)) return vec3(0);
   vec3 force = s.model().gravity * s.bodies()[body].load / greater(norm(s.model().gravity), negligible_length);
   for_contacts_of(s, body, [&](int /*number*/, const ContactSummary& contact, bool second) {
     force += contact.normal * (second ? -contact.load : contact.load);
   });
-  return norm(force);
+  return -force;
+}
+
+/// A force, or a servo near its limit, bears on what it presses as a weight does. Any other force may be that of a jam.
+CLATTER_KERNEL float driven_burden(Access<const Bodies, const Scratch, const Grid, const Scan, const Contacts> s,
+                                   int body) {
+  if (s.model().action_count == 0) return 0;
+  const vec3 force = driving_force(s, body);
+  const float size = norm(force);
+  float limit = 0;
+  for_actions_of(s, body, [&](const Action& action) {
+    if (size > 0 && in_force(action, now_of(s))) limit += press_of(action, force / size, 0);
+  });
+  return 2 * size > limit ? limit : 0.0F;
 }
 
 /// A contact's part in the square of the substeps that keep a driven body within the tolerance, however many bodies lie
@@ -65,7 +78,7 @@ CLATTER_KERNEL void sum_driven_sag(
   if (s.model().action_count == 0) return;
   Control& control = s.control();
   for_bodies(team, s.group(), [&](int body) {
-    if (const float force = driving_force(s, body); force > 0) atomic_max(control.driving_force, bits_of(force));
+    if (const float force = norm(driving_force(s, body)); force > 0) atomic_max(control.driving_force, bits_of(force));
   });
   const float force = number_of(team.read(control.driving_force));
   team.for_each(force > 0 ? contact_count : 0, [&](int i) {

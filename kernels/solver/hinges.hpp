@@ -66,16 +66,33 @@ CLATTER_KERNEL vec3 thrust_axis(Access<const Scratch, const Grid, const Scan, co
   return axis;
 }
 
+/// Whether the other lies wholly to one side of the body, as a stone of the next ring of a vault does.
+CLATTER_KERNEL bool is_beside(Access<const Bodies> s, int body, int other, const vec3& axis) {
+  const quat back = reversed(quat(s.bodies()[body].orientation));
+  const mat3 axes = glm::mat3_cast(back * quat(s.bodies()[other].orientation));
+  const vec3& half = s.model().bodies[other].half;
+  const vec3 reach = magnitude(axes[0]) * half.x + magnitude(axes[1]) * half.y + magnitude(axes[2]) * half.z;
+  const vec3 gap = magnitude(rotate(back, vec3(s.bodies()[other].position - s.bodies()[body].position))) - reach -
+                   s.model().bodies[body].half;
+  const vec3 along = magnitude(rotate(back, axis));
+  bool beside = false;
+  for (int k = 0; k < 3; ++k)
+    beside = beside || (along[k] < support_cosine && gap[k] > -near_slops * slop_share * s.model().bodies[body].size);
+  return beside && s.dynamic(other);
+}
+
 /// The bodies that it touches before and behind along the axis.
 struct Joints {
   int others[2] = {no_index, no_index};
   bool branches = false;  // there are more than two
 
-  CLATTER_KERNEL Joints(Access<const Scratch, const Grid, const Scan, const Contacts> s, int body, const vec3& axis) {
+  CLATTER_KERNEL Joints(Access<const Bodies, const Scratch, const Grid, const Scan, const Contacts> s, int body,
+                        const vec3& axis) {
     for_contacts_of(s, body, [&](int /*number*/, const ContactSummary& contact, bool second) {
       const int other = second ? contact.first : contact.second;
       if (magnitude(glm::dot(contact.normal, axis)) < 0.5F || other == others[0] || other == others[1]) return;
-      branches = branches || others[1] != no_index;
+      if (branches || is_beside(s, body, other, axis)) return;
+      branches = others[1] != no_index;
       others[1] = others[0];
       others[0] = other;
     });

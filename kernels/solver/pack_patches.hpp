@@ -1,6 +1,7 @@
 // Copies an active patch into its tile for the substep loop, and its springs back.
 #pragma once
 
+#include "kernels/solver/patch_forces.hpp"
 #include "kernels/solver/springs.hpp"
 #include "kernels/solver/stiffness.hpp"
 
@@ -152,11 +153,33 @@ CLATTER_KERNEL void pack_patch(Access<const Bodies, const Scratch, const Scan, P
   write_patch(s, index, patch, lanes);
 }
 
-CLATTER_KERNEL void unpack_patch(Access<const Bodies, Pairs, Contacts, const Solver> s, int index, bool frame_ends) {
+/// Others may have run into a body that waited out the last substep. The next collision step would take that overlap
+/// for the springs' compression.
+CLATTER_KERNEL void ease_after_wait(Access<const Solver, const Impacts> s, const SubstepParams& params, int index,
+                                    Patch& patch) {
+  const auto waited = [&](int solver_body) {
+    const ImpactSlot& slot = s.impacts().slots[solver_body];
+    return solver_body != 0 && slot.substep == s.control().substep - 1 && slot.time == params.h;
+  };
+  const Slot<float> at(index);
+  const PatchTile& tile = s.solver().patches[at.tile];
+  if (!waited(*at(tile.solver_body[0])) && !waited(*at(tile.solver_body[1]))) return;
+  const Placement<float> now = place_patch(s, tile, at);
+  for (int i = 0; i < patch_points; ++i) {
+    float& offset = patch.points[i].rest_offset;
+    // The last depth may be that of a rewound body.
+    const float before = lesser(at(tile.last_depth[i]), at(tile.depth[i]));
+    if (i < patch.count) offset = offset_after_jump(params, now.depth[i], before, offset, patch.slop);
+  }
+}
+
+CLATTER_KERNEL void unpack_patch(Access<const Bodies, Pairs, Contacts, const Solver, const Impacts> s,
+                                 const SubstepParams& params, int index, bool frame_ends) {
   Patch& patch = s.pool()[s.contacts().places[index]];
   const Slot<float> at(index);
   const PatchTile& tile = s.solver().patches[at.tile];
   for (int i = 0; i < patch.count; ++i) patch.points[i].rest_offset = at(tile.rest_offset[i]);
+  ease_after_wait(s, params, index, patch);
   patch.stretch = patch.flipped != 0 ? -at(tile.stretch) : at(tile.stretch);
   patch.twist = at(tile.twist);
   patch.roll = at(tile.roll);

@@ -33,6 +33,17 @@ CLATTER_KERNEL void watch_overlap(Access<Control, const Pairs, const Contacts, c
     atomic_max(s.control().watch.overlap.worst, make_key(bits_of(depth), contact));
 }
 
+/// Whether the centre of a loose grain lies inside a body. The alarm names that body, by a number after the contacts'.
+CLATTER_KERNEL void watch_grain_overlap(Access<Control, const Grains> s, const SubstepParams& params, int index) {
+  const Slot<float> at(index);
+  const GrainBodyContact& contact = s.grain_side().body_contacts[index];
+  const Slot<float> place(*at(s.grains().body_contacts[at.tile].place));
+  if (-contact.gap > s.grains().motions[place.tile * tile_width + place.lane].travelled.w &&
+      s.grains().groups[*place(s.grains().tiles[place.tile].group)].body == no_index)
+    atomic_max(s.control().watch.overlap.worst,
+               make_key(bits_of(-contact.gap), params.patches + params.lists + contact.body));
+}
+
 /// Whether the middle of one body has gone into the other in this collision step. It is followed only if it has come
 /// further than it lies deep, since otherwise it is found overlapping.
 CLATTER_CALLED bool has_entered(Access<const Bodies, const Scan, const Solver> s, int body, int other) {
@@ -77,9 +88,14 @@ CLATTER_KERNEL void watch_crossing(Access<Control, const Bodies, const Scan, con
 CLATTER_KERNEL void raise_contact_alarms(Access<Control, const Pairs, const Contacts> s) {
   Watch& watch = s.control().watch;
   if (watch.overlap.worst != 0 && watch.overlap.time == 0) {
-    const ContactSummary& contact = s.contacts().summaries[low_of(watch.overlap.worst)];
-    watch.overlap = {
-        0, now_of(s), contact.first, contact.second, number_of(static_cast<unsigned>(high_of(watch.overlap.worst))), 0};
+    const int number = low_of(watch.overlap.worst);
+    const int crusher = number - (s.control().params.patches + s.control().params.lists);
+    watch.overlap = {0,
+                     now_of(s),
+                     crusher >= 0 ? crusher : s.contacts().summaries[number].first,
+                     crusher >= 0 ? no_index : s.contacts().summaries[number].second,
+                     number_of(static_cast<unsigned>(high_of(watch.overlap.worst))),
+                     0};
   }
   if (watch.crossing.worst != 0 && watch.crossing.time == 0) {
     const Pair& pair = s.pairs()[low_of(watch.crossing.worst)];

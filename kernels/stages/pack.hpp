@@ -34,7 +34,7 @@ CLATTER_KERNEL SubstepParams substep_params_of(Access<const Scan> s) {
 CLATTER_KERNEL void weigh_contacts(Access<const Bodies, Scratch, const Grid, const Scan, const Contacts> s, int body) {
   if (!s.awake_dynamic(body)) return;
   s.scratch()[body].mobility = mobility_of(s, body) * (1 + lesser(grain_load_of(s, body), 1.0F) / 2);
-  if (s.model().probes.enabled != 0) s.scratch()[body].burden = next_burden(s, body);
+  if (s.model().probes.enabled != 0) s.scratch()[body].burden = greater(next_burden(s, body), driven_burden(s, body));
 }
 
 using PackData = Access<Control, Bodies, Scratch, const Grid, const Scan, Pairs, Contacts, Solver, Impacts, Grains>;

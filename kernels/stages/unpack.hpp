@@ -66,11 +66,15 @@ struct Unpack {
       if (i < params.patches) fetch_patch(s, i);
     };
     team.for_each(params.patches + params.lists, fetching(fetch, [&](int i) {
-                    i < params.patches ? unpack_patch(s, i, frame_ends)
+                    i < params.patches ? unpack_patch(s, params, i, frame_ends)
                                        : unpack_list(s, params, i - params.patches, frame_ends);
                     watch_overlap(s, params, i);
                     if (frame_ends) note_depth(s, s.contacts().summaries[i], params.substeps);
                   }));
+    if (frame_ends && s.model().grains.count > 0) {
+      team.for_each(static_cast<int>(team.read(control.grains.body_contacts)),
+                    [&](int i) { watch_grain_overlap(s, params, i); });
+    }
     if (frame_ends) watch_energy(team, s);
     team.once([&] {
       raise_contact_alarms(s);

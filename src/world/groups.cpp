@@ -21,10 +21,20 @@ int local_number(const Group& group, int body) {
 
 }  // namespace
 
+/// Newcomers have the whole world look for pairs again. If they turn out to be far away, the rest must not.
+void Groups::set_clock_aside() {
+  const kernels::Control& control = whole_.storage.host_control;
+  if (!grouping_.clocks.empty() || control.rebuild != 0 || model_.grains().count() > 0) return;
+  grouping_.clocks = {clock_of(control)};
+  for (const kernels::Body& body : whole_.storage.read_bodies())
+    grouping_.group_of.push_back(kernels::is_moving(body.mode) ? 0 : kernels::no_index);
+}
+
 void Groups::apply(const model::Changes& changes) {
   schedules_written_ = schedules_written_ && !changes.actions && !changes.tracks;
   const bool grains = !changes.grains.grains.empty();
   if (grains || !changes.added.empty() || !changes.removed.empty()) dissolve();
+  if (!changes.added.empty()) set_clock_aside();
   whole_.storage.apply(model_, changes);
   if (grains) grouping_ = {};
   if (grouping_.clocks.empty()) return;

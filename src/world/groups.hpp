@@ -50,6 +50,7 @@ class Groups {
   void split();
   /// Leaves everything in the world's storage, and the groups in `grouping_`.
   void dissolve();
+  void set_clock_aside();
   [[nodiscard]] Grouping current_grouping() const;
   void survey();
   void join_parts();

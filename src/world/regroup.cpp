@@ -75,6 +75,7 @@ std::vector<Order> Groups::clusters_of(const std::vector<int>& movers, std::span
 }
 
 void Groups::look_at_whole() {
+  const Grouping aside = std::exchange(grouping_, {});
   const kernels::Control& control = whole_.storage.host_control;
   const bool due = control.rebuild != 0 || model_.frame() % kernels::regroup_frames == 0;
   if (!due || model_.grains().count() > 0 || is_resting(control) || is_compact(control, model_)) return;
@@ -86,6 +87,8 @@ void Groups::look_at_whole() {
   std::erase_if(bodies, [](const kernels::Body& body) { return !kernels::is_moving(body.mode); });
   const std::vector<Order> orders = clusters_of(movers, bodies, kernels::most_small_groups);
   if (orders.size() < 2) return;
+  grouping_ = aside;
+  if (!aside.clocks.empty()) return;
   grouping_ = {std::vector(model_.bodies().size(), kernels::no_index), std::vector(orders.size(), clock_of(control))};
   for (int i = 0; std::cmp_less(i, orders.size()); ++i) {
     for (const int body : orders[i].movers) grouping_.group_of[body] = i;
@@ -182,7 +185,7 @@ void Groups::widen_parts() {
 }
 
 const std::vector<Group*>& Groups::begin_frame(std::span<const double> sample_times) {
-  if (parts_.empty() && grouping_.clocks.empty()) look_at_whole();
+  if (parts_.empty() && grouping_.clocks.size() < 2) look_at_whole();
   if (!grouping_.clocks.empty()) split();
   if (!parts_.empty()) {
     survey();

@@ -40,6 +40,13 @@ void take_warnings(const Group& group, model::Model& model) {
                      "world.substeps to {}",
                      name(alarm.first), name(alarm.second), more));
   }
+  if (const kernels::Alarm& alarm = watch.overlap; is_new("overlap", alarm) && alarm.second == kernels::no_index) {
+    warn(
+        "overlap", alarm,
+        fmt::format("grains are {:.3g} mm deep in {}, which is over their radius; their springs are made for their own "
+                    "weight, so lighten what presses them, or make them rigid balls",
+                    alarm.amount * 1e3, name(alarm.first)));
+  }
   if (const kernels::Alarm& alarm = watch.overlap; is_new("overlap", alarm)) {
     const std::string cure = fmt::format(
         "place them apart if they started in each other (a lathe or a closed mesh is solid unless it has a thickness), "

@@ -68,6 +68,21 @@ TEST(Impact, ANearMissIsAMiss) {
   }
 }
 
+/// Each blow throws a ball beyond its margin, and the one behind it comes on.
+TEST(Impact, AChainOfEverLighterBallsKeepsItsEnergy) {
+  Scene scene = open_space(0, 1);
+  for (int i = 0; i < 3; ++i) {
+    scene.bodies.push_back(ball(std::to_string(i), {0.0205 * i, 0, 0}, 0.01));
+    scene.bodies.back().mass = std::pow(0.25, i);
+  }
+  scene.bodies[0].velocity = {10, 0, 0};
+  World world(scene, one_cpu);
+  run(world, 0.05);
+  EXPECT_NEAR(state_of(world, "0").velocity.x, 6, 1e-3);
+  EXPECT_NEAR(state_of(world, "1").velocity.x, 9.6, 1e-3);
+  EXPECT_NEAR(state_of(world, "2").velocity.x, 25.6, 1e-3);
+}
+
 TEST(Impact, TravelsDownARowOfBalls) {
   Scene scene = open_space(0, 1);
   scene.bodies = {moving(ball("cue", {-0.1, 0, 0}), {1, 0, 0})};

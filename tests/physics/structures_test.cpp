@@ -30,7 +30,7 @@ TEST(Structures, AnOverhangReachesTheHarmonicSum) {
 }
 
 /// A semicircle of twelve stones, of radius 0.5 m to their middles.
-bool arch_stands(double thickness_over_radius) {
+bool arch_stands(double thickness_over_radius, int rings = 1) {
   constexpr int stones = 12;
   constexpr double radius = 0.5;
   Triangles stone = box_mesh(Vec3(1));
@@ -41,8 +41,11 @@ bool arch_stands(double thickness_over_radius) {
   }
   Scene scene = on_floor(0.8);
   const Mesh mesh = mesh_of(stone);
-  for (int k = 0; k < stones; ++k)
-    scene.bodies.push_back(turned(shaped("", mesh, Vec3(0)), {0, 0, 1}, (k + 0.5) * 180 / stones - 90));
+  for (int i = 0; i < rings * stones; ++i) {
+    const int ring = i / stones;
+    scene.bodies.push_back(
+        turned(shaped("", mesh, {0, 0, 0.1 * ring}), {0, 0, 1}, (i % stones + 0.5) * 180 / stones - 90));
+  }
   World world(scene, one_cpu);
   const std::vector<BodyState> start = world.states();
   run(world, 0.7);
@@ -54,6 +57,8 @@ TEST(Structures, AnArchStandsIfItIsThickEnough) {
   EXPECT_TRUE(arch_stands(0.122));
   EXPECT_FALSE(arch_stands(0.095));
 }
+
+TEST(Structures, AVaultOfFlushRingsStandsAsOneRingDoes) { EXPECT_TRUE(arch_stands(0.122, 3)); }
 
 TEST(Structures, ARoundTowerOfPlanksIsNoHeap) {
   Scene scene = on_floor(0.45);
@@ -125,6 +130,19 @@ TEST(Tolerance, HoldsForAForceOnAColumnAndAServoOnARow) {
   run(world, 1);
   EXPECT_NEAR(state_of(world, "19").contact_force.x, 100, 1);
   EXPECT_NEAR(state_of(world, "19").position.x, 19.5 * side, 1.1 * 0.015 * side);
+}
+
+TEST(Tolerance, HoldsForAServoThatPressesProbes) {
+  for (const Shape& shape : {Shape(Capsule{0.01, 0.03}), Shape(Cylinder{0.01, 0.03})}) {
+    Scene scene = on_floor();
+    scene.bodies = {turned(shaped("work", shape, {0, 0.01, 0}), {1, 0, 0}, 90),
+                    box("press", {0, 0.035, 0}, {0.08, 0.02, 0.08})};
+    scene.events = {{0, "press", Servo{.velocity = {0, -0.05, 0}, .max_force = {1e9, 300, 1e9}}}};
+    World world(scene, one_cpu);
+    run(world, 1);
+    EXPECT_NEAR(state_of(world, "press").contact_force.y, 300, 3);
+    EXPECT_NEAR(state_of(world, "press").position.y, 0.03, 1.1 * 0.015 * 0.02);
+  }
 }
 
 TEST(Tolerance, ARunSaysWhenItCannotMeetIt) {

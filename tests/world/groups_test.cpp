@@ -37,6 +37,25 @@ TEST(StepGroups, FarThingsChangeNoBitOfAFall) {
   }
 }
 
+TEST(StepGroups, AFarNewcomerChangesNoBitOfAFall) {
+  Scene scene = on_floor();
+  Random random(5);
+  for (int i = 0; i < 12; ++i)
+    scene.bodies.push_back(turned(shaped("", Cylinder{0.01, 0.02}, {0, 0.02 + 0.03 * i, 0}), random.vector(1), 50));
+  for (const int frames : {4, 13}) {
+    World alone(scene, one_cpu);
+    World world(scene, one_cpu);
+    run(alone, frames * step_seconds);
+    run(world, frames * step_seconds);
+    world.add(ball("newcomer", {400, 1, 0}));
+    World resumed(scene, one_cpu);
+    resumed.restore(world.snapshot());
+    for (World* one : {&alone, &world, &resumed}) run(*one, 0.2);
+    for (const BodyState& state : alone.states()) EXPECT_EQ(world.state(state.id).position, state.position);
+    EXPECT_EQ(resumed.hash(), world.hash());
+  }
+}
+
 TEST(StepGroups, AStaticBodyGoesOnTimeAndDisturbsOnlyWhatIsNearIt) {
   Scene scene = open_space();
   scene.world.gravity = {0, -g, 0};

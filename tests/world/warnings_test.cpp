@@ -23,6 +23,26 @@ TEST(Warnings, NameBodiesThatStartInEachOther) {
   EXPECT_EQ(world.statistics().warnings.at(0).message, warning.message);
 }
 
+TEST(Warnings, NameALidThatCrushesGrains) {
+  for (const double mass : {1e-4, 20.0}) {
+    Scene scene = on_floor();
+    scene.grains = {{.material = "m"}};
+    for (const double x : {-0.01, 0.01}) {
+      for (const double z : {-0.01, 0.01})
+        scene.grains[0].grains.push_back({.position = {x, 0.003, z}, .radius = 0.003});
+    }
+    scene.bodies = {box("lid", {0, 0.016, 0}, {0.04, 0.02, 0.04})};
+    scene.bodies[0].mass = mass;
+    World world(scene, one_cpu);
+    run(world, 0.2);
+    if (mass < 1) {
+      EXPECT_TRUE(is_calm(world));
+    } else {
+      EXPECT_EQ(warning_of(world, "overlap").bodies, std::vector<std::string>{"lid"});
+    }
+  }
+}
+
 TEST(Warnings, NameWhatAPressDrivesThroughAWall) {
   Scene scene = open_space();
   scene.bodies = {fixed(box("wall", Vec3(0), {0.001, 0.2, 0.2})), box("a", {-0.003, 0, 0}, Vec3(0.004)),
