@@ -24,8 +24,9 @@ struct EndFrame {
   template <class Team>
   CLATTER_KERNEL static void run(Team& team, Access<Control, Bodies, Scratch, const Contacts, Output> s) {
     if (team.read(s.control().finished) == 0) return;
-    if (s.model().sleep != 0) put_islands_to_sleep(team, s);
-    if (s.model().grains.count > 0) return;
+    const bool slept_through = team.read(s.control().substep) == 0;
+    if (s.model().sleep != 0 && !slept_through) put_islands_to_sleep(team, s);
+    if (s.model().grains.count > 0 || (slept_through && s.output().places.start == nullptr)) return;
     team.once([&] { s.control().whereabouts = {}; });
     for_bodies(team, s.group(), [&](int index) {
       const Body& body = s.bodies()[index];
