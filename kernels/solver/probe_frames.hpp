@@ -48,7 +48,7 @@ class PressingLanes {
         records_(s.probes().records.data()),
         count_(s.control().probe_queues.pressing - index) {
     for (int k = count_; k < Lanes<T>::width; ++k) {
-      for (IndexColumn PressingTile::* column : {&PressingTile::list, &PressingTile::probe, &PressingTile::push})
+      for (const auto column : {&PressingTile::list, &PressingTile::probe, &PressingTile::push})
         lane(column, k) = lane(column, 0);
     }
   }
