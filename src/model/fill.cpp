@@ -11,12 +11,15 @@ namespace clatter::model {
 void Model::lay_out(const FillDef& fill, int number) {
   double radius = 0;
   std::vector<Vec3> centres_of_mass;
+  const float least_of_rigid_bodies = least_middle_depth_;
   for_kinds_of(fill, [&](const BodyDef& kind, int /*number*/) {
     check(kind);
     const Prepared prepared = prepare(kind);
     radius = std::max<double>(radius, fill.grains ? std::get<Sphere>(kind.shape).radius : prepared.model.radius);
     centres_of_mass.push_back(prepared.solid ? prepared.solid->geometry.centre : Vec3(0));
   });
+  // It also tells the kernels whether there are any, and a world with none has a leaner substep loop.
+  if (fill.grains) least_middle_depth_ = least_of_rigid_bodies;
 
   // While a scene is being built, nothing has gone to the device yet.
   std::vector<shapes::Obstacle> obstacles;

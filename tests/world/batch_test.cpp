@@ -139,7 +139,14 @@ TEST(Traffic, AWorldWithAThreadForEachElementIsOneLaunch) {
   Scene in_a_glass = on_floor();
   in_a_glass.bodies = {fixed(shaped("glass", cup(0.03, 0.05, 0.002), Vec3(0)))};
   in_a_glass.grains = {{.material = "m", .grains = {{.position = {0, 0.012, 0}, .radius = 0.01}}}};
-  for (const Scene& scene : {row_of_balls(1100), in_a_glass}) {
+  Scene filled = in_a_glass;
+  filled.grains.clear();
+  filled.fills = {{.count = 2,
+                   .min = {-0.02, 0.1, -0.02},
+                   .max = {0.02, 0.2, 0.02},
+                   .kinds = {ball("", Vec3(0), 0.005)},
+                   .grains = true}};
+  for (const Scene& scene : {row_of_balls(1100), in_a_glass, filled}) {
     World world(scene, {Backend::emulated});
     const auto traffic = traffic_of_a_frame(world, world);
     EXPECT_EQ(std::pair(traffic.launches, traffic.waits), std::pair(1LL, 1LL));
