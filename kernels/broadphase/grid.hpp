@@ -16,8 +16,7 @@ CLATTER_KERNEL bool in_grid(Access<const Bodies> s, int body) {
 CLATTER_KERNEL Bounds bounds_of(const Body& body, const BodyModel& model, float margin) {
   vec3 extent = model.half;
   if (model.kind != ShapeKind::sphere) {
-    const mat3 axes = glm::mat3_cast(quat(body.orientation));
-    extent = magnitude(axes[0]) * model.half.x + magnitude(axes[1]) * model.half.y + magnitude(axes[2]) * model.half.z;
+    extent = extent_of(glm::mat3_cast(quat(body.orientation)), model.half);
     for (int k = 0; k < 3; ++k) extent[k] = lesser(extent[k], model.radius);
   }
   const dvec3 reach(extent + margin);

@@ -188,4 +188,9 @@ CLATTER_KERNEL Vector<T> solve_symmetric(const Vector<T>& diagonal, const Vector
          scale;
 }
 
+/// The half extents of the upright box around one that is turned by `axes`.
+CLATTER_KERNEL vec3 extent_of(const mat3& axes, const vec3& half) {
+  return magnitude(axes[0]) * half.x + magnitude(axes[1]) * half.y + magnitude(axes[2]) * half.z;
+}
+
 }  // namespace clatter::kernels

@@ -46,8 +46,7 @@ struct Body {
   float strain;             // sag of the stack from its top down to here, in sizes, over h^2
   float required_substeps;  // by its load. They count while it sleeps, since it may wake in mid-frame
   int group;                // of a soft body's grains; once it is removed, the pocket that took it, or no_index
-
-  int island;  // while asleep: the lowest body of its island
+  int island;               // while asleep: the lowest body of its island
   int quiet_frames;
   unsigned woken;                // the last collision step that woke the island named after this body
   vec3 quiet_shift, quiet_turn;  // in the present half of its quiet frames

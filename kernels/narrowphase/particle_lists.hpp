@@ -48,7 +48,7 @@ struct FlushFaces {
 
 CLATTER_KERNEL FlushFaces parallel_faces(const SurfaceSearch& search, const vec3& half, float slop) {
   const mat3& axes = search.axes();
-  const vec3 extent = magnitude(axes[0]) * half.x + magnitude(axes[1]) * half.y + magnitude(axes[2]) * half.z;
+  const vec3 extent = extent_of(axes, half);
   const vec3 above = -extent - search.box().high;
   const vec3 below = search.box().low - extent;
   const vec3 gaps(greater(above.x, below.x), greater(above.y, below.y), greater(above.z, below.z));

@@ -70,8 +70,7 @@ CLATTER_KERNEL vec3 thrust_axis(Access<const Scratch, const Grid, const Scan, co
 CLATTER_KERNEL bool is_beside(Access<const Bodies> s, int body, int other, const vec3& axis) {
   const quat back = reversed(quat(s.bodies()[body].orientation));
   const mat3 axes = glm::mat3_cast(back * quat(s.bodies()[other].orientation));
-  const vec3& half = s.model().bodies[other].half;
-  const vec3 reach = magnitude(axes[0]) * half.x + magnitude(axes[1]) * half.y + magnitude(axes[2]) * half.z;
+  const vec3 reach = extent_of(axes, s.model().bodies[other].half);
   const vec3 gap = magnitude(rotate(back, vec3(s.bodies()[other].position - s.bodies()[body].position))) - reach -
                    s.model().bodies[body].half;
   const vec3 along = magnitude(rotate(back, axis));

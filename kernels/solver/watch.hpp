@@ -37,9 +37,10 @@ CLATTER_KERNEL void watch_overlap(Access<Control, const Pairs, const Contacts, c
 CLATTER_KERNEL void watch_grain_overlap(Access<Control, const Grains> s, const SubstepParams& params, int index) {
   const Slot<float> at(index);
   const GrainBodyContact& contact = s.grain_side().body_contacts[index];
-  const Slot<float> place(*at(s.grains().body_contacts[at.tile].place));
-  if (-contact.gap > s.grains().motions[place.tile * tile_width + place.lane].travelled.w &&
-      s.grains().groups[*place(s.grains().tiles[place.tile].group)].body == no_index)
+  const int place = *at(s.grains().body_contacts[at.tile].place);
+  const Slot<float> grain(place);
+  const float radius = s.grains().motions[place].travelled.w;
+  if (-contact.gap > radius && s.grains().groups[*grain(s.grains().tiles[grain.tile].group)].body == no_index)
     atomic_max(s.control().watch.overlap.worst,
                make_key(bits_of(-contact.gap), params.patches + params.lists + contact.body));
 }

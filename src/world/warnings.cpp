@@ -46,8 +46,7 @@ void take_warnings(const Group& group, model::Model& model) {
         fmt::format("grains are {:.3g} mm deep in {}, which is over their radius; their springs are made for their own "
                     "weight, so lighten what presses them, or make them rigid balls",
                     alarm.amount * 1e3, name(alarm.first)));
-  }
-  if (const kernels::Alarm& alarm = watch.overlap; is_new("overlap", alarm)) {
+  } else if (is_new("overlap", alarm)) {
     const std::string cure = fmt::format(
         "place them apart if they started in each other (a lathe or a closed mesh is solid unless it has a thickness), "
         "see whether something crushes them, or set world.substeps to {}",
