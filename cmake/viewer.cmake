@@ -1,9 +1,10 @@
 # The viewer, in three layers. Each of the last two is built only if its libraries are there.
-#   clatter_game    the game, and the parts of src/render that need no OpenGL
+#   clatter_game    the game, its sound, and the parts of src/render that need no OpenGL
 #   clatter_render  OpenGL, EGL and pictures: clatter render
-#   clatter_viewer  GLFW and Dear ImGui: clatter view
+#   clatter_viewer  GLFW, Dear ImGui and OpenAL: clatter view
+clatter_folder(sound OBJECT)
 clatter_folder(game STATIC COLD)
-target_sources(clatter_game PRIVATE src/render/camera.cpp src/render/framing.cpp src/render/interop.cpp)
+target_sources(clatter_game PRIVATE src/render/camera.cpp src/render/framing.cpp src/render/interop.cpp $<TARGET_OBJECTS:clatter_sound>)
 find_package(Threads REQUIRED)
 target_link_libraries(clatter_game PUBLIC clatter_engine clatter_flags Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
 if(NOT CLATTER_GRAPHICS)
@@ -58,3 +59,13 @@ clatter_folder(viewer STATIC COLD)
 target_include_directories(clatter_viewer SYSTEM PRIVATE ${imgui_include})
 target_link_libraries(clatter_viewer PUBLIC clatter_render PRIVATE ${imgui_library} ${stb_library} glfw ${CMAKE_DL_LIBS})
 target_compile_definitions(clatter_viewer PUBLIC CLATTER_HAS_WINDOW PRIVATE GLFW_INCLUDE_NONE)
+
+find_path(openal_include AL/alext.h)
+find_library(openal_library openal)
+if(NOT (openal_include AND openal_library))
+  message(STATUS "OpenAL Soft is missing: the window will be silent")
+  return()
+endif()
+target_include_directories(clatter_viewer SYSTEM PRIVATE ${openal_include})
+target_link_libraries(clatter_viewer PUBLIC ${openal_library})
+target_compile_definitions(clatter_viewer PUBLIC CLATTER_HAS_OPENAL)

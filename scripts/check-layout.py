@@ -25,7 +25,7 @@ LAYERS = [
     ["src/shapes", "src/backend"],
     ["src/model"],
     ["src/world"],
-    ["src/scene", "src/checkpoint", "src/export", "src/render"],
+    ["src/scene", "src/checkpoint", "src/export", "src/render", "src/sound"],
     ["src/game"],
     ["src/viewer"],
     ["src/cli", "python/src"],

@@ -19,11 +19,12 @@ target_link_libraries(clatter-cli-tests PRIVATE clatter_test_support nlohmann_js
 target_compile_definitions(clatter-cli-tests PRIVATE CLATTER_PROGRAM="$<TARGET_FILE:clatter>")
 add_dependencies(clatter-cli-tests clatter)
 if(TARGET clatter_render)
-  target_sources(clatter-cli-tests PRIVATE cli/render_test.cpp render/gpu_drawing_test.cpp)
+  target_sources(clatter-cli-tests PRIVATE cli/film_test.cpp cli/render_test.cpp render/gpu_drawing_test.cpp)
   target_link_libraries(clatter-cli-tests PRIVATE clatter_render)
 endif()
 if(TARGET clatter_viewer)
   target_sources(clatter-cli-tests PRIVATE cli/window_test.cpp)
+  target_compile_definitions(clatter-cli-tests PRIVATE $<TARGET_PROPERTY:clatter_viewer,INTERFACE_COMPILE_DEFINITIONS>)
 endif()
 
 foreach(target clatter_test_support clatter-tests clatter-cli-tests)

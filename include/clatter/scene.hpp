@@ -53,8 +53,9 @@ struct WorldDef {
 struct ViewDef {
   std::optional<double> yaw{}, pitch{}, distance{};
   std::optional<Vec3> target{};
-  bool wait = false;  ///< the scene starts when the user launches it
-  std::string cue{};  ///< the body that is aimed and struck
+  bool wait = false;            ///< the scene starts when the user launches it
+  std::string cue{};            ///< the body that is aimed and struck
+  std::optional<double> fov{};  ///< the vertical field of view, in degrees
 };
 
 struct MaterialDef {

@@ -120,6 +120,7 @@ class World:
         pitch: float | None = None,
         distance: float | None = None,
         target: ArrayLike | None = None,
+        fov: float | None = None,
     ) -> NDArray[np.uint8]:
         """Rows of RGB from the top. Unless it is given a distance and a target, the camera frames what moves."""
 

@@ -141,6 +141,7 @@ class ViewDef(Picklable):
     target: ArrayLike | None = None
     wait: bool = False
     cue: str = ""
+    fov: float | None = None
 
 
 @dataclass(slots=True)

@@ -61,7 +61,7 @@ void bind_render(nb::class_<WorldHandle>& world) {
   def(
       world, "render",
       [](const WorldHandle& self, int width, int height, nb::handle view, nb::handle quality, nb::handle yaw,
-         nb::handle pitch, nb::handle distance, nb::handle target) {
+         nb::handle pitch, nb::handle distance, nb::handle target, nb::handle fov) {
         if (std::min(width, height) < 16 || std::max(width, height) > 8192)
           throw InputError("width and height: give each from 16 to 8192");
         const render::Look look{take<render::View>(view, "view"),
@@ -70,13 +70,15 @@ void bind_render(nb::class_<WorldHandle>& world) {
                                 take<std::optional<double>>(yaw, "yaw"),
                                 take<std::optional<double>>(pitch, "pitch"),
                                 take<std::optional<double>>(distance, "distance"),
-                                take<std::optional<Vec3>>(target, "target")};
-        model::check(ViewDef{look.yaw, look.pitch, look.distance, look.target});
+                                take<std::optional<Vec3>>(target, "target"),
+                                take<std::optional<double>>(fov, "fov")};
+        model::check(ViewDef{
+            .yaw = look.yaw, .pitch = look.pitch, .distance = look.distance, .target = look.target, .fov = look.fov});
         return array_of(self.owner->with([&] { return draw(*self.world, look); }),
                         {static_cast<std::size_t>(height), static_cast<std::size_t>(width), 3});
       },
       "width"_a = 640, "height"_a = 480, nb::kw_only(), "view"_a = "solid", "quality"_a = "auto", "yaw"_a = nb::none(),
-      "pitch"_a = nb::none(), "distance"_a = nb::none(), "target"_a = nb::none());
+      "pitch"_a = nb::none(), "distance"_a = nb::none(), "target"_a = nb::none(), "fov"_a = nb::none());
 }
 
 }  // namespace clatter::python

@@ -4,6 +4,7 @@
 #include "base/envelope.hpp"
 #include "base/output_file.hpp"
 #include "base/text.hpp"
+#include "checkpoint/annexed.hpp"
 #include "checkpoint/codec.hpp"
 #include "checkpoint/keys.hpp"
 #include "world/saved.hpp"
@@ -29,29 +30,38 @@ void drop_solver(checkpoint::Document& document) {
 
 }  // namespace
 
-std::string to_bytes(const Snapshot& snapshot) {
-  checkpoint::Encoder encode;
-  checkpoint::Document document = encode(world::saved_from(contents_of(snapshot)));
+namespace checkpoint {
+
+std::string Annexed::bytes() const {
+  Encoder encode;
+  Document document = encode(world::saved_from(contents_of(snapshot)));
   document["meshes"] = std::move(encode.meshes);
-  document["solver_revision"] = checkpoint::solver_revision;
+  document["solver_revision"] = solver_revision;
   document["release"] = version();
-  return base::sealed(base::checkpoint_format, checkpoint::packed(document));
+  if (!game.is_null()) document["game"] = game;
+  return base::sealed(base::checkpoint_format, packed(document));
 }
 
-Snapshot snapshot_from_bytes(std::string_view bytes) {
+Annexed Annexed::from_bytes(std::string_view bytes) {
   const std::string_view contents = base::unsealed(base::checkpoint_format, bytes);
-  return checkpoint::reading(base::checkpoint_format.name, [&] {
-    checkpoint::Document document = checkpoint::unpacked(contents);
+  return reading(base::checkpoint_format.name, [&] {
+    Document document = unpacked(contents);
     document.erase("release");  // it is there for people
-    if (take_out(document, "solver_revision") != checkpoint::solver_revision) drop_solver(document);
-    checkpoint::Decoder decode;
-    for (const checkpoint::Document& mesh : take_out(document, "meshes"))
-      decode.meshes.push_back(checkpoint::mesh_of(mesh));
+    const Document annex = document.contains("game") ? take_out(document, "game") : Document();
+    if (take_out(document, "solver_revision") != solver_revision) drop_solver(document);
+    Decoder decode;
+    for (const Document& mesh : take_out(document, "meshes")) decode.meshes.push_back(mesh_of(mesh));
     model::Saved saved;
     decode(document, saved);
-    return Snapshot(std::make_shared<const Snapshot::Contents>(world::snapshot_from(saved)));
+    return Annexed{Snapshot(std::make_shared<const Snapshot::Contents>(world::snapshot_from(saved))), annex};
   });
 }
+
+}  // namespace checkpoint
+
+std::string to_bytes(const Snapshot& snapshot) { return checkpoint::Annexed{snapshot, {}}.bytes(); }
+
+Snapshot snapshot_from_bytes(std::string_view bytes) { return checkpoint::Annexed::from_bytes(bytes).snapshot; }
 
 void save_checkpoint(const World& world, const std::filesystem::path& file) {
   base::OutputFile output(file);

@@ -7,6 +7,8 @@
 #include <iostream>
 
 #include "base/text.hpp"
+#include "game/game.hpp"
+#include "game/saved_game.hpp"
 
 namespace clatter::cli {
 
@@ -53,8 +55,42 @@ Scene SceneArguments::load(const std::vector<std::string>& more) const {
   if (loaded.bodies.empty() && loaded.towers.empty() && loaded.fills.empty())
     throw InputError(base::printable(scene) + ": the scene has no bodies; add a [[body]], a [[tower]] or a [[fill]]");
   if (mesh) swap_in(*mesh, loaded);
-  for (const std::string& warning : loaded.warnings) std::cerr << "clatter: warning: " << warning << '\n';
+  for (const std::string& warning : loaded.warnings) warn(warning);
   return loaded;
+}
+
+bool SceneArguments::is_saved() const {
+  if (!game::is_saved_game(scene)) return false;
+  if (mesh || !overrides.empty())
+    throw InputError("--set and --mesh change a scene, and this is a saved game; leave them out");
+  return true;
+}
+
+game::Timeline SceneArguments::timeline(Backend backend) const {
+  return is_saved() ? game::Timeline(scene, options(backend)) : game::Timeline(load(), options(backend));
+}
+
+Scene GameArguments::load_seeded() const {
+  Scene loaded = load();
+  const bool set =
+      std::ranges::any_of(overrides, [](const std::string& one) { return one.find("seed") < one.find('='); });
+  if (scene == game::default_scene && !set) loaded.world.seed = game::random_seed();
+  loaded.world.seed = seed.value_or(loaded.world.seed);
+  return loaded;
+}
+
+void warn(const std::optional<std::string>& warning) {
+  if (warning) std::cerr << "clatter: warning: " << *warning << '\n';
+}
+
+double seconds_to_run(const SceneArguments& arguments, game::Timeline& timeline, double start) {
+  const std::optional<int> last = timeline.last_frame();
+  if (!last) return arguments.seconds ? *arguments.seconds : timeline.world().scene().world.duration;
+  const double end = *last * step_seconds;
+  if (start > end) throw InputError(fmt::format("--start: the recording ends at {:.2f} s", end));
+  if (start + arguments.seconds.value_or(0) > end + step_seconds)
+    warn(fmt::format("the recording ends at {:.2f} s, which is sooner than --seconds asks", end));
+  return std::min(arguments.seconds.value_or(end), end - start);
 }
 
 void announce_backend(Backend asked_for, const World& world) {

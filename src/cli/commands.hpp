@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clatter/clatter.hpp"
+#include "game/timeline.hpp"
 #include "render/look.hpp"
 
 namespace clatter::cli {
@@ -20,6 +21,10 @@ struct SceneArguments {
   /// Refuses a scene with nothing in it to simulate.
   /// `more` are further overrides, after which warnings are not repeated.
   [[nodiscard]] Scene load(const std::vector<std::string>& more = {}) const;
+  /// Whether it names a checkpoint or a recording. Throws InputError if there are changes for a scene as well.
+  [[nodiscard]] bool is_saved() const;
+  /// Of the scene, the checkpoint or the recording.
+  [[nodiscard]] game::Timeline timeline(Backend backend) const;
   [[nodiscard]] RunOptions options(Backend backend) const { return {backend, threads, device}; }
 };
 
@@ -57,10 +62,23 @@ struct ParityArguments : SceneArguments {
   bool every_stage = false;
 };
 
-struct ViewArguments : SceneArguments {
+struct GameArguments : SceneArguments {
   Backend backend = Backend::automatic;
+  std::optional<long long> seed;
+
+  /// With the seed that was given, or else a new one for the default scene.
+  [[nodiscard]] Scene load_seeded() const;
+};
+
+struct PlayArguments : GameArguments {
+  std::string out;
+  int moves = 1'000'000;
+};
+
+struct ViewArguments : GameArguments {
   render::Look look;
-  bool paused = false;
+  game::Players players = game::Players::solo;
+  bool paused = false, mute = false;
   std::optional<std::string> status;
 };
 
@@ -70,6 +88,9 @@ struct RenderArguments : SceneArguments {
   std::string out;
   double fps = 30;
   double speed = 1;
+  std::optional<double> start, orbit;
+  std::optional<std::string> follow, keyframes;
+  bool mute = false;
 };
 
 struct InspectArguments {
@@ -85,11 +106,15 @@ struct InspectArguments {
 void check_extension(const char* option, const std::string& path, const std::string& extension);
 /// Of a summary, on stdout.
 void print_row(std::string_view name, const std::string& value);
+void warn(const std::optional<std::string>& warning);
+/// How long to run from `start` on: as given, or else the scene's duration or the rest of the recording.
+double seconds_to_run(const SceneArguments& arguments, game::Timeline& timeline, double start);
 /// Says so in a line if the choice was left open and fell on the CPU.
 void announce_backend(Backend asked_for, const World& world);
 
 Status view(const ViewArguments& arguments);
-Status render(const RenderArguments& arguments, const Scene& scene);
+Status play(const PlayArguments& arguments);
+Status render(const RenderArguments& arguments, game::Timeline timeline);
 Status inspect(const InspectArguments& arguments);
 Status run(const RunArguments& arguments);
 Status run_worlds(const RunArguments& arguments);

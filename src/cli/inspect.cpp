@@ -65,9 +65,10 @@ void save_picture(const InspectArguments& arguments, Mesh mesh, const Inspection
   picture.look = arguments.look;
   picture.out = arguments.out.value_or("");
   picture.seconds = 0;
-  render(picture, {.world = {.spacing = facts.spacing * factor},
-                   .planes = {PlaneDef{}},
-                   .bodies = {{.shape = shape, .position = -Vec3((low.x + high.x) / 2, low.y, (low.z + high.z) / 2)}}});
+  const Scene scene{.world = {.spacing = facts.spacing * factor},
+                    .planes = {PlaneDef{}},
+                    .bodies = {{.shape = shape, .position = -Vec3((low.x + high.x) / 2, low.y, (low.z + high.z) / 2)}}};
+  render(picture, {scene, picture.options(picture.backend)});
 }
 
 }  // namespace

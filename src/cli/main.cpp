@@ -4,6 +4,7 @@
 
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
+#include "game/game.hpp"
 
 namespace clatter::cli {
 
@@ -41,7 +42,7 @@ CLI::App* add_sweep(CLI::App& app, SweepArguments& arguments) {
 
 CLI::App* add_advise(CLI::App& app, AdviseArguments& arguments) {
   CLI::App* command = app.add_subcommand("advise", "Try pulling every legal block of a tower, and rank them");
-  arguments.scene = "jenga-game";
+  arguments.scene = game::default_scene;
   add_scene_options(*command, arguments);
   add_number(*command, "--seconds", arguments.seconds, "Run the scene this long first (default: 0)", 0, 1e9, "S");
   add_backend(*command, arguments.backend);
@@ -49,12 +50,33 @@ CLI::App* add_advise(CLI::App& app, AdviseArguments& arguments) {
   return command;
 }
 
+void add_game_options(CLI::App& command, GameArguments& arguments) {
+  arguments.scene = game::default_scene;
+  add_scene_options(command, arguments);
+  add_backend(command, arguments.backend);
+  command.add_option("--seed", arguments.seed, "Of the tower (default: a new one for jenga-game, else the scene's)")
+      ->check(within(std::numeric_limits<long long>::min(), std::numeric_limits<long long>::max()))
+      ->type_name("N");
+}
+
+CLI::App* add_play(CLI::App& app, PlayArguments& arguments) {
+  CLI::App* command = app.add_subcommand("play", "Let the computer play a game against itself, and record it");
+  add_game_options(*command, arguments);
+  command->add_option("--out", arguments.out, "The recording")->required()->type_name("F.replay");
+  command->add_option("--moves", arguments.moves, "Stop after this many (default: at the end of the game)")
+      ->check(within(1, 1'000'000))
+      ->type_name("N");
+  command->footer(
+      "Example:\n  clatter play --seed 7 --out game.replay\n  clatter render game.replay --speed 4 --out game.mp4");
+  return command;
+}
+
 CLI::App* add_view(CLI::App& app, ViewArguments& arguments) {
   CLI::App* command = app.add_subcommand("view", "Open the interactive window, and play Jenga in it");
-  arguments.scene = "jenga-game";
-  add_scene_options(*command, arguments);
-  add_backend(*command, arguments.backend);
+  add_game_options(*command, arguments);
+  add_choice(*command, "--players", arguments.players, game::players_names);
   add_look(*command, arguments.look);
+  command->add_flag("--mute", arguments.mute, "Start with no sound");
   command->add_flag("--paused", arguments.paused, "Start paused");
   add_path(*command, "--status", arguments.status, "Keep the state of the game in this file, for scripts", "F.json");
   command->footer("Press H in the window for the controls.");
@@ -79,8 +101,18 @@ CLI::App* add_render(CLI::App& app, RenderArguments& arguments) {
       ->type_name("X");
   add_backend(*command, arguments.backend);
   add_look(*command, arguments.look);
+  add_number(*command, "--start", arguments.start, "Begin at this simulated time (default: where the file does)", 0,
+             1e9, "S");
+  add_number(*command, "--orbit", arguments.orbit, "Go round the target by this much in a second of film", -3600, 3600,
+             "DEGREES");
+  add_path(*command, "--follow", arguments.follow, "Keep this body in the middle", "BODY");
+  add_path(*command, "--keyframes", arguments.keyframes, "Move the camera and change the speed as this file says",
+           "F.toml");
+  command->get_option("--follow")->excludes("--target");
+  command->add_flag("--mute", arguments.mute, "Leave the sound out of an MP4");
   command->footer(
-      "Examples:\n"
+      "SCENE may also be a checkpoint or a recording.\n\nExamples:\n"
+      "  clatter render game.replay --speed 4 --orbit 10 --out game.mp4\n"
       "  clatter render jenga-game --view load --out loose.png\n"
       "  clatter render jenga-collapse --seconds 2 --speed 0.5 --out fall.mp4");
   return command;
@@ -120,7 +152,7 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
       ->type_name("N");
   add_backend(*command, arguments.backend);
   command->footer(
-      "Examples:\n"
+      "SCENE may also be a checkpoint or a recording.\n\nExamples:\n"
       "  clatter run jenga-pull --out pull.csv\n"
       "  clatter run jenga-collapse --seconds 1 --save fall.clatter\n"
       "  clatter run --resume fall.clatter --seconds 2 --out fall.glb\n"
@@ -184,6 +216,8 @@ Status dispatch(int count, char** words) {
   ViewArguments view_arguments;
   RenderArguments render_arguments;
   const CLI::App* view_command = add_view(app, view_arguments);
+  PlayArguments play_arguments;
+  const CLI::App* play_command = add_play(app, play_arguments);
   const CLI::App* render_command = add_render(app, render_arguments);
   const CLI::App* run_command = add_run(app, run_arguments);
   const CLI::App* parity_command = add_parity(app, parity_arguments);
@@ -211,7 +245,8 @@ Status dispatch(int count, char** words) {
                                  chosen.empty() ? "" : chosen[0]->get_name() + " "));
   }
   if (view_command->parsed()) return view(view_arguments);
-  if (render_command->parsed()) return render(render_arguments, render_arguments.load());
+  if (play_command->parsed()) return play(play_arguments);
+  if (render_command->parsed()) return render(render_arguments, render_arguments.timeline(render_arguments.backend));
   if (run_command->parsed()) return (run_arguments.worlds > 0 ? run_worlds : run)(run_arguments);
   if (sweep_command->parsed()) return sweep(sweep_arguments);
   if (advise_command->parsed()) return advise(advise_arguments);

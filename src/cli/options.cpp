@@ -80,6 +80,7 @@ void add_look(CLI::App& command, render::Look& look) {
   command.add_option_function<std::string>("--size", set_size, "In pixels (default: 1280x720)")->type_name("WxH");
   add_number(command, "--yaw", look.yaw, "Of the camera about y, from +z (default: 35)", -360, 360, "DEGREES");
   add_number(command, "--pitch", look.pitch, "Of the camera above the level (default: 16)", -89, 89, "DEGREES");
+  add_number(command, "--fov", look.fov, "The field of view, from top to bottom (default: 32)", 1, 150, "DEGREES");
   add_number(command, "--distance", look.distance, "Of the camera from its target (default: so that all is seen)", 1e-5,
              1e8, "METRES");
   command

@@ -34,59 +34,75 @@ void Outputs::check(const RunArguments& arguments) {
     throw InputError("--save: that is the scene's own file; name another, such as run.clatter");
 }
 
+const exports::Cast& Outputs::gather_cast() {
+  exports::Cast& cast = cast_.emplace(world_);
+  timeline_.tour([&] { cast.meet(); });
+  cast.meet();
+  return cast;
+}
+
 void Outputs::open_out(const std::string& path, const RunArguments& arguments, long long frames) {
   const std::string kind = base::extension_of(path);
   if (kind == ".csv") {
     trajectory_.emplace(path);
   } else if (kind == ".glb") {
-    export_ = exports::open_gltf(path, cast_.emplace(world_),
-                                 frames - exports::frame_after(world_.frame(), arguments.fps) + 2);
+    export_ = exports::open_gltf(path, gather_cast(), frames - exports::frame_after(world_.frame(), arguments.fps) + 2);
   } else if (kind == ".obj") {
-    export_ = exports::open_obj(path, cast_.emplace(world_));
+    export_ = exports::open_obj(path, gather_cast());
   } else {
-    export_ = exports::open_vtk(path, cast_.emplace(world_), arguments.particles);
+    export_ = exports::open_vtk(path, gather_cast(), arguments.particles);
   }
 }
 
-Outputs::Outputs(World& world, const RunArguments& arguments, long long frames)
-    : world_(world),
-      energy_at_step_ends_(grain_count(world) > 0),
+Outputs::Outputs(game::Timeline& timeline, const RunArguments& arguments, long long frames)
+    : timeline_(timeline),
+      world_(timeline.world()),
+      energy_at_step_ends_(grain_count(world_) > 0),
       export_at_step_ends_(energy_at_step_ends_ || arguments.particles),
-      cadence_(arguments.fps, world.frame()) {
+      cadence_(arguments.fps, timeline.frame()) {
   if (arguments.out) open_out(*arguments.out, arguments, frames);
   if (arguments.grains) grains_.emplace(*arguments.grains).write(exports::grain_heading);
   if (arguments.contacts) contacts_.emplace(*arguments.contacts).write(exports::contact_heading);
   if (arguments.energy) energy_.emplace(*arguments.energy).write(exports::energy_heading);
-  world.record_impacts(contacts_.has_value());
+
   write_at_step_end();
   if (!arguments.out && !energy_) return;
-  recorder_.emplace(world, arguments.fps, frames, [this](double time, const std::vector<BodyState>& states) {
-    if (trajectory_) trajectory_->write(world_, time, states);
-    if (cast_ && !export_at_step_ends_) export_->add(cast_->frame(time, states));
-    if (energy_ && !energy_at_step_ends_) energy_->write(exports::energy_row(time, world_.totals(states)));
-  });
+  const auto stepper = [this](std::span<const double> shares) {
+    auto samples = timeline_.step(shares);
+    if (cast_ && timeline_.edited()) cast_->meet();
+    return samples;
+  };
+  recorder_.emplace(exports::Stepping{world_.states(), timeline.frame(), timeline.time(), stepper}, arguments.fps,
+                    frames, [this](double time, const std::vector<BodyState>& states) {
+                      if (trajectory_) trajectory_->write(world_, time, states);
+                      if (cast_ && !export_at_step_ends_) export_->add(cast_->frame(time, states));
+                      if (energy_ && !energy_at_step_ends_)
+                        energy_->write(exports::energy_row(time, world_.totals(states)));
+                    });
 }
 
 void Outputs::write_at_step_end() {
-  if (cast_ && export_at_step_ends_) export_->add(cast_->frame(world_.time(), world_.states()));
-  if (grains_) grains_->write(exports::grain_rows(world_));
-  if (contacts_) contacts_->write(exports::contact_rows(world_));
-  if (energy_ && energy_at_step_ends_)
-    energy_->write(exports::energy_row(world_.time(), world_.totals(world_.states())));
+  const double time = timeline_.time();
+  if (cast_ && export_at_step_ends_) export_->add(cast_->frame(time, world_.states()));
+  if (grains_) grains_->write(exports::grain_rows(world_, time));
+  if (contacts_) contacts_->write(exports::contact_rows(world_, time));
+  if (energy_ && energy_at_step_ends_) energy_->write(exports::energy_row(time, world_.totals(world_.states())));
 }
 
 double Outputs::step() {
+  world_.record_impacts(contacts_.has_value());
   const base::Stopwatch watch;
-  if (!recorder_) world_.step();
+  if (!recorder_) timeline_.step();
   const double seconds = recorder_ ? recorder_->step() : watch.seconds();
-  if (contacts_) contacts_->write(exports::impact_rows(world_));
-  if (cadence_.due(world_.frame())) write_at_step_end();
+  if (contacts_) contacts_->write(exports::impact_rows(world_, timeline_.time()));
+  if (cadence_.due(timeline_.frame())) write_at_step_end();
   return seconds;
 }
 
 void Outputs::commit() {
   if (trajectory_) trajectory_->commit();
   if (export_) export_->commit();
+  if (export_) warn(export_->leftovers());
   for (std::optional<base::OutputFile>* file : {&grains_, &contacts_, &energy_}) {
     if (*file) (*file)->commit();
   }

@@ -14,7 +14,7 @@ class Outputs {
   static void check(const RunArguments& arguments);
 
   /// `frames` is the number of the last, counted from time 0.
-  Outputs(World& world, const RunArguments& arguments, long long frames);
+  Outputs(game::Timeline& timeline, const RunArguments& arguments, long long frames);
 
   /// Takes one step, and returns the seconds that the stepping itself took.
   double step();
@@ -23,7 +23,10 @@ class Outputs {
  private:
   void open_out(const std::string& path, const RunArguments& arguments, long long frames);
   void write_at_step_end();
+  /// Of the bodies of the whole run.
+  const exports::Cast& gather_cast();
 
+  game::Timeline& timeline_;
   World& world_;
   bool energy_at_step_ends_, export_at_step_ends_;  // since grains and particles are known only then
   exports::Cadence cadence_;

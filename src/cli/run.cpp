@@ -7,43 +7,50 @@
 #include "base/text.hpp"
 #include "cli/outputs.hpp"
 #include "cli/terminal.hpp"
+#include "game/saved_game.hpp"
 
 namespace clatter::cli {
 namespace {
 
 struct Outcome {
   long long frames = 0;
-  double step_seconds = 0, simulated = 0;
+  double step_seconds = 0, simulated = 0, end = 0;
   int most_substeps = 0;
 };
 
 /// Those from `first` on. Returns how many there are.
 std::size_t print_warnings(const World& world, std::size_t first) {
   const std::vector<Warning> warnings = world.warnings();
-  for (const Warning& warning : std::span(warnings).subspan(first))
-    std::cerr << "clatter: warning: " << warning.message << '\n';
+  for (const Warning& warning : std::span(warnings).subspan(std::min(first, warnings.size()))) warn(warning.message);
   return warnings.size();
 }
 
-Outcome simulate(World& world, const RunArguments& arguments, double seconds) {
-  const long long first_step = world.frame();
+Outcome simulate(game::Timeline& timeline, const RunArguments& arguments) {
+  const World& world = timeline.world();
+  const double seconds = seconds_to_run(arguments, timeline, 0);
+  const long long first_step = timeline.frame();
   const long long first_frame = exports::frame_after(first_step, arguments.fps) - 1;
   Outcome outcome{.frames = std::llround(seconds * arguments.fps)};
+  if (const std::optional<int> last = timeline.last_frame())
+    outcome.frames = std::min(outcome.frames, exports::frame_after(*last, arguments.fps) - 1);
   const long long steps = std::max(exports::steps_for(first_frame + outcome.frames, arguments.fps) - first_step, 0LL);
   const long long between_saves = std::max(std::llround(arguments.save_every.value_or(1e9) / step_seconds), 1LL);
   Progress progress(steps);
-  Outputs outputs(world, arguments, first_frame + outcome.frames);
+  Outputs outputs(timeline, arguments, first_frame + outcome.frames);
   std::size_t warned = print_warnings(world, 0);
   for (long long step = 1; step <= steps; ++step) {
     outcome.step_seconds += outputs.step();
     warned = print_warnings(world, warned);
     outcome.most_substeps = std::max(outcome.most_substeps, world.substeps());
-    if (arguments.save && step % between_saves == 0 && step < steps) save_checkpoint(world, *arguments.save);
+    if (arguments.save && step % between_saves == 0 && step < steps)
+      game::save_game(world, timeline.rules(), *arguments.save);
     progress.show(step);
   }
   outcome.simulated = static_cast<double>(steps) * step_seconds;
-  if (arguments.save) save_checkpoint(world, *arguments.save);
+  if (arguments.save) game::save_game(world, timeline.rules(), *arguments.save);
   outputs.commit();
+  outcome.end = timeline.time();
+  warn(timeline.caveat());
   return outcome;
 }
 
@@ -57,7 +64,7 @@ void print_summary_as_json(const World& world, const Statistics& statistics, con
         {{"kind", warning.kind}, {"time", warning.time}, {"bodies", warning.bodies}, {"message", warning.message}});
   const nlohmann::ordered_json summary{{"backend", name_of(world.backend())},
                                        {"frames", outcome.frames},
-                                       {"seconds", world.time()},
+                                       {"seconds", outcome.end},
                                        {"bodies", statistics.bodies},
                                        {"asleep", statistics.asleep},
                                        {"particles", statistics.particles},
@@ -81,7 +88,7 @@ void print_summary(const World& world, const Statistics& statistics, const Outco
   print_row("back end",
             fmt::format("{} ({})", name_of(world.backend()),
                         backend_info(world.backend(), world.device().value_or(current_device)).description));
-  print_row("simulated", fmt::format("{:.4g} s, {} frames", world.time(), outcome.frames));
+  print_row("simulated", fmt::format("{:.4g} s, {} frames", outcome.end, outcome.frames));
   print_row("bodies", fmt::format("{}, {} asleep", statistics.bodies, statistics.asleep));
   if (statistics.grains > 0) print_row("grains", fmt::format("{}", statistics.grains));
   print_row("particles", fmt::format("{}", statistics.particles));
@@ -106,12 +113,13 @@ void print_summary(const World& world, const Statistics& statistics, const Outco
 
 Status run(const RunArguments& arguments) {
   Outputs::check(arguments);
-  const RunOptions options = arguments.options(arguments.backend);
-  const std::optional<Scene> scene = arguments.resume ? std::nullopt : std::optional(arguments.load());
-  World world = scene ? World(*scene, options) : load_checkpoint(arguments.resume.value_or(""), options);
+  game::Timeline timeline = arguments.resume ? game::Timeline(*arguments.resume, arguments.options(arguments.backend))
+                                             : arguments.timeline(arguments.backend);
+  if (arguments.resume && timeline.last_frame())
+    throw InputError("--resume: this is a recording and not a checkpoint; give it as SCENE to play it");
+  const World& world = timeline.world();
   announce_backend(arguments.backend, world);
-  const double duration = scene ? scene->world.duration : world.scene().world.duration;
-  const Outcome outcome = simulate(world, arguments, arguments.seconds.value_or(duration));
+  const Outcome outcome = simulate(timeline, arguments);
   const Statistics statistics = world.statistics();
 
   (arguments.json ? print_summary_as_json : print_summary)(world, statistics, outcome);

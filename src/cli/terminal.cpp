@@ -51,7 +51,7 @@ void Progress::show(long long step) {
   if (!visible_ || step == 0 || elapsed < drawn_at_ + interval) return;
   drawn_at_ = elapsed;
   constexpr int width = 30;
-  const double share = static_cast<double>(step) / static_cast<double>(steps_);
+  const double share = std::min(static_cast<double>(step) / static_cast<double>(steps_), 1.0);
   const std::string line = fmt::format("[{:<{}}] {:3.0f}%  {:.1f} of {:.1f} s, {:.0f} s to go",
                                        std::string(static_cast<std::size_t>(share * width), '='), width, 100 * share,
                                        static_cast<double>(step) * step_seconds,

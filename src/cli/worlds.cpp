@@ -129,8 +129,9 @@ Status advise(const AdviseArguments& arguments) {
   }
   if (rules.fallen()) throw SimulationError("the tower has already fallen; give fewer --seconds");
   std::optional<Progress> progress;
+  const game::Question question(session, rules);
   const std::vector<game::Advice> ranking =
-      game::advise(game::Question(session, rules), options, [&](int step, int total) {
+      game::Trials(question, options).run(question.legal, [&](int step, int total) {
         (progress ? *progress : progress.emplace(total)).show(step);
         return true;
       });

@@ -58,12 +58,37 @@ Surface::Surface(const std::vector<Vertex>& triangles) {
   }
 }
 
-Cast::Cast(const World& world) : world_(world), grain_(coarse_ball()) {
+Cast::Cast(const World& world) : world_(world), grains_(grain_count(world)), grain_(coarse_ball()) { meet(); }
+
+void Cast::cast(Actor actor) {
+  const auto [first, last] = by_name_.equal_range(actor.name);
+  const auto same = std::find_if(first, last, [&](const auto& entry) {
+    const Actor& old = actors_[entry.second];
+    const bool in_place = glm::distance(old.start.position, actor.start.position) < 1e-6 &&
+                          std::abs(glm::dot(old.start.orientation, actor.start.orientation)) > 1 - 1e-10;
+    return old.moves == actor.moves && (actor.moves || in_place) && old.first_grain == actor.first_grain &&
+           (old.surface == actor.surface ||
+            std::ranges::equal(old.surface->points, actor.surface->points, {}, &Vertex::position, &Vertex::position));
+  });
+  if (same != last) {
+    actors_[same->second].id = actor.id;
+    return;
+  }
+  by_name_.emplace(actor.name, actors_.size());
+  actors_.push_back(std::move(actor));
+}
+
+void Cast::meet() {
+  if (grain_count(world_) != grains_)
+    throw InputError(
+        "an edit in the recording changes its grains or soft bodies, which an export cannot follow; write .csv");
+  const World& world = world_;
+  for (Actor& actor : actors_) actor.id = {};
   constexpr Vec3 wood{0.8, 0.62, 0.4};
   constexpr Vec3 grey{0.55};
   const Scene scene = world.scene();
   const model::Model& model = engine_of(world).model;
-  std::map<std::pair<const void*, std::vector<double>>, std::shared_ptr<const Surface>> made;
+
   shapes::Extent extent;
   for (const BodyDef& body : scene.bodies) {
     const BodyState state = world.state(world.find(body.name).value_or(BodyId{}));
@@ -74,13 +99,13 @@ Cast::Cast(const World& world) : world_(world), grain_(coarse_ball()) {
       actor.grains = model.grains().groups()[group].count;
     } else {
       const auto* mesh = std::get_if<Mesh>(&body.shape);
-      auto& shared =
-          made[{mesh != nullptr ? repaired_of(mesh->data) : nullptr, shapes::SolidRequest{}.key_for(body.shape)}];
-      if (!shared) shared = std::make_shared<Surface>(shapes::shaded(triangles_of(body.shape)));
+      auto& [shape, shared] =
+          surfaces_[{mesh != nullptr ? repaired_of(mesh->data) : nullptr, shapes::SolidRequest{}.key_for(body.shape)}];
+      if (!shared) shared = std::make_shared<Surface>(shapes::shaded(triangles_of(shape = body.shape)));
       actor.surface = shared;
     }
     extent.include(world.centre_of_mass(state), model.bodies()[state.id.index].radius);
-    actors_.push_back(std::move(actor));
+    cast(std::move(actor));
   }
   for (const GrainsDef& group : scene.grains) {
     for (const Grain& grain : group.grains) extent.include(grain.position, grain.radius);
@@ -88,8 +113,11 @@ Cast::Cast(const World& world) : world_(world), grain_(coarse_ball()) {
   if (scene.bodies.empty() && scene.grains.empty()) extent.include(Vec3(0), 1);
   for (const PlaneDef& plane : scene.planes) {
     const BodyState state = world.state(world.find(plane.name).value_or(BodyId{}));
-    const auto surface = std::make_shared<Surface>(shapes::shaded(square_of(plane, state, extent)));
-    actors_.push_back({state.id, plane.name, surface, grey, false, state});
+    const auto known = by_name_.find(plane.name);
+    const auto surface = known != by_name_.end()
+                             ? actors_[known->second].surface
+                             : std::make_shared<Surface>(shapes::shaded(square_of(plane, state, extent)));
+    cast({state.id, plane.name, surface, grey, false, state});
   }
 }
 

@@ -19,7 +19,7 @@ struct Surface {
 };
 
 struct Actor {
-  BodyId id;
+  BodyId id;  // none while it is not in the world
   std::string name;
   std::shared_ptr<const Surface> surface;  // bodies of one shape share it
   Vec3 colour;                             // sRGB
@@ -35,10 +35,13 @@ struct Frame {
   std::vector<Particle> grains;
 };
 
-/// Those that are in the world when the export begins.
+/// Those that are in the world when the export begins, and any that it has met since.
 class Cast {
  public:
   explicit Cast(const World& world);
+  /// Looks at the world again after an edit. An actor is a body of one name and shape, and if it is static, one place.
+  /// Throws InputError if the grains are no longer the same ones.
+  void meet();
 
   /// The grains are taken as they are now.
   [[nodiscard]] Frame frame(double time, const std::vector<BodyState>& states) const;
@@ -49,8 +52,14 @@ class Cast {
   [[nodiscard]] const Surface& grain() const { return grain_; }
 
  private:
+  void cast(Actor actor);
+
   const World& world_;
+  std::size_t grains_;
   std::vector<Actor> actors_;
+  std::multimap<std::string, std::size_t> by_name_;
+  /// The shape is kept, so that no other mesh comes to lie at its address.
+  std::map<std::pair<const void*, std::vector<double>>, std::pair<Shape, std::shared_ptr<const Surface>>> surfaces_;
   Surface grain_;
 };
 

@@ -18,6 +18,8 @@ class Export {
 
   virtual void add(const Frame& frame) = 0;
   virtual void commit() = 0;
+  /// Of a series: see base::Numbering.
+  [[nodiscard]] virtual std::optional<std::string> leftovers() const { return {}; }
 };
 
 // The cast must outlive them. They throw InputError at once if the files could not be written.

@@ -39,12 +39,15 @@ class Gltf final : public Export {
     for (const Channel& channel : channels_) {
       if (channel.of_grain) {
         put(channel, frame.grains[channel.source].position, rotation_of(frame.grains[channel.source]));
-      } else if (const std::optional<BodyState>& state = frame.actors[channel.source]) {
-        put(channel, state->position, state->orientation);
+      } else if (const std::optional<BodyState>& state = frame.actors[channel.source]; state || frames_ == 0) {
+        const BodyState shown = state.value_or(cast_.actors()[channel.source].start);
+        put(channel, shown.position, shown.orientation);
       }
     }
     for (int i = 0; std::cmp_less(i, frame.actors.size()); ++i) {
-      if (!frame.actors[i]) removed_.try_emplace(i, row_[0]);
+      const auto known = switches_.find(i);
+      const bool shown = known == switches_.end() || known->second.size() % 2 == 0;
+      if (frame.actors[i].has_value() != shown) switches_[i].push_back(row_[0]);
     }
     scratch_.write(bytes_of(row_));
     ++frames_;
@@ -102,13 +105,18 @@ class Gltf final : public Export {
     const auto bound_times = [&](float last) {
       model_.document["accessors"].back().update({{"min", {0}}, {"max", {last}}});
     };
-    // A removed body shrinks to nothing. A skin ignores its own node, so there the parent of its joints does.
-    for (const auto& [actor, time] : removed_) {
+    // A body that is not there shrinks to nothing. A skin ignores its own node, so there the parent of its joints does.
+    for (const auto& [actor, switches] : switches_) {
       const Actor& gone = cast_.actors()[actor];
       const int node = gone.first_grain < 0 ? actor : model_.grain_nodes[gone.first_grain] + gone.grains;
-      const int times = model_.add_array(std::vector{0.0F, time}, 1);
-      bound_times(time);
-      animate(node, "scale", times, model_.add_array(std::vector{glm::vec3(1), glm::vec3(0)}, 3), "STEP");
+      std::vector<float> instants = switches;
+      const bool there_at_first = instants[0] > 0;
+      if (there_at_first) instants.insert(instants.begin(), 0);
+      std::vector<glm::vec3> scales(instants.size());
+      for (std::size_t k = 0; k < scales.size(); ++k) scales[k] = glm::vec3((k % 2 == 0) == there_at_first ? 1 : 0);
+      const int times = model_.add_array(instants, 1);
+      bound_times(instants.back());
+      animate(node, "scale", times, model_.add_array(scales, 3), "STEP");
     }
     const std::uint64_t start = model_.buffer.size();
     const int times = model_.add_accessor(start, frames_, 1);
@@ -142,8 +150,8 @@ class Gltf final : public Export {
   const Cast& cast_;
   GltfModel model_;
   std::vector<Channel> channels_;
-  std::vector<float> row_{0};  // the time, and then each channel
-  std::map<int, float> removed_;
+  std::vector<float> row_{0};                   // the time, and then each channel
+  std::map<int, std::vector<float>> switches_;  // when each actor goes, comes, goes again and so on
   std::size_t frames_ = 0;
   double start_ = 0;
 };

@@ -76,6 +76,7 @@ class ObjSeries final : public Export {
     obj.file.commit();
   }
   void commit() override {}  // each file was whole as it appeared
+  [[nodiscard]] std::optional<std::string> leftovers() const override { return names_.leftovers(count_); }
 
  private:
   base::Numbering names_;

@@ -26,11 +26,16 @@ long long frame_after(long long steps, double fps) {
 }
 
 Recorder::Recorder(World& world, double fps, long long frames, Sink sink)
-    : world_(world), fps_(fps), frames_(frames), sink_(std::move(sink)), next_(frame_after(world.frame(), fps)) {
-  std::vector<BodyState> states = world_.states();
+    : Recorder({world.states(), world.frame(), world.time(),
+                [&world](std::span<const double> shares) { return world.step(shares); }},
+               fps, frames, std::move(sink)) {}
+
+Recorder::Recorder(Stepping run, double fps, long long frames, Sink sink)
+    : run_(std::move(run)), fps_(fps), frames_(frames), sink_(std::move(sink)), next_(frame_after(run_.steps, fps)) {
+  std::vector<BodyState> states = std::exchange(run_.states, {});
   // By way of the impulse, as for the later frames, so that a resumed run repeats its last rows to the bit.
   for (BodyState& state : states) state.contact_force = state.contact_force * step_seconds * (1 / step_seconds);
-  sink_(world_.time(), states);
+  sink_(run_.time, states);
 }
 
 Recorder::Tally& Recorder::tally_of(BodyId body) {
@@ -41,7 +46,7 @@ Recorder::Tally& Recorder::tally_of(BodyId body) {
 }
 
 double Recorder::step() {
-  const auto start = static_cast<double>(world_.frame());
+  const auto start = static_cast<double>(run_.steps++);
   std::vector<double> shares;
   for (long long frame = next_; frame <= frames_ && step_of(frame, fps_) <= start + 1; ++frame)
     shares.push_back(step_of(frame, fps_) - start);
@@ -49,7 +54,7 @@ double Recorder::step() {
   if (shares.empty() || shares.back() < 1) shares.push_back(1);
 
   const base::Stopwatch watch;
-  std::vector<std::vector<BodyState>> samples = world_.step(shares);
+  std::vector<std::vector<BodyState>> samples = run_.step(shares);
   const double seconds = watch.seconds();
 
   const std::vector<BodyState> at_end = samples.back();

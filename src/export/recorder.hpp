@@ -30,6 +30,15 @@ class Cadence {
   long long next_;
 };
 
+/// A run from some moment on.
+struct Stepping {
+  std::vector<BodyState> states;  // at that moment
+  long long steps;                // before it
+  double time;
+  /// As World::step.
+  std::function<std::vector<std::vector<BodyState>>(std::span<const double>)> step;
+};
+
 class Recorder {
  public:
   /// Gets the world as it is, and then each output frame up to number `frames`. `contact_force` is the mean since the
@@ -37,6 +46,7 @@ class Recorder {
   using Sink = std::function<void(double time, const std::vector<BodyState>& states)>;
 
   Recorder(World& world, double fps, long long frames, Sink sink);
+  Recorder(Stepping run, double fps, long long frames, Sink sink);
 
   /// Takes one step, and returns the seconds that the stepping itself took.
   double step();
@@ -48,7 +58,7 @@ class Recorder {
   };
   Tally& tally_of(BodyId body);
 
-  World& world_;
+  Stepping run_;
   double fps_;
   long long frames_;
   Sink sink_;

@@ -15,10 +15,10 @@ std::string contact_row(const World& world, double time, const Contact& contact,
 
 }  // namespace
 
-std::string grain_rows(const World& world) {
+std::string grain_rows(const World& world, double time) {
   std::string rows;
   for (const GrainsDef& group : world.grains()) {
-    const std::string start = fmt::format("{},{}", world.time(), csv_field(group.name));
+    const std::string start = fmt::format("{},{}", time, csv_field(group.name));
     for (int number = 0; const Grain& grain : group.grains) {
       rows += fmt::format("{},{},{}{}{}{}\n", start, number++, grain.radius, csv_fields(grain.position),
                           csv_fields(grain.velocity), csv_fields(grain.angular_velocity));
@@ -27,17 +27,17 @@ std::string grain_rows(const World& world) {
   return rows;
 }
 
-std::string contact_rows(const World& world) {
+std::string contact_rows(const World& world, double time) {
   std::string rows;
-  for (const Contact& contact : world.contacts()) rows += contact_row(world, world.time(), contact, "lasting");
+  for (const Contact& contact : world.contacts()) rows += contact_row(world, time, contact, "lasting");
   return rows;
 }
 
-std::string impact_rows(const World& world) {
+std::string impact_rows(const World& world, double time) {
   std::string rows;
   for (const Impact& hit : world.impacts())
-    rows += contact_row(world, hit.time, {hit.first, hit.second, hit.point, hit.normal, 0, hit.impulse / step_seconds},
-                        "impact");
+    rows += contact_row(world, hit.time + (time - world.time()),
+                        {hit.first, hit.second, hit.point, hit.normal, 0, hit.impulse / step_seconds}, "impact");
   return rows;
 }
 

@@ -6,12 +6,12 @@
 namespace clatter::exports {
 
 inline constexpr std::string_view grain_heading = "time,group,grain,radius,x,y,z,vx,vy,vz,wx,wy,wz\n";
-std::string grain_rows(const World& world);
+std::string grain_rows(const World& world, double time);
 
 inline constexpr std::string_view contact_heading = "time,first,second,x,y,z,nx,ny,nz,depth,fx,fy,fz,kind\n";
-std::string contact_rows(const World& world);
+std::string contact_rows(const World& world, double time);
 /// Those of the last step. An impact's force is its impulse spread over that step.
-std::string impact_rows(const World& world);
+std::string impact_rows(const World& world, double time);
 
 inline constexpr std::string_view energy_heading =
     "time,kinetic,potential,total,translational,rotational,px,py,pz,lx,ly,lz\n";

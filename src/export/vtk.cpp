@@ -100,10 +100,7 @@ class VtkSeries final : public Export {
         cast_(cast),
         particles_(particles) {
     const base::OutputFile trial(pieces_.path(0));
-    for (std::size_t i = 0; i < cast.actors().size(); ++i) {
-      names_.push_back(cast.actors()[i].name);
-      numbers_[cast.actors()[i].id.index] = static_cast<int>(i);
-    }
+    for (const Actor& actor : cast.actors()) names_.push_back(actor.name);
     if (base::extension_of(path) != ".pvd") return;
     index_.emplace(path).write(
         "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n");
@@ -128,6 +125,7 @@ class VtkSeries final : public Export {
     index_->write("</Collection>\n</VTKFile>\n");
     index_->commit();
   }
+  [[nodiscard]] std::optional<std::string> leftovers() const override { return pieces_.leftovers(count_); }
 
  private:
   [[nodiscard]] Vec3 velocity_at(const BodyState& state, const Vec3& place) const {
@@ -152,9 +150,11 @@ class VtkSeries final : public Export {
     std::vector<Particle> particles(particle_count(cast_.world()));
     write_particles(cast_.world(), Vec3(0), particles, Memory::host);
     std::ranges::remove_copy_if(frame.grains, std::back_inserter(particles), &is_loose);
+    std::map<int, int> numbers;  // of the actors, by BodyId::index
+    for (int i = 0; const Actor& actor : cast_.actors()) numbers[actor.id.index] = i++;
     for (const Particle& particle : particles) {
-      const auto number = numbers_.find(particle.body);
-      if (number == numbers_.end() || particle.on_edge != 0) continue;
+      const auto number = numbers.find(particle.body);
+      if (number == numbers.end() || particle.on_edge != 0) continue;
       if (const std::optional<BodyState>& state = frame.actors[number->second])
         piece.add_ball(particle.position, velocity_at(*state, particle.position), number->second, particle.radius);
     }
@@ -164,7 +164,7 @@ class VtkSeries final : public Export {
   const Cast& cast_;
   bool particles_;
   std::vector<std::string> names_;
-  std::map<int, int> numbers_;  // of the actors, by BodyId::index
+
   std::optional<base::OutputFile> index_;
   long long count_ = 0;
 };

@@ -1,9 +1,29 @@
-// The game's course, and the keys. The mouse is in mouse.cpp.
+// The game's course. What the player and the computer do is in mouse.cpp, keys.cpp and thinking.cpp.
 #include "game/game.hpp"
 
 #include <algorithm>
+#include <random>
+
+#include "game/saved_game.hpp"
 
 namespace clatter::game {
+
+namespace {
+
+/// Those that the player has chosen in the panel.
+Scene with_chosen_settings(Scene scene, const Session& session) {
+  scene.world = session.scene().world;
+  scene.materials = session.scene().materials;
+  scene.pairs = session.scene().pairs;
+  return scene;
+}
+
+}  // namespace
+
+long long random_seed() {
+  std::random_device random;
+  return std::uniform_int_distribution(1, 999'999)(random);
+}
 
 Game::Game(std::string name, const Scene& scene, const RunOptions& options)
     : name_(std::move(name)), options_(options), session_(scene, options) {
@@ -14,11 +34,18 @@ void Game::start(const Scene& scene) {
   if (scene.view.wait || original_.view.wait) paused_ = scene.view.wait;
   original_ = scene;
   if (!scene.warnings.empty()) notice_ = scene.warnings[0];
+  const Tally before = rules_ ? rules_->tally() : Tally{};
   rules_.reset();
   const bool shaken = std::ranges::any_of(scene.bodies, &BodyDef::is_kinematic);
   if (!scene.towers.empty() && scene.events.empty() && scene.fills.empty() && !shaken &&
-      scene.towers[0].collider == Collider::shape)
-    rules_.emplace(scene.towers[0], scene.world.seed);
+      scene.towers[0].collider == Collider::shape) {
+    rules_.emplace(scene.towers[0], scene.world.seed, before.players);
+    rules_->enforce(before.enforced);
+  }
+  from_file_ = fall_shown_ = false;
+  steps_untouched_ = 0;
+  feel_ = {};
+  attempt_ = {};
   hand_.reset();
   dragging_.reset();
   history_.clear();
@@ -69,22 +96,35 @@ void Game::drop_mesh(const std::string& file) {
                     .position = scene.centre + up * (scene.radius + glm::distance(low, high) / 2) - (low + high) / 2.0,
                     .material = session_.scene().materials.at(0).name});
   history_.push_back({before, rules_});
+  if (rules_) rules_->make_practice();
   move_open_ = false;
   if (!fits) notice_ = "The mesh was scaled to suit the scene";
   ++edits_;
 }
 
 void Game::reset() {
-  if (is_saved_game(name_)) {
+  if (from_file_) {
     open_saved(std::string(name_));
     return;
   }
-  Scene scene = original_;  // with the settings that the player has chosen since
-  scene.world = session_.scene().world;
-  scene.materials = session_.scene().materials;
-  scene.pairs = session_.scene().pairs;
+  const Scene scene = with_chosen_settings(original_, session_);
   session_ = Session(scene, options_);
   start(scene);
+}
+
+void Game::new_game(long long seed, Players players) {
+  if (!rules_) throw InputError("This scene is no game of Jenga; choose jenga-game");
+  Scene scene = original_;
+  if (scene.towers.empty()) {  // a saved game has its blocks as bodies
+    std::erase_if(scene.bodies, [](const BodyDef& body) { return !body.is_static; });
+    scene.towers = {rules_->tower()};
+  }
+  scene = with_chosen_settings(scene, session_);
+  scene.world.seed = seed;
+  session_ = Session(scene, options_);
+  rules_.emplace(scene.towers[0], seed, players);
+  start(scene);
+  paused_ = false;
 }
 
 void Game::adjust(const std::function<void(Scene&, RunOptions&)>& change) {
@@ -94,17 +134,47 @@ void Game::adjust(const std::function<void(Scene&, RunOptions&)>& change) {
   change(scene, options);
   session_.rebuild(scene, options);
   options_ = options;
+  forget_hint();
+  if (rules_) rules_->make_practice();
   ++edits_;
 }
 
 void Game::set_paused(bool paused) {
-  if (paused != paused_) release();
+  if (paused != paused_) park();
   paused_ = paused;
 }
 
+void Game::enforce_rules(bool enforced) {
+  check_live();
+  if (rules_) rules_->enforce(enforced);
+  forget_hint();
+  ++edits_;
+}
+
+void Game::listen(bool listening) {
+  if (listening == hearing_.has_value()) return;
+  hearing_.reset();
+  if (listening) hearing_.emplace();
+  session_.world().record_impacts(listening);
+}
+
+void Game::prepare_hearing() {
+  if (hearing_) hearing_->prepare(session_.world(), std::exchange(heard_edits_, edits_) != edits_);
+}
+
+void Game::hear(int step) {
+  if (hearing_) sounds_.push_back(sounds_of(*hearing_, session_.world(), recording_.step(step).inputs));
+}
+
+bool Game::at_rest() const {
+  return !replay_ && !hand_ && push_ == Vec3(0) && recorded_edits_ == edits_ && !feel_.tapping() && session_.at_rest();
+}
+
 void Game::step() {
+  prepare_hearing();
   if (const std::optional<int> now = replayed_step()) {
     replay_to(std::min(*now + 1, recording_.steps()));
+    if (replay_ && replay_->head && !replay_->head->posed && replay_->head->step > *now) hear(*now);
     return;
   }
   follow_mouse();
@@ -115,19 +185,28 @@ void Game::step() {
         {id, Pull{push_ * (careful_speed(body->shape) / 2), step_seconds, strength_for(session_.world(), id)}});
   }
   const std::size_t pocketed = session_.world().pocketed().size();
-  recording_.add(session_, rules_, hand_ ? hand_->body() : "", std::exchange(recorded_edits_, edits_) != edits_);
+  const std::string held = hand_ ? hand_->body() : "";
+  steps_untouched_ = hand_ ? 0 : steps_untouched_ + 1;
+  recording_.add(session_, rules_, held, std::exchange(recorded_edits_, edits_) != edits_);
+  feel_.before_step(session_, held);
   session_.world().step();
-  recording_.add_poses(session_.world());
+  if (const std::optional<std::string> felt = feel_.after_step(session_)) notice_ = *felt;
+  if (rules_) {
+    const Tally before = rules_->tally();
+    rules_->update(session_, held);
+    if (rules_->moves() > before.moves) move_open_ = false;
+    if (rules_->tally().drops != before.drops && !rules_->tally().over())
+      notice_ = "The block was dropped. That costs a point, and a third drop loses the game";
+  }
+  recording_.add_poses(session_.world(), rules_);
+  hear(recording_.steps() - 1);
   empty_pockets(pocketed);
-  if (!rules_) return;
-  const int moves = rules_->moves();
-  rules_->update(session_, hand_ ? hand_->body() : "");
-  if (rules_->moves() > moves) move_open_ = false;
 }
 
 std::optional<std::string> Game::refusal(const std::string& body) const {
   if (const auto found = session_.body(body); found && found->is_kinematic) return "No hand can move a kinematic body";
-  return rules_ && enforced_ ? rules_->refusal(body) : std::nullopt;
+  if (!rules_ || !by_the_rules()) return {};
+  return rules_->tally().computers_turn() ? "It is the computer's turn" : rules_->refusal(body);
 }
 
 void Game::remember() {
@@ -136,6 +215,12 @@ void Game::remember() {
   constexpr std::size_t most_remembered = 200;
   if (history_.size() == most_remembered) history_.erase(history_.begin());
   history_.push_back({session_.save(), rules_});
+}
+
+void Game::begin_edit() {
+  remember();
+  move_open_ = false;
+  if (rules_) rules_->make_practice();
 }
 
 bool Game::begin_move(const std::string& body) {
@@ -147,7 +232,8 @@ bool Game::begin_move(const std::string& body) {
   forget_hint();
   // Trying several blocks is all one move. With no game on, each touch can be undone by itself.
   if (!move_open_) remember();
-  move_open_ = rules_ && enforced_;
+  move_open_ = by_the_rules();
+  if (rules_) rules_->touch();
   return true;
 }
 
@@ -159,10 +245,18 @@ void Game::undo() {
   }
   forget_hint();
   session_.restore(history_.back().session);
+  const bool enforced = rules_ && rules_->tally().enforced;
   rules_ = history_.back().rules;
+  if (rules_) {
+    rules_->enforce(enforced);
+    rules_->make_practice();
+  }
   history_.pop_back();
   hand_.reset();
   dragging_.reset();
+  fall_shown_ = rules_ && rules_->fallen();
+  feel_ = {};
+  attempt_ = {};
   move_open_ = false;
   ++edits_;
 }
@@ -171,104 +265,6 @@ render::Extent Game::extent() const {
   render::Extent extent = session_.extent();
   if (rules_) extent.centre.y += rules_->tower().block.y;
   return extent;
-}
-
-void Game::push(const Vec3& direction, bool lengthwise) {
-  push_ = Vec3(0);
-  const std::optional<BodyDef> body = session_.body(selected_);
-  if (direction == Vec3(0) || !body || !begin_move(selected_)) return;
-  push_ = direction;
-  if (!lengthwise) return;
-  const Vec3 half = render::half_of(body->shape);
-  Vec3 axis(0);
-  axis[half.x >= half.y && half.x >= half.z ? 0 : 2 - static_cast<int>(half.y >= half.z)] = direction.x;
-  push_ = body->orientation * axis;
-}
-
-void Game::remove() {
-  if (!session_.body(selected_)) return;
-  remember();
-  move_open_ = false;
-  session_.world().remove(session_.id(std::exchange(selected_, {})));
-  dragging_.reset();
-  ++edits_;
-}
-
-void Game::carry() {
-  if (!rules_ || rules_->fallen()) {
-    notice_ = "There is no tower to lay it on";
-    return;
-  }
-  const std::optional<BodyDef> block = session_.body(rules_->drawn().empty() ? selected_ : rules_->drawn());
-  if (!block || (block->name != rules_->drawn() && !rules_->in_tower(block->name))) {
-    notice_ = "Click a block of the tower first";
-    return;
-  }
-  if (!begin_move(block->name) || !rules_) return;
-  if (!hand_ || hand_->body() != block->name) hand_.emplace(*block, block->position);
-  hand_->carry(session_, *rules_, *block);
-  dragging_.reset();
-}
-
-void Game::ask_for_hint() {
-  check_live();
-  if (!rules_ || rules_->fallen() || !rules_->drawn().empty()) {
-    notice_ = "A hint needs a standing tower, with no block out of it";
-    return;
-  }
-  Question asked(session_, *rules_);
-  forget_hint();
-  std::packaged_task task([question = std::move(asked), options = options_](const std::stop_token& stop) {
-    return advise(question, options, [&](int /*done*/, int /*total*/) { return !stop.stop_requested(); });
-  });
-  answer_ = task.get_future();
-  adviser_ = std::jthread(std::move(task));
-}
-
-void Game::collect_hint() {
-  if (!answer_.valid() || answer_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
-  hint_ = std::exchange(answer_, {}).get();
-  if (!hint_.empty()) selected_ = hint_[0].block;
-}
-
-void Game::forget_hint() {
-  adviser_ = {};
-  answer_ = {};
-  hint_.clear();
-}
-
-void Game::launch(const render::Ray& ray) {
-  if (waiting()) {
-    paused_ = false;
-    return;
-  }
-  const std::optional<BodyDef> body = session_.body(hand_ ? hand_->body() : selected_);
-  if (!body || body->is_static || !begin_move(body->name)) return;
-  hand_.reset();
-  dragging_.reset();
-  const BodyId id = session_.id(body->name);
-  const Vec3 velocity = glm::normalize(ray.direction + Vec3(0, 0.5, 0)) * (25 * careful_speed(body->shape));
-  session_.act({id, Force{(velocity - body->velocity) * (session_.world().mass(id) / step_seconds), step_seconds}});
-}
-
-void Game::throw_ball(const render::Camera& camera, const glm::dvec2& pixel) {
-  const render::Ray ray = camera.ray(pixel);
-  const double radius = rules_ ? rules_->tower().block.z * 0.8 : camera.distance / 40;
-  const Vec3 start = ray.origin + ray.direction * (camera.distance / 3);
-  const double distance = session_.world()
-                              .cast_ray(start, ray.direction, 3 * camera.distance)
-                              .value_or(RayHit{{}, camera.distance, {}, {}})
-                              .distance;
-  const double speed = 25 * std::sqrt(radius);  // 3.5 m/s at a real tower
-  remember();
-  move_open_ = false;
-  // Aimed high by what it will fall on the way.
-  session_.add({.shape = Sphere{radius},
-                .position = start,
-                .velocity = ray.direction * speed - session_.scene().world.gravity * (distance / speed / 2),
-                .material = session_.scene().materials.at(0).name,
-                .mass = 2500 * 4.19 * radius * radius * radius});  // a glass marble
-  ++edits_;
 }
 
 }  // namespace clatter::game

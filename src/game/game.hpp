@@ -1,22 +1,29 @@
 // Everything that a player can do, with no window: the mouse and the keys call this, and so do the tests.
 #pragma once
 
-#include <future>
-#include <thread>
+#include <set>
 
-#include "game/advice.hpp"
+#include "game/adviser.hpp"
+#include "game/feel.hpp"
 #include "game/hand.hpp"
 #include "game/recording.hpp"
+#include "render/marks.hpp"
 
 namespace clatter::game {
 
 enum class Drag : int {
-  pull,  // along its length while it is in the tower, and then freely
+  pull,  // straight out while it is in the tower, and then round the tower to a slot
   move,  // freely; while paused, any body is simply put there
   turn,
   scale,  // while paused
   aim,    // what a pull on the cue ball becomes
 };
+
+/// It has a new tower each time that it is opened.
+inline constexpr const char* default_scene = "jenga-game";
+
+/// A short one, which is easy to pass on.
+long long random_seed();
 
 class Game {
  public:
@@ -28,22 +35,42 @@ class Game {
   // --- The scene ---
   /// A scene, a checkpoint or a recording.
   void load(const std::string& file_or_name);
-  static bool is_saved_game(const std::string& file);
+
   /// Lets it fall from above the scene.
   void drop_mesh(const std::string& file);
+  /// The same scene, and so the same tower.
   void reset();
+  /// A tower from that seed.
+  void new_game(long long seed, Players players);
   /// Changes settings or materials, or the back end, and keeps every body where it is.
   void adjust(const std::function<void(Scene&, RunOptions&)>& change);
   void step();
+  /// Whether steps would change nothing. `wait` then does instead, and nothing is recorded.
+  [[nodiscard]] bool at_rest() const;
+  void wait(double seconds) { session_.wait(seconds); }
+  /// Call it between steps. It takes in the hint, makes the computer's move, and replays a fall. With `patient`, it
+  /// waits until the trials are over.
+  void think(bool patient = false);
   void set_paused(bool paused);
-  void enforce_rules(bool enforced) { enforced_ = enforced; }
+  void enforce_rules(bool enforced);
   void undo();
+  /// From now on, or no longer.
+  void listen(bool listening);
+  /// Those of each step since the last call.
+  std::vector<sound::Sounds> take_sounds() { return std::exchange(sounds_, {}); }
 
   // --- The recording, which runs from the start of each game ---
   /// Plays it from its start, or goes back to the game as it was left.
   void toggle_replay();
   /// Shows the moment after that many steps, paused.
   void scrub(int step);
+  /// To where the next move begins, or the one before.
+  void jump(bool forward);
+  /// Plays that many steps at once, by their poses and with no sound.
+  void skip(int steps);
+  /// Ends the slow replay of a fall, if that is on.
+  void end_excerpt();
+  [[nodiscard]] bool in_excerpt() const { return replay_ && replay_->until; }
   void save_recording(const std::filesystem::path& file) const;
   [[nodiscard]] int recorded_steps() const { return recording_.steps(); }
   [[nodiscard]] std::optional<int> replayed_step() const {
@@ -58,6 +85,7 @@ class Game {
   void drag(const render::Camera& camera, const glm::dvec2& pixel);
   /// Moves the held body away from the camera.
   void reach(const render::Camera& camera, double notches);
+  /// A block that was only clicked is tapped, and one that is over a slot is laid in it.
   void release();
 
   // --- The keys, which act on the selection ---
@@ -65,9 +93,8 @@ class Game {
   void push(const Vec3& direction, bool lengthwise);
   void remove();
   void carry();
-  /// Starts the trials on a thread of their own. When they are done, the best block is selected.
+  /// Starts the trials on a thread of their own. The best block so far is selected.
   void ask_for_hint();
-  void collect_hint();
   void launch(const render::Ray& ray);
   void throw_ball(const render::Camera& camera, const glm::dvec2& pixel);
 
@@ -82,10 +109,14 @@ class Game {
   [[nodiscard]] bool waiting() const { return paused_ && original_.view.wait && session_.time() == 0; }
   /// While the cue ball is pulled back: a line from it, the way that it will go.
   [[nodiscard]] std::optional<std::pair<Vec3, Vec3>> aim() const;
-  [[nodiscard]] bool enforced() const { return enforced_; }
-  [[nodiscard]] bool thinking() const { return answer_.valid(); }
+  [[nodiscard]] bool thinking() const { return adviser_ != nullptr; }
   /// Empty once anything has been touched.
-  [[nodiscard]] const std::vector<Advice>& hint() const { return hint_; }
+  [[nodiscard]] const Counsel& hint() const { return hint_; }
+  [[nodiscard]] const Feel& feel() const { return feel_; }
+  /// Whether the held block will be laid in a slot when it is let go.
+  [[nodiscard]] bool over_slot() const { return dragging_ && dragging_->slot; }
+  /// The pull, the free slots, where the held block would land, and the hint's candidates.
+  [[nodiscard]] render::Marks marks() const;
   [[nodiscard]] bool can_undo() const { return !history_.empty(); }
   [[nodiscard]] std::optional<std::string> refusal(const std::string& body) const;
   /// The scene, with room to lift a block over the tower if there is one.
@@ -104,32 +135,57 @@ class Game {
   struct Replay {
     Checkpoint live;
     bool was_paused;
-    std::optional<Recording::Playhead> head;
+    std::optional<Hand> hand;
+    std::optional<Recording::Playhead> head{};
+    std::optional<int> until{};  // the end of an excerpt, after which the game goes on
+  };
+  /// The computer's move so far.
+  struct Attempt {
+    int move = -1;
+    std::set<std::string> blocks{};
+    int carries = 0;
   };
   struct Dragging {
     Drag kind;
     BodyDef start;
-    Vec3 point;   // that was clicked
+    RayHit grip;  // where it was pressed
     Vec3 anchor;  // a point of the plane in which it is dragged
     glm::dvec2 pixel, last_pixel;
     render::Camera camera;
-    bool guided;
+    bool sliding;               // it is still in the tower
+    bool moved = false;         // or else it is a click
+    std::optional<Vec3> way{};  // the axis of its own along which it slides
+    std::optional<int> slot{};  // among the free ones
   };
 
   void start(const Scene& scene);
   void open_saved(const std::string& file);
-  void replay_to(int step);
-  /// Throws InputError during a replay.
-  void check_live() const;
+  void replay_to(int step, bool quickly = false);
+  void replay_fall();
+  /// Throws InputError during a replay, unless that is an excerpt, which ends.
+  void check_live();
   /// Whether the player may touch the body. If so, this is the moment that undo goes back to.
   bool begin_move(const std::string& body);
   void remember();
+  /// The same for a change that no hand could make.
+  void begin_edit();
+  void prepare_hearing();
+  /// The step that has just been taken or replayed.
+  void hear(int step);
+  void play_computer();
+  void take_to_top(const BodyDef& block);
+  void start_adviser();
+  /// The player is called away: the hand keeps a drawn block where it is, and lets go of anything else.
+  void park();
+
+  /// Returns whether the ray points at one.
+  bool guide_to_slot(const BodyDef& block, const render::Ray& ray);
   void forget_hint();
   void follow_mouse();
   void strike();
   /// Tells of what has dropped since the first `known`, and puts the cue ball back.
   void empty_pockets(std::size_t known);
-  [[nodiscard]] bool covered(const std::string& body) const;
+  [[nodiscard]] bool by_the_rules() const { return rules_ && rules_->tally().enforced && !rules_->tally().over(); }
 
   std::string name_;
   Scene original_;
@@ -145,12 +201,18 @@ class Game {
   std::string hovered_, selected_, notice_;
   Vec3 push_{0};
   bool paused_ = false;
-  bool enforced_ = true;
+  bool from_file_ = false;  // a saved game, which is opened again to start again
+  bool fall_shown_ = false;
+  int steps_untouched_ = 0;
   bool move_open_ = false;  // the last checkpoint is of the move in progress
   int edits_ = 0;
-  std::vector<Advice> hint_;
-  std::future<std::vector<Advice>> answer_;
-  std::jthread adviser_;
+  Feel feel_;
+  Attempt attempt_;
+  std::optional<sound::Hearing> hearing_;
+  int heard_edits_ = 0;
+  std::vector<sound::Sounds> sounds_;
+  Counsel hint_;
+  std::unique_ptr<Adviser> adviser_;
 };
 
 }  // namespace clatter::game

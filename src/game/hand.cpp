@@ -5,7 +5,7 @@
 namespace clatter::game {
 namespace {
 
-constexpr double earth_gravity = 9.81;  // a hand is as strong on the Moon
+constexpr double earth_gravity = 9.81;
 constexpr double response_time = 0.05;  // in which it would close the distance to its target
 
 Vec3 limited(const Vec3& v, double most) { return glm::length(v) > most ? v * (most / glm::length(v)) : v; }
@@ -24,7 +24,9 @@ Quat nearest_likeness(const Quat& wanted, const Quat& current) {
 
 }  // namespace
 
-double strength_for(const World& world, BodyId body) { return 25 * world.mass(body) * earth_gravity; }
+double weight_of(const World& world, BodyId body) { return world.mass(body) * earth_gravity; }
+
+double strength_for(const World& world, BodyId body) { return 25 * weight_of(world, body); }
 
 double careful_speed(const Shape& shape) {
   return 0.13 * std::sqrt(earth_gravity * glm::length(render::half_of(shape)));
@@ -38,16 +40,17 @@ Hand::Hand(const BodyDef& body, const Vec3& point)
 void Hand::aim(const Pose& target, bool careful) {
   target_ = target;
   careful_ = careful;
+  path_.clear();
 }
 
-void Hand::carry(const Session& session, const Rules& rules, const BodyDef& block) {
+void Hand::guide(const Rules& rules, const BodyDef& block, Pose slot) {
   const Vec3 size = rules.tower().block;
-  Pose slot = rules.free_slot(session, block.name);
+
   slot.orientation = nearest_likeness(slot.orientation, block.orientation);
   const Vec3 up(0, 1, 0);
-  const Vec3 above = slot.position + up * (1.6 * size.y);
+  const Vec3 above = slot.position + up * (hover_share * size.y);
   const Vec3 outward = (block.position - slot.position) * Vec3(1, 0, 1);
-  const double clearance = 1.45 * size.x;  // from the tower's axis, beyond which a block can turn and rise
+  const double clearance = clearance_share * size.x;
   Vec3 clear = block.position;
   path_.clear();
   if (glm::length(outward) < clearance && block.position.y < slot.position.y - size.y / 2) {
@@ -63,8 +66,13 @@ void Hand::carry(const Session& session, const Rules& rules, const BodyDef& bloc
   }
   path_.push_back({{Vec3(clear.x, std::max(above.y, clear.y), clear.z), slot.orientation}, false, size.y / 3});
   path_.push_back({{above, slot.orientation}, false, size.y / 100});
-  path_.push_back({{slot.position + up * (size.y / 100), slot.orientation}, true, size.y / 100});
   own_point_ = Vec3(0);
+}
+
+void Hand::carry(const Rules& rules, const BodyDef& block, const Pose& slot) {
+  guide(rules, block, slot);
+  const double play = rules.tower().block.y / 100;
+  path_.push_back({{slot.position + Vec3(0, play, 0), path_.back().pose.orientation}, true, play});
   carrying_ = true;
   stuck_frames_ = 0;
 }
@@ -74,19 +82,19 @@ bool Hand::act(Session& session) {
   if (!body) return false;
   const Vec3 here = point(*body);
   const double slow = careful_speed(body->shape);
-  if (carrying_) {
+  if (!path_.empty()) {
     const Waypoint& next = path_.front();
-    stuck_frames_ = glm::length(body->velocity) < slow / 50 ? stuck_frames_ + 1 : 0;
-    constexpr int patience = 45;  // frames
-    if (stuck_frames_ > patience) return false;
+    target_ = next.pose;
+    careful_ = next.careful;
     if (glm::distance(here, next.pose.position) < next.tolerance &&
         glm::length(turn_between(body->orientation, next.pose.orientation)) <
             next.tolerance / render::half_of(body->shape).y) {
       path_.pop_front();
     }
-    if (path_.empty()) return false;
-    aim(path_.front().pose, path_.front().careful);
   }
+  stuck_frames_ = glm::length(body->velocity) < slow / 50 ? stuck_frames_ + 1 : 0;
+  constexpr int patience = 45;  // frames
+  if (carrying_ && (path_.empty() || stuck_frames_ > patience)) return false;
 
   // It speeds up gently, since a jerk would set the tower rocking, and slows down at once.
   const double top_speed = careful_ ? slow : 10 * slow;

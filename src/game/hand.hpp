@@ -7,10 +7,17 @@
 
 namespace clatter::game {
 
+/// On Earth, since a hand is as strong on the Moon.
+double weight_of(const World& world, BodyId body);
 /// The most force that a player puts on a body: enough for a loaded block, and not for lifting the tower.
 double strength_for(const World& world, BodyId body);
 /// The speed of a careful hand on a body of this shape.
 double careful_speed(const Shape& shape);
+
+/// How far from the tower's axis a block's centre must be to turn and rise, in its lengths.
+inline constexpr double clearance_share = 1.45;
+/// How high a block is held over its slot, in its heights.
+inline constexpr double hover_share = 1.6;
 
 class Hand {
  public:
@@ -24,8 +31,10 @@ class Hand {
 
   /// Where the gripped point should go, and how the body should lie. A careful hand moves slowly.
   void aim(const Pose& target, bool careful);
-  /// Takes the block out of the tower if it is still in it, over the top, and down into a free slot.
-  void carry(const Session& session, const Rules& rules, const BodyDef& block);
+  /// Takes the block out of the tower if it is still in it, and holds it over the slot.
+  void guide(const Rules& rules, const BodyDef& block, Pose slot);
+  /// The same, and then lays it down and lets go.
+  void carry(const Rules& rules, const BodyDef& block, const Pose& slot);
 
   /// Grips the body for the next step. Returns false when the hand has let go.
   bool act(Session& session);

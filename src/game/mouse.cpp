@@ -2,9 +2,12 @@
 #include <algorithm>
 
 #include "game/game.hpp"
+#include "game/guidance.hpp"
 
 namespace clatter::game {
 namespace {
+
+constexpr double click_radius = 9;  // pixels; less of a drag does not show which way it goes
 
 /// Where the ray meets the plane through `anchor` that faces the camera. It stands upright unless the camera looks
 /// steeply down, so that dragging up lifts a body straight up.
@@ -14,14 +17,6 @@ Vec3 on_plane(const render::Camera& camera, const render::Ray& ray, const Vec3& 
       std::abs(camera.pitch) < steep ? glm::normalize(camera.forward() * Vec3(1, 0, 1)) : camera.forward();
   const double slope = std::max(glm::dot(ray.direction, normal), 0.1);
   return ray.origin + ray.direction * (glm::dot(anchor - ray.origin, normal) / slope);
-}
-
-/// The point of the line that is nearest to the ray. One seen end-on is taken as if it were not quite.
-Vec3 on_line(const render::Ray& ray, const Vec3& point, const Vec3& axis) {
-  const double cosine = glm::dot(ray.direction, axis);
-  const Vec3 between = ray.origin - point;
-  return point + axis * ((glm::dot(between, axis) - cosine * glm::dot(between, ray.direction)) /
-                         std::max(1 - cosine * cosine, 0.02));
 }
 
 Quat turned_by(const render::Camera& camera, const glm::dvec2& pixels, const Quat& orientation) {
@@ -49,27 +44,16 @@ void Game::hover(const render::Camera& camera, const glm::dvec2& pixel) {
   if (!session_.body(hovered_)) hovered_.clear();  // a plane
 }
 
-bool Game::covered(const std::string& body) const {
-  if (!rules_ || rules_->fallen() || !(rules_->in_tower(body) || rules_->drawn() == body)) return false;
-  const Vec3 size = rules_->tower().block;
-  const Vec3 position = session_.world().state(session_.id(body)).position;
-  // Is any block of the level above it within reach?
-  return std::ranges::any_of(session_.world().states(), [&](const BodyState& other) {
-    const Vec3 between = other.position - position;
-    return between.y > size.y / 2 && between.y < 1.5 * size.y && std::hypot(between.x, between.z) < 0.9 * size.x;
-  });
-}
-
 void Game::press(const render::Camera& camera, const glm::dvec2& pixel, Drag drag) {
+  end_excerpt();
   release();
   hover(camera, pixel);
   selected_ = hovered_;
   push_ = Vec3(0);
   const std::optional<BodyDef> body = session_.body(selected_);
-  if (!body || hand_) return;
+  if (!body || (hand_ && (hand_->carrying() || hand_->body() != selected_))) return;
   if (paused_) {
-    remember();
-    move_open_ = false;
+    check_live();
   } else if (drag == Drag::scale || body->is_static) {
     notice_ = drag == Drag::scale ? "Pause to scale a body" : "Pause to move a static body";
     return;
@@ -77,17 +61,21 @@ void Game::press(const render::Camera& camera, const glm::dvec2& pixel, Drag dra
     return;
   }
   const render::Ray ray = camera.ray(pixel);
-  const Vec3 point = session_.world().cast_ray(ray.origin, ray.direction).value_or(RayHit{}).point;
+  const RayHit grip = session_.world().cast_ray(ray.origin, ray.direction).value_or(RayHit{});
   if (!paused_ && drag == Drag::pull && selected_ == original_.view.cue) drag = Drag::aim;
-  dragging_ = {drag, *body, point, point, pixel, pixel, camera, !paused_ && drag == Drag::pull && covered(selected_)};
-  if (!paused_ && drag != Drag::aim) hand_.emplace(*body, point);
+  const bool sliding = !paused_ && drag == Drag::pull && rules_ && is_covered(session_, *rules_, *body);
+  dragging_ = {drag, *body, grip, grip.point, pixel, pixel, camera, sliding};
+  if (!paused_ && drag != Drag::aim) hand_.emplace(*body, grip.point);
 }
 
 void Game::drag(const render::Camera& camera, const glm::dvec2& pixel) {
   if (!dragging_) return;
   Dragging& now = *dragging_;
   now.camera = camera;
-  if (std::exchange(now.last_pixel, pixel) == pixel || !paused_ || !session_.body(now.start.name)) return;
+  const bool was_moved = std::exchange(now.moved, now.moved || glm::distance(pixel, now.pixel) > click_radius);
+  if (std::exchange(now.last_pixel, pixel) == pixel || !paused_ || !now.moved || !session_.body(now.start.name)) return;
+  if (!was_moved) begin_edit();
+  hand_.reset();
   BodyDef body = now.start;
   const glm::dvec2 moved = pixel - now.pixel;
   if (now.kind == Drag::turn) {
@@ -95,7 +83,7 @@ void Game::drag(const render::Camera& camera, const glm::dvec2& pixel) {
   } else if (now.kind == Drag::scale) {
     scale(body, std::exp2(std::clamp((moved.x - moved.y) / 200, -3.0, 3.0)));
   } else {
-    body.position += on_plane(camera, camera.ray(pixel), now.anchor) - now.point;
+    body.position += on_plane(camera, camera.ray(pixel), now.anchor) - now.grip.point;
   }
   session_.replace(body);
   ++edits_;
@@ -108,17 +96,44 @@ void Game::follow_mouse() {
   Dragging& now = *dragging_;
   const render::Ray ray = now.camera.ray(now.last_pixel);
   if (now.kind == Drag::turn) {
-    hand_->aim({now.point, turned_by(now.camera, now.last_pixel - now.pixel, now.start.orientation)}, true);
+    hand_->aim({now.grip.point, turned_by(now.camera, now.last_pixel - now.pixel, now.start.orientation)}, true);
     return;
   }
-  if (now.guided && !covered(body->name)) {
-    now.guided = false;
+  const bool in_play = now.kind == Drag::pull && rules_ && rules_->in_play(body->name);
+  if (in_play && !now.moved) return;
+  if (now.sliding && !(rules_ && is_covered(session_, *rules_, *body))) {
+    now.sliding = false;
     now.anchor = hand_->point(*body);
   }
-  // In the tower, the hand goes with the block's own sway and asks only for motion along it.
-  hand_->aim(now.guided ? Pose{on_line(ray, hand_->point(*body), body->orientation * Vec3(1, 0, 0)), body->orientation}
-                        : Pose{on_plane(now.camera, ray, now.anchor), now.start.orientation},
-             now.guided);
+  if (in_play && guide_to_slot(*body, ray)) return;
+  const Vec3 held = hand_->point(*body);
+  if (now.sliding) {
+    // In the tower, the hand goes with the block's own sway and asks only for motion one way.
+    if (!now.way) now.way = way_out(session_, *body, now.grip, now.camera, now.last_pixel - now.pixel);
+    const Vec3 goal = on_line(ray, held, body->orientation * *now.way);
+    // A cursor that makes for the top too soon would push a drawn block back in.
+    const bool back = rules_ && rules_->drawn() == body->name &&
+                      glm::dot((goal - held) * Vec3(1, 0, 1), body->position - rules_->tower().position) < 0;
+    hand_->aim({back ? held : goal, body->orientation}, true);
+    return;
+  }
+  Vec3 goal = on_plane(now.camera, ray, now.anchor);
+  if (in_play && rules_) {
+    const Column column(rules_->free_slots(session_, body->name), rules_->tower().block);
+    const Vec3 arm = held - body->position;
+    goal = column.steer(body->position, column.in_front(goal - arm, ray.origin - arm)) + arm;
+  }
+  hand_->aim({goal, now.start.orientation}, false);
+}
+
+bool Game::guide_to_slot(const BodyDef& block, const render::Ray& ray) {
+  if (!rules_ || !hand_ || !dragging_ || rules_->drawn() != block.name) return false;
+  const std::vector<Pose> slots = rules_->free_slots(session_, block.name);
+  const std::optional<int> slot = slot_under(ray, slots, rules_->tower().block);
+  const std::optional<int> before = std::exchange(dragging_->slot, slot);
+  if (slot && slot != before) hand_->guide(*rules_, block, slots[*slot]);
+  if (before && !slot) dragging_->start.orientation = block.orientation;
+  return slot.has_value();
 }
 
 void Game::reach(const render::Camera& camera, double notches) {
@@ -126,8 +141,22 @@ void Game::reach(const render::Camera& camera, double notches) {
 }
 
 void Game::release() {
+  if (!dragging_) return;
   strike();
-  if (hand_ && !hand_->carrying()) hand_.reset();
+  const std::optional<BodyDef> block = hand_ && !paused_ ? session_.body(hand_->body()) : std::nullopt;
+  if (block && rules_ && rules_->in_play(block->name) && dragging_->kind == Drag::pull) {
+    if (dragging_->slot) {
+      take_to_top(*block);
+      return;
+    }
+    if (!dragging_->moved && rules_->in_tower(block->name)) feel_.tap(session_, *block, dragging_->grip.point);
+  }
+  if (!paused_) hand_.reset();
+  dragging_.reset();
+}
+
+void Game::park() {
+  if (hand_ && !hand_->carrying() && !(rules_ && rules_->drawn() == hand_->body())) hand_.reset();
   dragging_.reset();
 }
 

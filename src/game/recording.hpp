@@ -18,6 +18,7 @@ class Recording {
     int step;
     checkpoint::Deltas poses;
     std::optional<world::PosedWorld> posed;  // once the simulation has left the recorded poses, until the next take
+    bool has_inputs = true;                  // those of the next step, as a take does
   };
 
   Recording() = default;
@@ -28,9 +29,17 @@ class Recording {
   /// Call it just before each step, when the inputs have been given. `edited` says that anything else has happened.
   void add(Session& session, const std::optional<Rules>& rules, const std::string& held, bool edited);
   /// Call it just after each step.
-  void add_poses(const World& world);
-  /// Brings the table and the rules to where they were after `target` steps. `now` is where they are, if anywhere.
-  Playhead seek(Session& session, std::optional<Rules>& rules, std::optional<Playhead> now, int target) const;
+  void add_poses(const World& world, const std::optional<Rules>& rules);
+  /// Brings the table to where it was after `target` steps. `now` is where it is, if anywhere. With `quickly` it goes
+  /// by the poses, if there are any, and so has no contacts.
+  Playhead seek(Session& session, std::optional<Playhead> now, int target, bool quickly = false) const;
+
+  /// As they stood after that many steps.
+  [[nodiscard]] std::optional<Rules> rules_at(int step) const;
+  /// The steps at which each move begins, and the first and the last. With no rules, each grip is a move.
+  [[nodiscard]] std::vector<int> moves() const;
+  /// When the tower was last seen to fall.
+  [[nodiscard]] std::optional<int> fall() const;
 
   [[nodiscard]] int steps() const { return static_cast<int>(steps_.size()); }
   /// Whether the bodies change at that moment other than by the step.
@@ -43,6 +52,13 @@ class Recording {
     std::string held;
     std::vector<std::uint8_t> poses;  // at its end, as checkpoint::Deltas has them; empty if they are not known
   };
+  [[nodiscard]] const Step& step(int number) const { return steps_.at(number); }
+
+  /// The rules from that step on. They are kept and not judged again, since other physics might judge otherwise.
+  struct Verdict {
+    int step = 0;
+    Rules::State rules;
+  };
 
  private:
   /// It has the inputs of step `first` in it already.
@@ -51,16 +67,17 @@ class Recording {
     bool edited;
     std::variant<Session::Saved, std::string> session;  // one from a file stays a checkpoint until it is needed
     double time_before;
-    std::optional<Rules> rules;
     std::size_t memory;
   };
   void forget_oldest();
-  static Playhead rewind(Session& session, std::optional<Rules>& rules, const Take& take);
+  void judge(const std::optional<Rules>& rules, bool edited);
+  static Playhead rewind(Session& session, const Take& take);
   /// Runs the step at the playhead, and returns whether it came out as it was recorded, as far as can be told.
-  bool simulate(Session& session, std::optional<Rules>& rules, const Take& take, Playhead& head) const;
+  bool simulate(Session& session, const Take& take, Playhead& head) const;
 
   std::deque<Take> takes_;
   std::deque<Step> steps_;
+  std::vector<Verdict> verdicts_;
   checkpoint::Deltas poses_;
   std::size_t memory_ = 0;
   bool approximate_ = false;

@@ -7,6 +7,13 @@ Vec3 angular_momentum(const Session& session, const BodyState& state) {
   return session.world().inertia_tensor(state) * state.angular_velocity;
 }
 
+Candidate candidate_of(const Advice& advice, const BodyDef& block) {
+  const auto face = [&](const Vec3& way) {
+    return block.position + block.orientation * (way * render::half_of(block.shape));
+  };
+  return {advice, block.position, {face({1, 0, 0}), face({-1, 0, 0}), face({0, 0, 1}), face({0, 0, -1})}};
+}
+
 }  // namespace
 
 Report report_on(const Game& game) {
@@ -19,13 +26,20 @@ Report report_on(const Game& game) {
   report.paused = game.paused();
   report.waiting = game.waiting();
   report.thinking = game.thinking();
-  report.hint = game.hint();
+  report.untried = game.hint().untried;
+  for (const Advice& advice : candidates_in(game.hint())) {
+    if (const auto block = session.body(advice.block)) report.hint.push_back(candidate_of(advice, *block));
+  }
+  report.at_rest = game.at_rest();
+  report.over_slot = game.over_slot();
+  report.in_excerpt = game.in_excerpt();
+  report.effort = game.feel().effort();
   report.has_cue = !session.scene().view.cue.empty();
   report.can_undo = game.can_undo();
   report.recorded_steps = game.recorded_steps();
   report.replayed_step = game.replayed_step();
   report.approximate_recording = game.recording_is_approximate();
-  report.enforced = game.enforced();
+
   report.substeps = world.substeps();
   report.backend = world.backend();
   report.settings = session.scene().world;
@@ -35,11 +49,11 @@ Report report_on(const Game& game) {
     report.carrying = hand->carrying();
   }
   if (const std::optional<Rules>& rules = game.rules()) {
-    report.has_rules = true;
-    report.drawn = rules->drawn();
-    report.fallen = rules->fallen();
-    report.moves = rules->moves();
-    report.levels = static_cast<int>(rules->levels().size());
+    report.tally = rules->tally();
+    report.levels = rules->state().levels;
+    if (rules->in_play(rules->drawn()) && session.body(rules->drawn())) {
+      for (const Pose& slot : rules->free_slots(session, rules->drawn())) report.slots.push_back(slot.position);
+    }
   }
   if (const std::optional<BodyDef> body = session.body(game.selected())) {
     const BodyState state = world.state(session.id(body->name));

@@ -11,14 +11,27 @@ struct BodyReport {
   Vec3 momentum, angular_momentum;  // zero for a static body
 };
 
+/// A block of the hint, and the middles of its four upright faces.
+struct Candidate {
+  Advice advice;
+  Vec3 centre;
+  std::array<Vec3, 4> faces;
+
+  bool operator==(const Candidate&) const = default;
+};
+
 struct Report {
-  std::string scene, hovered, selected, held, drawn;
+  std::string scene, hovered, selected, held;
   double time = 0;
-  std::vector<Advice> hint;
+  std::optional<Tally> tally;
+  std::vector<Candidate> hint;  // the best few
+  int untried = 0;              // blocks, for the hint or the computer
   bool thinking = false, waiting = false, has_cue = false;
-  bool paused = false, can_undo = false;
-  bool has_rules = false, enforced = false, fallen = false, carrying = false;
-  int moves = 0, levels = 0, substeps = 0, recorded_steps = 0;
+  bool paused = false, can_undo = false, at_rest = false;
+  bool carrying = false, over_slot = false, in_excerpt = false;
+  std::optional<Effort> effort;
+  std::vector<Vec3> slots;  // the free ones, while a block is out
+  int levels = 0, substeps = 0, recorded_steps = 0;
   std::optional<int> replayed_step;
   bool approximate_recording = false;
   Backend backend = Backend::cpu;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "world/engine.hpp"
+
 namespace clatter::game {
 
 namespace {
@@ -26,8 +28,21 @@ Scene with_named_materials(Scene scene) {
 void Input::apply(World& world) const {
   if (const auto* pull = std::get_if<Pull>(&what)) world.drive(body, *pull);
   if (const auto* grip = std::get_if<Grip>(&what)) world.grip(body, *grip);
+  if (const auto* tap = std::get_if<Tap>(&what)) world.drive(body, tap->pull);
   if (const auto* force = std::get_if<Force>(&what))
     world.push(body, force->force, world.centre_of_mass(world.state(body)), force->duration);
+}
+
+sound::Sounds sounds_of(const sound::Hearing& hearing, const World& world, std::span<const Input> inputs) {
+  sound::Sounds sounds = hearing.hear(world);
+  for (const Input& input : inputs) {
+    constexpr double finger_lead = 10;  // a finger comes in this much faster than it then pushes; by trial
+    const auto* tap = std::get_if<Tap>(&input.what);
+    if (tap == nullptr) continue;
+    if (const auto knock = hearing.touch(world, input.body, finger_lead * glm::length(tap->pull.velocity)))
+      sounds.push_back(*knock);
+  }
+  return sounds;
 }
 
 Session::Session(const Scene& scene, const RunOptions& options)
@@ -59,6 +74,11 @@ std::optional<BodyDef> Session::body(const std::string& name) const {
 
 bool Session::has_balls() const {
   return std::ranges::any_of(bodies_, [](const auto& entry) { return render::is_ball(entry.second); });
+}
+
+bool Session::at_rest() const {
+  return engine_of(world_).model.actions().empty() && grain_count(world_) == 0 &&
+         std::ranges::all_of(world_.states(), &BodyState::asleep);
 }
 
 render::Extent Session::extent(const std::string& name) const {

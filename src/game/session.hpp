@@ -6,13 +6,19 @@
 
 #include "clatter/clatter.hpp"
 #include "render/framing.hpp"
+#include "sound/hearing.hpp"
 
 namespace clatter::game {
+
+/// A Pull by a fingertip, which is heard.
+struct Tap {
+  Pull pull;
+};
 
 /// What the player does to a body in one step.
 struct Input {
   BodyId body;
-  std::variant<Pull, Grip, Force> what;
+  std::variant<Pull, Grip, Force, Tap> what;
 
   void apply(World& world) const;
 };
@@ -40,6 +46,10 @@ class Session {
   [[nodiscard]] BodyId id(const std::string& name) const { return world_.find(name).value_or(BodyId{}); }
   [[nodiscard]] const Shape& shape(const std::string& name) const { return bodies_.at(name).shape; }
   [[nodiscard]] bool has_balls() const;
+  /// Whether steps would change nothing: all is asleep, and nothing is to come.
+  [[nodiscard]] bool at_rest() const;
+  /// Lets time pass with no step, while it is at rest.
+  void wait(double seconds) { time_before_ += seconds; }
   /// Of the named body, or else of all that moves and what holds it.
   [[nodiscard]] render::Extent extent(const std::string& name = "") const;
 
@@ -67,7 +77,10 @@ class Session {
   std::map<std::string, BodyDef> bodies_;
   World world_;
   std::vector<Input> inputs_;
-  double time_before_ = 0;  // run in the worlds before this one
+  double time_before_ = 0;  // run in the worlds before this one, or waited
 };
+
+/// All that is heard of the step that the world has just taken with these inputs.
+sound::Sounds sounds_of(const sound::Hearing& hearing, const World& world, std::span<const Input> inputs);
 
 }  // namespace clatter::game

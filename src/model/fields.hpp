@@ -57,7 +57,8 @@ CLATTER_FIELDS(WorldDef, "WorldDef", key("gravity", &T::gravity, {-1e6, 1e6, " m
                later("tolerance", &T::tolerance, 0.015, {1e-4, 0.25, ""}));
 CLATTER_FIELDS(ViewDef, "ViewDef", key("yaw", &T::yaw, {-360, 360, " degrees"}),
                key("pitch", &T::pitch, {-89, 89, " degrees"}), key("distance", &T::distance, {1e-5, 1e8, " m"}),
-               key("target", &T::target, ranges::coordinate), key("wait", &T::wait), key("cue", &T::cue));
+               key("target", &T::target, ranges::coordinate), key("wait", &T::wait), key("cue", &T::cue),
+               later("fov", &T::fov, Blank(), {1, 150, " degrees"}));
 CLATTER_FIELDS(MaterialDef, "MaterialDef", key("name", &T::name), key("density", &T::density, {1e-3, 1e6, " kg/m^3"}),
                key("friction", &T::friction, ranges::coefficient), key("restitution", &T::restitution, ranges::share),
                key("rolling_friction", &T::rolling_friction, ranges::coefficient));

@@ -22,8 +22,9 @@ struct Camera {
   double distance = 1;
   double yaw = 35, pitch = 16;  // degrees
   glm::dvec2 size{1280, 720};   // of the picture; pixels count from its top left corner
+  double field_of_view = 32;    // degrees, vertical
 
-  static constexpr double field_of_view = 32;  // degrees, vertical
+  bool operator==(const Camera&) const = default;
 
   void frame(const Extent& extent);
   void orbit(const glm::dvec2& pixels);

@@ -24,10 +24,17 @@ struct Look {
   glm::ivec2 size{1280, 720};
   std::optional<double> yaw{}, pitch{}, distance{};
   std::optional<Vec3> target{};
+  std::optional<double> fov{};
+
+  /// Whether the scene or the user has said where the camera is, and not only from which side it looks.
+  [[nodiscard]] bool is_placed(const ViewDef& scene) const {
+    return distance || target || scene.distance || scene.target;
+  }
 
   /// Frames the extent, and then applies whatever the scene, and after it the user, has given.
   [[nodiscard]] Camera camera(const Extent& extent, const ViewDef& scene) const {
     Camera result{.size = size};
+    result.field_of_view = fov.value_or(scene.fov.value_or(result.field_of_view));
     result.frame(extent);
     result.yaw = yaw.value_or(scene.yaw.value_or(result.yaw));
     result.pitch = pitch.value_or(scene.pitch.value_or(result.pitch));

@@ -38,6 +38,7 @@ class Series final : public Film {
   }
   void add(const Picture& picture) override { write_png(numbering_.path(count_++), picture); }
   void commit() override {}  // each picture was whole as it appeared
+  [[nodiscard]] std::optional<std::string> leftovers() const override { return numbering_.leftovers(count_); }
 
  private:
   base::Numbering numbering_;
@@ -52,9 +53,10 @@ void write_png(const std::filesystem::path& path, const Picture& picture) {
   still.commit();
 }
 
-std::unique_ptr<Film> open_film(const std::filesystem::path& path, int width, int height, double fps) {
+std::unique_ptr<Film> open_film(const std::filesystem::path& path, const FilmFormat& format) {
   const std::string extension = base::extension_of(path);
-  if (extension == ".mp4" || extension == ".gif") return open_video(path, extension == ".gif", width, height, fps);
+  if (extension == ".mp4") return open_mp4(path, format);
+  if (extension == ".gif") return open_gif(path, format);
   if (extension != ".png")
     throw InputError(base::quoted(path.string()) +
                      ": give a name such as last.png, frame-%04d.png, film.mp4 or film.gif");

@@ -3,6 +3,8 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
 namespace clatter::render {
@@ -25,12 +27,27 @@ class Film {
 
   /// False for a single picture, which is the last one.
   [[nodiscard]] virtual bool wants_every_frame() const { return true; }
+  [[nodiscard]] virtual bool wants_sound() const { return false; }
   virtual void add(const Picture& picture) = 0;
+  /// Left and right in turn.
+  virtual void add_sound(std::span<const std::int16_t> /*samples*/) {}
   virtual void commit() = 0;
+  /// Of a series: see base::Numbering.
+  [[nodiscard]] virtual std::optional<std::string> leftovers() const { return {}; }
 };
 
+struct FilmFormat {
+  int width, height;
+  double fps;
+  int sample_rate;  // zero for a silent film
+};
+
+/// A GIF's delays are in hundredths of a second, and browsers take one of them for ten.
+inline constexpr double most_gif_fps = 50;
+
 /// By the name: F.png, F-%04d.png for numbered pictures, F.mp4 or F.gif.
-std::unique_ptr<Film> open_film(const std::filesystem::path& path, int width, int height, double fps);
-std::unique_ptr<Film> open_video(const std::filesystem::path& path, bool gif, int width, int height, double fps);
+std::unique_ptr<Film> open_film(const std::filesystem::path& path, const FilmFormat& format);
+std::unique_ptr<Film> open_mp4(const std::filesystem::path& path, const FilmFormat& format);
+std::unique_ptr<Film> open_gif(const std::filesystem::path& path, const FilmFormat& format);
 
 }  // namespace clatter::render

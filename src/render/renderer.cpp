@@ -114,7 +114,8 @@ void Renderer::capture_contacts(const World& world) {
 void Renderer::set_uniforms(const Camera& camera, const Marks& marks, double blend) const {
   // The shadows cover what the camera looks at, with room for a tower to fall.
   const Vec3 to_light = glm::normalize(Vec3(-0.35, 0.80, 0.62));
-  const double reach = std::max(extent_.radius, camera.distance / 4.5);
+  const double reach =
+      std::max(extent_.radius, camera.distance * std::tan(glm::radians(camera.field_of_view / 2)) / 1.3);
   const double half = 3 * reach;
   const Vec3 focus = camera.target - extent_.centre;
   const glm::dmat4 light =
@@ -179,6 +180,20 @@ void Renderer::draw_lines(const std::vector<glm::vec4>& ends) const {
   glDrawArrays(GL_LINES, 0, static_cast<GLsizei>(ends.size()));
 }
 
+void Renderer::draw_ghosts(const std::vector<Ghost>& ghosts) const {
+  glUseProgram(*ghost_program_);
+  for (const Ghost& ghost : ghosts) {
+    const glm::vec3 centre = ghost.position - extent_.centre;
+    const glm::quat turn(ghost.orientation);
+    const glm::vec3 half = ghost.half;
+    glUniform3f(0, centre.x, centre.y, centre.z);
+    glUniform4f(1, turn.x, turn.y, turn.z, turn.w);
+    glUniform3f(2, half.x, half.y, half.z);
+    glUniform4f(3, ghost.colour.x, ghost.colour.y, ghost.colour.z, ghost.colour.w);
+    glDrawArrays(GL_TRIANGLES, 0, 36);
+  }
+}
+
 void Renderer::draw(const Camera& camera, const glm::ivec2& size, const Marks& marks, double blend) {
   if (!canvas_ || canvas_->size() != size) canvas_ = std::make_unique<Canvas>(size, high_quality_ ? 8 : 0);
   set_uniforms(camera, marks, blend);
@@ -213,6 +228,7 @@ void Renderer::draw(const Camera& camera, const glm::ivec2& size, const Marks& m
   glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
   glDepthMask(GL_FALSE);
   if (view_ != View::particles) draw_bodies(Instance::surface, Pass::glass);
+  draw_ghosts(marks.ghosts);
   glDepthMask(GL_TRUE);
   glDisable(GL_DEPTH_TEST);
   if (view_ == View::contacts) draw_solids(Pass::opaque);  // faintly, so that the contacts between them show

@@ -5,16 +5,10 @@
 #include "render/gl.hpp"
 #include "render/interop.hpp"
 #include "render/look.hpp"
+#include "render/marks.hpp"
 #include "render/surfaces.hpp"
 
 namespace clatter::render {
-
-/// What is drawn besides the bodies.
-struct Marks {
-  int hovered = -1, selected = -1;  // BodyId::index
-  bool refused = false;             // the hovered one
-  std::optional<std::pair<Vec3, Vec3>> pull;
-};
 
 class Renderer {
  public:
@@ -46,6 +40,7 @@ class Renderer {
   void draw_bodies(Instance::Kind kind, Pass pass) const;
   void draw_particles(const Buffer& buffer, int count, Pass pass) const;
   void draw_lines(const std::vector<glm::vec4>& ends) const;
+  void draw_ghosts(const std::vector<Ghost>& ghosts) const;
 
   bool high_quality_;
   Sharing sharing_;
@@ -59,6 +54,7 @@ class Renderer {
   GlObject particle_shadow_program_ = make_program("particle.vert", "particle_shadow.frag");
   GlObject cell_program_ = make_program("cell.vert", "line.frag");
   GlObject line_program_ = make_program("line.vert", "line.frag");
+  GlObject ghost_program_ = make_program("ghost.vert", "ghost.frag");
   std::array<Buffer, 2> instances_{Buffer(sharing_), Buffer(sharing_)};
   Buffer particles_{sharing_}, grains_{sharing_};
   Surfaces surfaces_;

@@ -1,117 +1,98 @@
-// Films, through ffmpeg. It is started with no shell, and is handed the open output file, so no user's text reaches it.
-#include <fcntl.h>
+// MP4 and GIF. Each takes two runs of ffmpeg with scratch files between them, so memory does not grow with the film.
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <array>
-#include <csignal>
-#include <span>
-#include <utility>
+#include <ranges>
 
-#include "base/output_file.hpp"
-#include "clatter/errors.hpp"
+#include "render/ffmpeg.hpp"
 #include "render/picture.hpp"
 
 namespace clatter::render {
 namespace {
 
-constexpr int output_descriptor = 9;
-
-std::vector<std::string> ffmpeg_words(bool gif, int width, int height, double fps) {
-  std::vector<std::string> words{"ffmpeg",
-                                 "-loglevel",
-                                 "error",
-                                 "-f",
-                                 "rawvideo",
-                                 "-pixel_format",
-                                 "rgb24",
-                                 "-video_size",
-                                 fmt::format("{}x{}", width, height),
-                                 "-framerate",
-                                 fmt::format("{}", fps),
-                                 "-i",
-                                 "pipe:0",
-                                 "-y"};
-  if (gif) {
-    words.insert(words.end(),
-                 {"-vf", "split[a][b];[a]palettegen=stats_mode=full[p];[b][p]paletteuse=dither=bayer:bayer_scale=4",
-                  "-f", "gif"});
-  } else {  // what every player takes, which needs even sides
-    words.insert(words.end(),
-                 {"-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-crf", "18", "-f", "mp4"});
-  }
-  words.push_back(fmt::format("/dev/fd/{}", output_descriptor));
+std::vector<std::string> words_of(std::string_view line) {
+  std::vector<std::string> words;
+  for (const auto word : std::views::split(line, ' ')) words.emplace_back(word.begin(), word.end());
   return words;
 }
 
-class Video final : public Film {
+std::string raw_pictures(const FilmFormat& format) {
+  return fmt::format("-f rawvideo -pixel_format rgb24 -video_size {}x{} -framerate {} -i pipe:0", format.width,
+                     format.height, format.fps);
+}
+
+/// What every player takes, which needs even sides. Untagged colours would be guessed from the picture's size.
+constexpr const char* mp4_pictures =
+    "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int,"
+    "format=yuv420p -colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv -crf 18 -f mp4";
+
+class Mp4 final : public Film {
  public:
-  Video(const std::filesystem::path& path, std::vector<std::string> words) : file_(path) {
-    // A socket and not a pipe, since sending to a dead ffmpeg must be an error and not a signal.
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-      throw Error("ffmpeg could not be started: too many files are open");
-    std::vector<char*> arguments(words.size() + 1);
-    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, ends[0], STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&files, file_.descriptor(), output_descriptor);
-    const int error = posix_spawnp(&child_, "ffmpeg", &files, nullptr, arguments.data(), environ);
-    posix_spawn_file_actions_destroy(&files);
-    close(ends[0]);
-    input_ = ends[1];
-    if (error == 0) return;
-    close(input_);
-    throw Error("ffmpeg could not be started: " + std::generic_category().message(error) +
-                "; install it (apt-get install ffmpeg), or write numbered pictures such as frame-%04d.png");
-  }
-  Video(const Video&) = delete;
-  Video(Video&&) = delete;
-  Video& operator=(const Video&) = delete;
-  Video& operator=(Video&&) = delete;
-  ~Video() override {
-    if (child_ == 0) return;
-    kill(child_, SIGKILL);
-    finish();
+  Mp4(const std::filesystem::path& path, const FilmFormat& format)
+      : sample_rate_(format.sample_rate),
+        file_(path),
+        pictures_(path),
+        sound_(path),
+        encoder_(words_of(fmt::format("{} {} {}", raw_pictures(format), mp4_pictures, Ffmpeg::file(0))), {&pictures_}) {
   }
 
-  void add(const Picture& picture) override {
-    for (std::span<const unsigned char> rest = picture.rgb; !rest.empty();) {
-      const ssize_t sent = send(input_, rest.data(), rest.size(), MSG_NOSIGNAL);
-      if (sent < 0 && errno != EINTR) throw Error(failure);
-      rest = rest.subspan(std::max<ssize_t>(sent, 0));
-    }
+  [[nodiscard]] bool wants_sound() const override { return sample_rate_ > 0; }
+  void add(const Picture& picture) override { encoder_.send(picture.rgb); }
+  void add_sound(std::span<const std::int16_t> samples) override {
+    sound_.write_at(sound_bytes_, {reinterpret_cast<const char*>(samples.data()), samples.size_bytes()});
+    sound_bytes_ += samples.size_bytes();
   }
-
   void commit() override {
-    if (!finish()) throw Error(failure);
+    encoder_.finish();
+    const std::string track =
+        sound_bytes_ == 0 ? "" : fmt::format(" -f s16le -ar {} -ac 2 -i {} -b:a 192k", sample_rate_, Ffmpeg::file(1));
+    Ffmpeg(words_of(fmt::format("-i {}{} -c:v copy -movflags +faststart -f mp4 {}", Ffmpeg::file(0), track,
+                                Ffmpeg::file(2))),
+           {&pictures_, &sound_, &file_})
+        .finish();
     file_.commit();
   }
 
  private:
-  static constexpr const char* failure =
-      "ffmpeg failed; see its message above, or write numbered pictures such as frame-%04d.png";
+  int sample_rate_;
+  base::OutputFile file_, pictures_, sound_;
+  Ffmpeg encoder_;
+  std::uint64_t sound_bytes_ = 0;
+};
 
-  bool finish() {
-    close(input_);
-    int status = 0;
-    return waitpid(std::exchange(child_, 0), &status, 0) > 0 && WIFEXITED(status) && WEXITSTATUS(status) == 0;
+/// The palette is known only after the last picture, so the pictures wait in a lossless film.
+class Gif final : public Film {
+ public:
+  Gif(const std::filesystem::path& path, const FilmFormat& format)
+      : file_(path),
+        pictures_(path),
+        palette_(path),
+        encoder_(words_of(fmt::format("{} -c:v ffv1 -f nut {} -vf palettegen -c:v png -f image2pipe {}",
+                                      raw_pictures(format), Ffmpeg::file(0), Ffmpeg::file(1))),
+                 {&pictures_, &palette_}) {}
+
+  void add(const Picture& picture) override { encoder_.send(picture.rgb); }
+  void commit() override {
+    encoder_.finish();
+    Ffmpeg(words_of(fmt::format("-i {} -f png_pipe -i {} -lavfi paletteuse=dither=bayer:bayer_scale=4 -f gif {}",
+                                Ffmpeg::file(0), Ffmpeg::file(1), Ffmpeg::file(2))),
+           {&pictures_, &palette_, &file_})
+        .finish();
+    file_.commit();
   }
 
-  base::OutputFile file_;
-  pid_t child_ = 0;
-  int input_ = -1;
+ private:
+  base::OutputFile file_, pictures_, palette_;
+  Ffmpeg encoder_;
 };
 
 }  // namespace
 
-std::unique_ptr<Film> open_video(const std::filesystem::path& path, bool gif, int width, int height, double fps) {
-  return std::make_unique<Video>(path, ffmpeg_words(gif, width, height, fps));
+std::unique_ptr<Film> open_mp4(const std::filesystem::path& path, const FilmFormat& format) {
+  return std::make_unique<Mp4>(path, format);
+}
+
+std::unique_ptr<Film> open_gif(const std::filesystem::path& path, const FilmFormat& format) {
+  return std::make_unique<Gif>(path, format);
 }
 
 }  // namespace clatter::render

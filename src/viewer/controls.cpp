@@ -3,6 +3,8 @@
 #include <GLFW/glfw3.h>
 #include <fmt/format.h>
 
+#include "game/saved_game.hpp"
+
 namespace clatter::viewer {
 namespace {
 
@@ -28,17 +30,20 @@ std::filesystem::path unused_name(const char* extension) {
 std::span<const std::pair<const char*, const char*>> control_list() {
   static constexpr std::pair<const char*, const char*> list[] = {
       {"Playing", ""},
-      {"Drag a block", "draw it out, then move it; the wheel moves it nearer or further"},
+      {"Click a block", "tap it, to feel whether it is loose"},
+      {"Drag a block", "draw it out, lengthwise or sideways"},
+      {"Drag it to the top", "it goes to the nearest slot; let go to lay it"},
+      {"Wheel, in a drag", "move it nearer or further"},
       {"T or Enter", "carry it to a free slot on top"},
       {"U or Ctrl+Z", "undo the move"},
-      {"I", "a hint: try every block, and rank them"},
+      {"I", "a hint: try every block, and mark the best"},
+      {"N, R", "a new tower; the same one again"},
       {"Drag the cue ball", "pull it back to aim, and let go to strike"},
-      {"R", "start again"},
       {"The selected body", ""},
-      {"Shift+drag", "move it freely; while paused, put any body anywhere"},
+      {"Shift+drag", "move it freely; while paused, put it anywhere"},
       {"Ctrl+drag", "turn it"},
       {"Ctrl+Shift+drag", "scale it, while paused"},
-      {"X, Y, Z, P", "push it along an axis, or along its length; with Shift, backwards"},
+      {"X, Y, Z, P", "push it along an axis or its length; Shift: back"},
       {"L", "launch it, or a scene that waits"},
       {"Delete", "remove it"},
       {"Camera", ""},
@@ -50,11 +55,13 @@ std::span<const std::pair<const char*, const char*>> control_list() {
       {"Looking back", ""},
       {"V", "replay the game so far, or go back to it"},
       {"Left, right", "scrub by a second; with Shift, by a step"},
-      {"F5, F6", "save the recording; save a checkpoint"},
+      {"Page up, down", "the move before; the next move"},
+      {"Up, down", "faster; slower"},
+      {"F5, F6", "save the recording; save the game"},
       {"The rest", ""},
       {"Space", "pause"},
       {"Full stop, comma", "one step; slow motion"},
-      {"B", "throw a ball"},
+      {"B, M", "throw a ball; mute"},
       {"1 to 6", "solid, particles, grid, contacts, collisions, load"},
       {"F12", "save a screenshot"},
       {"Tab, H, Ctrl+Q", "panel; this help; quit"},
@@ -64,7 +71,11 @@ std::span<const std::pair<const char*, const char*>> control_list() {
 
 void Controls::on_button(int button, bool down, int modifiers) {
   if (!down) {
-    if (buttons_.erase(button) > 0 && button == GLFW_MOUSE_BUTTON_LEFT) commands.emplace_back(&game::Game::release);
+    if (buttons_.erase(button) == 0 || button != GLFW_MOUSE_BUTTON_LEFT) return;
+    commands.emplace_back([seen = camera, pixel = mouse](game::Game& game) {
+      game.drag(seen, pixel);  // or a flick between two steps would be a click
+      game.release();
+    });
     return;
   }
   buttons_.insert(button);
@@ -131,6 +142,12 @@ void Controls::on_press(int key, int modifiers) {
     case GLFW_KEY_R:
       commands.emplace_back(&game::Game::reset);
       break;
+    case GLFW_KEY_N:
+      new_game();
+      break;
+    case GLFW_KEY_M:
+      sound = !sound;
+      break;
     case GLFW_KEY_DELETE:
     case GLFW_KEY_BACKSPACE:
       commands.emplace_back(&game::Game::remove);
@@ -144,11 +161,33 @@ void Controls::on_press(int key, int modifiers) {
     case GLFW_KEY_F:
       commands.emplace_back([this](game::Game& game) {
         camera.frame(game.selected().empty() ? game.extent() : game.session().extent(game.selected()));
+        reframed = game.selected().empty();
       });
       break;
     case GLFW_KEY_SPACE:
       commands.emplace_back([](game::Game& game) { game.set_paused(!game.paused()); });
       break;
+    case GLFW_KEY_F12:
+      wants_screenshot = true;
+      break;
+    case GLFW_KEY_TAB:
+      panel = !panel;
+      break;
+    case GLFW_KEY_H:
+    case GLFW_KEY_F1:
+      help = !help;
+      break;
+    case GLFW_KEY_ESCAPE:
+      help = false;
+      commands.emplace_back(&game::Game::end_excerpt);
+      break;
+    default:
+      on_replay_key(key, modifiers);
+  }
+}
+
+void Controls::on_replay_key(int key, int modifiers) {
+  switch (key) {
     case GLFW_KEY_PERIOD:
       single_step();
       break;
@@ -169,18 +208,13 @@ void Controls::on_press(int key, int modifiers) {
     case GLFW_KEY_F6:
       save(key == GLFW_KEY_F5);
       break;
-    case GLFW_KEY_F12:
-      wants_screenshot = true;
+    case GLFW_KEY_UP:
+    case GLFW_KEY_DOWN:
+      speed = std::clamp(speed * (key == GLFW_KEY_UP ? 2 : 0.5), slowest, fastest());
       break;
-    case GLFW_KEY_TAB:
-      panel = !panel;
-      break;
-    case GLFW_KEY_H:
-    case GLFW_KEY_F1:
-      help = !help;
-      break;
-    case GLFW_KEY_ESCAPE:
-      help = false;
+    case GLFW_KEY_PAGE_UP:
+    case GLFW_KEY_PAGE_DOWN:
+      jump(key == GLFW_KEY_PAGE_DOWN);
       break;
     default:
       break;
@@ -200,10 +234,21 @@ void Controls::single_step() {
   ++single_steps;
 }
 
+void Controls::new_game() {
+  commands.emplace_back([](game::Game& game) {
+    game.new_game(game::random_seed(), game.rules() ? game.rules()->tally().players : game::Players::solo);
+  });
+}
+
+void Controls::jump(bool forward) {
+  commands.emplace_back([forward](game::Game& game) { game.jump(forward); });
+}
+
 void Controls::save(bool recording) {
   commands.emplace_back([recording](game::Game& game) {
     const std::filesystem::path file = unused_name(recording ? "replay" : "clatter");
-    recording ? game.save_recording(file) : save_checkpoint(game.session().world(), file);
+    game.end_excerpt();
+    recording ? game.save_recording(file) : game::save_game(game.session().world(), game.rules(), file);
     game.notify("Saved " + file.string());
   });
 }
@@ -211,7 +256,10 @@ void Controls::save(bool recording) {
 void Controls::load(const std::string& file_or_name) {
   commands.emplace_back([this, file_or_name](game::Game& game) {
     is_mesh_file(file_or_name) ? game.drop_mesh(file_or_name) : game.load(file_or_name);
+    if (file_or_name == game::default_scene && game.rules())
+      game.new_game(game::random_seed(), game.rules()->tally().players);
     camera = render::Look{.size = camera.size}.camera(game.extent(), game.session().scene().view);
+    reframed = true;
   });
 }
 

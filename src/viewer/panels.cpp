@@ -5,46 +5,15 @@
 
 #include <algorithm>
 
+#include "viewer/overlays.hpp"
+#include "viewer/scoreboard.hpp"
+#include "viewer/widgets.hpp"
+
 namespace clatter::viewer {
 namespace {
 
 constexpr std::size_t plot_points = 120;
 constexpr std::array plotted_stages{"bounds", "grid", "contacts", "patches", "substeps", "islands", "grains", "frame"};
-constexpr ImU32 amber = IM_COL32(240, 180, 90, 255);
-constexpr ImU32 alarm = IM_COL32(255, 110, 90, 255);
-constexpr ImU32 dim = IM_COL32(160, 170, 180, 255);
-constexpr ImU32 white = IM_COL32(235, 238, 240, 255);
-
-float em() { return ImGui::GetFontSize(); }
-
-/// Text is never a format, since much of it is the user's.
-void text(const std::string& words, ImU32 colour = white) {
-  ImGui::PushStyleColor(ImGuiCol_Text, colour);
-  ImGui::TextUnformatted(words.c_str());
-  ImGui::PopStyleColor();
-}
-
-void wrapped(const std::string& words, ImU32 colour, float width = 0) {
-  ImGui::PushTextWrapPos(width);
-  text(words, colour);
-  ImGui::PopTextWrapPos();
-}
-
-void row(const char* name, const std::string& value, float column = 6) {
-  text(name, dim);
-  ImGui::SameLine(column * em());
-  text(value);
-}
-
-/// A box that the mouse goes through. `place` is in shares of the window.
-void begin_overlay(const char* name, const ImVec2& place) {
-  const ImVec2 size = ImGui::GetIO().DisplaySize;
-  ImGui::SetNextWindowPos({em() + (size.x - 2 * em()) * place.x, em() + (size.y - 2 * em()) * place.y},
-                          ImGuiCond_Always, place);
-  ImGui::Begin(name, nullptr,
-               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoInputs);
-}
-
 void append(std::vector<float>& values, double value) {
   if (values.size() == plot_points) values.erase(values.begin());
   values.push_back(static_cast<float>(value));
@@ -61,72 +30,6 @@ void plot(const char* name, const std::vector<float>& values, const char* unit, 
   text(name, dim);
   ImGui::SameLine(13.5F * em());
   text(fmt::format("{:.3f} {}", values.back(), unit));
-}
-
-std::string hint_for(const game::Report& report) {
-  if (report.fallen) return "U undoes the move, and R starts again";
-  if (report.carrying) return "Laying it on top";
-  return report.drawn.empty() ? "Drag a block out of the tower" : "Lay it on top, or press T";
-}
-
-void draw_score(const Controls& controls) {
-  const game::Report& report = controls.report;
-  begin_overlay("score", {1, 0});
-  const bool playing = report.has_rules && report.enforced;
-  if (playing) {
-    ImGui::PushFont(ImGui::GetIO().Fonts->Fonts.back());
-    const std::string moves = fmt::format("{} {}", report.moves, report.moves == 1 ? "move" : "moves");
-    text(report.fallen ? "The tower fell after " + moves : moves, report.fallen ? alarm : amber);
-    ImGui::PopFont();
-    if (!report.replayed_step) text(hint_for(report));
-  }
-  if (report.replayed_step) text("Replay: the arrows scrub, and V goes back to the game", amber);
-  if (report.thinking) text("Trying every block...", amber);
-  for (const game::Advice& advice : std::span(report.hint).first(std::min<std::size_t>(report.hint.size(), 5)))
-    row(advice.block.c_str(), advice.fell ? "it falls" : fmt::format("moves it {:.3f} mm", advice.moved * 1e3), 7);
-  if (report.waiting) text("L launches it, and R starts again", amber);
-  if (report.has_cue) text("Pull the cue ball back, and let go", amber);
-  const std::string pace = controls.speed < 1 ? fmt::format(" at {:.2g} x", controls.speed) : "";
-  text(fmt::format("{}{:.1f} s{}   H for help", playing ? fmt::format("{} levels   ", report.levels) : "", report.time,
-                   report.paused ? ", paused" : pace),
-       dim);
-  ImGui::End();
-}
-
-/// The stops are those of load_colour in shaders/common.glsl.
-void draw_load_legend(const char* title) {
-  begin_overlay("legend", {1, 1});
-  text(title);
-  const ImVec2 corner = ImGui::GetCursorScreenPos();
-  const float half = ImGui::GetItemRectSize().x / 2;
-  constexpr std::array<ImU32, 3> stops{IM_COL32(50, 140, 225, 255), IM_COL32(220, 210, 190, 255),
-                                       IM_COL32(220, 75, 50, 255)};
-  for (int i = 0; i < 2; ++i) {
-    const float left = corner.x + half * static_cast<float>(i);
-    ImGui::GetWindowDrawList()->AddRectFilledMultiColor({left, corner.y}, {left + half, corner.y + em()}, stops.at(i),
-                                                        stops.at(i + 1), stops.at(i + 1), stops.at(i));
-  }
-  ImGui::Dummy({2 * half, em()});
-  text("0: loose", dim);
-  ImGui::SameLine(half + em() / 2);
-  text("5", dim);
-  ImGui::SameLine(2 * half - em() / 2);
-  text("30", dim);
-  ImGui::End();
-}
-
-void draw_help() {
-  ImGui::SetNextWindowBgAlpha(0.97F);
-  ImGui::SetNextWindowFocus();
-  begin_overlay("help", {0.5F, 0.5F});
-  for (const auto& [control, effect] : control_list()) {
-    if (*effect == '\0') {
-      text(control, amber);
-    } else {
-      row(control, effect, 10);
-    }
-  }
-  ImGui::End();
 }
 
 void draw_selection(const game::Report& report) {
@@ -163,7 +66,9 @@ void draw_transport(Controls& controls) {
   if (ImGui::Combo("view", &view, render::view_names.data(), render::view_names.size()))
     controls.view = static_cast<render::View>(view);
   auto speed = static_cast<float>(controls.speed);
-  if (ImGui::SliderFloat("speed", &speed, 0.02F, 1, "%.2f x", ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_NoInput))
+  const auto fastest = static_cast<float>(controls.fastest());
+  if (ImGui::SliderFloat("speed", &speed, static_cast<float>(Controls::slowest), fastest, "%.2f x",
+                         ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_NoInput))
     controls.speed = speed;
   const ImVec2 size(4.05F * em(), 0);
   if (ImGui::Button(report.paused ? "Play" : "Pause", size))
@@ -176,9 +81,26 @@ void draw_transport(Controls& controls) {
   ImGui::EndDisabled();
   ImGui::SameLine();
   if (ImGui::Button("Reset", size)) controls.commands.emplace_back(&game::Game::reset);
-  if (bool enforced = report.enforced; report.has_rules && ImGui::Checkbox("Play by the rules", &enforced)) {
+}
+
+void draw_game(Controls& controls, const game::Tally& tally) {
+  constexpr std::array names{"one", "two, at one mouse", "you and the computer", "the computer alone"};
+  const auto start = [&](long long seed, game::Players players) {
+    controls.commands.emplace_back([=](game::Game& game) { game.new_game(seed, players); });
+  };
+  auto players = static_cast<int>(tally.players);
+  if (ImGui::Combo("players", &players, names.data(), names.size()))
+    start(tally.seed, static_cast<game::Players>(players));
+  long long seed = tally.seed;
+  if (ImGui::InputScalar("seed", ImGuiDataType_S64, &seed, nullptr, nullptr, nullptr,
+                         ImGuiInputTextFlags_EnterReturnsTrue))
+    start(seed, tally.players);
+  const ImVec2 size(8.63F * em(), 0);
+  if (ImGui::Button("New game", size)) controls.new_game();
+  ImGui::SameLine();
+  if (ImGui::Button("Hint", size)) controls.commands.emplace_back(&game::Game::ask_for_hint);
+  if (bool enforced = tally.enforced; ImGui::Checkbox("Play by the rules", &enforced))
     controls.commands.emplace_back([=](game::Game& game) { game.enforce_rules(enforced); });
-  }
 }
 
 void draw_recording(Controls& controls) {
@@ -187,9 +109,12 @@ void draw_recording(Controls& controls) {
   int step = report.replayed_step.value_or(report.recorded_steps);
   const std::string label =
       fmt::format("{:.2f} of {:.2f} s", step * step_seconds, report.recorded_steps * step_seconds);
-  if (ImGui::SliderInt("recording", &step, 0, report.recorded_steps, label.c_str(), ImGuiSliderFlags_NoInput))
+  if (ImGui::SliderInt("time", &step, 0, report.recorded_steps, label.c_str(), ImGuiSliderFlags_NoInput))
     controls.commands.emplace_back([step](game::Game& game) { game.scrub(step); });
   const ImVec2 size(8.63F * em(), 0);
+  if (ImGui::Button("Move before", size)) controls.jump(false);
+  ImGui::SameLine();
+  if (ImGui::Button("Next move", size)) controls.jump(true);
   if (ImGui::Button(report.replayed_step ? "Back to the game" : "Replay", size))
     controls.commands.emplace_back(&game::Game::toggle_replay);
   ImGui::SameLine();
@@ -239,10 +164,11 @@ Panels::Panels(float scale) {
   paint({ImGuiCol_CheckMark, ImGuiCol_PlotLines}, amber);
 }
 
-void Panels::notify(const std::string& text) {
-  if (text.empty()) return;
+bool Panels::notify(const std::string& text, double now) {
+  if (text.empty()) return now >= notice_until_ && !std::exchange(notice_, {}).empty();
   notice_ = text;
-  notice_until_ = ImGui::GetTime() + 2.5 + static_cast<double>(text.size()) / 15;  // long enough to read
+  notice_until_ = now + 2.5 + static_cast<double>(text.size()) / 15;  // long enough to read
+  return true;
 }
 
 void Panels::record(const game::Gauges& gauges, double time) {
@@ -318,34 +244,36 @@ void Panels::draw_panel(Controls& controls, const std::string& graphics) {
                ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize);
   ImGui::PushItemWidth(12.5F * em());
   draw_transport(controls);
-  draw_recording(controls);
-  if (ImGui::CollapsingHeader("World", ImGuiTreeNodeFlags_DefaultOpen)) {
+  if (controls.has_speaker) {
+    ImGui::Checkbox("Sound", &controls.sound);
+  } else {
+    text("There is no sound device.", dim);
+  }
+  const std::optional<game::Tally>& tally = controls.report.tally;
+  if (tally && ImGui::CollapsingHeader("Game", ImGuiTreeNodeFlags_DefaultOpen)) draw_game(controls, *tally);
+  if (ImGui::CollapsingHeader("Recording", ImGuiTreeNodeFlags_DefaultOpen)) draw_recording(controls);
+  // A game starts with what it does not need folded away.
+  const ImGuiTreeNodeFlags open = tally ? ImGuiTreeNodeFlags_None : ImGuiTreeNodeFlags_DefaultOpen;
+  if (ImGui::CollapsingHeader("World", open)) {
     draw_settings(controls);
     text(fmt::format("{} bodies, {} particles, {} substeps", gauges_.statistics.bodies, gauges_.statistics.particles,
                      controls.report.substeps),
          dim);
     wrapped(graphics, dim);
   }
-  if (ImGui::CollapsingHeader("Selection", ImGuiTreeNodeFlags_DefaultOpen)) draw_selection(controls.report);
-  if (ImGui::CollapsingHeader("Energy, and time per step", ImGuiTreeNodeFlags_DefaultOpen)) draw_plots();
+  if (ImGui::CollapsingHeader("Selection", open)) draw_selection(controls.report);
+  if (ImGui::CollapsingHeader("Energy, and time per step", open)) draw_plots();
   ImGui::PopItemWidth();
-  ImGui::End();
-}
-
-void Panels::draw_notice() const {
-  if (ImGui::GetTime() >= notice_until_) return;
-  begin_overlay("notice", {0.5F, 1});
-  wrapped(notice_, amber, 36 * em());
   ImGui::End();
 }
 
 void Panels::draw(Controls& controls, const std::string& graphics) {
   if (controls.panel) draw_panel(controls, graphics);
-  draw_score(controls);
+  draw_scoreboard(controls);
   if (controls.view == render::View::load) draw_load_legend("Load from above, in its own weights");
   if (controls.view == render::View::particles && controls.report.settings.contacts == ContactModel::particles)
     draw_load_legend("Force, in weights of the body over a face");
-  draw_notice();
+  if (!notice_.empty()) draw_notice(notice_);
   if (controls.help) draw_help();
 }
 

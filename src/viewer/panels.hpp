@@ -1,4 +1,4 @@
-// Everything that Dear ImGui draws: the panel, the score, notices and the help.
+// The panel at the side, and what else Dear ImGui draws with it.
 #pragma once
 
 #include "viewer/controls.hpp"
@@ -10,7 +10,8 @@ class Panels {
   /// Sets the font and the colours of the current ImGui context. `scale` is the display's.
   explicit Panels(float scale);
 
-  void notify(const std::string& text);
+  /// Shows the text, if there is any, or takes an old one down. Returns whether it did either.
+  bool notify(const std::string& text, double now);
   /// Adds a point to each plot.
   void record(const game::Gauges& gauges, double time);
   void draw(Controls& controls, const std::string& graphics);
@@ -19,7 +20,6 @@ class Panels {
   void draw_panel(Controls& controls, const std::string& graphics);
   void draw_settings(Controls& controls);
   void draw_plots() const;
-  void draw_notice() const;
 
   std::string notice_;
   double notice_until_ = 0;

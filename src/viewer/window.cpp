@@ -1,174 +1,151 @@
+// The window's loop. It draws only when something has changed, and otherwise sleeps.
 #include "viewer/window.hpp"
 
-#include <GLFW/glfw3.h>
-#include <backends/imgui_impl_glfw.h>
-#include <backends/imgui_impl_opengl3.h>
 #include <imgui.h>
 
 #include <thread>
 
+#include "base/stopwatch.hpp"
+#include "game/framer.hpp"
 #include "game/pacer.hpp"
 #include "render/renderer.hpp"
 #include "viewer/panels.hpp"
+#include "viewer/speaker.hpp"
+#include "viewer/surface.hpp"
 
 namespace clatter::viewer {
 namespace {
 
-std::string glfw_error() {
-  const char* description = nullptr;
-  glfwGetError(&description);
-  return description != nullptr ? description : "no reason given";
-}
+/// All that the picture of the scene depends on.
+struct Shown {
+  render::Camera camera;
+  glm::ivec2 pixels{0};
+  render::Marks marks;
+  double blend = 1;
+  int captures = 0;
 
-Controls& controls_of(GLFWwindow* window) { return *static_cast<Controls*>(glfwGetWindowUserPointer(window)); }
-
-/// GLFW names keys by their place on a US keyboard. That suits the camera's six, but a letter should be the one on the
-/// key.
-int key_by_letter(int key, int modifiers) {
-  constexpr std::string_view by_place = "WASDQE";
-  const auto places = [&](int code) {
-    return code < 128 && by_place.find(static_cast<char>(code)) != std::string_view::npos;
-  };
-  const char* name = key == GLFW_KEY_UNKNOWN ? nullptr : glfwGetKeyName(key, 0);
-  if (name == nullptr || *name < 'a' || *name > 'z') return key;
-  const int letter = GLFW_KEY_A + (*name - 'a');
-  return (static_cast<unsigned>(modifiers) & GLFW_MOD_CONTROL) == 0 && places(key) ? key : letter;
-}
-
-/// Presses over the panel are ImGui's. Releases always come through, or a drag that ends there would never end.
-void listen(GLFWwindow* window, Controls& controls) {
-  glfwSetWindowUserPointer(window, &controls);
-  glfwSetCursorPosCallback(window, [](GLFWwindow* from, double x, double y) { controls_of(from).on_move({x, y}); });
-  glfwSetMouseButtonCallback(window, [](GLFWwindow* from, int button, int action, int modifiers) {
-    if (action == GLFW_RELEASE || !ImGui::GetIO().WantCaptureMouse)
-      controls_of(from).on_button(button, action == GLFW_PRESS, modifiers);
-  });
-  glfwSetScrollCallback(window, [](GLFWwindow* from, double /*x*/, double y) {
-    if (!ImGui::GetIO().WantCaptureMouse) controls_of(from).on_wheel(y);
-  });
-  glfwSetKeyCallback(window, [](GLFWwindow* from, int key, int /*scancode*/, int action, int modifiers) {
-    if (action == GLFW_REPEAT || (action == GLFW_PRESS && ImGui::GetIO().WantTextInput)) return;
-    controls_of(from).on_key(key_by_letter(key, modifiers), action == GLFW_PRESS, modifiers);
-  });
-  glfwSetDropCallback(window, [](GLFWwindow* from, int count, const char** paths) {
-    if (count > 0) controls_of(from).load(*paths);
-  });
-}
-
-/// The window, its OpenGL context and ImGui's.
-class Surface {
- public:
-  Surface(const glm::ivec2& size, Controls& controls) {
-    if (glfwInit() == GLFW_FALSE)
-      throw DeviceError("no window can be opened (" + glfw_error() +
-                        "); run this on a desktop, or make a picture with clatter render");
-    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4);
-    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 5);
-    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
-    glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
-    window_ = glfwCreateWindow(size.x, size.y, "Clatter", nullptr, nullptr);
-    if (window_ == nullptr) {
-      const std::string reason = glfw_error();
-      glfwTerminate();
-      throw DeviceError("the display gives no OpenGL 4.5 (" + reason + "); " + render::gl_remedy);
-    }
-    glfwMakeContextCurrent(window_);
-    glfwSwapInterval(1);
-    render::load_gl(&glfwGetProcAddress);
-    ImGui::CreateContext();
-    listen(window_, controls);
-    ImGui_ImplGlfw_InitForOpenGL(window_, true);  // it passes events on to the callbacks set before it
-    ImGui_ImplOpenGL3_Init("#version 450 core");
-  }
-  Surface(const Surface&) = delete;
-  Surface(Surface&&) = delete;
-  Surface& operator=(const Surface&) = delete;
-  Surface& operator=(Surface&&) = delete;
-  ~Surface() {
-    ImGui_ImplOpenGL3_Shutdown();
-    ImGui_ImplGlfw_Shutdown();
-    ImGui::DestroyContext();
-    glfwTerminate();
-  }
-
-  [[nodiscard]] GLFWwindow* window() const { return window_; }
-  [[nodiscard]] glm::ivec2 size(void (*get)(GLFWwindow*, int*, int*)) const {
-    glm::ivec2 result(0);
-    get(window_, &result.x, &result.y);
-    return glm::max(result, 1);
-  }
-  /// How much larger things must be drawn, where the system does not scale the window itself.
-  [[nodiscard]] float scale() const {
-    float scale = 1;
-    glfwGetWindowContentScale(window_, &scale, nullptr);
-    return scale * static_cast<float>(size(&glfwGetWindowSize).x) / static_cast<float>(size(&glfwGetFramebufferSize).x);
-  }
-
- private:
-  GLFWwindow* window_ = nullptr;
+  bool operator==(const Shown&) const = default;
 };
 
 class Viewer {
  public:
-  Viewer(game::Game& game, const render::Look& look)
-      : game_(game), surface_(look.size, controls_), renderer_(look.quality), panels_(surface_.scale()) {
-    controls_.camera = look.camera(game.extent(), game.session().scene().view);
+  Viewer(game::Game& game, const render::Look& look, bool sound)
+      : game_(game),
+        surface_(look.size, controls_),
+        renderer_(look.quality),
+        panels_(surface_.scale()),
+        framer_(controls_.camera = look.camera(game.extent(), game.session().scene().view),
+                look.is_placed(game.session().scene().view)) {
     controls_.view = look.view;
+    controls_.sound = sound;
   }
 
-  void run(const std::function<void(const game::Report&, const render::Camera&)>& observe) {
-    double last = glfwGetTime();
-    while (glfwWindowShouldClose(surface_.window()) == GLFW_FALSE && !controls_.wants_to_quit) {
-      glfwPollEvents();
-      const double now = glfwGetTime();
-      controls_.camera.size = surface_.size(&glfwGetWindowSize);
-      controls_.walk(now - last);
-      if (!controls_.report.paused) clock_.advance((now - last) * controls_.speed);
-      last = now;
+  void run(const std::function<void(const Controls&)>& observe) {
+    double last = watch_.seconds();
+    while (!surface_.closing() && !controls_.wants_to_quit) {
+      const double pause = time_to_sleep();
+      Surface::wait(pause);
+      const double now = watch_.seconds();
+      const double passed = now - std::exchange(last, now);
+      if (std::exchange(controls_.stirred, false)) redraw();
+      move_camera(pause > step_seconds ? 0 : passed);
+      if (!controls_.report.paused && controls_.report.at_rest) rested_ += passed * controls_.pace();
+      if (running()) clock_.advance(passed, controls_.pace());
       if (const std::optional<int> steps = pacer_.finish()) {
         between_steps(*steps);
-        observe(controls_.report, controls_.camera);
-        pacer_.start(game_, std::exchange(controls_.single_steps, 0) + (game_.paused() ? 0 : clock_.take()));
+        observe(controls_);
+        pacer_.start(game_, std::exchange(controls_.single_steps, 0) + (running() ? clock_.take() : 0),
+                     controls_.pace() > 1);
       }
       draw();
       constexpr double shortest_frame = 1.0 / 250;  // where the driver does not wait for the display
-      std::this_thread::sleep_for(std::chrono::duration<double>(now + shortest_frame - glfwGetTime()));
+      std::this_thread::sleep_for(std::chrono::duration<double>(now + shortest_frame - watch_.seconds()));
     }
   }
 
  private:
+  [[nodiscard]] bool running() const { return !controls_.report.paused && !controls_.report.at_rest; }
+  /// Dear ImGui lays a box out in one frame, and shows it in the next.
+  void redraw(int frames = 3) { frames_owed_ = std::max(frames_owed_, frames); }
+
+  double time_to_sleep() {
+    const bool sounding = speaker_ && speaker_->tidy();
+    if (frames_owed_ > 0 || pacer_.busy() || !controls_.commands.empty()) return 0;
+    if (running()) return controls_.pace() < 1 ? 0 : (1 - clock_.fraction()) * step_seconds / controls_.pace();
+    return sounding || controls_.report.thinking ? 0.1 : 0.25;
+  }
+
+  void move_camera(double seconds) {
+    controls_.camera.size = surface_.size();
+    controls_.walk(seconds);
+    if (std::exchange(controls_.reframed, false)) framer_ = {controls_.camera, false};
+    if (subject_ && framer_.update(controls_.camera, *subject_, seconds)) redraw(2);
+  }
+
   /// The only time at which this thread touches the game.
   void between_steps(int steps) {
+    game_.wait(std::exchange(rested_, 0));
+    play_sounds();
+    if (!controls_.commands.empty()) redraw();
     for (const auto& command : std::exchange(controls_.commands, {})) game_.attempt(command);
     game_.attempt([&](game::Game& game) {
-      game.collect_hint();
+      game.think();
       game.drag(controls_.camera, controls_.mouse);
       game.hover(controls_.camera, controls_.mouse);
     });
-    const bool edited = std::exchange(edits_, game_.edits()) != game_.edits();
-    if (edited && !game_.paused()) extent_ = game_.extent();
-    if (game_.name() != controls_.report.scene) extent_ = game_.extent();
-    if (edited || steps > 0 || captured_view_ != controls_.view) {
-      renderer_.capture(game_.session().world(), game_.session().has_balls(), extent_, captured_view_ = controls_.view,
-                        !edited && steps == 1);
-    }
-    if (steps > 0) glide_ = 0;
-    controls_.report = game::report_on(game_);
-    panels_.notify(game_.take_notice());
-    constexpr double gauge_interval = 0.1;
-    if (glfwGetTime() > gauged_at_ + gauge_interval) {
-      panels_.record(game::gauges_of(game_.session()), game_.session().time());
-      gauged_at_ = glfwGetTime();
-    }
+    capture(steps);
+    const game::Report before = std::exchange(controls_.report, game::report_on(game_));
+    const game::Report& report = controls_.report;
+    controls_.speed = std::min(controls_.speed, controls_.fastest());
+    if (report.tally != before.tally) keep_score(before);
+    if (panels_.notify(game_.take_notice(), watch_.seconds()) || report.tally != before.tally ||
+        report.at_rest != before.at_rest || report.paused != before.paused || report.thinking != before.thinking ||
+        report.untried != before.untried || report.hint != before.hint)
+      redraw();
+    marks_ = game_.marks();
+    if (ImGui::GetIO().WantCaptureMouse) marks_.hovered = -1;
+  }
 
+  void capture(int steps) {
     const game::Session& session = game_.session();
-    marks_ = {ImGui::GetIO().WantCaptureMouse ? -1 : session.id(game_.hovered()).index,
-              session.id(game_.selected()).index,
-              game_.refusal(game_.hovered()).has_value(),
-              {}};
-    marks_.pull = game_.aim();
-    if (const std::optional<game::Hand>& hand = game_.hand(); hand && !hand->carrying()) {
-      if (const auto body = session.body(hand->body())) marks_.pull = {hand->point(*body), hand->target().position};
+    const bool edited = std::exchange(edits_, game_.edits()) != game_.edits();
+    if ((edited && !game_.paused()) || game_.name() != controls_.report.scene) extent_ = game_.extent();
+    if (!edited && steps == 0 && captured_view_ == controls_.view) return;
+    renderer_.capture(session.world(), session.has_balls(), extent_, captured_view_ = controls_.view,
+                      !edited && steps == 1);
+    ++captures_;
+    if (steps > 0) glide_ = 0;
+    subject_ = game_.rules() ? std::optional(game::subject_of(session.world(), *game_.rules())) : std::nullopt;
+    constexpr double gauge_interval = 0.1;
+    if (!edited && watch_.seconds() < gauged_at_ + gauge_interval) return;
+    panels_.record(game::gauges_of(session), session.world().time());
+    gauged_at_ = watch_.seconds();
+  }
+
+  /// The device is not opened until sound is wanted.
+  void play_sounds() {
+    if (controls_.sound && !speaker_) controls_.has_speaker = speaker_.emplace().works();
+    const std::vector<sound::Sounds> sounds = game_.take_sounds();
+    if (speaker_ && !sounds.empty())
+      speaker_->play(sounds, controls_.pace(), {controls_.camera.eye(), controls_.camera.right()}, watch_.seconds());
+    game_.listen(controls_.sound && controls_.has_speaker);
+  }
+
+  void keep_score(const game::Report& before) {
+    const game::Report& report = controls_.report;
+    if (!scores_ || !report.tally || report.replayed_step) return;
+    const game::Tally& tally = *report.tally;
+    const bool earned = before.tally && !before.replayed_step && before.scene == report.scene &&
+                        tally.moves > before.tally->moves && tally.players == game::Players::solo && !tally.practice;
+    if (tally.moves == 0) controls_.new_best = false;
+    try {
+      const std::string kind = game_.rules() ? game::kind_of_tower(game_.session(), *game_.rules()) : "";
+      controls_.best = game::best_score(*scores_, kind);
+      if (!earned || tally.score() <= controls_.best.score) return;
+      controls_.best = game::offer_score(*scores_, kind, {tally.score(), tally.seed});
+      controls_.new_best = true;
+    } catch (const std::runtime_error& error) {
+      if (std::exchange(scores_fault_, error.what()) != error.what()) game_.notify(error.what());
     }
   }
 
@@ -176,29 +153,32 @@ class Viewer {
     // In slow motion the picture glides from one step to the next. The clock starts over a frame before the step
     // arrives.
     glide_ = std::max(glide_, clock_.fraction());
-    const bool glides = controls_.speed < 1 && !controls_.report.paused;
-    const glm::ivec2 size = surface_.size(&glfwGetFramebufferSize);
-    renderer_.draw(controls_.camera, size, marks_, glides ? glide_ : 1);
+    const Shown wanted{controls_.camera, surface_.pixels(), marks_, controls_.pace() < 1 && running() ? glide_ : 1,
+                       captures_};
+    const bool changed = wanted != shown_;
+    if (surface_.hidden() || (!changed && frames_owed_ == 0)) {
+      frames_owed_ = 0;
+      return;
+    }
+    // A camera that has moved may be about to move again, by a key that is held.
+    frames_owed_ = std::max(frames_owed_ - 1, wanted.camera == shown_.camera ? 0 : 1);
+    shown_ = wanted;
+    if (changed) renderer_.draw(shown_.camera, shown_.pixels, shown_.marks, shown_.blend);
     if (std::exchange(controls_.wants_screenshot, false)) save_screenshot();
-    renderer_.canvas().show(size);
-
-    ImGui_ImplOpenGL3_NewFrame();
-    ImGui_ImplGlfw_NewFrame();
-    ImGui::NewFrame();
-    panels_.draw(controls_, renderer_.transport() + (renderer_.high_quality() ? "" : " Low quality."));
-    ImGui::Render();
-    ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
-    glfwSwapBuffers(surface_.window());
+    renderer_.canvas().show(shown_.pixels);
+    surface_.show(
+        [&] { panels_.draw(controls_, renderer_.transport() + (renderer_.high_quality() ? "" : " Low quality.")); });
   }
 
   void save_screenshot() {
     try {
       const std::filesystem::path file = unused_name("png");
       render::write_png(file, renderer_.canvas().read());
-      panels_.notify("Saved " + file.string());
+      panels_.notify("Saved " + file.string(), watch_.seconds());
     } catch (const std::runtime_error& error) {
-      panels_.notify(error.what());
+      panels_.notify(error.what(), watch_.seconds());
     }
+    redraw();
   }
 
   game::Game& game_;
@@ -206,21 +186,29 @@ class Viewer {
   Surface surface_;
   render::Renderer renderer_;
   Panels panels_;
+  std::optional<Speaker> speaker_;
+  game::Framer framer_;
+  std::optional<game::Subject> subject_;
+  std::optional<std::filesystem::path> scores_ = game::scores_file();
+  std::string scores_fault_;
+  base::Stopwatch watch_;
   game::StepClock clock_;
   render::Extent extent_;
   render::Marks marks_;
+  Shown shown_;
   render::View captured_view_ = render::View::solid;
-  int edits_ = -1;
+  int edits_ = -1, captures_ = 0, frames_owed_ = 1;
   double gauged_at_ = -1;
   double glide_ = 0;
+  double rested_ = 0;  // simulated seconds that have passed with no step
   game::Pacer pacer_;  // last, so that its steps end before anything else does
 };
 
 }  // namespace
 
-void run_window(game::Game& game, const render::Look& look,
-                const std::function<void(const game::Report&, const render::Camera&)>& observe) {
-  Viewer(game, look).run(observe);
+void run_window(game::Game& game, const render::Look& look, bool sound,
+                const std::function<void(const Controls&)>& observe) {
+  Viewer(game, look, sound).run(observe);
 }
 
 }  // namespace clatter::viewer

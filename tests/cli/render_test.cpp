@@ -1,32 +1,11 @@
 // clatter render, with its files read back by ffmpeg.
+#include "tests/cli/render.hpp"
+
 #include <algorithm>
 #include <set>
 
-#include "tests/cli/program.hpp"
-
 namespace clatter::test {
 namespace {
-
-class Render : public Program {
- protected:
-  static constexpr int width = 96;
-  static constexpr int height = 64;
-  static constexpr std::size_t picture_bytes = std::size_t{3} * width * height;
-
-  Outcome render(const std::string& out, std::vector<std::string> more = {}, const std::string& seconds = "0.2") {
-    more.insert(more.begin(), {"render", "jenga", "--set", "tower.0.levels=4", "--size", "96x64", "--quality", "low",
-                               "--seconds", seconds, "--out", out});
-    return call(more);
-  }
-  std::string pixels_of(const std::string& name) {
-    return call_tool(
-        {"ffmpeg", "-v", "error", "-i", folder.path(name), "-vsync", "0", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"});
-  }
-  static glm::ivec3 colour_at(const std::string& pixels, int x, int y) {
-    const auto part = [&](int k) { return static_cast<unsigned char>(pixels.at(3 * (y * width + x) + k)); };
-    return {part(0), part(1), part(2)};
-  }
-};
 
 TEST_F(Render, InspectMeasuresAMeshAndDrawsIt) {
   folder.write("a.obj", "v 0 0 0\nv 60 0 0\nv 0 60 0\nv 0 0 60\nf 1 2 3\nf 1 2 4\nf 1 3 4\nf 2 3 4\n");
@@ -62,6 +41,8 @@ TEST_F(Render, EveryViewAndCameraGivesItsOwnPicture) {
                                                       {"--yaw", "80"},
                                                       {"--pitch", "60"},
                                                       {"--distance", "1"},
+                                                      {"--fov", "60"},
+                                                      {"--follow", "block-3-0"},
                                                       {"--target", "0,0.1,0"}};
   for (const auto& more : options) {
     ASSERT_EQ(render("a.png", more).status, 0);
@@ -74,6 +55,26 @@ TEST_F(Render, NumbersItsPictures) {
   ASSERT_EQ(render("f-%03d.png", {"--fps", "20"}).status, 0);
   EXPECT_EQ(folder.files(), 5);
   EXPECT_EQ(pixels_of("f-004.png").size(), picture_bytes);
+}
+
+TEST_F(Render, APercentSignInAWordIsText) {
+  for (const std::string name : {"50%done.png", "a%20day.png", "5%décidé.png"}) {
+    ASSERT_EQ(render(name).status, 0);
+    EXPECT_TRUE(folder.read(name).starts_with("\x89PNG")) << name;
+  }
+  EXPECT_EQ(folder.files(), 3);
+  ASSERT_EQ(render("50%done-%02dx.png", {"--fps", "5"}).status, 0);
+  EXPECT_FALSE(folder.read("50%done-01x.png").empty());
+}
+
+TEST_F(Render, AShorterSeriesNamesWhatIsLeftOfALongerOne) {
+  EXPECT_FALSE(mentions(render("f-%d.png", {"--fps", "20"}).err, "left"));
+  EXPECT_TRUE(mentions(render("f-%d.png", {"--fps", "10"}).err, "f-3.png to f-4.png are left from a longer series"));
+  EXPECT_EQ(folder.files(), 5);
+  for (const char* name : {"a.obj", "a.pvd"}) {
+    EXPECT_FALSE(mentions(call({"run", "jenga", "--seconds", "0.05", "--out", name}).err, "left"));
+    EXPECT_TRUE(mentions(call({"run", "jenga", "--seconds", "0", "--out", name}).err, "are left from a longer series"));
+  }
 }
 
 TEST_F(Render, MakesFilmsUnderAnyName) {

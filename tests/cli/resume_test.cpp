@@ -35,7 +35,8 @@ TEST_F(Program, ResumingRefusesWhatMakesNoSense) {
   folder.write("s.toml", "[[tower]]");
   for (const auto& [words, message] : std::vector<std::pair<std::vector<std::string>, std::string>>{
            {{"run"}, "SCENE is required"},
-           {{"run", "a"}, "--resume"},
+           {{"run", "a", "--set", "world.sleep=false"}, "this is a saved game"},
+           {{"sweep", "a"}, "checkpoint"},
            {{"run", "--resume", "cut"}, "cut: the checkpoint is damaged"},
            {{"run", "--resume", "none"}, "no such file"},
            {{"run", "--resume", "a", "--set", "world.sleep=false"}, "excludes"},

@@ -60,11 +60,11 @@ TEST(StepClock, GivesSixtyStepsASecondAtAnyFrameRateAndDropsABacklog) {
     game::StepClock clock;
     int steps = 0;
     for (int frame = 0; frame < 10 * rate; ++frame) {
-      clock.advance(1.0 / rate);
+      clock.advance(1.0 / rate, 1);
       steps += clock.take();
     }
     EXPECT_NEAR(steps, 600, 1);
-    clock.advance(100);
+    clock.advance(100, 1);
     EXPECT_LE(clock.take(), 15);
   }
 }

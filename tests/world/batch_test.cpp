@@ -172,7 +172,7 @@ TEST(Advice, RanksTheLegalBlocksAndWarnsOfAFall) {
   table.world().remove(table.id("block-1-1"));
   const game::Question question(table, game::Rules(scene.towers[0], 1));
   const std::vector<game::Advice> ranking =
-      game::advise(question, one_cpu, [](int /*done*/, int /*total*/) { return true; });
+      game::Trials(question, one_cpu).run(question.legal, [](int /*done*/, int /*total*/) { return true; });
   ASSERT_EQ(ranking.size(), 8);
   EXPECT_TRUE(std::ranges::is_sorted(ranking, {}, [](const auto& one) { return std::pair(one.fell, one.moved); }));
   for (const char* pillar : {"block-1-0", "block-1-2"})
@@ -180,10 +180,10 @@ TEST(Advice, RanksTheLegalBlocksAndWarnsOfAFall) {
   EXPECT_FALSE(ranking[0].fell);
 
   game.ask_for_hint();
-  while (game.thinking()) game.collect_hint();
-  EXPECT_EQ(game.selected(), game.hint().at(0).block);
+  while (game.thinking()) game.think();
+  EXPECT_EQ(game.selected(), game.hint().ranking.at(0).block);
   game.carry();
-  EXPECT_TRUE(game.hint().empty());
+  EXPECT_TRUE(game.hint().ranking.empty());
 }
 
 }  // namespace
