@@ -68,7 +68,15 @@ CLATTER_KERNEL bool is_backed(ImpulseData s, const ImpactBody& side, int substep
   return slot.substep == substep && glm::dot(slot.backing, direction) > backing_cosine;
 }
 
-/// Finds the velocity at the touch and the freedoms that are held.
+/// Of impacts that are solved together, each frees what it must, and a body stays held only where none has. So each has
+/// a side that gives way, even if a gripped body strikes the floor and another body at once.
+CLATTER_KERNEL void hold_sides(ImpulseData s, int contact) {
+  for (const int body : s.impacts().meetings[contact].solver_body) {
+    if (recoils(s, body)) s.impacts().slots[body].held = all_held;
+  }
+}
+
+/// Finds the velocity at the touch, and frees the freedoms that this impact does not leave held.
 ///
 /// A light body that is squeezed passes on only a little momentum in each round. So in the `last_rounds` it stands for
 /// what backs it, and the hammer stops instead of driving it in.
@@ -86,10 +94,10 @@ CLATTER_CALLED void prepare_impact(ImpulseData s, const SubstepParams& params, i
     if (!side.dynamic) return;
     ImpactSlot& slot = s.impacts().slots[side.index];
     slot.velocity_change = slot.turning_change = vec3(0);
-    slot.held = 0;
-    if (!other.dynamic || other.is_gripped()) return;
-    if (side.is_gripped()) slot.held = side.held_against(change / other.at(other.tile.inverse_mass), params.h);
-    if (!last_rounds || !is_backed(s, side, substep, impact.normal * sign) ||
+    const bool yields = other.dynamic && !other.is_gripped();
+    slot.held &=
+        yields && side.is_gripped() ? side.held_against(change / other.at(other.tile.inverse_mass), params.h) : 0;
+    if (!yields || !last_rounds || !is_backed(s, side, substep, impact.normal * sign) ||
         is_backed(s, other, substep, impact.normal * -sign))
       return;
     const vec3 against_backing = (slot.backing_velocity - other.point_velocity()) * sign;
@@ -193,6 +201,7 @@ CLATTER_KERNEL void resolve_together(ImpulseData s, const SubstepParams& params,
   Array<Impact>& found = s.impacts().found;
   if (last_rounds) found[first].next = no_index;
   const bool alone = found[first].next == no_index;
+  for (int i = first; i != no_index; i = found[i].next) hold_sides(s, i);
   for (int i = first; i != no_index; i = found[i].next) prepare_impact(s, params, substep, i, last_rounds);
   for (int i = first; i != no_index; i = found[i].next) find_response(s, i);
   for (int sweep = 0; sweep < joint_impact_sweeps; ++sweep) {

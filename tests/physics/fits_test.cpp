@@ -107,6 +107,21 @@ TEST(Blows, AServoTakesOneAsItsStrengthSays) {
   }
 }
 
+TEST(Blows, AServoMayStrikeAFixedAndALooseBodyAtOnce) {
+  for (const bool fixed_first : {false, true}) {
+    Scene scene = open_space(0, 0);
+    scene.bodies = {box("a", {-0.03, 0, 0}, Vec3(0.02)), box("b", {0.03, 0, 0}, Vec3(0.02)),
+                    moving(box("ram", {0, 0.03, 0}, {0.1, 0.02, 0.02}), {0, -1, 0})};
+    scene.bodies[fixed_first ? 0 : 1].is_static = true;
+    scene.events = {{.body = "ram", .action = Servo{.velocity = {0, -1, 0}, .duration = 0.0101}}};
+    World world(scene, one_cpu);
+    run(world, 0.05);
+    EXPECT_TRUE(is_calm(world));
+    EXPECT_LT(state_of(world, fixed_first ? "b" : "a").velocity.y, -0.5);
+    EXPECT_GT(state_of(world, "ram").velocity.y, -0.7);
+  }
+}
+
 TEST(Blows, AThinFastBatKeepsTheBallAhead) {
   Scene scene = open_space();
   scene.bodies = {moving(box("bat", {-0.1, 0, 0}, {0.001, 1, 1}), {40, 0, 0}), ball("a", Vec3(0), 0.005)};
