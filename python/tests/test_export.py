@@ -4,6 +4,8 @@ import csv
 import os
 import subprocess
 import xml.etree.ElementTree as ET
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pygltflib
@@ -64,6 +66,12 @@ def assert_same_points(found, expected):
     assert np.linalg.norm(found[:, None] - expected, axis=2).min(axis=1).max() < 1e-5
 
 
+def values_in(model, accessor):
+    view = model.bufferViews[model.accessors[accessor].bufferView]
+    numbers = np.frombuffer(model.binary_blob(), np.float32, view.byteLength // 4, view.byteOffset)
+    return numbers.reshape(model.accessors[accessor].count, -1)
+
+
 def read_vtp(path):
     reader = vtkXMLPolyDataReader()
     reader.SetFileName(path)
@@ -77,10 +85,7 @@ def test_gltf_has_the_trajectory(run, poses):
     assert run("a.glb").returncode == 0
     model = pygltflib.GLTF2().load("a.glb")
 
-    def values(accessor):
-        view = model.bufferViews[model.accessors[accessor].bufferView]
-        numbers = np.frombuffer(model.binary_blob(), np.float32, view.byteLength // 4, view.byteOffset)
-        return numbers.reshape(model.accessors[accessor].count, -1)
+    values = partial(values_in, model)
 
     channels = {}
     for channel in model.animations[0].channels:
@@ -179,3 +184,25 @@ def test_memory_does_not_grow_with_the_length_of_a_run(tmp_path):
 
     assert peak_bytes("30") + 3e6 > peak_bytes("400")
     assert (tmp_path / "a.glb").stat().st_size > 3e7
+
+
+def test_a_recording_is_exported_through_its_edits(tmp_path, monkeypatch):
+    """In this one a ball is thrown at step 370, and taken back by an undo at 400, which puts the world's clock back."""
+    monkeypatch.chdir(tmp_path)
+    recording = Path(__file__).parents[2] / "tests/data/version-1.replay"
+    for options in (["--out", "a.glb"], ["--out", "a.csv", "--fps", "24", "--contacts", "b.csv"]):
+        outcome = subprocess.run(["clatter", "run", recording, *options], capture_output=True, text=True, check=True)
+        assert "approximate" in outcome.stderr
+
+    model = pygltflib.GLTF2().load("a.glb")
+    assert len(model.nodes) == 15 + 1 + 1
+    animation = model.animations[0]
+    (scale,) = (animation.samplers[one.sampler] for one in animation.channels if one.target.path == "scale")
+    assert_allclose(values_in(model, scale.input).ravel() * 60, [0, 370, 400], atol=1e-3)
+    assert values_in(model, scale.output)[:, 0].tolist() == [0, 1, 0]
+
+    for name in ("a.csv", "b.csv"):
+        with open(name, newline="") as file:
+            times = [float(row["time"]) for row in csv.DictReader(file) if row.get("kind") != "impact"]
+        assert times == sorted(times)
+        assert times[-1] == pytest.approx(7)

@@ -53,7 +53,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
             named = re.match(r"# (\S+\.\w+)\n", text)
             name = named[1] if named else f"example.{language}"
             Path(name).write_text(text)
-            run(["clatter", "run", name, "--seconds", "0.2"])
+            if "[[keyframe]]" not in text:  # a later command reads those
+                run(["clatter", "run", name, "--seconds", "0.2"])
         elif language == "cpp":
             assert page.name == "api.md"
             assert "// prints: " in text

@@ -36,6 +36,7 @@ void Outputs::check(const RunArguments& arguments) {
 
 const exports::Cast& Outputs::gather_cast() {
   exports::Cast& cast = cast_.emplace(world_);
+  if (!timeline_.last_frame()) return cast;
   timeline_.tour([&] { cast.meet(); });
   cast.meet();
   return cast;

@@ -126,8 +126,8 @@ class Shoot {
   /// Returns how far that time is from the step before to the last one.
   double advance_to(double time, double film_time, double speed) {
     const double lead = film_time - static_cast<double>(samples_mixed_) / sound::sample_rate;
-    const double exact =
-        std::min<double>(in_steps(time), timeline_.last_frame().value_or(std::numeric_limits<int>::max()));
+    const std::optional<int> last = timeline_.last_frame();
+    const double exact = last ? std::min<double>(in_steps(time), *last) : in_steps(time);
     const auto step = static_cast<long long>(std::ceil(exact));
     while (timeline_.frame() < step) {
       const double begin = timeline_.time();

@@ -103,9 +103,8 @@ bool rehearse(const Question& question, const std::string& block, const std::sto
   if (!body) return false;
   std::optional<Hand> hand(std::in_place, *body, body->position);
   hand->carry(rules, *body, rules.free_slots(session, block).at(0));
-  constexpr int longest = 900;  // steps
-  constexpr int watched = 75;   // after the hand has let go
-  for (int step = 0, idle = 0; step < longest && idle < watched; ++step) {
+  constexpr int watched = 75;  // steps after the hand has let go
+  for (int idle = 0; idle < watched;) {
     if (stop.stop_requested() || rules.tally().over()) return false;
     if (hand && !hand->act(session)) hand.reset();
     idle += hand ? 0 : 1;

@@ -195,6 +195,8 @@ void Game::step() {
     const Tally before = rules_->tally();
     rules_->update(session_, held);
     if (rules_->moves() > before.moves) move_open_ = false;
+    if (rules_->tally() != before) forget_hint();
+    if (rules_->tally().over() && hand_ && hand_->carrying()) hand_.reset();
     if (rules_->tally().drops != before.drops && !rules_->tally().over())
       notice_ = "The block was dropped. That costs a point, and a third drop loses the game";
   }

@@ -74,7 +74,7 @@ void Hand::carry(const Rules& rules, const BodyDef& block, const Pose& slot) {
   const double play = rules.tower().block.y / 100;
   path_.push_back({{slot.position + Vec3(0, play, 0), path_.back().pose.orientation}, true, play});
   carrying_ = true;
-  stuck_frames_ = 0;
+  stuck_frames_ = carried_frames_ = 0;
 }
 
 bool Hand::act(Session& session) {
@@ -94,7 +94,7 @@ bool Hand::act(Session& session) {
   }
   stuck_frames_ = glm::length(body->velocity) < slow / 50 ? stuck_frames_ + 1 : 0;
   constexpr int patience = 45;  // frames
-  if (carrying_ && (path_.empty() || stuck_frames_ > patience)) return false;
+  if (carrying_ && (path_.empty() || stuck_frames_ > patience || ++carried_frames_ > longest_carry)) return false;
 
   // It speeds up gently, since a jerk would set the tower rocking, and slows down at once.
   const double top_speed = careful_ ? slow : 10 * slow;

@@ -16,6 +16,8 @@ double careful_speed(const Shape& shape);
 
 /// How far from the tower's axis a block's centre must be to turn and rise, in its lengths.
 inline constexpr double clearance_share = 1.45;
+/// After this many steps a hand gives up carrying a block.
+inline constexpr int longest_carry = 900;
 /// How high a block is held over its slot, in its heights.
 inline constexpr double hover_share = 1.6;
 
@@ -52,7 +54,7 @@ class Hand {
   bool careful_ = true;
   bool carrying_ = false;
   std::deque<Waypoint> path_;
-  int stuck_frames_ = 0;
+  int stuck_frames_ = 0, carried_frames_ = 0;
   Vec3 velocity_{0};
 };
 

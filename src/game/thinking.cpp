@@ -22,8 +22,8 @@ void Game::forget_hint() {
 
 void Game::ask_for_hint() {
   check_live();
-  if (!rules_ || rules_->tally().over() || !rules_->drawn().empty()) {
-    notice_ = "A hint needs a standing tower, with no block out of it";
+  if (!rules_ || rules_->tally().over() || !rules_->drawn().empty() || hand_) {
+    notice_ = "A hint needs a standing tower, with no block out of it or in the hand";
   } else if (rules_->tally().computers_turn()) {
     notice_ = "It is the computer's turn";
   } else {

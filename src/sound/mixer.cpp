@@ -15,8 +15,9 @@ constexpr double longest_ring = 0.8;  // s
 constexpr double fade = 7;            // a mode is cut off at exp(-fade)
 
 // Set by trial, so that a falling tower comes to about full scale and a block in the hand is some 25 dB below that.
-constexpr double knock_gain = 7;
-constexpr double scrape_gain = 1.5;
+constexpr double knock_gain = 4;
+constexpr double scrape_gain = 1.2;
+constexpr double compression = 0.7;  // decibels in the speaker for each one at the table
 constexpr double click_loss = 0.35;
 
 /// Of a free bar, over its first: the frequencies, and how much a blow puts into each, by trial.
@@ -27,7 +28,8 @@ glm::vec2 gains_at(const Ear& ear, const Sound& sound, double gain) {
   const Vec3 way = sound.place - ear.place;
   const double distance = std::max(glm::length(way), 1e-6);
   const double angle = (1 + glm::dot(way, ear.right) / distance) * pi / 4;
-  return glm::dvec2(std::cos(angle), std::sin(angle)) * std::min(gain * sound.strength / distance, 2.0);
+  return glm::dvec2(std::cos(angle), std::sin(angle)) *
+         std::min(std::pow(gain * sound.strength / distance, compression), 2.0);
 }
 
 }  // namespace

@@ -198,6 +198,50 @@ TEST_F(Playing, ItRestsOnlyWhenAStepWouldChangeNothing) {
   EXPECT_FALSE(game->session().body("block-1-1"));
 }
 
+/// Whatever is pressed in whatever order, the game goes on, and its recording opens as it was left.
+TEST_F(Playing, RandomPlayLeavesAGameThatCanBeSaved) {
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    start(quiet_tower(5), static_cast<Players>(seed % 4));
+    camera = {{0, 0.05, 0}, 0.5, random.between(0, 360), 20};
+    const auto pixel = [&] { return camera.project(Vec3(0, 0.05, 0) + random.vector(1) * Vec3(0.05, 0.06, 0.05)); };
+    const auto coin = [&] { return random.between(0, 1) < 0.5; };
+    const std::vector<std::function<void(game::Game&)>> actions{
+        [&](game::Game& it) { it.press(camera, pixel(), coin() ? Drag::pull : static_cast<Drag>(seed % 4)); },
+        [&](game::Game& it) { it.press(camera, pixel(), Drag::pull); },
+        [&](game::Game& it) { it.drag(camera, pixel() + glm::dvec2(random.between(-200, 200), 0)); },
+        [&](game::Game& it) { it.drag(camera, pixel()); },
+        [&](game::Game& it) { it.set_paused(coin() && coin()); },
+        [&](game::Game& it) { it.enforce_rules(coin() || coin()); },
+        [&](game::Game& it) { it.listen(coin()); },
+        [&](game::Game& it) { it.launch({}); },
+        [&](game::Game& it) { it.throw_ball(camera, pixel() + 90.0); },
+        [&](game::Game& it) { it.replayed_step() || (coin() && coin()) ? it.toggle_replay() : it.undo(); },
+        [&](game::Game& it) { it.replayed_step() ? it.jump(coin()) : it.carry(); },
+        &game::Game::release,
+        &game::Game::carry,
+        &game::Game::undo,
+        &game::Game::remove,
+        &game::Game::ask_for_hint};
+    for (int i = 0; i < 60; ++i) {
+      game->attempt(actions.at(static_cast<std::size_t>(random.between(0, static_cast<double>(actions.size())))));
+      if (!game->paused()) play_until([] { return false; }, static_cast<int>(random.between(0, 40)));
+      EXPECT_LE(game->marks().ghosts.size(), 6);
+      EXPECT_TRUE(game::report_on(*game).tally == tally());
+    }
+    if (game->replayed_step()) game->toggle_replay();
+    game->step();
+    const Folder folder;
+    game->save_recording(folder.path("a.replay"));
+    game::Game other("", {}, one_cpu);
+    other.load(folder.path("a.replay"));
+    other.toggle_replay();
+    EXPECT_TRUE(game::report_on(other).tally == tally());
+    EXPECT_EQ(furthest(other.session().world(), game->session().world().states()), 0);
+  }
+}
+
 TEST(Scores, OnlyABetterOneIsKeptAndABadFileIsLeftAlone) {
   const Folder folder;
   const std::string file = folder.path("new/scores.json");
