@@ -65,6 +65,7 @@ def test_every_old_dataclass_keeps_its_values_and_gains_the_new_fields() -> None
         "Statistics.warnings": [],
         "Statistics.step_groups": 1,
         "WorldDef.tolerance": 0.015,
+        "ViewDef.fov": None,
     }
 
 

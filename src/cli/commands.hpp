@@ -78,6 +78,7 @@ struct PlayArguments : GameArguments {
 struct ViewArguments : GameArguments {
   render::Look look;
   game::Players players = game::Players::solo;
+  bool players_given = false;
   bool paused = false, mute = false;
   std::optional<std::string> status;
 };

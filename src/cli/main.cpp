@@ -75,6 +75,7 @@ CLI::App* add_view(CLI::App& app, ViewArguments& arguments) {
   CLI::App* command = app.add_subcommand("view", "Open the interactive window, and play Jenga in it");
   add_game_options(*command, arguments);
   add_choice(*command, "--players", arguments.players, game::players_names);
+  command->callback([command, &arguments] { arguments.players_given = command->count("--players") > 0; });
   add_look(*command, arguments.look);
   command->add_flag("--mute", arguments.mute, "Start with no sound");
   command->add_flag("--paused", arguments.paused, "Start paused");

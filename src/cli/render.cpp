@@ -52,7 +52,7 @@ class Shoot {
     const bool still = !film_.wants_every_frame();
     wind_to(still ? std::round(end / step_seconds) * step_seconds : start);
     const std::optional<game::Rules>& rules = timeline_.rules();
-    if (rules && !still) extent_ = game::subject_of(world_, *rules).extent;
+    if (rules) extent_ = game::subject_of(world_, *rules).extent;
     capture(false);
     render::Camera framed = arguments_.look.camera(extent_, view_);
     const game::CameraPath path({framed, arguments_.speed}, start, keyframes);
@@ -168,6 +168,9 @@ class Shoot {
 Status render(const RenderArguments& arguments, game::Timeline timeline) {
   const std::vector<scene::Keyframe> keyframes =
       arguments.keyframes ? scene::load_keyframes(*arguments.keyframes) : std::vector<scene::Keyframe>();
+  if (arguments.follow &&
+      std::ranges::any_of(keyframes, [](const scene::Keyframe& one) { return one.target.has_value(); }))
+    throw InputError("--follow: a keyframe has a target too; leave one of them out");
   if (arguments.follow) check_followed(*arguments.follow, timeline);
   const double start = arguments.start.value_or(timeline.time());
   if (in_steps(start) < in_steps(timeline.time()))

@@ -31,9 +31,11 @@ Outcome simulate(game::Timeline& timeline, const RunArguments& arguments) {
   const long long first_step = timeline.frame();
   const long long first_frame = exports::frame_after(first_step, arguments.fps) - 1;
   Outcome outcome{.frames = std::llround(seconds * arguments.fps)};
-  if (const std::optional<int> last = timeline.last_frame())
-    outcome.frames = std::min(outcome.frames, exports::frame_after(*last, arguments.fps) - 1);
-  const long long steps = std::max(exports::steps_for(first_frame + outcome.frames, arguments.fps) - first_step, 0LL);
+  long long steps = std::max(exports::steps_for(first_frame + outcome.frames, arguments.fps) - first_step, 0LL);
+  if (timeline.last_frame()) {  // it cannot go on to a last frame that lies beyond its end
+    steps = std::llround(seconds / step_seconds);
+    outcome.frames = exports::frame_after(steps, arguments.fps) - 1;
+  }
   const long long between_saves = std::max(std::llround(arguments.save_every.value_or(1e9) / step_seconds), 1LL);
   Progress progress(steps);
   Outputs outputs(timeline, arguments, first_frame + outcome.frames);

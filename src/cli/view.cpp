@@ -61,12 +61,12 @@ Status view(const ViewArguments& arguments) {
     const base::OutputFile trial(*arguments.status);
   }
   const bool saved = arguments.is_saved();
-  const bool solo = arguments.players == game::Players::solo;
-  if (saved && (arguments.seed || !solo))
+
+  if (saved && (arguments.seed || arguments.players_given))
     throw InputError("--seed and --players are for a new game, and this is a saved one; leave them out");
   game::Game game(arguments.scene, saved ? Scene{} : arguments.load_seeded(), arguments.options(arguments.backend));
   if (saved) game.load(arguments.scene);
-  if (!solo) game.new_game(game.session().scene().world.seed, arguments.players);
+  if (arguments.players_given) game.new_game(game.session().scene().world.seed, arguments.players);
   if (arguments.paused) game.set_paused(true);
   announce_backend(arguments.backend, game.session().world());
   std::string written;

@@ -42,7 +42,7 @@ Snapshot on_patches(const Snapshot& snapshot) {
 
 }  // namespace
 
-Question::Question(const Session& session, const Rules& game) : table(session.save()), rules(game) {
+Question::Question(const Session& session, Rules game) : table(session.save()), rules(std::move(game)) {
   std::vector<Instance> instances(instance_count(session.world()));
   write_instances(session.world(), Vec3(0), instances, Memory::host);
   std::multimap<std::pair<bool, float>, std::string> by_promise;

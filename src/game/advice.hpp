@@ -20,7 +20,7 @@ struct Advice {
 
 /// What the trials need. It shares nothing with the table, so they can run on another thread.
 struct Question {
-  Question(const Session& session, const Rules& game);
+  Question(const Session& session, Rules game);
 
   Session::Saved table;
   Rules rules;

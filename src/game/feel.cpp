@@ -46,7 +46,8 @@ std::optional<std::string> Feel::after_step(const Session& session) {
   if (tap_ && tap_->block != world.name(now.id)) tap_.reset();
   if (!tap_ || --tap_->steps_left > 0) return {};
 
-  const Tapping tap = *std::exchange(tap_, {});
+  const Tapping tap = *tap_;
+  tap_.reset();
   const double travel = glm::dot(now.position - tap.start, tap.way);
   if (travel < tap.full_travel / 2) return fmt::format("Tight: it did not slide at {:.2f} N", peak);
   return fmt::format("Loose: it slid {:.1f} mm at {:.2f} N", travel * 1e3, force);

@@ -5,8 +5,9 @@ namespace clatter::game {
 Subject subject_of(const World& world, const Rules& rules) {
   const Vec3 block = rules.tower().block;
   const int levels = rules.state().levels;
-  const std::vector<BodyState> states = world.states();
-  if (!rules.fallen() || states.empty()) {
+  std::vector<BodyState> states = rules.fallen() ? world.states() : std::vector<BodyState>();
+  std::erase_if(states, [&](const BodyState& state) { return !rules.in_tower(world.name(state.id)); });
+  if (states.empty()) {
     // With room to draw a block at the side, and to lift it over the top.
     const Vec3 half(0.9 * block.x, (levels - 1) * block.y / 2 + 0.55 * block.x, 0.9 * block.x);
     return {{rules.tower().position + Vec3(0, (levels / 2.0 + 1) * block.y, 0), glm::length(half)}, levels, false};

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <random>
 
+#include "game/framer.hpp"
 #include "game/saved_game.hpp"
 
 namespace clatter::game {
@@ -44,6 +45,7 @@ void Game::start(const Scene& scene) {
   }
   from_file_ = fall_shown_ = false;
   steps_untouched_ = 0;
+  thrown_.clear();
   feel_ = {};
   attempt_ = {};
   hand_.reset();
@@ -103,6 +105,10 @@ void Game::drop_mesh(const std::string& file) {
 }
 
 void Game::reset() {
+  if (from_file_ && rules_) {
+    new_game(rules_->tally().seed, rules_->tally().players);
+    return;
+  }
   if (from_file_) {
     open_saved(std::string(name_));
     return;
@@ -140,7 +146,7 @@ void Game::adjust(const std::function<void(Scene&, RunOptions&)>& change) {
 }
 
 void Game::set_paused(bool paused) {
-  if (paused != paused_) park();
+  if (!paused && dragging_ && dragging_->editing) dragging_.reset();
   paused_ = paused;
 }
 
@@ -191,18 +197,22 @@ void Game::step() {
   feel_.before_step(session_, held);
   session_.world().step();
   if (const std::optional<std::string> felt = feel_.after_step(session_)) notice_ = *felt;
-  if (rules_) {
-    const Tally before = rules_->tally();
-    rules_->update(session_, held);
-    if (rules_->moves() > before.moves) move_open_ = false;
-    if (rules_->tally() != before) forget_hint();
-    if (rules_->tally().over() && hand_ && hand_->carrying()) hand_.reset();
-    if (rules_->tally().drops != before.drops && !rules_->tally().over())
-      notice_ = "The block was dropped. That costs a point, and a third drop loses the game";
-  }
+  if (rules_) judge(*rules_, held);
   recording_.add_poses(session_.world(), rules_);
   hear(recording_.steps() - 1);
   empty_pockets(pocketed);
+  fetch_balls();
+}
+
+void Game::judge(Rules& rules, const std::string& held) {
+  const Tally before = rules.tally();
+  rules.update(session_, held);
+  const Tally& now = rules.tally();
+  if (now != before) forget_hint();
+  if (now.moves > before.moves) move_open_ = false;
+  if (now.over() && hand_ && hand_->carrying()) hand_.reset();
+  if (now.drops != before.drops && !now.over())
+    notice_ = "The block was dropped. That costs a point, and a third drop loses the game";
 }
 
 std::optional<std::string> Game::refusal(const std::string& body) const {
@@ -220,9 +230,13 @@ void Game::remember() {
 }
 
 void Game::begin_edit() {
+  if (rules_ && rules_->tally().players == Players::computer && rules_->tally().computers_turn())
+    throw InputError("It is the computer's turn");
   remember();
   move_open_ = false;
-  if (rules_) rules_->make_practice();
+  if (!rules_) return;
+  rules_->touch();
+  rules_->make_practice();
 }
 
 bool Game::begin_move(const std::string& body) {
@@ -264,6 +278,7 @@ void Game::undo() {
 }
 
 render::Extent Game::extent() const {
+  if (rules_ && session_.world().frame() > 0) return subject_of(session_.world(), *rules_).extent;
   render::Extent extent = session_.extent();
   if (rules_) extent.centre.y += rules_->tower().block.y;
   return extent;

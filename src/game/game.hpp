@@ -38,7 +38,7 @@ class Game {
 
   /// Lets it fall from above the scene.
   void drop_mesh(const std::string& file);
-  /// The same scene, and so the same tower.
+  /// The same scene, and so the same tower. A saved world with no rules is opened again.
   void reset();
   /// A tower from that seed.
   void new_game(long long seed, Players players);
@@ -112,14 +112,17 @@ class Game {
   [[nodiscard]] bool thinking() const { return adviser_ != nullptr; }
   /// Empty once anything has been touched.
   [[nodiscard]] const Counsel& hint() const { return hint_; }
-  [[nodiscard]] const Feel& feel() const { return feel_; }
+  /// While the mouse holds or taps a body.
+  [[nodiscard]] std::optional<Effort> effort() const {
+    return dragging_ || feel_.tapping() ? feel_.effort() : std::nullopt;
+  }
   /// Whether the held block will be laid in a slot when it is let go.
   [[nodiscard]] bool over_slot() const { return dragging_ && dragging_->slot; }
   /// The pull, the free slots, where the held block would land, and the hint's candidates.
   [[nodiscard]] render::Marks marks() const;
   [[nodiscard]] bool can_undo() const { return !history_.empty(); }
   [[nodiscard]] std::optional<std::string> refusal(const std::string& body) const;
-  /// The scene, with room to lift a block over the tower if there is one.
+  /// The scene; or once a game is under way, its tower.
   [[nodiscard]] render::Extent extent() const;
   /// Goes up whenever bodies change other than by a step.
   [[nodiscard]] int edits() const { return edits_; }
@@ -152,8 +155,10 @@ class Game {
     Vec3 anchor;  // a point of the plane in which it is dragged
     glm::dvec2 pixel, last_pixel;
     render::Camera camera;
-    bool sliding;               // it is still in the tower
-    bool moved = false;         // or else it is a click
+    bool editing;        // the body is simply put there, as the game is paused
+    bool sliding;        // it is still in the tower
+    bool moved = false;  // or else it is a click
+    bool edited = false;
     std::optional<Vec3> way{};  // the axis of its own along which it slides
     std::optional<int> slot{};  // among the free ones
   };
@@ -162,6 +167,7 @@ class Game {
   void open_saved(const std::string& file);
   void replay_to(int step, bool quickly = false);
   void replay_fall();
+  void leave_replay();
   /// Throws InputError during a replay, unless that is an excerpt, which ends.
   void check_live();
   /// Whether the player may touch the body. If so, this is the moment that undo goes back to.
@@ -172,9 +178,10 @@ class Game {
   void prepare_hearing();
   /// The step that has just been taken or replayed.
   void hear(int step);
-  void play_computer();
+  void judge(Rules& rules, const std::string& held);
+  void play_computer(Rules& rules);
   void take_to_top(const BodyDef& block);
-  void start_adviser();
+  void start_adviser(const Rules& rules);
   /// The player is called away: the hand keeps a drawn block where it is, and lets go of anything else.
   void park();
 
@@ -183,6 +190,8 @@ class Game {
   void forget_hint();
   void follow_mouse();
   void strike();
+  /// Nothing slows a ball that rolls, so one that has left the table would keep a game from resting.
+  void fetch_balls();
   /// Tells of what has dropped since the first `known`, and puts the cue ball back.
   void empty_pockets(std::size_t known);
   [[nodiscard]] bool by_the_rules() const { return rules_ && rules_->tally().enforced && !rules_->tally().over(); }
@@ -206,6 +215,7 @@ class Game {
   int steps_untouched_ = 0;
   bool move_open_ = false;  // the last checkpoint is of the move in progress
   int edits_ = 0;
+  std::map<std::string, render::Extent> thrown_;  // balls, and how far each may go
   Feel feel_;
   Attempt attempt_;
   std::optional<sound::Hearing> hearing_;

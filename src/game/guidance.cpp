@@ -15,7 +15,8 @@ bool is_covered(const Session& session, const Rules& rules, const BodyDef& block
   const Vec3 size = rules.tower().block;
   const Quat back = glm::conjugate(block.orientation);
   const double margin = size.z / 4;
-  return rules.in_play(block.name) && std::ranges::any_of(session.world().states(), [&](const BodyState& other) {
+  return rules.in_play(block.name) && lies_flat(block) &&
+         std::ranges::any_of(session.world().states(), [&](const BodyState& other) {
            const Vec3 between = back * (other.position - block.position);
            const glm::dmat3 axes = glm::mat3_cast(back * other.orientation);
            const Vec3 reach = (size + glm::abs(axes[0]) * size.x + glm::abs(axes[2]) * size.z) / 2.0 + margin;

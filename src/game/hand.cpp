@@ -32,6 +32,8 @@ double careful_speed(const Shape& shape) {
   return 0.13 * std::sqrt(earth_gravity * glm::length(render::half_of(shape)));
 }
 
+bool lies_flat(const BodyDef& block) { return std::abs((block.orientation * Vec3(0, 1, 0)).y) > 0.95; }
+
 Hand::Hand(const BodyDef& body, const Vec3& point)
     : body_(body.name),
       own_point_(glm::conjugate(body.orientation) * (point - body.position)),
@@ -55,12 +57,14 @@ void Hand::guide(const Rules& rules, const BodyDef& block, Pose slot) {
   path_.clear();
   if (glm::length(outward) < clearance && block.position.y < slot.position.y - size.y / 2) {
     Vec3 along = block.orientation * Vec3(1, 0, 0);
-    const bool lengthwise = rules.in_tower(block.name) || std::abs(glm::dot(along, outward)) > glm::length(outward) / 2;
+    const bool lengthwise = rules.in_tower(block.name) ||
+                            (lies_flat(block) && std::abs(glm::dot(along, outward)) > glm::length(outward) / 2);
     if (!lengthwise) along = glm::normalize(outward + Vec3(1e-9, 0, 0));
+    if (!rules.in_tower(block.name)) along = glm::normalize(along * Vec3(1, 0, 1));  // or it might head into the table
     // Towards the gripped end, unless the block is already on its way out at the other.
     const double hint =
         glm::dot(along, outward) + (glm::dot(along, point(block) - block.position) < 0 ? -0.2 : 0.2) * size.x;
-    if (hint < 0) along = -along;
+    if (lengthwise && hint < 0) along = -along;
     clear += along * (clearance - glm::dot(along, outward));
     path_.push_back({{clear, block.orientation}, true, size.y / 2});
   }

@@ -14,6 +14,9 @@ double strength_for(const World& world, BodyId body);
 /// The speed of a careful hand on a body of this shape.
 double careful_speed(const Shape& shape);
 
+/// As it would in a tower, and not on its side or leaning.
+bool lies_flat(const BodyDef& block);
+
 /// How far from the tower's axis a block's centre must be to turn and rise, in its lengths.
 inline constexpr double clearance_share = 1.45;
 /// After this many steps a hand gives up carrying a block.

@@ -76,12 +76,23 @@ void Game::throw_ball(const render::Camera& camera, const glm::dvec2& pixel) {
   const double speed = 25 * std::sqrt(radius);  // 3.5 m/s at a real tower
   begin_edit();
   // Aimed high by what it will fall on the way.
-  session_.add({.shape = Sphere{radius},
-                .position = start,
-                .velocity = ray.direction * speed - session_.scene().world.gravity * (distance / speed / 2),
-                .material = session_.scene().materials.at(0).name,
-                .mass = 2500 * 4.19 * radius * radius * radius});  // a glass marble
+  const std::string ball =
+      session_.add({.shape = Sphere{radius},
+                    .position = start,
+                    .velocity = ray.direction * speed - session_.scene().world.gravity * (distance / speed / 2),
+                    .material = session_.scene().materials.at(0).name,
+                    .mass = 2500 * 4.19 * radius * radius * radius});  // a glass marble
+  if (rules_) thrown_[ball] = {camera.target, 4 * std::max(camera.distance, distance)};
   ++edits_;
+}
+
+void Game::fetch_balls() {
+  for (const auto& [ball, table] : thrown_) {
+    const std::optional<BodyId> id = session_.world().find(ball);
+    if (!id || glm::distance(session_.world().state(*id).position, table.centre) < table.radius) continue;
+    session_.world().remove(*id);
+    ++edits_;
+  }
 }
 
 }  // namespace clatter::game

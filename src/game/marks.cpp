@@ -14,6 +14,7 @@ constexpr glm::vec4 candidate_colour{0.35, 1, 0.5, 0.22};
 
 render::Marks Game::marks() const {
   render::Marks marks{session_.id(hovered_).index, session_.id(selected_).index, refusal(hovered_).has_value(), aim()};
+  if (!paused_ && session_.body(hovered_).value_or(BodyDef{}).is_static) marks.hovered = -1;
   if (const int step = replayed_step().value_or(0); step > 0 && hovered_.empty())
     marks = {session_.id(recording_.step(step - 1).held).index, marks.selected};
   const auto add = [&](const BodyDef& like, const Pose& pose, const glm::vec4& colour) {

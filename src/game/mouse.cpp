@@ -52,7 +52,10 @@ void Game::press(const render::Camera& camera, const glm::dvec2& pixel, Drag dra
   push_ = Vec3(0);
   const std::optional<BodyDef> body = session_.body(selected_);
   if (!body || (hand_ && (hand_->carrying() || hand_->body() != selected_))) return;
-  if (paused_) {
+  // A plain drag in a game is a move, which waits for the pause to end.
+  const bool editing = paused_ && !(drag == Drag::pull && rules_ && by_the_rules() && rules_->in_play(selected_));
+  if (paused_ && !editing) notice_ = "The game is paused: Space goes on";
+  if (editing) {
     check_live();
   } else if (drag == Drag::scale || body->is_static) {
     notice_ = drag == Drag::scale ? "Pause to scale a body" : "Pause to move a static body";
@@ -62,19 +65,21 @@ void Game::press(const render::Camera& camera, const glm::dvec2& pixel, Drag dra
   }
   const render::Ray ray = camera.ray(pixel);
   const RayHit grip = session_.world().cast_ray(ray.origin, ray.direction).value_or(RayHit{});
-  if (!paused_ && drag == Drag::pull && selected_ == original_.view.cue) drag = Drag::aim;
-  const bool sliding = !paused_ && drag == Drag::pull && rules_ && is_covered(session_, *rules_, *body);
-  dragging_ = {drag, *body, grip, grip.point, pixel, pixel, camera, sliding};
-  if (!paused_ && drag != Drag::aim) hand_.emplace(*body, grip.point);
+  if (!editing && drag == Drag::pull && selected_ == original_.view.cue) drag = Drag::aim;
+  const bool sliding = !editing && drag == Drag::pull && rules_ && is_covered(session_, *rules_, *body);
+  dragging_ = {drag, *body, grip, grip.point, pixel, pixel, camera, editing, sliding};
+  if (!editing && drag != Drag::aim) hand_.emplace(*body, grip.point);
 }
 
 void Game::drag(const render::Camera& camera, const glm::dvec2& pixel) {
   if (!dragging_) return;
   Dragging& now = *dragging_;
   now.camera = camera;
-  const bool was_moved = std::exchange(now.moved, now.moved || glm::distance(pixel, now.pixel) > click_radius);
-  if (std::exchange(now.last_pixel, pixel) == pixel || !paused_ || !now.moved || !session_.body(now.start.name)) return;
-  if (!was_moved) begin_edit();
+  now.moved = now.moved || glm::distance(pixel, now.pixel) > click_radius;
+  if (std::exchange(now.last_pixel, pixel) == pixel || !now.editing || !now.moved || !session_.body(now.start.name))
+    return;
+  if (!now.edited) begin_edit();
+  now.edited = true;
   hand_.reset();
   BodyDef body = now.start;
   const glm::dvec2 moved = pixel - now.pixel;
@@ -90,23 +95,24 @@ void Game::drag(const render::Camera& camera, const glm::dvec2& pixel) {
 }
 
 void Game::follow_mouse() {
-  if (!dragging_ || !hand_) return;
-  const std::optional<BodyDef> body = session_.body(hand_->body());
-  if (!body) return;
+  if (!dragging_ || dragging_->editing || !hand_) return;
+  Hand& hand = *hand_;
   Dragging& now = *dragging_;
+  const std::optional<BodyDef> body = session_.body(hand.body());
+  if (!body) return;
   const render::Ray ray = now.camera.ray(now.last_pixel);
   if (now.kind == Drag::turn) {
-    hand_->aim({now.grip.point, turned_by(now.camera, now.last_pixel - now.pixel, now.start.orientation)}, true);
+    hand.aim({now.grip.point, turned_by(now.camera, now.last_pixel - now.pixel, now.start.orientation)}, true);
     return;
   }
   const bool in_play = now.kind == Drag::pull && rules_ && rules_->in_play(body->name);
   if (in_play && !now.moved) return;
   if (now.sliding && !(rules_ && is_covered(session_, *rules_, *body))) {
     now.sliding = false;
-    now.anchor = hand_->point(*body);
+    now.anchor = hand.point(*body);
   }
   if (in_play && guide_to_slot(*body, ray)) return;
-  const Vec3 held = hand_->point(*body);
+  const Vec3 held = hand.point(*body);
   if (now.sliding) {
     // In the tower, the hand goes with the block's own sway and asks only for motion one way.
     if (!now.way) now.way = way_out(session_, *body, now.grip, now.camera, now.last_pixel - now.pixel);
@@ -114,7 +120,7 @@ void Game::follow_mouse() {
     // A cursor that makes for the top too soon would push a drawn block back in.
     const bool back = rules_ && rules_->drawn() == body->name &&
                       glm::dot((goal - held) * Vec3(1, 0, 1), body->position - rules_->tower().position) < 0;
-    hand_->aim({back ? held : goal, body->orientation}, true);
+    hand.aim({back ? held : goal, body->orientation}, true);
     return;
   }
   Vec3 goal = on_plane(now.camera, ray, now.anchor);
@@ -123,7 +129,7 @@ void Game::follow_mouse() {
     const Vec3 arm = held - body->position;
     goal = column.steer(body->position, column.in_front(goal - arm, ray.origin - arm)) + arm;
   }
-  hand_->aim({goal, now.start.orientation}, false);
+  hand.aim({goal, now.start.orientation}, false);
 }
 
 bool Game::guide_to_slot(const BodyDef& block, const render::Ray& ray) {
@@ -141,17 +147,22 @@ void Game::reach(const render::Camera& camera, double notches) {
 }
 
 void Game::release() {
-  if (!dragging_) return;
   strike();
-  const std::optional<BodyDef> block = hand_ && !paused_ ? session_.body(hand_->body()) : std::nullopt;
-  if (block && rules_ && rules_->in_play(block->name) && dragging_->kind == Drag::pull) {
-    if (dragging_->slot) {
+  if (!dragging_) return;
+  const Dragging last = *dragging_;
+  if (paused_) {
+    park();
+    return;
+  }
+  const std::optional<BodyDef> block = session_.body(hand_ ? hand_->body() : "");
+  if (block && rules_ && rules_->in_play(block->name) && last.kind == Drag::pull) {
+    if (last.slot) {
       take_to_top(*block);
       return;
     }
-    if (!dragging_->moved && rules_->in_tower(block->name)) feel_.tap(session_, *block, dragging_->grip.point);
+    if (!last.moved && rules_->in_tower(block->name)) feel_.tap(session_, *block, last.grip.point);
   }
-  if (!paused_) hand_.reset();
+  hand_.reset();
   dragging_.reset();
 }
 

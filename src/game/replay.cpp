@@ -24,8 +24,8 @@ void Game::open_saved(const std::string& file) {
   recording_ = std::move(saved.recording);
   rules_ = std::move(saved.rules);
   fall_shown_ = rules_ && rules_->fallen();
-  if (const std::optional<BodyDef> held = session_.body(rules_ && !rules_->state().let_go_at ? rules_->drawn() : ""))
-    hand_.emplace(*held, held->position);
+  if (rules_ && rules_->in_play(rules_->drawn()) && !rules_->state().let_go_at) selected_ = rules_->drawn();
+  if (const std::optional<BodyDef> held = session_.body(selected_)) hand_.emplace(*held, held->position);
   if (recording_.steps() > 0) toggle_replay();
   if (recording_.is_approximate())
     notice_ =
@@ -48,8 +48,13 @@ void Game::toggle_replay() {
   if (!replay_) {
     scrub(0);
     paused_ = false;
-    return;
+  } else {
+    leave_replay();
   }
+}
+
+void Game::leave_replay() {
+  if (!replay_) return;
   session_.restore(replay_->live.session);
   rules_ = replay_->live.rules;
   paused_ = replay_->was_paused;
@@ -101,7 +106,7 @@ void Game::replay_fall() {
 }
 
 void Game::end_excerpt() {
-  if (in_excerpt()) toggle_replay();
+  if (in_excerpt()) leave_replay();
 }
 
 void Game::replay_to(int step, bool quickly) {
@@ -113,7 +118,7 @@ void Game::replay_to(int step, bool quickly) {
   if (std::ranges::any_of(std::views::iota(std::min(from + 1, step), step + 1),
                           [&](int i) { return recording_.is_edit(i); }))
     ++edits_;
-  if (replay_->until && step >= *replay_->until) toggle_replay();
+  if (replay_->until && step >= *replay_->until) leave_replay();
 }
 
 }  // namespace clatter::game

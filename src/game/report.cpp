@@ -33,7 +33,7 @@ Report report_on(const Game& game) {
   report.at_rest = game.at_rest();
   report.over_slot = game.over_slot();
   report.in_excerpt = game.in_excerpt();
-  report.effort = game.feel().effort();
+  report.effort = game.effort();
   report.has_cue = !session.scene().view.cue.empty();
   report.can_undo = game.can_undo();
   report.recorded_steps = game.recorded_steps();

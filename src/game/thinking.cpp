@@ -5,12 +5,11 @@
 
 namespace clatter::game {
 
-void Game::start_adviser() {
-  if (!rules_) return;
+void Game::start_adviser(const Rules& rules) {
   RunOptions options = options_;
   options.backend = session_.world().backend();
   forget_hint();
-  Question question(session_, *rules_);
+  Question question(session_, rules);
   hint_.untried = static_cast<int>(question.legal.size());
   adviser_ = std::make_unique<Adviser>(std::move(question), options);
 }
@@ -27,14 +26,14 @@ void Game::ask_for_hint() {
   } else if (rules_->tally().computers_turn()) {
     notice_ = "It is the computer's turn";
   } else {
-    start_adviser();
+    start_adviser(*rules_);
   }
 }
 
 void Game::think(bool patient) {
   if (replay_) return;
   const bool computers_turn = rules_ && rules_->tally().computers_turn();
-  if (computers_turn && !paused_ && !adviser_) play_computer();
+  if (rules_ && computers_turn && !paused_ && !adviser_) play_computer(*rules_);
   try {
     if (const std::optional<Counsel> counsel = adviser_ ? adviser_->collect(patient) : std::nullopt) {
       hint_ = *counsel;
@@ -49,15 +48,15 @@ void Game::think(bool patient) {
   if (rules_ && rules_->fallen() && rules_->tally().enforced && !fall_shown_ && !paused_) replay_fall();
 }
 
-void Game::play_computer() {
+void Game::play_computer(Rules& rules) {
   constexpr int patience = 90;  // steps, for a tower that still sways
   constexpr int most_carries = 3;
-  if (!rules_ || (hand_ && hand_->carrying()) || (!hand_ && !at_rest() && steps_untouched_ < patience)) return;
-  if (attempt_.move != rules_->moves()) attempt_ = {rules_->moves()};
-  std::string name = rules_->drawn();
+  if ((hand_ && hand_->carrying()) || (!hand_ && !at_rest() && steps_untouched_ < patience)) return;
+  if (attempt_.move != rules.moves()) attempt_ = {rules.moves()};
+  std::string name = rules.drawn();
   if (name.empty()) {
     if (!hint_.finished) {
-      start_adviser();
+      start_adviser(rules);
       return;
     }
     // A block that would not come out is not tried again.
@@ -68,12 +67,12 @@ void Game::play_computer() {
     name.clear();
   }
   forget_hint();
-  rules_->touch();
+  rules.touch();
   if (const std::optional<BodyDef> block = session_.body(name)) {
     selected_ = name;
     take_to_top(*block);
   } else {
-    rules_->concede();
+    rules.concede();
     ++edits_;  // so that it is recorded
   }
 }

@@ -20,7 +20,8 @@ BodyState between(const BodyState& before, BodyState after, double share) {
 Timeline::Timeline(const std::string& file, const RunOptions& options) : file_(file) {
   SavedGame saved(file);
   if (saved.snapshot) {
-    world_.emplace(Scene{}, options).restore(*saved.snapshot);
+    world_ = std::make_unique<World>(Scene{}, options);
+    world_->restore(*saved.snapshot);
     rules_ = std::move(saved.rules);
     return;
   }

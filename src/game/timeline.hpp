@@ -9,12 +9,12 @@ namespace clatter::game {
 
 class Timeline {
  public:
-  Timeline(const Scene& scene, const RunOptions& options) : world_(std::in_place, scene, options) {}
+  Timeline(const Scene& scene, const RunOptions& options) : world_(std::make_unique<World>(scene, options)) {}
   /// A checkpoint or a recording. Throws InputError.
   Timeline(const std::string& file, const RunOptions& options);
 
   /// It stays at one address.
-  [[nodiscard]] World& world() { return session_ ? session_->world() : world_.value(); }
+  [[nodiscard]] World& world() { return session_ ? session_->world() : *world_; }
   [[nodiscard]] const std::optional<Rules>& rules() const { return rules_; }
   /// Steps since the scene began. A recording counts its own, which go on through an undo.
   [[nodiscard]] long long frame() { return head_ ? head_->step : world().frame(); }
@@ -40,7 +40,7 @@ class Timeline {
   void seek(int step);
 
   std::string file_;
-  std::optional<World> world_;
+  std::unique_ptr<World> world_;
   std::optional<Session> session_;  // for a recording, in the world's stead
   Recording recording_;
   std::optional<Recording::Playhead> head_;

@@ -125,7 +125,8 @@ toml::table parse_toml(std::string_view text, const std::string& origin) {
     throw InputError(fmt::format("{}: the text is over the limit of {} MiB; {}", origin,
                                  limits::scene_file_bytes / 1024 / 1024, size_remedy));
   if (text.starts_with(base::checkpoint_format.signature))
-    throw InputError(origin + ": this is a checkpoint and not a scene; clatter run, view and render open one");
+    throw InputError(origin +
+                     ": this is a checkpoint and not a scene; go on from it with clatter run --resume, view or render");
   if (text.starts_with(base::recording_format.signature))
     throw InputError(origin + ": this is a recording and not a scene; clatter run, view and render open one");
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))

@@ -3,6 +3,8 @@
 #include <GLFW/glfw3.h>
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "game/saved_game.hpp"
 
 namespace clatter::viewer {
@@ -235,8 +237,13 @@ void Controls::single_step() {
 }
 
 void Controls::new_game() {
-  commands.emplace_back([](game::Game& game) {
-    game.new_game(game::random_seed(), game.rules() ? game.rules()->tally().players : game::Players::solo);
+  commands.emplace_back([typed = std::exchange(typed_seed, {}).value_or("")](game::Game& game) {
+    long long seed = game::random_seed();
+    const char* const end = std::to_address(typed.end());
+    if (const auto read = std::from_chars(typed.data(), end, seed);
+        !typed.empty() && (read.ec != std::errc() || read.ptr != end))
+      throw InputError("A seed is a whole number of up to 18 digits");
+    game.new_game(seed, game.rules() ? game.rules()->tally().players : game::Players::solo);
   });
 }
 

@@ -17,6 +17,7 @@ struct Controls {
   bool sound = true, has_speaker = true;  // until one has been looked for
   bool reframed = false;                  // the camera has been put back to see everything
   bool stirred = true;                    // by any event since it was last cleared
+  std::optional<std::string> typed_seed;  // for the next new game
   game::Best best;
   bool new_best = false;  // set in this game
   bool help = false, panel = true;

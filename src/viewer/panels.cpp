@@ -65,7 +65,7 @@ void draw_transport(Controls& controls) {
   auto view = static_cast<int>(controls.view);
   if (ImGui::Combo("view", &view, render::view_names.data(), render::view_names.size()))
     controls.view = static_cast<render::View>(view);
-  auto speed = static_cast<float>(controls.speed);
+  auto speed = static_cast<float>(controls.pace());
   const auto fastest = static_cast<float>(controls.fastest());
   if (ImGui::SliderFloat("speed", &speed, static_cast<float>(Controls::slowest), fastest, "%.2f x",
                          ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_NoInput))
@@ -84,19 +84,27 @@ void draw_transport(Controls& controls) {
 }
 
 void draw_game(Controls& controls, const game::Tally& tally) {
-  constexpr std::array names{"one", "two, at one mouse", "you and the computer", "the computer alone"};
-  const auto start = [&](long long seed, game::Players players) {
-    controls.commands.emplace_back([=](game::Game& game) { game.new_game(seed, players); });
-  };
+  constexpr std::array names{"solo", "two, at one mouse", "you and the computer", "demo: it plays itself"};
+
   auto players = static_cast<int>(tally.players);
   if (ImGui::Combo("players", &players, names.data(), names.size()))
-    start(tally.seed, static_cast<game::Players>(players));
-  long long seed = tally.seed;
-  if (ImGui::InputScalar("seed", ImGuiDataType_S64, &seed, nullptr, nullptr, nullptr,
-                         ImGuiInputTextFlags_EnterReturnsTrue))
-    start(seed, tally.players);
+    controls.commands.emplace_back(
+        [seed = tally.seed, players](game::Game& game) { game.new_game(seed, static_cast<game::Players>(players)); });
+  std::array<char, 32> typed{};
+  controls.typed_seed.value_or(std::to_string(tally.seed)).copy(typed.data(), typed.size() - 1);
+  const bool entered = ImGui::InputText(
+      "seed", typed.data(), typed.size(),
+      ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll | ImGuiInputTextFlags_CharsNoBlank |
+          ImGuiInputTextFlags_CallbackEdit,
+      [](ImGuiInputTextCallbackData* data) {
+        static_cast<Controls*>(data->UserData)->typed_seed = data->Buf;
+        return 0;
+      },
+      &controls);
   const ImVec2 size(8.63F * em(), 0);
-  if (ImGui::Button("New game", size)) controls.new_game();
+  if (ImGui::Button(controls.typed_seed ? "Play this seed###new" : "New game###new", size) ||
+      (entered && controls.typed_seed))
+    controls.new_game();
   ImGui::SameLine();
   if (ImGui::Button("Hint", size)) controls.commands.emplace_back(&game::Game::ask_for_hint);
   if (bool enforced = tally.enforced; ImGui::Checkbox("Play by the rules", &enforced))

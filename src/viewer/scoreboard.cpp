@@ -63,7 +63,7 @@ void draw_standing(Controls& controls, const game::Tally& tally) {
     text(fmt::format("{} {}, on tower {}", controls.new_best ? "A new best:" : "Best", controls.best.score,
                      controls.best.seed),
          controls.new_best ? green : dim);
-  if (solo && tally.practice) text("Practice: this game sets no best", dim);
+  if (tally.practice) text(solo ? "Practice: this game sets no best" : "Practice", dim);
   text(fmt::format("Tower {}   {}   {}", tally.seed, counted(tally.moves, "move"), counted(report.levels, "level")),
        dim);
 }

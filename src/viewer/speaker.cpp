@@ -1,11 +1,12 @@
 #include "viewer/speaker.hpp"
 
 #include <algorithm>
+#include <cstdio>
+#include <utility>
 
 #ifdef CLATTER_HAS_OPENAL
 #define AL_ALEXT_PROTOTYPES
 #include <AL/alext.h>
-#include <fcntl.h>
 #include <unistd.h>
 #endif
 
@@ -19,15 +20,16 @@ struct Speaker::Device {
 
   /// With no sound card ALSA and OpenAL print a page of errors, and neither can be asked not to from here.
   static std::unique_ptr<Device> open() {
-    const int errors = dup(STDERR_FILENO);
-    const int nowhere = ::open("/dev/null", O_WRONLY | O_CLOEXEC);
-    dup2(nowhere, STDERR_FILENO);
+    using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+    const File nowhere(std::fopen("/dev/null", "we"), &std::fclose);
+    const int errors = nowhere ? dup(STDERR_FILENO) : -1;
+    if (errors < 0) return nullptr;
+    dup2(fileno(nowhere.get()), STDERR_FILENO);
     auto made = std::make_unique<Device>();
     made->device.reset(alcOpenDevice(nullptr));
     if (made->device) made->context.reset(alcCreateContext(made->device.get(), nullptr));
     dup2(errors, STDERR_FILENO);
     close(errors);
-    close(nowhere);
     return made->context && alcMakeContextCurrent(made->context.get()) == ALC_TRUE ? std::move(made) : nullptr;
   }
 

@@ -313,9 +313,9 @@ TEST(Checkpoint, AKeyThatIsNotReadOrIsMissingIsRefused) {
         optional.insert((place / item.key()).to_string());
     }
   }
-  EXPECT_EQ(optional,
-            (std::set<std::string>{"/bodies/0/asleep", "/bodies/0/id_tag", "/meshes/0/fixed_roles",
-                                   "/meshes/0/weighs_as_union", "/release", "/world/contacts", "/world/tolerance"}));
+  EXPECT_EQ(optional, (std::set<std::string>{"/bodies/0/asleep", "/bodies/0/id_tag", "/meshes/0/fixed_roles",
+                                             "/meshes/0/weighs_as_union", "/release", "/view/fov", "/world/contacts",
+                                             "/world/tolerance"}));
   EXPECT_TRUE(
       mentions(refusal_of(edited(good, [](checkpoint::Document& all) { all["solver"]["bodies"].erase("spin"); })),
                R"(Body lacks the key "spin")"));

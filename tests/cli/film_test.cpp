@@ -103,6 +103,7 @@ TEST_F(Films, AGameBecomesAFilmAndACheckpoint) {
       call({"play", "--seed", "3", "--set", "tower.0.levels=4", "--moves", "1", "--out", "a.replay"});
   ASSERT_TRUE(mentions(played.out, "move 1")) << played.err;
   const auto summary = nlohmann::json::parse(call({"run", "a.replay", "--json", "--save", "a.clatter"}).out);
+  EXPECT_EQ(nlohmann::json::parse(call({"run", "a.replay", "--json", "--fps", "0.7"}).out)["hash"], summary["hash"]);
   const Outcome filmed = film("a.replay", "a.gif", {"--fps", "5", "--speed", "2", "--seconds", "100"});
   EXPECT_TRUE(mentions(filmed.err, "sooner than --seconds"));
   EXPECT_EQ(pixels_of("a.gif").size() / picture_bytes, 1 + std::lround(summary["seconds"].get<double>() * 2.5));

@@ -142,7 +142,8 @@ TEST_F(Window, AWholeGameIsPlayedWithTheMouseToAFallAndAScore) {
   EXPECT_NEAR(position().x, 0, 0.01);
   ASSERT_NO_FATAL_FAILURE(lay());
   ASSERT_NO_FATAL_FAILURE(pull("block-5-1", {0, 0.0825, 0.0375}, {0, 0, 1}));
-  xdo({"mouseup", "1"});
+  ASSERT_TRUE(comes_true([&] { return position().z > 0.1; }));
+  xdo({"sleep", "0.3", "mouseup", "1"});
   ASSERT_TRUE(shows("drops", {1, 0}));
   EXPECT_EQ(status()["score"], 1);
   point_at(position());

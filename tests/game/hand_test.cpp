@@ -49,12 +49,12 @@ TEST_F(Playing, TheGaugeReadsFrictionAndThenWeight) {
   point_at(grab("block-2-1") + Vec3(0.11, 0, 0));
   wait(12);
   const double theory = 0.4 * block_mass * g * (2 * 3 + 1);
-  EXPECT_NEAR(game->feel().effort().value_or(game::Effort{}).force, theory, 0.2 * theory);
+  EXPECT_NEAR(game->effort().value_or(game::Effort{}).force, theory, 0.2 * theory);
   wait(120);
-  EXPECT_NEAR(game->feel().effort().value_or(game::Effort{}).force, block_mass * g, 0.01 * block_mass * g);
+  EXPECT_NEAR(game->effort().value_or(game::Effort{}).force, block_mass * g, 0.01 * block_mass * g);
   game->release();
   wait(1);
-  EXPECT_FALSE(game->feel().effort());
+  EXPECT_FALSE(game->effort());
 }
 
 /// The cursor jumps across the tower and then to a slot, from any side, and the tower must not feel it.
@@ -85,6 +85,32 @@ TEST_F(Playing, ABlockGoesRoundTheTowerAndIntoTheSlotThatIsPointedAt) {
   }
 }
 
+TEST_F(Playing, ADroppedBlockIsCarriedUpHoweverItLies) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const Scene scene = tower_scene(8);
+    game::Session session(scene, one_cpu);
+    game::Rules rules(scene.towers[0], 1);
+    BodyDef block = session.body("block-2-1").value_or(BodyDef{});
+    block.position = glm::angleAxis(random.between(0, 2 * pi), Vec3(0, 1, 0)) * Vec3(0.095, 0.045, 0);
+    block.velocity = block.position * Vec3(-2, 0, -2);
+    block.orientation = random.rotation();
+    session.replace(block);
+    std::optional<game::Hand> hand;
+    for (int step = 0; step < 600 && rules.moves() == 0; ++step) {
+      if (step == 60) {
+        block = session.body(block.name).value_or(block);
+        hand.emplace(block, block.position).carry(rules, block, rules.free_slots(session, block.name)[0]);
+      }
+      if (hand && !hand->act(session)) hand.reset();
+      session.world().step();
+      rules.update(session, hand ? block.name : "");
+    }
+    EXPECT_EQ(rules.moves(), 1);
+  }
+}
+
 TEST_F(Playing, TheGhostShowsWhereABlockComesDown) {
   Scene scene = on_floor();
   scene.bodies = {box("a", {0, 0.0075, 0}), fixed(box("step", {0.15, 0.02, 0}, {0.15, 0.04, 0.3}))};
@@ -102,11 +128,24 @@ TEST_F(Playing, TheGhostShowsWhereABlockComesDown) {
   EXPECT_TRUE(near(body("a").position, ghost, 0.001));
 }
 
+TEST_F(Playing, ADragGoesOnAfterAPause) {
+  start(tower_scene(8));
+  const Vec3 end = grab("block-2-1");
+  game->set_paused(true);
+  point_at(end + Vec3(0.02, 0, 0));
+  EXPECT_NEAR(body("block-2-1").position.x, 0, 1e-4);
+  game->set_paused(false);
+  wait(40);
+  EXPECT_NEAR(body("block-2-1").position.x, 0.02, 0.001);
+}
+
 TEST_F(Playing, APauseOrAReplayDoesNotMakeTheHandDropItsBlock) {
   start(tower_scene(8));
   draw("block-4-1");
   const Vec3 held = body("block-4-1").position;
   game->set_paused(true);
+  game->release();
+  point_at(grab("block-4-1") + Vec3(0, 0.03, 0));  // which is no edit
   game->release();
   game->set_paused(false);
   game->toggle_replay();

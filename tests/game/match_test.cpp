@@ -57,6 +57,7 @@ TEST_F(Playing, TheComputerAnswersAMoveAndUndoTakesBothBack) {
   start(quiet_tower(5), Players::computer);
   ASSERT_TRUE(play("block-1-1"));
   EXPECT_TRUE(mentions(game->refusal("block-2-1").value_or(""), "computer's turn"));
+  EXPECT_THROW(game->throw_ball(camera, {0, 0}), InputError);
   ASSERT_TRUE(play_until([&] { return rules().moves() == 2; }));
   EXPECT_EQ(std::ranges::count(rules().levels().at(5), ""), 1);
   EXPECT_FALSE(tally().over() || tally().computers_turn());
@@ -94,7 +95,7 @@ TEST_F(Playing, ASeedGivesItsTowerAgain) {
   const std::uint64_t first = tower_of(5);
   EXPECT_NE(tower_of(6), first);
   EXPECT_EQ(tower_of(5), first);
-  game->reset();
+  (*game).reset();
   EXPECT_EQ(game->session().world().hash(), first);
   EXPECT_EQ(tally().seed, 5);
 }
@@ -123,7 +124,7 @@ TEST_F(Playing, ASavedGameOpensWithItsRulesMovesAndTurnEvenWithABlockInTheHand) 
     wait(60);
     game->carry();
     EXPECT_TRUE(play_until([&] { return tally().score() == 2; }));
-    game->new_game(9, Players::solo);
+    (*game).reset();
     EXPECT_EQ(game->session().world().hash(), fresh);
   }
 
@@ -175,6 +176,11 @@ TEST_F(Playing, AFallIsFollowedAndShownAgainOnce) {
   EXPECT_FALSE(play_until([&] { return game->replayed_step() || game->paused(); }, 200));
   follow();
   EXPECT_LT(seen.target.y, 0.03);
+  const Folder folder;
+  game::save_game(game->session().world(), game->rules(), folder.path("a.clatter"));
+  game::Game other("", {}, one_cpu);
+  other.load(folder.path("a.clatter"));
+  EXPECT_FALSE(other.hand());
   game->undo();
   follow();
   EXPECT_TRUE(near(seen.eye(), standing.eye(), 0.001));
@@ -190,6 +196,10 @@ TEST_F(Playing, ItRestsOnlyWhenAStepWouldChangeNothing) {
     ASSERT_TRUE(play_until([&] { return game->at_rest(); }));
   }
   EXPECT_TRUE(rules().fallen());
+
+  start(quiet_tower(2));
+  game->throw_ball({.target = {0.3, 0, 0}, .distance = 0.5, .yaw = 0}, {640, 360});
+  EXPECT_TRUE(play_until([&] { return game->at_rest(); }));
 
   Scene later = quiet_tower(2);
   later.events.push_back({3, "block-1-1", Remove{}});
@@ -207,17 +217,18 @@ TEST_F(Playing, RandomPlayLeavesAGameThatCanBeSaved) {
     camera = {{0, 0.05, 0}, 0.5, random.between(0, 360), 20};
     const auto pixel = [&] { return camera.project(Vec3(0, 0.05, 0) + random.vector(1) * Vec3(0.05, 0.06, 0.05)); };
     const auto coin = [&] { return random.between(0, 1) < 0.5; };
+    const auto seldom = [&] { return random.between(0, 1) < 0.25; };
     const std::vector<std::function<void(game::Game&)>> actions{
         [&](game::Game& it) { it.press(camera, pixel(), coin() ? Drag::pull : static_cast<Drag>(seed % 4)); },
         [&](game::Game& it) { it.press(camera, pixel(), Drag::pull); },
         [&](game::Game& it) { it.drag(camera, pixel() + glm::dvec2(random.between(-200, 200), 0)); },
         [&](game::Game& it) { it.drag(camera, pixel()); },
-        [&](game::Game& it) { it.set_paused(coin() && coin()); },
-        [&](game::Game& it) { it.enforce_rules(coin() || coin()); },
+        [&](game::Game& it) { it.set_paused(seldom()); },
+        [&](game::Game& it) { it.enforce_rules(!seldom()); },
         [&](game::Game& it) { it.listen(coin()); },
         [&](game::Game& it) { it.launch({}); },
         [&](game::Game& it) { it.throw_ball(camera, pixel() + 90.0); },
-        [&](game::Game& it) { it.replayed_step() || (coin() && coin()) ? it.toggle_replay() : it.undo(); },
+        [&](game::Game& it) { it.replayed_step() || seldom() ? it.toggle_replay() : it.undo(); },
         [&](game::Game& it) { it.replayed_step() ? it.jump(coin()) : it.carry(); },
         &game::Game::release,
         &game::Game::carry,
