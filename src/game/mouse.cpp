@@ -119,7 +119,8 @@ void Game::follow_mouse() {
     const Vec3 goal = on_line(ray, held, body->orientation * *now.way);
     // A cursor that makes for the top too soon would push a drawn block back in.
     const bool back = rules_ && rules_->drawn() == body->name &&
-                      glm::dot((goal - held) * Vec3(1, 0, 1), body->position - rules_->tower().position) < 0;
+                      glm::dot((goal - held) * Vec3(1, 0, 1),
+                               body->position - rules_->free_slots(session_, body->name)[0].position) < 0;
     hand.aim({back ? held : goal, body->orientation}, true);
     return;
   }

@@ -79,10 +79,18 @@ void Rules::find_blocks_out(const Session& session) {
     positions.emplace(session.world().name(state.id), state.position);
   std::erase_if(state_.homes, [&](const Home& home) { return !positions.contains(home.block); });
   if (!positions.contains(drawn())) state_.tally.drawn.clear();
+  // A tower may be dragged over the table, or its top over its foot. So a block is in place while it is with the table
+  // or with a level next to its own. The sums of the levels' shifts have their counts in w.
+  std::map<int, glm::dvec4> shifts;
+  for (const Home& home : state_.homes) shifts[home.level] += glm::dvec4(positions.at(home.block) - home.position, 1);
   const auto is_out = [&](const Home& home) {
-    const Vec3 position = positions.at(home.block);
-    return level_distance(position, home.position) > 0.6 * tower().block.x ||
-           std::abs(position.y - home.position.y) > 0.8 * tower().block.y;
+    const Vec3 shift = positions.at(home.block) - home.position;
+    const auto is_with = [&](const Vec3& other) { return level_distance(shift, other) <= 0.6 * tower().block.x; };
+    const auto is_with_level = [&](int level) {
+      return shifts.contains(level) && is_with(Vec3(shifts.at(level)) / shifts.at(level).w);
+    };
+    return std::abs(shift.y) > 0.8 * tower().block.y ||
+           !(is_with(Vec3(0)) || is_with_level(home.level - 1) || is_with_level(home.level + 1));
   };
   // One block may be out, however it got there. A second means that the tower is coming down.
   const auto out = std::ranges::count_if(state_.homes, is_out);

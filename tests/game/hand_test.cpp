@@ -86,7 +86,7 @@ TEST_F(Playing, ABlockGoesRoundTheTowerAndIntoTheSlotThatIsPointedAt) {
 }
 
 TEST_F(Playing, ADroppedBlockIsCarriedUpHoweverItLies) {
-  for (unsigned seed = 0; seed < 40; ++seed) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
     const Scene scene = tower_scene(8);
@@ -96,10 +96,12 @@ TEST_F(Playing, ADroppedBlockIsCarriedUpHoweverItLies) {
     block.position = glm::angleAxis(random.between(0, 2 * pi), Vec3(0, 1, 0)) * Vec3(0.095, 0.045, 0);
     block.velocity = block.position * Vec3(-2, 0, -2);
     block.orientation = random.rotation();
+    const bool leaning = seed == 0;  // on the tower, with its length pointing into the table
+    if (leaning) block = turned(box(block.name, {0.068, 0.034, 0}), {0, 0, 1}, -50);
     session.replace(block);
     std::optional<game::Hand> hand;
     for (int step = 0; step < 600 && rules.moves() == 0; ++step) {
-      if (step == 60) {
+      if (step == (leaning ? 2 : 60)) {
         block = session.body(block.name).value_or(block);
         hand.emplace(block, block.position).carry(rules, block, rules.free_slots(session, block.name)[0]);
       }

@@ -53,6 +53,19 @@ TEST_F(Playing, TwoTakeTurnsAndTheLastToTouchAFallingTowerLoses) {
   EXPECT_EQ(tally().drops, (std::array{0, 0}));
 }
 
+TEST_F(Playing, ATowerThatIsDraggedWholeHasNotFallen) {
+  Scene scene = tower_scene(5);
+  scene.materials.push_back({.name = "ice", .friction = 0.001});
+  scene.planes[0].material = "ice";
+  start(scene);
+  point_at(grab("block-0-1") + Vec3(0.1, 0, 0));
+  wait(150);
+  game->release();
+  ASSERT_GT(body("block-4-1").position.x, 0.08);
+  EXPECT_FALSE(tally().over());
+  EXPECT_EQ(rules().drawn(), "");
+}
+
 TEST_F(Playing, TheComputerAnswersAMoveAndUndoTakesBothBack) {
   start(quiet_tower(5), Players::computer);
   ASSERT_TRUE(play("block-1-1"));
