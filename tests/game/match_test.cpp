@@ -148,6 +148,25 @@ TEST_F(Playing, ASavedGameOpensWithItsRulesMovesAndTurnEvenWithABlockInTheHand) 
   }
 }
 
+/// They were saved by F5 and F6 in `clatter view --seed 11 --players two`, with four levels on patches, after a tap on
+/// block-1-1 and a move of block-0-1.
+TEST_F(Playing, TheKeptGamesOpenAndGoOn) {
+  for (const char* name : {"version-2-game.clatter", "version-2-game.replay"}) {
+    SCOPED_TRACE(name);
+    game = std::make_unique<game::Game>("", Scene{}, one_cpu);
+    game->load(kept_path(name));
+    if (game->replayed_step()) {
+      EXPECT_EQ(rules().moves(), 0);
+      game->toggle_replay();
+    }
+    EXPECT_TRUE((tally() == game::Tally{.seed = 11, .players = Players::two, .moves = 1}));
+    EXPECT_EQ(rules().levels().at(4), (game::Rules::Level{"", "block-0-1", ""}));
+    EXPECT_TRUE(near(body("block-0-1").position, {0, 0.068, 0}, 0.001));
+    EXPECT_TRUE(game->refusal("block-3-0"));
+    EXPECT_FALSE(game->refusal("block-2-0"));
+  }
+}
+
 TEST_F(Playing, AReplayJumpsFromMoveToMoveAndSkipsByPoses) {
   start(tower_scene(6));
   std::vector<int> ends;
