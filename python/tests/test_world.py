@@ -227,6 +227,17 @@ def test_device_states_go_through_dlpack_and_outlive_their_batch(backend):
     assert_allclose(table[states.index], np.hstack(parts), atol=1e-6)
 
 
+def test_a_ball_is_as_wide_as_the_field_of_view_says():
+    bodies = [ball(colour=(1, 0, 0), position=(0, 0, 0))]
+    radius = bodies[0].shape.radius
+    for fov in (20, 60):
+        given = clatter.World(clatter.Scene(bodies=bodies)).render(128, 128, distance=10 * radius, fov=fov)
+        view = clatter.ViewDef(distance=10 * radius, fov=fov)
+        assert (clatter.World(clatter.Scene(bodies=bodies, view=view)).render(128, 128) == given).all()
+        wide = (given[64, :, 0] > given[64, :, 2]).sum()
+        assert wide == pytest.approx(128 * np.tan(np.arcsin(0.1)) / np.tan(np.radians(fov / 2)), abs=3)
+
+
 def test_render_shows_the_world_from_any_thread():
     def middle(colour):
         world = clatter.World(clatter.Scene(bodies=[ball(colour=colour, position=(0, 0.1, 0))]))

@@ -2,8 +2,8 @@
 #include "clatter/checkpoint.hpp"
 
 #include "base/envelope.hpp"
+#include "base/input_file.hpp"
 #include "base/output_file.hpp"
-#include "base/text.hpp"
 #include "checkpoint/annexed.hpp"
 #include "checkpoint/codec.hpp"
 #include "checkpoint/keys.hpp"
@@ -70,13 +70,8 @@ void save_checkpoint(const World& world, const std::filesystem::path& file) {
 }
 
 World load_checkpoint(const std::filesystem::path& file, const RunOptions& options) {
-  const Snapshot snapshot = [&] {
-    try {
-      return snapshot_from_bytes(base::read_sealed(base::checkpoint_format, file));
-    } catch (const InputError& error) {
-      throw InputError(base::printable(file.string()) + ": " + error.what());
-    }
-  }();
+  const Snapshot snapshot =
+      base::naming(file, [&] { return snapshot_from_bytes(base::read_sealed(base::checkpoint_format, file)); });
   World world({}, options);
   world.restore(snapshot);
   return world;

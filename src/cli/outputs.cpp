@@ -65,7 +65,6 @@ Outputs::Outputs(game::Timeline& timeline, const RunArguments& arguments, long l
   if (arguments.grains) grains_.emplace(*arguments.grains).write(exports::grain_heading);
   if (arguments.contacts) contacts_.emplace(*arguments.contacts).write(exports::contact_heading);
   if (arguments.energy) energy_.emplace(*arguments.energy).write(exports::energy_heading);
-
   write_at_step_end();
   if (!arguments.out && !energy_) return;
   const auto stepper = [this](std::span<const double> shares) {
@@ -91,7 +90,7 @@ void Outputs::write_at_step_end() {
 }
 
 double Outputs::step() {
-  world_.record_impacts(contacts_.has_value());
+  if (contacts_) world_.record_impacts(true);  // each time, since a recording restores the world as it goes
   const base::Stopwatch watch;
   if (!recorder_) timeline_.step();
   const double seconds = recorder_ ? recorder_->step() : watch.seconds();

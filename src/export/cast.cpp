@@ -82,16 +82,14 @@ void Cast::meet() {
   if (grain_count(world_) != grains_)
     throw InputError(
         "an edit in the recording changes its grains or soft bodies, which an export cannot follow; write .csv");
-  const World& world = world_;
   for (Actor& actor : actors_) actor.id = {};
   constexpr Vec3 wood{0.8, 0.62, 0.4};
   constexpr Vec3 grey{0.55};
-  const Scene scene = world.scene();
-  const model::Model& model = engine_of(world).model;
-
+  const Scene scene = world_.scene();
+  const model::Model& model = engine_of(world_).model;
   shapes::Extent extent;
   for (const BodyDef& body : scene.bodies) {
-    const BodyState state = world.state(world.find(body.name).value_or(BodyId{}));
+    const BodyState state = world_.state(world_.find(body.name).value_or(BodyId{}));
     Actor actor{state.id, body.name, {}, body.colour.value_or(body.is_static ? grey : wood), !body.is_static, state};
     if (const int group = model.entries()[state.id.index].group; group >= 0) {
       actor.surface = std::make_shared<Surface>(*model.grains().sets()[group].lattice->skin());
@@ -104,7 +102,7 @@ void Cast::meet() {
       if (!shared) shared = std::make_shared<Surface>(shapes::shaded(triangles_of(shape = body.shape)));
       actor.surface = shared;
     }
-    extent.include(world.centre_of_mass(state), model.bodies()[state.id.index].radius);
+    extent.include(world_.centre_of_mass(state), model.bodies()[state.id.index].radius);
     cast(std::move(actor));
   }
   for (const GrainsDef& group : scene.grains) {
@@ -112,7 +110,7 @@ void Cast::meet() {
   }
   if (scene.bodies.empty() && scene.grains.empty()) extent.include(Vec3(0), 1);
   for (const PlaneDef& plane : scene.planes) {
-    const BodyState state = world.state(world.find(plane.name).value_or(BodyId{}));
+    const BodyState state = world_.state(world_.find(plane.name).value_or(BodyId{}));
     const auto known = by_name_.find(plane.name);
     const auto surface = known != by_name_.end()
                              ? actors_[known->second].surface

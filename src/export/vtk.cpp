@@ -164,7 +164,6 @@ class VtkSeries final : public Export {
   const Cast& cast_;
   bool particles_;
   std::vector<std::string> names_;
-
   std::optional<base::OutputFile> index_;
   long long count_ = 0;
 };

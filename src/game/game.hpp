@@ -35,7 +35,6 @@ class Game {
   // --- The scene ---
   /// A scene, a checkpoint or a recording.
   void load(const std::string& file_or_name);
-
   /// Lets it fall from above the scene.
   void drop_mesh(const std::string& file);
   /// The same scene, and so the same tower. A saved world with no rules is opened again.
@@ -184,7 +183,6 @@ class Game {
   void start_adviser(const Rules& rules);
   /// The player is called away: the hand keeps a drawn block where it is, and lets go of anything else.
   void park();
-
   /// Returns whether the ray points at one.
   bool guide_to_slot(const BodyDef& block, const render::Ray& ray);
   void forget_hint();

@@ -47,7 +47,6 @@ void Hand::aim(const Pose& target, bool careful) {
 
 void Hand::guide(const Rules& rules, const BodyDef& block, Pose slot) {
   const Vec3 size = rules.tower().block;
-
   slot.orientation = nearest_likeness(slot.orientation, block.orientation);
   const Vec3 up(0, 1, 0);
   const Vec3 above = slot.position + up * (hover_share * size.y);

@@ -85,7 +85,6 @@ Recording::Playhead Recording::rewind(Session& session, const Take& take) {
   if (const auto* saved = std::get_if<Session::Saved>(&take.session)) session.restore(*saved);
   if (const auto* bytes = std::get_if<std::string>(&take.session))
     session.restore(snapshot_from_bytes(*bytes), take.time_before);
-
   return {take.first, {}, {}};
 }
 
@@ -103,7 +102,6 @@ bool Recording::simulate(Session& session, const Take& take, Playhead& head) con
     if (from_file) return false;
     throw;
   }
-
   if (!from_file || step.poses.empty()) return true;
   const world::Poses reached = world::poses_of(session.world());
   return reached == head.poses.decode(step.poses, reached.size());

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/input_file.hpp"
 #include "base/output_file.hpp"
 #include "game/game.hpp"
 #include "game/saved_game.hpp"
@@ -11,7 +12,7 @@ namespace clatter::game {
 void Game::open_saved(const std::string& file) {
   SavedGame saved(file);
   Session session(Scene{}, options_);
-  naming(file, [&] {
+  base::naming(file, [&] {
     if (saved.snapshot) session.restore(*saved.snapshot, 0);
     if (!saved.snapshot) saved.recording.seek(session, {}, saved.recording.steps());
   });

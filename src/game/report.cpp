@@ -39,7 +39,6 @@ Report report_on(const Game& game) {
   report.recorded_steps = game.recorded_steps();
   report.replayed_step = game.replayed_step();
   report.approximate_recording = game.recording_is_approximate();
-
   report.substeps = world.substeps();
   report.backend = world.backend();
   report.settings = session.scene().world;

@@ -1,6 +1,7 @@
 #include "game/saved_game.hpp"
 
 #include "base/envelope.hpp"
+#include "base/input_file.hpp"
 #include "base/output_file.hpp"
 #include "checkpoint/annexed.hpp"
 #include "checkpoint/codec.hpp"
@@ -13,7 +14,7 @@ bool is_saved_game(const std::string& file) {
 }
 
 SavedGame::SavedGame(const std::string& file) {
-  naming(file, [&] {
+  base::naming(file, [&] {
     if (base::is_in_format(base::recording_format, file)) {
       recording = Recording(base::read_sealed(base::recording_format, file));
       rules = recording.rules_at(recording.steps());

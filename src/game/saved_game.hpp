@@ -1,7 +1,6 @@
 // Checkpoints and recordings as files, with the rules that are in them.
 #pragma once
 
-#include "base/text.hpp"
 #include "game/recording.hpp"
 
 namespace clatter::game {
@@ -21,15 +20,5 @@ struct SavedGame {
 
 /// A checkpoint, which any reader of those opens.
 void save_game(const World& world, const std::optional<Rules>& rules, const std::filesystem::path& file);
-
-/// Returns work(), and names the file in any InputError from it.
-template <class Work>
-auto naming(const std::string& file, const Work& work) {
-  try {
-    return work();
-  } catch (const InputError& error) {
-    throw InputError(base::printable(file) + ": " + error.what());
-  }
-}
 
 }  // namespace clatter::game

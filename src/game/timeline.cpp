@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/input_file.hpp"
 #include "game/saved_game.hpp"
 
 namespace clatter::game {
@@ -32,7 +33,7 @@ Timeline::Timeline(const std::string& file, const RunOptions& options) : file_(f
 
 void Timeline::seek(int step) {
   if (!session_) return;
-  head_ = naming(file_, [&] { return recording_.seek(*session_, std::exchange(head_, {}), step); });
+  head_ = base::naming(file_, [&] { return recording_.seek(*session_, std::exchange(head_, {}), step); });
   rules_ = recording_.rules_at(step);
   edited_ = recording_.is_edit(step);
   posed_ = posed_ || head_->posed;

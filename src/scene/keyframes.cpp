@@ -44,12 +44,8 @@ std::vector<Keyframe> read_keyframes(const toml::table& document) {
 
 std::vector<Keyframe> load_keyframes(const std::filesystem::path& file) {
   const std::string origin = base::printable(file.string());
-  std::string text;
-  try {
-    text = base::read_file(file, limits::scene_file_bytes, "give fewer keyframes");
-  } catch (const InputError& error) {
-    throw InputError(origin + ": " + error.what());
-  }
+  const std::string text =
+      base::naming(file, [&] { return base::read_file(file, limits::scene_file_bytes, "give fewer keyframes"); });
   const toml::table document = parse_toml(text, origin);
   try {
     return read_keyframes(document);
