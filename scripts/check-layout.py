@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Holds the tree to docs/development.md: includes point one way, and the kernels' tolerances are in one file.
+"""Holds the tree to docs/development.md: includes point one way, the kernels' tolerances are in one file, and shaders
+have no ambiguous calls.
 
 Usage: scripts/check-layout.py [ROOT]
 """
@@ -33,6 +34,7 @@ LAYERS = [
 HEIGHTS = {folder: height for height, folders in enumerate(LAYERS) for folder in folders}
 TOLERANCES = "kernels/core/tolerances.hpp"
 PLAIN_NUMBERS = {0, 0.5, 1, 2, 4}
+OVERLOADED = {"clamp", "max", "min", "mix", "mod", "pow", "smoothstep", "step"}
 
 
 def folder_of_include(name: str) -> str:
@@ -66,7 +68,23 @@ def fault_of_numbers(file: str, line: str) -> str | None:
     return None
 
 
+def integer_arguments(line: str) -> Iterator[re.Match[str]]:
+    """Whole numbers that are given to an overloaded function of GLSL. Mesa takes them, and NVIDIA may not."""
+    calls: list[str] = []
+    for token in re.finditer(r"(\w*)\(|\)|(?<=[(,]) ?-?(\d+)(?=[,)])", line.partition("//")[0]):
+        if token[1] is not None:
+            calls.append(token[1])
+        elif token[2] is None:
+            calls = calls[:-1]
+        elif calls and calls[-1] in OVERLOADED:
+            yield token
+
+
 def faults_in(root: Path) -> Iterator[str]:
+    for path in sorted((root / "shaders").glob("*")):
+        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+            for token in integer_arguments(line):
+                yield f"shaders/{path.name}:{number}: write {token[2]}.0, or NVIDIA may find the call ambiguous"
     for top in ("include", "kernels", "src", "python/src"):
         for path in sorted((root / top).rglob("*")):
             if path.suffix not in (".hpp", ".cpp", ".cu", ".cuh"):

@@ -9,7 +9,7 @@ out vec4 pixel;
 
 float noise(vec3 p) {
   vec3 cell = floor(p);
-  vec3 t = smoothstep(0, 1, p - cell);
+  vec3 t = smoothstep(0.0, 1.0, p - cell);
   vec2 o = vec2(0, 1);
   vec4 near = vec4(hash(cell), hash(cell + o.yxx), hash(cell + o.xyx), hash(cell + o.yyx));
   vec4 far = vec4(hash(cell + o.xxy), hash(cell + o.yxy), hash(cell + o.xyy), hash(cell + 1));
@@ -33,7 +33,7 @@ vec3 wood() {
   p.yz += (p.x - 50 * (seed.x - 0.5)) * 0.16 * (seed.zy - 0.5);
   float ring = (length(p.yz) + 0.35 * noise(p * vec3(0.3, 1.1, 1.1))) * (3.2 + 2 * seed.x);
   float sharp = 1 - smoothstep(0.2, 0.7, fwidth(ring));  // finer than a pixel, it would shimmer
-  float late_wood = mix(0.3, smoothstep(0.4, 0.85, fract(ring)) * (1 - smoothstep(0.85, 1, fract(ring))), sharp);
+  float late_wood = mix(0.3, smoothstep(0.4, 0.85, fract(ring)) * (1 - smoothstep(0.85, 1.0, fract(ring))), sharp);
   float fibre = (noise(p * vec3(0.9, 22, 22)) - 0.5) * (1 - smoothstep(0.03, 0.12, length(fwidth(p.yz))));
   return wood_tone(body) * mix(vec3(1), vec3(0.66, 0.56, 0.46), late_wood) * (1 + 0.22 * fibre);
 }
@@ -62,9 +62,9 @@ void main() {
   if (kind == PLANE) {
     // A pool of light on green baize, which fades into the backdrop.
     float away = length(point - focus) / reach;
-    vec3 baize = (half_size == vec3(0) || facing.y > 0.5 ? vec3(0.035, 0.115, 0.095) : vec3(0.07, 0.09, 0.11)) * (1.25 - 0.75 * smoothstep(0.5, 4, away));
-    vec3 light = shade(baize, point, facing, 0, sunlight(point, facing, 2 + 2 * min(away, 2)));
-    pixel = vec4(develop(mix(light, BACKDROP, smoothstep(2, 9, away))) + (hash(vec3(gl_FragCoord.xy, 0)) - 0.5) / 255, 1);
+    vec3 baize = (half_size == vec3(0) || facing.y > 0.5 ? vec3(0.035, 0.115, 0.095) : vec3(0.07, 0.09, 0.11)) * (1.25 - 0.75 * smoothstep(0.5, 4.0, away));
+    vec3 light = shade(baize, point, facing, 0, sunlight(point, facing, 2 + 2 * min(away, 2.0)));
+    pixel = vec4(develop(mix(light, BACKDROP, smoothstep(2.0, 9.0, away))) + (hash(vec3(gl_FragCoord.xy, 0)) - 0.5) / 255, 1);
     return;
   }
   if (facts.w > 0) {  // glass shows most where it is seen edge on

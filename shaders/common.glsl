@@ -55,7 +55,7 @@ vec3 wood_tone(int body) {
 
 // From a loose block to one that carries 30 times its weight. The panel's legend has the same stops.
 vec3 load_colour(float load) {
-  float level = clamp(log(1 + load) / log(31.0), 0, 1);
+  float level = clamp(log(1 + load) / log(31.0), 0.0, 1.0);
   return level < 0.5 ? mix(vec3(0.02, 0.22, 0.85), vec3(0.80, 0.72, 0.50), level * 2) : mix(vec3(0.80, 0.72, 0.50), vec3(0.75, 0.05, 0.02), level * 2 - 1);
 }
 

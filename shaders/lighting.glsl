@@ -10,16 +10,16 @@ float sunlight(vec3 point, vec3 normal, float softness) {
   for (int i = 0; i < shadow_taps; ++i) {
     float angle = 2.39996 * i;
     vec2 offset = vec2(cos(angle), sin(angle)) * sqrt((i + 0.5) / shadow_taps) * softness;
-    total += texture(shadow_map, vec3(place.xy + offset * texel, clamp(place.z, 0.0001, 1)));
+    total += texture(shadow_map, vec3(place.xy + offset * texel, clamp(place.z, 0.0001, 1.0)));
   }
   return total / shadow_taps;
 }
 
 vec3 shade(vec3 colour, vec3 point, vec3 normal, float gloss, float sun) {
   vec3 to_eye = normalize(eye - point);
-  vec3 ambient = mix(vec3(0.13, 0.12, 0.11), vec3(0.27, 0.30, 0.35), normal.y * 0.5 + 0.5) + 0.10 * max(dot(normal, to_eye), 0);
-  float facing = max(dot(normal, to_light), 0) * sun;
-  float highlight = gloss * pow(max(dot(normal, normalize(to_light + to_eye)), 0), 20 + 80 * gloss);
+  vec3 ambient = mix(vec3(0.13, 0.12, 0.11), vec3(0.27, 0.30, 0.35), normal.y * 0.5 + 0.5) + 0.10 * max(dot(normal, to_eye), 0.0);
+  float facing = max(dot(normal, to_light), 0.0) * sun;
+  float highlight = gloss * pow(max(dot(normal, normalize(to_light + to_eye)), 0.0), 20 + 80 * gloss);
   return colour * ambient + (colour + highlight) * vec3(1.25, 1.13, 0.95) * facing;
 }
 

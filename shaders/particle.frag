@@ -6,9 +6,9 @@ out vec4 pixel;
 
 void main() {
   float off_centre = length(place);
-  float cover = clamp((1 - off_centre) / fwidth(off_centre) + 0.5, 0, 1);
+  float cover = clamp((1 - off_centre) / fwidth(off_centre) + 0.5, 0.0, 1.0);
   if (cover == 0) discard;
-  vec3 normal = normalize(right * place.x + up * place.y + cross(right, up) * sqrt(max(1 - off_centre * off_centre, 0)));
+  vec3 normal = normalize(right * place.x + up * place.y + cross(right, up) * sqrt(max(1 - off_centre * off_centre, 0.0)));
   vec3 point = sphere.xyz + normal * sphere.w;
   vec4 seen = view_projection * vec4(point, 1);
   gl_FragDepth = seen.z / seen.w * 0.5 + 0.5;

@@ -28,6 +28,7 @@ def test_the_tree_passes():
         ("kernels/solver/a.hpp", '#include "base/text.hpp"', "kernels may not include src/base"),
         ("include/clatter/a.hpp", '#include "kernels/core/math.hpp"', "may not include kernels/core"),
         ("src/attic/a.cpp", "", "add its folder"),
+        ("shaders/a.frag", "float t = smoothstep(0.5, 4, length(vec2(x, 1)));", "write 4.0"),
         ("kernels/solver/a.hpp", "return x * 0.37F;", "move 0.37"),
         ("kernels/solver/a.hpp", "return x < 1e-6F;", "move 1e-6"),
         ("kernels/core/tolerances.hpp", "inline constexpr float gap = 0.37F;", "UNIT; derived"),
