@@ -35,8 +35,11 @@ TEST(Rolling, ACanLiesStillAtAnyAngle) {
 
 TEST(Rolling, FrictionStopsARollerInItsDistance) {
   const double r = 0.02;
-  for (const auto& [shape, share] :
-       {std::pair<Shape, double>{Cylinder{r, 0.06}, 0.5}, {Capsule{r, 0.04}, 0.46}, {Torus{0.015, 0.005}, 0.609375}}) {
+  std::vector<std::pair<Shape, double>> rollers;  // g++ 13 crashes on these as one list in braces
+  rollers.emplace_back(Cylinder{r, 0.06}, 0.5);
+  rollers.emplace_back(Capsule{r, 0.04}, 0.46);
+  rollers.emplace_back(Torus{0.015, 0.005}, 0.609375);
+  for (const auto& [shape, share] : rollers) {
     Scene scene = on_floor();
     scene.materials[0].rolling_friction = 0.03;
     scene.bodies = {rolling_along_x(shape, r, 0.4)};
