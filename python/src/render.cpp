@@ -34,7 +34,7 @@ std::vector<unsigned char> draw_here(const World& world, const render::Look& loo
   render::Renderer& renderer = drawer.renderers.try_emplace(look.quality, look.quality).first->second;
   const Scene scene = world.scene();
   const render::Extent extent = render::extent_of(scene);
-  renderer.capture(world, std::ranges::any_of(scene.bodies, &render::is_ball), extent, look.view, false);
+  renderer.capture(world, render::has_balls(scene), extent, look.view, false);
   renderer.draw(look.camera(extent, scene.view), look.size);
   return renderer.canvas().read().rgb;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/materials.hpp"
+
 namespace clatter::cli {
 namespace {
 
@@ -11,8 +13,7 @@ double friction_of(const Scene& scene, const std::string& material) {
   for (const PairDef& pair : scene.pairs) {
     if (pair.first == material && pair.second == material && pair.friction) return *pair.friction;
   }
-  const auto found = std::ranges::find(scene.materials, material, &MaterialDef::name);
-  return found == scene.materials.end() ? MaterialDef().friction : found->friction;
+  return model::material_in(scene, material).friction;
 }
 
 /// Of the points of a rectangle from its centre, given its half sides.

@@ -95,7 +95,7 @@ class Shoot {
     const Scene scene = world_.scene();
     view_ = scene.view;
     extent_ = render::extent_of(scene);
-    has_balls_ = std::ranges::any_of(scene.bodies, &render::is_ball);
+    has_balls_ = render::has_balls(scene);
   }
 
   void mix_until(double film_time) {
@@ -136,7 +136,7 @@ class Shoot {
       if (film_.wants_sound())
         mixer_.add(game::sounds_of(hearing_, world_, timeline_.played().inputs), lead + (begin - time) / speed, speed,
                    ear_);
-      if (timeline_.edited()) has_balls_ = std::ranges::any_of(world_.scene().bodies, &render::is_ball);
+      if (timeline_.edited()) has_balls_ = render::has_balls(world_.scene());
       unbroken_ = unbroken_ && !timeline_.edited();
       if (timeline_.frame() >= step - 1) capture(std::exchange(unbroken_, true));
       progress_.show(timeline_.frame() - first_step_);

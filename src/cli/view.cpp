@@ -61,7 +61,6 @@ Status view(const ViewArguments& arguments) {
     const base::OutputFile trial(*arguments.status);
   }
   const bool saved = arguments.is_saved();
-
   if (saved && (arguments.seed || arguments.players_given))
     throw InputError("--seed and --players are for a new game, and this is a saved one; leave them out");
   game::Game game(arguments.scene, saved ? Scene{} : arguments.load_seeded(), arguments.options(arguments.backend));

@@ -44,7 +44,7 @@ void print_summary(Batch& batch, bool json, long long frames, double step_second
     all.max_penetration = std::max(all.max_penetration, one.max_penetration);
     substeps = std::max(substeps, batch[k].substeps());
     for (const Warning& warning : batch[k].warnings()) {
-      std::cerr << "clatter: warning: in world " << k << ", " << warning.message << '\n';
+      warn(fmt::format("in world {}, {}", k, warning.message));
       warnings.push_back({{"world", k},
                           {"kind", warning.kind},
                           {"time", warning.time},

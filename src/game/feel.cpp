@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "game/hand.hpp"
+#include "model/materials.hpp"
 
 namespace clatter::game {
 
@@ -16,9 +17,7 @@ void Feel::tap(Session& session, const BodyDef& block, const Vec3& point) {
   Vec3 way = block.orientation * Vec3(1, 0, 0);
   if (glm::dot(way, point - block.position) > 0) way = -way;
   const BodyId id = session.id(block.name);
-  const auto& materials = session.scene().materials;
-  const auto material = std::ranges::find(materials, block.material, &MaterialDef::name);
-  const double friction = std::max((material == materials.end() ? MaterialDef{} : *material).friction, least_friction);
+  const double friction = std::max(model::material_in(session.scene(), block.material).friction, least_friction);
   const double speed = careful_speed(block.shape) / 4;
   session.act({id, Tap{{way * speed, steps * step_seconds, frictions * friction * weight_of(session.world(), id)}}});
   tap_ = {block.name, way, speed * steps * step_seconds, steps, block.position};

@@ -193,6 +193,10 @@ class Game {
   /// Tells of what has dropped since the first `known`, and puts the cue ball back.
   void empty_pockets(std::size_t known);
   [[nodiscard]] bool by_the_rules() const { return rules_ && rules_->tally().enforced && !rules_->tally().over(); }
+  /// Whether the rules say what may be done with the body.
+  [[nodiscard]] bool is_ruled(const std::string& body) const {
+    return rules_ && by_the_rules() && rules_->in_play(body);
+  }
 
   std::string name_;
   Scene original_;

@@ -18,7 +18,7 @@ void Game::push(const Vec3& direction, bool lengthwise) {
 void Game::remove() {
   check_live();
   if (!session_.body(selected_)) return;
-  if (rules_ && by_the_rules() && rules_->in_play(selected_)) {
+  if (is_ruled(selected_)) {
     notice_ = "A block leaves the tower only by hand. Clear \"Play by the rules\" to remove one";
     return;
   }

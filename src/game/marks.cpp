@@ -17,18 +17,17 @@ render::Marks Game::marks() const {
   if (!paused_ && session_.body(hovered_).value_or(BodyDef{}).is_static) marks.hovered = -1;
   if (const int step = replayed_step().value_or(0); step > 0 && hovered_.empty())
     marks = {session_.id(recording_.step(step - 1).held).index, marks.selected};
-  const auto add = [&](const BodyDef& like, const Pose& pose, const glm::vec4& colour) {
-    const Vec3 half = render::half_of(like.shape);
+  const auto add = [&](const Shape& like, const Pose& pose, const glm::vec4& colour) {
+    const Vec3 half = render::half_of(like);
     marks.ghosts.push_back({pose.position, pose.orientation, half + half.y / 30, colour});
   };
   for (const Advice& advice : candidates_in(hint_)) {
     if (const auto block = session_.body(advice.block))
-      add(*block, {block->position, block->orientation}, candidate_colour);
+      add(block->shape, {block->position, block->orientation}, candidate_colour);
   }
-  if (const auto block = session_.body(rules_ && !replay_ && rules_->in_play(rules_->drawn()) ? rules_->drawn() : "");
-      block && rules_) {
-    for (int i = 0; const Pose& slot : rules_->free_slots(session_, block->name))
-      add(*block, slot, dragging_ && dragging_->slot == i++ ? chosen_colour : free_colour);
+  if (rules_ && !replay_) {
+    for (int i = 0; const Pose& slot : rules_->awaiting_slots(session_))
+      add(session_.shape(rules_->drawn()), slot, dragging_ && dragging_->slot == i++ ? chosen_colour : free_colour);
   }
   const std::optional<BodyDef> held =
       hand_ && !hand_->carrying() && !over_slot() ? session_.body(hand_->body()) : std::nullopt;
@@ -37,7 +36,7 @@ render::Marks Game::marks() const {
   if (!std::holds_alternative<Box>(held->shape)) return marks;
   const std::optional<Pose> landing = landing_of(session_, *held);
   if (landing && glm::distance(landing->position, held->position) > render::half_of(held->shape).y)
-    add(*held, *landing, drop_colour);
+    add(held->shape, *landing, drop_colour);
   return marks;
 }
 

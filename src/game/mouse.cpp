@@ -53,7 +53,7 @@ void Game::press(const render::Camera& camera, const glm::dvec2& pixel, Drag dra
   const std::optional<BodyDef> body = session_.body(selected_);
   if (!body || (hand_ && (hand_->carrying() || hand_->body() != selected_))) return;
   // A plain drag in a game is a move, which waits for the pause to end.
-  const bool editing = paused_ && !(drag == Drag::pull && rules_ && by_the_rules() && rules_->in_play(selected_));
+  const bool editing = paused_ && !(drag == Drag::pull && is_ruled(selected_));
   if (paused_ && !editing) notice_ = "The game is paused: Space goes on";
   if (editing) {
     check_live();

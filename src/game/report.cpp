@@ -50,9 +50,7 @@ Report report_on(const Game& game) {
   if (const std::optional<Rules>& rules = game.rules()) {
     report.tally = rules->tally();
     report.levels = rules->state().levels;
-    if (rules->in_play(rules->drawn()) && session.body(rules->drawn())) {
-      for (const Pose& slot : rules->free_slots(session, rules->drawn())) report.slots.push_back(slot.position);
-    }
+    for (const Pose& slot : rules->awaiting_slots(session)) report.slots.push_back(slot.position);
   }
   if (const std::optional<BodyDef> body = session.body(game.selected())) {
     const BodyState state = world.state(session.id(body->name));

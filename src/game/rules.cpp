@@ -151,7 +151,10 @@ Pose Rules::slot_pose(const Session& session, int slot, double height) const {
           glm::quat_cast(glm::dmat3(glm::cross(up, across), up, across))};
 }
 
-bool Rules::is_free(int slot) const { return state_.laid_on_top == 3 || levels().back().at(slot).empty(); }
+bool Rules::is_free(int slot) const {
+  const auto fills = [&](const Home& home) { return home.level == state_.levels - 1 && home.slot == slot; };
+  return state_.laid_on_top == 3 || std::ranges::none_of(state_.homes, fills);
+}
 
 std::vector<Pose> Rules::free_slots(const Session& session, const std::string& name) const {
   std::vector<Pose> slots;
@@ -159,6 +162,10 @@ std::vector<Pose> Rules::free_slots(const Session& session, const std::string& n
     if (is_free(slot)) slots.push_back(slot_pose(session, slot, 2 * render::half_of(session.shape(name)).y));
   }
   return slots;
+}
+
+std::vector<Pose> Rules::awaiting_slots(const Session& session) const {
+  return in_play(drawn()) && session.body(drawn()) ? free_slots(session, drawn()) : std::vector<Pose>();
 }
 
 void Rules::try_to_lay(const Session& session, const BodyDef& block) {

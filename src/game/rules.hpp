@@ -84,6 +84,8 @@ class Rules {
 
   /// Where the block may be laid next; the best for the tower's balance comes first.
   [[nodiscard]] std::vector<Pose> free_slots(const Session& session, const std::string& name) const;
+  /// Those for the drawn block, or none unless one is out and the game is on.
+  [[nodiscard]] std::vector<Pose> awaiting_slots(const Session& session) const;
   [[nodiscard]] bool in_tower(const std::string& name) const;
   /// Whether it is a block of a game that is still on.
   [[nodiscard]] bool in_play(const std::string& name) const;

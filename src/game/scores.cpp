@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/input_file.hpp"
 #include "base/output_file.hpp"
 #include "base/text.hpp"
+#include "model/materials.hpp"
 
 namespace clatter::game {
 namespace {
@@ -43,8 +43,9 @@ std::optional<std::filesystem::path> scores_file() {
 std::string kind_of_tower(const Session& session, const Rules& rules) {
   const TowerDef& tower = rules.tower();
   const Scene& scene = session.scene();
-  const auto material = std::ranges::find(scene.materials, tower.material, &MaterialDef::name);
-  const double friction = (material == scene.materials.end() ? scene.materials.back() : *material).friction;
+  // A session has named the default material, and put it last.
+  const double friction =
+      (tower.material.empty() ? scene.materials.back() : model::material_in(scene, tower.material)).friction;
   const Vec3 size = tower.block * 1e3;
   return fmt::format("{} levels of {:.4g} x {:.4g} x {:.4g} mm, variation {:.3g} mm, friction {:.3g}, gravity {:.3g}",
                      tower.levels, size.x, size.y, size.z, tower.variation * 1e3, friction,

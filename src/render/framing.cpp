@@ -1,5 +1,7 @@
 #include "render/framing.hpp"
 
+#include <algorithm>
+
 namespace clatter::render {
 
 Vec3 half_of(const Shape& shape) {
@@ -10,6 +12,8 @@ Vec3 half_of(const Shape& shape) {
 bool is_ball(const BodyDef& body) {
   return std::holds_alternative<Sphere>(body.shape) || body.collider == Collider::bounding_sphere;
 }
+
+bool has_balls(const Scene& scene) { return std::ranges::any_of(scene.bodies, &is_ball); }
 
 Extent extent_of(const Scene& scene) {
   Vec3 low(std::numeric_limits<double>::infinity());

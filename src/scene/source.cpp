@@ -113,11 +113,8 @@ std::string read_source(const std::filesystem::path& file_or_name) {
     throw InputError(
         origin +
         R"(: this is a mesh and not a scene; look at it with clatter inspect, or give a [[body]] shape = "mesh" and this file)");
-  try {
-    return base::read_file(file_or_name, limits::scene_file_bytes, size_remedy);
-  } catch (const InputError& refusal) {
-    throw InputError(origin + ": " + refusal.what());
-  }
+  return base::naming(file_or_name,
+                      [&] { return base::read_file(file_or_name, limits::scene_file_bytes, size_remedy); });
 }
 
 toml::table parse_toml(std::string_view text, const std::string& origin) {

@@ -35,11 +35,7 @@ Triangles contents_of(const std::filesystem::path& file) {
 /// Returns use(the contents), and puts the file's name before any error.
 template <class Use>
 auto with_contents_of(const std::filesystem::path& file, const Use& use) {
-  try {
-    return use(contents_of(file));
-  } catch (const InputError& error) {
-    throw InputError(base::printable(file.string()) + ": " + error.what());
-  }
+  return base::naming(file, [&] { return use(contents_of(file)); });
 }
 
 }  // namespace

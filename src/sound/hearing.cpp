@@ -4,6 +4,8 @@
 #include <numbers>
 #include <tuple>
 
+#include "model/materials.hpp"
+
 namespace clatter::sound {
 namespace {
 
@@ -50,8 +52,7 @@ void Hearing::prepare(World& world, bool edited) {
   for (const BodyDef& body : scene.bodies) {
     const BodyId id = world.find(body.name).value_or(BodyId{});
     if (std::isinf(world.mass(id))) continue;
-    const auto material = std::ranges::find(scene.materials, body.material, &MaterialDef::name);
-    const double density = (material == scene.materials.end() ? MaterialDef{} : *material).density;
+    const double density = model::material_in(scene, body.material).density;
     const auto [low, high] = bounds_of(body.shape);
     const Vec3 size = glm::max(high - low, glm::distance(low, high) / 100);  // a flat sheet has no thickness
     sources_->emplace(id, Source{voice_of(size, density), radius_of(size), world.mass(id)});
