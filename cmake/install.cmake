@@ -12,8 +12,9 @@ set_target_properties(clatter_shared PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} # releases keep source compatible, not binaries
   LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/symbols.map)
-target_link_libraries(clatter_shared PUBLIC glm::glm PRIVATE $<BUILD_INTERFACE:$<LINK_LIBRARY:WHOLE_ARCHIVE,clatter_engine>>)
-target_link_options(clatter_shared PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/symbols.map)
+target_link_libraries(clatter_shared PUBLIC glm::glm PRIVATE $<BUILD_INTERFACE:clatter_dataset> $<BUILD_INTERFACE:clatter_engine>)
+target_link_options(clatter_shared PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/symbols.map
+                    LINKER:--whole-archive,$<TARGET_FILE:clatter_engine>,--no-whole-archive)
 target_compile_features(clatter_shared PUBLIC cxx_std_20)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/clatter)

@@ -27,7 +27,7 @@ LAYERS = [
     ["src/model"],
     ["src/world"],
     ["src/scene", "src/checkpoint", "src/export", "src/render", "src/sound"],
-    ["src/game"],
+    ["src/game", "src/dataset"],
     ["src/viewer"],
     ["src/cli", "python/src"],
 ]

@@ -1,6 +1,9 @@
 layout(location = 0) uniform int kind;
 
-in vec3 point, normal, own_point;
+layout(location = 6) uniform int coat;
+layout(binding = 1) uniform sampler2D image;
+in vec3 point, normal, own_point, tint;
+in vec2 uv;
 in float bevelled;
 flat in int body;
 flat in vec3 half_size;
@@ -47,6 +50,7 @@ float spots() {
 vec3 body_colour() {
   if (view == COLLISIONS) return facts.z > 0 ? vec3(0.75, 0.04, 0.03) : vec3(0.55, 0.58, 0.60);
   if (paint.a > 0 && (view != LOAD || facts.y > 0)) return pow(paint.rgb, vec3(2.2)) * (kind == SPHERE ? 1 - 0.7 * spots() : 1);
+  if (coat != BARE && (view != LOAD || facts.y > 0)) return coat == TEXTURED ? tint * texture(image, uv).rgb : tint;
   if (facts.y > 0) return vec3(0.22, 0.25, 0.29);
   if (view == LOAD) return load_colour(facts.x);
   if (kind == BOX) return wood();
@@ -62,7 +66,8 @@ void main() {
   if (kind == PLANE) {
     // A pool of light on green baize, which fades into the backdrop.
     float away = length(point - focus) / reach;
-    vec3 baize = (half_size == vec3(0) || facing.y > 0.5 ? vec3(0.035, 0.115, 0.095) : vec3(0.07, 0.09, 0.11)) * (1.25 - 0.75 * smoothstep(0.5, 4.0, away));
+    vec3 cloth = half_size == vec3(0) || dot(facing, sky) > 0.5 ? vec3(0.035, 0.115, 0.095) : vec3(0.07, 0.09, 0.11);
+    vec3 baize = (paint.a > 0 ? pow(paint.rgb, vec3(2.2)) : cloth) * (1.25 - 0.75 * smoothstep(0.5, 4.0, away));
     vec3 light = shade(baize, point, facing, 0, sunlight(point, facing, 2 + 2 * min(away, 2.0)));
     pixel = vec4(develop(mix(light, BACKDROP, smoothstep(2.0, 9.0, away))) + (hash(vec3(gl_FragCoord.xy, 0)) - 0.5) / 255, 1);
     return;
@@ -74,6 +79,6 @@ void main() {
   }
   // Little light gets into the seams between blocks.
   vec3 colour = body_colour() * (1 - 0.75 * smoothstep(0.05, 0.7, bevelled));
-  vec3 light = shade(colour, point, facing, kind == BOX ? 0.12 : kind == SPHERE ? 0.9 : 0.45, sunlight(point, facing, 1.8));
+  vec3 light = shade(colour, point, facing, kind == BOX ? 0.12 : kind == SPHERE ? 0.9 : coat == BARE ? 0.45 : 0.1, sunlight(point, facing, 1.8));
   pixel = vec4(develop(mark(light, body)), view == CONTACTS ? 0.10 : 1);
 }

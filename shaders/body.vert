@@ -11,22 +11,27 @@ layout(location = 2) uniform int pass;
 layout(location = 3) uniform int first_body;
 layout(location = 4) uniform int first_grain;  // -1 unless the body is soft
 layout(location = 5) uniform bool sheet;
+layout(location = 6) uniform int coat;
 
 layout(location = 0) in vec3 given_point;
 layout(location = 1) in vec3 given_normal;
 layout(location = 2) in ivec4 skin_grains;
 layout(location = 3) in vec4 skin_weights;
+layout(location = 4) in vec2 given_uv;
+layout(location = 5) in vec4 given_tint;
 
-out vec3 point, normal, own_point;
+out vec3 point, normal, own_point, tint;
+out vec2 uv;
 out float bevelled;  // from 0 on a face to 1 in the middle of a bevel
 flat out int body;
-flat out vec3 half_size;
+flat out vec3 half_size, middle;
 flat out vec4 paint;  // its alpha is zero when no colour was given
 flat out vec4 facts;  // load, static, touching, glass
 
+const ivec2 corners[6] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
+
 // Sets own_point and bevelled, and returns the normal there.
 vec3 generate(Instance it) {
-  const ivec2 corners[6] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
   int quad = gl_VertexID / 6;
   int face = kind == PLANE ? 1 : quad / (cells * cells);
   vec2 across = vec2(2 * (ivec2(quad % cells, quad / cells % cells) + corners[gl_VertexID % 6]) - cells) / cells;
@@ -42,14 +47,16 @@ vec3 generate(Instance it) {
   }
   if (kind == SPHERE) {
     vec3 outward = normalize(frame * vec3(tan(across * 0.785398), 1));
-    own_point = outward * it.half_size;
+    own_point = outward * it.half_size * (pass == LABELS ? 1.05 : 1.0);  // round the true ball
     return outward;
   }
   float bevel = 0.11 * min(it.half_size.x, min(it.half_size.y, it.half_size.z));
   vec3 outward = normalize(frame * vec3(trunc(across * 1.01), 1));
   bevelled = max(trunc(abs(across.x) * 1.01), trunc(abs(across.y) * 1.01));
   own_point = (frame * vec3(sign(across), 1)) * (it.half_size - bevel) + outward * bevel;
-  return outward;
+  if (true_shapes == 0) return outward;
+  own_point = (frame * vec3(sign(across), 1)) * (it.half_size - bevel) + frame * vec3(trunc(across * 1.01), 1) * bevel;
+  return frame[2];
 }
 
 void follow_grains() {
@@ -65,7 +72,7 @@ void follow_grains() {
 void main() {
   body = kind == SURFACE ? bodies[first_body + gl_InstanceID] : gl_InstanceID;
   Instance it = now[body];
-  bool glass = kind == SURFACE && sheet && it.is_static != 0;
+  bool glass = kind == SURFACE && sheet && it.is_static != 0 && coat == BARE && true_shapes == 0;
   gl_Position = vec4(2, 2, 2, 1);
   if (it.kind != kind || glass != (pass == GLASS)) return;
   if (blend < 1) {
@@ -80,7 +87,12 @@ void main() {
   point = it.position + rotate(it.orientation, own_point);
   if (kind == SURFACE && first_grain >= 0) follow_grains();
   half_size = it.half_size;
+  middle = it.position;
+  uv = given_uv;
+  tint = pow(given_tint.rgb, vec3(2.2));
   paint = unpackUnorm4x8(it.colour);
   facts = vec4(it.load, it.is_static, it.touching, glass);
   gl_Position = (pass == SHADOW ? light_projection : view_projection) * vec4(point, 1);
+  // An endless plane may be seen in any pixel.
+  if (pass == LABELS && kind == PLANE && it.half_size == vec3(0)) gl_Position = vec4(2 * vec2(corners[gl_VertexID]) - 1, 0.5, 1);
 }

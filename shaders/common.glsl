@@ -19,7 +19,8 @@ struct Particle {
 };
 const int BOX = 0, SPHERE = 1, PLANE = 2, NONE = 3, SURFACE = 4;
 const int COLLIDING = 2;  // a Particle's on_edge; its rotation then holds its force and its load
-const int OPAQUE = 0, SHADOW = 1, GLASS = 2;
+const int OPAQUE = 0, SHADOW = 1, GLASS = 2, LABELS = 3;
+const int BARE = 0, TINTED = 1, TEXTURED = 2;
 const int SOLID = 0, PARTICLES = 1, GRID = 2, CONTACTS = 3, COLLISIONS = 4, LOAD = 5;
 
 layout(std140, binding = 0) uniform Uniforms {
@@ -35,7 +36,13 @@ layout(std140, binding = 0) uniform Uniforms {
   int view;
   vec3 up;
   int shadow_taps;
-  int hovered, selected, refused;
+  int hovered, selected, refused, true_shapes;
+  vec4 lens;  // the focal lengths, and gl_FragCoord on the axis
+  vec3 sky;   // what is up
+  int light_count;
+  vec3 ambient;
+  vec4 light_places[8];  // w is 0 for the direction to a sun, and 1 for a lamp
+  vec4 light_colours[8];
 };
 
 vec3 rotate(vec4 q, vec3 v) { return v + 2 * cross(q.xyz, cross(q.xyz, v) + q.w * v); }

@@ -1,17 +1,15 @@
-in vec2 place;
 flat in vec4 sphere;
 flat in float load;
 flat in int body, on_edge, number;
 out vec4 pixel;
 
 void main() {
-  float off_centre = length(place);
-  float cover = clamp((1 - off_centre) / fwidth(off_centre) + 0.5, 0.0, 1.0);
+  vec4 hit = on_ball(sphere.xyz, sphere.w);
+  float cover = clamp((1 - hit.w) / fwidth(hit.w) + 0.5, 0.0, 1.0);
   if (cover == 0) discard;
-  vec3 normal = normalize(right * place.x + up * place.y + cross(right, up) * sqrt(max(1 - off_centre * off_centre, 0.0)));
+  vec3 normal = hit.xyz;
   vec3 point = sphere.xyz + normal * sphere.w;
-  vec4 seen = view_projection * vec4(point, 1);
-  gl_FragDepth = seen.z / seen.w * 0.5 + 0.5;
+  gl_FragDepth = nearness(depth_of(point));
 
   vec3 colour = 0.36 + 0.30 * cos(6.2832 * (0.381966 * body + vec3(0, 0.33, 0.67)));
   if (on_edge != 0) colour = vec3(0.9);

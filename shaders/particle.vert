@@ -20,9 +20,10 @@ void main() {
   on_edge = it.on_edge;
   number = gl_VertexID / 6;
   if (it.body >= 0 && view != PARTICLES) it.radius = 0;  // a soft body shows its skin instead
-  gl_Position = view_projection * vec4(it.position + (right * place.x + up * place.y) * it.radius, 1);
-  if (pass == SHADOW) {
-    vec3 sideways = normalize(cross(vec3(0, 1, 0), to_light));
-    gl_Position = light_projection * vec4(it.position + (sideways * place.x + cross(to_light, sideways) * place.y) * it.radius, 1);
-  }
+  vec3 facing = pass == SHADOW ? to_light : normalize(eye - it.position);
+  vec3 sideways = normalize(cross(abs(dot(facing, up)) < 0.9 ? up : right, facing));
+  // From near by, a ball's outline is wider than its middle.
+  float size = it.radius * (pass == SHADOW ? 1.0 : inversesqrt(max(1 - it.radius * it.radius / dot(eye - it.position, eye - it.position), 0.01)));
+  vec3 corner = it.position + (sideways * place.x + cross(facing, sideways) * place.y) * size;
+  gl_Position = (pass == SHADOW ? light_projection : view_projection) * vec4(corner, 1);
 }

@@ -20,7 +20,7 @@ target_compile_definitions(clatter-cli-tests PRIVATE CLATTER_PROGRAM="$<TARGET_F
 add_dependencies(clatter-cli-tests clatter)
 if(TARGET clatter_render)
   target_sources(clatter-cli-tests PRIVATE cli/film_test.cpp cli/render_test.cpp render/gpu_drawing_test.cpp)
-  target_link_libraries(clatter-cli-tests PRIVATE clatter_render)
+  target_link_libraries(clatter-cli-tests PRIVATE clatter_dataset)
 endif()
 if(TARGET clatter_viewer)
   target_sources(clatter-cli-tests PRIVATE cli/window_test.cpp)

@@ -3,7 +3,9 @@
 
 #include "clatter/backend.hpp"
 #include "clatter/batch.hpp"
+#include "clatter/capture.hpp"
 #include "clatter/checkpoint.hpp"
+#include "clatter/dataset.hpp"
 #include "clatter/drawing.hpp"
 #include "clatter/errors.hpp"
 #include "clatter/limits.hpp"

@@ -1,7 +1,9 @@
 // What a renderer needs, written by kernels. On CUDA it can go straight into a mapped graphics buffer.
 #pragma once
 
+#include <array>
 #include <bit>
+#include <string>
 
 #include "clatter/world.hpp"
 
@@ -27,9 +29,9 @@ struct Particle {
   static constexpr int colliding = 2;
 
   glm::vec3 position;
-  float radius;
-  int body;     ///< BodyId::index; for a grain, `loose` less the number of its group
-  int on_edge;  ///< 0 or 1; or `colliding` for each surface particle of a body that collides by them
+  float radius;  ///< zero for a grain that is not in the world
+  int body;      ///< BodyId::index; for a grain, `loose` less the number of its group
+  int on_edge;   ///< 0 or 1; or `colliding` for each surface particle of a body that collides by them
   /// Of a soft body around this grain: x, y, z, w as GLSL's packSnorm2x16 has them.
   /// A colliding particle has the bits of the two floats below here.
   unsigned rotation[2];
@@ -55,13 +57,30 @@ struct Vertex {
   glm::vec4 weights;
 };
 
+/// The colours and textures that a mesh file gave a shape's triangles.
+struct Paint {
+  /// The triangles that have one texture, or none.
+  struct Coat {
+    std::shared_ptr<const std::string> image;  ///< the bytes of a PNG or JPEG file, or null
+    std::vector<unsigned> corners;             ///< three to a triangle
+  };
+  /// One for each Vertex. The colour multiplies the texture.
+  struct Corner {
+    std::array<float, 2> uv;  ///< from the image's top left corner; it repeats
+    unsigned colour;          ///< sRGB, as GLSL's packUnorm4x8 has it
+  };
+  std::vector<Corner> corners;
+  std::vector<Coat> coats;
+};
+
 /// The triangles of a shape, and the bodies that have it.
 struct DrawnShape {
   std::shared_ptr<const std::vector<Vertex>>
-      vertices;             ///< three to a triangle; the same pointer for as long as the shape lasts
-  bool sheet;               ///< it is seen from both sides
-  std::vector<int> bodies;  ///< BodyId::index
-  int first_grain;          ///< of a soft body, else -1
+      vertices;                          ///< three to a triangle; the same pointer for as long as the shape lasts
+  bool sheet;                            ///< it is seen from both sides
+  std::vector<int> bodies;               ///< BodyId::index
+  int first_grain;                       ///< of a soft body, else -1
+  std::shared_ptr<const Paint> paint{};  ///< null if it has none; it lasts as `vertices` does
 };
 
 [[nodiscard]] std::vector<DrawnShape> drawn_shapes(const World& world);
@@ -72,7 +91,7 @@ enum class Memory : int { host, device };
 [[nodiscard]] std::size_t instance_count(const World& world);
 /// Of a body that collides by particles, those on its surface. Of others, those that fill it and those on its edges.
 [[nodiscard]] std::size_t particle_count(const World& world);
-/// With those of soft bodies.
+/// With those of soft bodies, those that sinks have taken, and the empty places of emitters.
 [[nodiscard]] std::size_t grain_count(const World& world);
 
 // Positions are relative to `origin`, so that floats serve far from the world's own. What does not fit is left out.

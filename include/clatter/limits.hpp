@@ -20,6 +20,13 @@ inline constexpr int compound_parts = 100'000;
 inline constexpr int worlds = 65'536;
 /// Collision groups of one world, with "default".
 inline constexpr int groups = 32;
+/// Of each: emitters, sinks and cameras.
+inline constexpr int devices = 1024;
+inline constexpr int lights = 8;
+/// Pixels each way.
+inline constexpr int picture_side = 8192;
+/// In one call.
+inline constexpr int rays = 32'000'000;
 inline constexpr int waypoints = 1'000'000;
 inline constexpr long long checkpoint_bytes = 16LL * 1024 * 1024 * 1024;
 inline constexpr int substeps = 65'536;

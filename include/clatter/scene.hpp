@@ -64,12 +64,15 @@ struct MaterialDef {
   double friction = 0.5;        ///< a pair uses the geometric mean
   double restitution = 0;       ///< a pair uses the larger
   double rolling_friction = 0;  ///< torque over (normal force x rolling radius); a pair uses the larger
+  /// Work of adhesion (J/m^2), for grains alone. It takes 2 pi x cohesion x rolling radius to part a grain from what it
+  /// touches. A pair uses the geometric mean.
+  double cohesion = 0;
 };
 
 /// Overrides the rules above for two materials.
 struct PairDef {
   std::string first{}, second{};
-  std::optional<double> friction{}, restitution{}, rolling_friction{};
+  std::optional<double> friction{}, restitution{}, rolling_friction{}, cohesion{};
 };
 
 /// What a body collides as. Its mass and inertia are always those of its shape.
@@ -120,6 +123,8 @@ struct BodyDef {
   std::optional<Shape> collision{};
   std::optional<Vec3> centre_of_mass{};  ///< in the shape's own frame; it needs an `inertia`
   Vec3 inertia_products{0};  ///< ixy, ixz, iyz: the tensor's own entries, as in URDF; they need an `inertia`
+  /// Makes it a conveyor. It is in the shape's own axes, and only the part along the surface counts.
+  Vec3 surface_velocity{0};
 };
 
 /// Everything behind the plane is solid.
@@ -130,6 +135,8 @@ struct PlaneDef {
   std::string material{};
   Vec3 drawn_size{0};  ///< of the piece that is drawn, along the world's axes; zero for all of it
   std::string group = "default";
+  Vec3 surface_velocity{0};      ///< makes it a conveyor; in the world's axes
+  std::optional<Vec3> colour{};  ///< sRGB, from 0 to 1
 };
 
 /// Three blocks to a level, named NAME-LEVEL-SLOT. Even levels lie along x, and odd ones along z.
@@ -194,6 +201,46 @@ struct FillDef {
   bool grains = false;           ///< makes grains of the kinds, which must be spheres of one material
 };
 
+/// Makes grains at a steady rate, at random places in a box that are clear of everything else.
+struct EmitterDef {
+  std::string name{};   ///< by default "emitter", then "emitter2", ...
+  Vec3 min{0}, max{0};  ///< corners of the box that their centres start in; it may be flat
+  double rate = 0;      ///< kg/s
+  double radius = 0;
+  double spread = 0;  ///< radii lie evenly between radius x (1 - spread) and radius x (1 + spread)
+  Vec3 velocity{0};
+  double speed = 0;  ///< the most that is added to that at random
+  std::string material{};
+  double time = 0;  ///< at which it starts
+  double duration = std::numeric_limits<double>::infinity();
+};
+
+/// A box that removes the loose grains whose centres come into it, and counts them.
+struct SinkDef {
+  std::string name{};  ///< by default "sink", then "sink2", ...
+  Vec3 min{0}, max{0};
+};
+
+/// A pinhole camera.
+struct Camera {
+  Vec3 position{0};
+  Vec3 target{0};   ///< a point on its axis
+  double fov = 45;  ///< the vertical field of view, in degrees
+  int width = 640, height = 480;
+  std::optional<Vec3> up{};  ///< by default against gravity
+  /// In pixels, as a calibration gives them. A focal length replaces `fov`, and one will do for both.
+  std::optional<double> fx{}, fy{}, cx{}, cy{};
+  std::string name{};  ///< in a scene; by default "camera", then "camera2", ...
+};
+
+/// With a direction it is a sun, with a position a lamp, and with neither the light that comes from all around.
+struct LightDef {
+  std::optional<Vec3> direction{};  ///< in which it shines
+  std::optional<Vec3> position{};
+  Vec3 colour{1};        ///< sRGB, from 0 to 1
+  double intensity = 1;  ///< 1 is the default light of its kind; a lamp of 1 is as bright as that sun from 1 m away
+};
+
 /// Holds the body's speed along `velocity`, and leaves its other five freedoms free.
 struct Pull {
   Vec3 velocity{0};
@@ -245,6 +292,10 @@ struct Scene {
   ViewDef view{};
   /// What the reader found doubtful, each with its place and its remedy.
   std::vector<std::string> warnings{};
+  std::vector<EmitterDef> emitters{};
+  std::vector<SinkDef> sinks{};
+  std::vector<Camera> cameras{};  ///< the simulation reads neither these nor the lights
+  std::vector<LightDef> lights{};
 };
 
 /// Reads and checks a TOML file or a shot file, or the built-in scene of that name if there is no such file.

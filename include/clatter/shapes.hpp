@@ -8,6 +8,7 @@
 #include <glm/vec3.hpp>
 #include <memory>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -82,8 +83,10 @@ using Shape = std::variant<Box, Sphere, Torus, Cylinder, Capsule, Clump, Mesh>;
 
 /// Goes by the extension.
 [[nodiscard]] bool is_mesh_file(const std::filesystem::path& file);
-/// Reads OBJ, STL, PLY, glTF or GLB. Throws InputError, naming the file and the cause.
+/// Reads OBJ, STL, PLY, glTF or GLB, with its colours and textures. Throws InputError, naming the file and the cause.
 [[nodiscard]] MeshData load_mesh(const std::filesystem::path& file);
+/// Why any of those were left out, each with its remedy. That is no reason to refuse a shape.
+[[nodiscard]] std::vector<std::string> warnings_of(const MeshData& mesh);
 /// The corners of such a file's faces, or all its vertices if it is a cloud of points.
 [[nodiscard]] std::vector<Vec3> load_points(const std::filesystem::path& file);
 

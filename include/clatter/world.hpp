@@ -29,6 +29,7 @@ struct BodyState {
   Vec3 velocity, angular_velocity;  ///< of the centre of mass, in the world's axes
   Vec3 contact_force;               ///< impacts included; the mean since the last step began
   bool asleep;
+  Vec3 contact_torque{0};  ///< likewise; about the centre of mass, or the point of a plane
 };
 
 /// One particle that presses on another body.
@@ -54,6 +55,14 @@ struct Pocketed {
   std::string body, pocket;
 };
 
+/// What an emitter has made, or a sink has taken, since the world was made.
+struct Flow {
+  std::string name;
+  bool is_sink;
+  long long count;
+  double mass;
+};
+
 /// Sums over what moves. Heights, and the angular momentum, are taken from the origin.
 struct Totals {
   double translational = 0, rotational = 0, potential = 0;  ///< energies
@@ -76,7 +85,7 @@ struct RayHit {
 
 /// Something that a run has found wrong with itself.
 struct Warning {
-  std::string kind;  ///< "overlap", "crossing", "energy", "thin_wall" or "too_soft"
+  std::string kind;  ///< "overlap", "crossing", "energy", "thin_wall", "too_soft" or "emitter"
   double time = 0;
   std::vector<std::string> bodies;  ///< their names
   std::string message;              ///< all of that in a sentence, with the setting that helps
@@ -131,7 +140,17 @@ class World {
   void add(const GrainsDef& grains);
   void add(const PocketDef& pocket);
   void add(const EventDef& event);
+  void add(const EmitterDef& emitter);
+  void add(const SinkDef& sink);
   void remove(BodyId body);
+
+  /// Gives the rigid body `state.id` that position, orientation and those velocities. It keeps its id and what acts on
+  /// it, and its contacts start afresh. It may not be static, or have a path.
+  void set_state(const BodyState& state);
+  /// Its inertia changes in proportion.
+  void set_mass(BodyId body, double mass);
+  /// A PairDef that gives a friction still holds.
+  void set_friction(const std::string& material, double friction);
 
   /// Pulls the body from now on. While several pulls are in force, the latest holds.
   void drive(BodyId body, const Pull& pull);
@@ -167,11 +186,15 @@ class World {
   /// Of a moving body in that state, in the world's axes.
   [[nodiscard]] glm::dmat3 inertia_tensor(const BodyState& state) const;
   [[nodiscard]] Vec3 centre_of_mass(const BodyState& state) const;
+  /// Takes the shape's points to the world. For a mesh those are the file's own, so it has the scale and the turn of
+  /// `up` in it.
+  [[nodiscard]] glm::dmat4 transform(const BodyState& state) const;
 
   /// What is in the world, as it stands. Events, and what the contacts remember, are left out.
   [[nodiscard]] Scene scene() const;
   /// Every moving body, asleep or awake.
   [[nodiscard]] std::vector<BodyState> states() const;
+  /// Of any body or plane.
   [[nodiscard]] BodyState state(BodyId body) const;
   [[nodiscard]] std::vector<GrainsDef> grains() const;
   /// Between rigid bodies, as of the end of the last step.
@@ -182,11 +205,17 @@ class World {
   [[nodiscard]] std::vector<Impact> impacts() const;
   /// Since the world was made.
   [[nodiscard]] std::vector<Pocketed> pocketed() const;
+  /// The emitters, and then the sinks.
+  [[nodiscard]] std::vector<Flow> flows() const;
   /// Of rigid bodies in these states, which are from the last step, and of all grains and soft bodies as they are now.
   [[nodiscard]] Totals totals(std::span<const BodyState> states) const;
   /// The nearest body or plane along the ray, other than one that it starts inside.
   [[nodiscard]] std::optional<RayHit> cast_ray(const Vec3& origin, const Vec3& direction,
                                                double max_distance = std::numeric_limits<double>::infinity()) const;
+  /// The same for many rays, which meet loose grains too. One origin or one direction will do for all. A miss has an
+  /// infinite distance. Neither it nor a grain has a body, so the index is -1.
+  [[nodiscard]] std::vector<RayHit> cast_rays(std::span<const Vec3> origins, std::span<const Vec3> directions,
+                                              double max_distance = std::numeric_limits<double>::infinity()) const;
   [[nodiscard]] Statistics statistics() const;
   /// The first of each kind since the world was made or loaded, in order of time. It does not wait for the device.
   [[nodiscard]] std::vector<Warning> warnings() const;

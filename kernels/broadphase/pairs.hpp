@@ -48,10 +48,11 @@ CLATTER_KERNEL int former_place(Access<const Grid, const Pairs> s, Key key) {
   return briefs[place].key() == key ? place : no_index;
 }
 
-CLATTER_KERNEL void adopt_pair(Access<Control, const Grid, Sort, Pairs> s, int index) {
+CLATTER_KERNEL void adopt_pair(Access<Control, const Bodies, const Grid, Sort, Pairs> s, int index) {
   const Key key = s.sort().sorted[index];
   const int i = former_place(s, key);
-  const bool known = i != no_index;
+  const bool known =
+      i != no_index && s.bodies()[high_of(key)].edited < displaced && s.bodies()[low_of(key)].edited < displaced;
   Pair& pair = s.spare_pairs()[index];
   pair = known ? s.pairs()[i] : new_pair(s, key);
   s.spare_briefs()[index] = known ? s.briefs()[i] : PairBrief{pair.first, pair.second, 0, 0};
@@ -68,7 +69,7 @@ CLATTER_KERNEL void adopt_pair(Access<Control, const Grid, Sort, Pairs> s, int i
 struct AdoptPairs {
   static constexpr const char* label = "grid";
   template <class Team>
-  CLATTER_KERNEL static void run(Team& team, Access<Control, const Grid, Sort, Pairs> s) {
+  CLATTER_KERNEL static void run(Team& team, Access<Control, const Bodies, const Grid, Sort, Pairs> s) {
     if (!rebuilding(team, s)) return;
     const int count = team.read(s.control().sort_count);
     team.once([&] { s.control().pool_used = 0; });

@@ -430,9 +430,19 @@ inline constexpr float grain_step_number = 0.5F;  // omega h; trial
 /// The same for a soft body's lattice.
 inline constexpr float elastic_step_number = 0.6F;  // omega h; trial
 /// A grain that is pressed this far into something fixed meets a stiffer spring, so that a blow does not drive it out.
-inline constexpr float stiffening_share = 0.4F;  // radii; trial
+inline constexpr float stiffening_share = 0.52F;  // radii; trial
+/// Of the overlap with which a grain's bounce on a body begins, this much at most is forgiven.
+inline constexpr float forgiven_share = 0.25F;  // radii; trial
+/// A slower bounce of a grain has nothing forgiven. It is twice the speed at which overlap is eased apart.
+inline constexpr float least_grain_bounce = 0.04F;  // m/s; derived
+/// A bounce is over, and the contact lasts, once its motion has less than this of the energy in its spring.
+inline constexpr float lasting_energy_share = 1e-5F;  // ratio; trial
+/// A dashpot acts through the whole first substep of a bounce, and is made weaker by this for that.
+inline constexpr float first_substep_damping = 0.16F;  // per omega h; trial
 /// That adds this much, which is what grain_step_number leaves room for.
 inline constexpr float wall_stiffening = 5.0F;  // of the stiffness; trial
+/// Grains that a sink has taken are put this far apart. It is more than two of the largest there may be.
+inline constexpr double out_of_reach = 1e8;  // m; derived
 /// A grain keeps this many planes of rigid bodies, the nearest first.
 inline constexpr int most_body_contacts = 16;  // planes; trial
 /// As hidden_plane_slops, for a grain: its radius over this.
@@ -531,6 +541,11 @@ inline constexpr float ray_look_share = 0.125F;  // bounding radii; trial
 
 /// A state beyond this has run away. Its square still fits a float, so it also serves as "no limit".
 inline constexpr float runaway = 1e15F;  // m, m/s or rad/s; derived
+/// A force or a torque this large has no limit.
+inline constexpr float unlimited = 1e30F;  // N or N m; derived
+/// The most that an array may give a body, as in a scene.
+inline constexpr double most_given_coordinate = 1e9;  // m; derived
+inline constexpr double most_given_speed = 1e6;       // m/s or rad/s; derived
 /// The depth of a lane that holds no point or particle. It is beyond any coordinate.
 inline constexpr float untouchable = -1e9F;  // m; derived
 /// A few roundings of a float.

@@ -26,6 +26,12 @@ struct Action {
   vec3 axis_force{runaway}, axis_torque{runaway};  // further limits, by axis; a servo is a grip with these alone
 };
 
+/// What a batch's arrays ask of a body, until they ask for something else. The host never sees it.
+struct Command {
+  vec3 force, torque;
+  vec3 velocity, angular_velocity, max_force, max_torque;  // of a servo
+};
+
 /// A pose of the shape's own frame.
 struct Waypoint {
   double time;  // in frames

@@ -1,6 +1,8 @@
 // The records of a body: what never changes, what lasts from frame to frame, and its form in the substep loop.
 #pragma once
 
+#include <array>
+
 #include "kernels/core/lanes.hpp"
 #include "kernels/data/shape_kinds.hpp"
 
@@ -27,10 +29,17 @@ struct BodyModel {
   unsigned colour = 0;              // as Instance has it
   unsigned group = 1, ignores = 0;  // collision groups: one bit, and a set of them
   int may_probe = 0;                // 0 in a world that uses patches alone
+  vec3 belt{0};                     // the velocity of its surface against itself
 };
 
 /// A soft body is its grains. Its record only sums them up.
 enum class BodyMode : int { awake, asleep, fixed, removed, soft };
+
+/// What has been done to a body between two frames.
+enum Edit : int {
+  retuned = 1,    // its mass or its material has changed
+  displaced = 2,  // it has been put somewhere else, so its contacts mean nothing
+};
 
 struct Body {
   dvec3 position;
@@ -40,7 +49,8 @@ struct Body {
   vec3 angular_momentum;  // over BodyModel::moment, in the world's axes
   vec3 acceleration;      // in the last substep
   vec3 angular_momentum_rate;
-  vec3 impulse;  // contact impulse over mass, since the frame began
+  // Of its contacts since the frame began: over its mass and its moment, unless it is static.
+  vec3 impulse, angular_impulse;
   float velocity_time_offset;
   float load;               // the weight that it passes down, its own included (N)
   float strain;             // sag of the stack from its top down to here, in sizes, over h^2
@@ -53,6 +63,7 @@ struct Body {
   float burden;  // the greatest weight that bears on it, from any side and through any chain of contacts (N)
   unsigned required_for_depth;  // bits of the substeps that its springs asked for when it was last awake
   int tumbled;                  // 1 once it has fallen freely. Until then it may be part of a structure
+  int edited;                   // an Edit, or 0. It holds until the next collision step is over
   int unused;
 };
 
@@ -66,6 +77,14 @@ CLATTER_KERNEL vec3 angular_velocity_of(const quat& orientation, const vec3& ang
 
 CLATTER_KERNEL vec3 angular_velocity_of(const Body& body, const BodyModel& model) {
   return angular_velocity_of(quat(body.orientation), body.angular_momentum, model.inertia);
+}
+
+/// The mean force of its contacts over `time`, and their torque. It takes a Body or a Sample.
+template <class Record>
+CLATTER_KERNEL std::array<dvec3, 2> contact_load(const Record& body, const BodyModel& model, double time) {
+  const bool scaled = body.mode != BodyMode::fixed;
+  return {dvec3(body.impulse) * ((scaled ? model.mass : 1) / time),
+          dvec3(body.angular_impulse) * ((scaled ? model.moment : 1) / time)};
 }
 
 /// Whether it has a surface that others can touch. A soft body's is that of its grains.
@@ -129,7 +148,7 @@ struct SolverBodyTile {
   Column inverse_mass, inverse_moment;
   VectorColumn applied;  // gravity and forces, over mass
   Column linear_damping, angular_damping;
-  VectorColumn acceleration, angular_momentum_rate, impulse;
+  VectorColumn acceleration, angular_momentum_rate, impulse, angular_impulse;
   Column velocity_time_offset, motion_margin, sweep_radius;
   Column pull_limit, pull_speed;  // the limit is an acceleration; zero when nothing pulls
   VectorColumn pull_direction;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/core/lanes.hpp"
+#include "kernels/data/bodies.hpp"
 
 namespace clatter::kernels {
 
@@ -46,7 +47,7 @@ struct alignas(32) Sweep {
   float turning;  // how far that has moved its surface
   float travel;   // of its middle
   float depth;    // of its middle. It may have gone through something if it has come further
-  int unused;
+  BodyMode mode;
 };
 
 /// A contact is `misaligned` 0 when its bodies are square to each other, as in a tower; this in a heap; and
@@ -73,21 +74,21 @@ struct Patch {
   float radius;  // of the particles
   PatchPoint points[patch_points];
 
-  float stiffness;  // of one point (N/m)
-  vec3 stretch;     // friction force on the first body, over `stiffness`
-  float twist;      // likewise about the normal
-  vec3 roll;        // rolling torque on the first body, over `stiffness`
+  float stiffness;                   // of one point (N/m)
+  vec3 stretch;                      // friction force on the first body, over `stiffness`
+  float twist;                       // likewise about the normal
+  vec3 roll;                         // rolling torque on the first body, over `stiffness`
+  vec3 ground_force, ground_torque;  // on a static body: the means of the last collision step, which hold in sleep
 };
 
 struct ContactMaterial {
-  float friction, restitution, rolling_friction;
+  float friction, restitution, rolling_friction, cohesion;
 };
 
 /// Replaces the mixing rules for two materials. A negative value leaves that rule in force.
 struct MaterialOverride {
   Key materials;  // lower, higher
   ContactMaterial material;
-  int unused;
 };
 
 /// Sums over a contact's points, from a body's centre and in its axes.
@@ -146,6 +147,8 @@ struct PatchTile {
   Column reach;  // from the pivot to the ball's centre; zero for the other kinds
   Column rolling_lever, rolling_stiffness;
   VectorColumn edge, roll;
+  Column ground;      // 1 + the side that is static, or 0
+  VectorColumn belt;  // what conveyor surfaces add to the velocity of side 0 against side 1
 };
 
 CLATTER_KERNEL int owner_of(const ContactSummary& contact) {

@@ -16,7 +16,7 @@ struct SubstepControl {
   float required_for_depth[2];  // substeps that the deepest spring asked for at the end of the last two frames
   float allowed_slops;          // how many times further than the others a misaligned patch may sink
   int exceeded;  // frames in a row that needed more than most_substeps. It stops counting at too_soft_frames
-  int resting;   // 1 when nothing was awake in the last collision step, and no new pair has been found since
+  int resting;   // 1 when nothing was awake in the last frame, and no new pair has been found since
 };
 
 /// Whether so many contacts between awake bodies are misaligned that the group counts as a heap.
@@ -63,6 +63,7 @@ struct SubstepParams {
   int bodies, patches, lists;  // how many take part. Contacts are numbered with the patches first
   int flat_lists;              // which come first among the lists
   int probe_lists;             // which come last
+  int belts;                   // 1 when some body is a conveyor
   float grain_kick_time = 0;   // step_grains sets it in its own copy, for each substep
   int substep = 0, queue = 0;  // resolve_impacts does likewise, for each round
 
@@ -86,7 +87,7 @@ struct Control {
   int pool_used;     // above the capacity when the host has to grow the pool of patches
   int pool_refused;  // see take_places
   int rebuild;       // 1 when the list of pairs is out of date
-  int removal;       // 1 when a body has gone and its neighbours have not been told
+  int removal;       // 1 when a body has gone or been edited, and its neighbours have not been told
 
   int substep;       // within the frame
   int halted;        // 1 when the rest of the queued collision steps must do nothing

@@ -53,8 +53,14 @@ struct GrainTile {
   Column touching;
 };
 
-/// The rest offset of a held neighbour that did not touch in the last substep. Its other springs are zero.
+/// The rest offset of a contact that did not touch in the last substep. Its other springs are zero. Any other negative
+/// one is that of a bounce that is still going on, and stands for its own size.
 inline constexpr float parted = -1;
+
+template <class T>
+CLATTER_KERNEL T offset_of(const T& stored) {
+  return select(T(parted) < stored, greater(stored, -stored), T(0.0F));
+}
 
 /// Eight GrainSprings, but for the rolling ones. Those lie apart, since many worlds need no room for them.
 struct SpringTile {
@@ -75,7 +81,9 @@ struct BodyContactTile {
   Column turns;  // 1 if the plane turns with it. On a ball it does not, since the surface stays where it is
   Column gap;
   VectorColumn normal, arm;
-  Column stiffness, dashpot, friction, rolling_friction;
+
+  Column stiffness, step_squared, dashpot, friction, rolling_friction, adhesion;
+  VectorColumn ground_force, ground_torque;  // on a static body, summed over the substeps
   SpringTile springs;
   VectorColumn roll;
 };

@@ -11,10 +11,20 @@ struct Grain {
   vec3 velocity, angular_velocity;  // leapfrog: GrainControl::velocity_time_offset behind the position
   float radius, mass;
   int group;
-  int touching;  // contacts in the last substep
+  int touching;    // contacts in the last substep
+  int gone = 0;    // 0 while it is in the world; `unborn`; or 1 + the number of the sink that took it
+  int serial = 0;  // how many its emitter had made before it
 };
 
-/// The grains of one heap, or of one soft body.
+/// A place that waits for an emitter to fill it.
+inline constexpr int unborn = -1;
+
+/// A box that takes the loose grains whose centres come into it.
+struct Sink {
+  dvec3 low, high;
+};
+
+/// The grains of one heap or of one soft body, or some of the places of an emitter.
 struct GrainGroup {
   int first, count;
   int body;  // the soft body, or no_index
@@ -25,6 +35,7 @@ struct GrainGroup {
   float linear_damping, angular_damping;
   vec3 applied;  // acceleration in this collision step, gravity included
 
+  int after_lead;  // how many groups before it lies the first of its emitter, whose name it goes by
   int first_site;  // the rest is for a soft body
   float spacing;
   float elastic_rate;  // sqrt(k / m) of the pull towards the matched shape
@@ -40,13 +51,13 @@ CLATTER_KERNEL float lever_of(const Grain& grain, const GrainGroup& group) {
 /// How a group's material meets another. It is fetched as one Row.
 struct alignas(16) GrainMix {
   float friction, rolling_friction;
-  float damping;  // as a share of critical
-  float unused;
+  float damping;   // as a share of critical
+  float adhesion;  // the force that parts them, over the rolling radius (N/m)
 };
 
 /// What a contact remembers. Forces are those on the grain that keeps the record.
 struct GrainSprings {
-  float rest_offset;
+  float rest_offset;   // see `parted`
   vec3 stretch, roll;  // a force, and a torque over the rolling radius
 };
 

@@ -44,9 +44,18 @@ struct ImpactSlot {
   // Set by its last impact of the substep, if that was with something fixed, or with what is itself so backed.
   vec3 backing;  // the normal into the backing. Else zero
   vec3 backing_velocity;
+  int backer;      // the static or kinematic body that takes the load in the end
+  int is_propped;  // 1 while it stands in for that one
 };
 
-/// The impulses on a kinematic body in this collision step, over its mass. Many may strike it at once.
-using KinematicImpulse = FixedSum<32, 100'000'000>;
+/// The impulse on a body that does not yield, and its moment about that body's centre. Many threads add to it at once.
+struct Reaction {
+  WideSum linear, angular;
+
+  CLATTER_KERNEL void add(const vec3& impulse, const vec3& moment) {
+    linear.add(impulse);
+    angular.add(moment);
+  }
+};
 
 }  // namespace clatter::kernels

@@ -39,9 +39,12 @@ struct GrainModel {
   int count, group_count, cluster_count, bucket_count, material_count;
   float skin;  // a collision step ends when a grain has travelled half of it
   float largest_diameter;
-  int rolls;  // 1 when some mix has rolling friction
+  int rolls;   // 1 when some mix has rolling friction
+  int sticks;  // or adhesion
   Array<GrainMix> mixes;
   Array<SoftSite> sites;
+  int sink_count;
+  Array<Sink> sinks;
 };
 
 struct Model {
@@ -52,6 +55,7 @@ struct Model {
   int fixed_substeps;        // zero to choose them
   int least_substeps;        // that the grains need
   int sleep;
+  int has_belts;
   int match_by_lattice;  // 1 for shape matching particle by particle
   IntegratorKind method;
   BroadPhaseKind search;
@@ -72,12 +76,17 @@ struct Model {
   Array<Pocket> pockets;
   Array<ContactMaterial> materials;
   Array<MaterialOverride> overrides;
-  Array<Action> actions;  // sorted by body, then by start
+  Array<Action> actions;    // sorted by body, then by start
+  Array<Command> commands;  // by body; null until a batch has given one
   Array<Track> tracks;
   Array<Waypoint> waypoints;
   ParticleModel particles;
   ProbeModel probes;
   GrainModel grains;
 };
+
+CLATTER_KERNEL bool has_actions(const Model& model) {
+  return model.action_count > 0 || model.commands.start != nullptr;
+}
 
 }  // namespace clatter::kernels

@@ -3,6 +3,7 @@
 
 #include "kernels/core/array.hpp"
 #include "kernels/data/bodies.hpp"
+#include "kernels/data/shapes.hpp"
 
 namespace clatter::kernels {
 
@@ -10,7 +11,7 @@ namespace clatter::kernels {
 struct Sample {
   dvec3 position;
   dquat orientation;
-  vec3 velocity, angular_velocity, impulse;
+  vec3 velocity, angular_velocity, impulse, angular_impulse;
   BodyMode mode;
 };
 
@@ -22,6 +23,7 @@ CLATTER_KERNEL Sample sample_of(const Body& body, const BodyModel& model) {
           .velocity = body.velocity + body.acceleration * body.velocity_time_offset,
           .angular_velocity = angular_velocity_of(quat(body.orientation), angular_momentum, model.inertia),
           .impulse = body.impulse,
+          .angular_impulse = body.angular_impulse,
           .mode = body.mode};
 }
 
@@ -30,6 +32,7 @@ CLATTER_KERNEL Sample resting_sample(const Body& body, const BodyModel& model, c
   Sample sample = sample_of(body, model);
   if (body.mode == BodyMode::asleep) sample.impulse = gravity * -frame_time;
   sample.impulse *= static_cast<float>(share);
+  sample.angular_impulse = vec3(0);
   return sample;
 }
 
@@ -41,10 +44,28 @@ struct Ray {
   dvec3 normal;
 };
 
+/// One of many rays, as it goes in and as it comes back.
+struct BundledRay {
+  dvec3 origin;
+  dvec3 direction;  // it is replaced by the normal
+  double distance;  // the most, and then that of the hit
+  int target;       // a body; -1 less the index of a grain; or no_index
+  int unused;
+};
+
+/// Many rays, and a tree over all that they may hit but planes.
+struct RayBundle {
+  BundledRay* rays;
+  const BvhNode* nodes;  // null if there are no targets
+  const int* targets;
+  dvec3 origin;  // of the nodes
+  int count;
+};
+
 /// Where a body's frame lies in its shape's.
 struct Offset {
-  vec3 centre;
-  quat axes;
+  dvec3 centre;
+  dquat axes;
 };
 
 /// Where a renderer wants its data.

@@ -91,7 +91,9 @@ struct ListTile {
   Column reach, sweep_radius;  // from the origin to the furthest listed particle, and to any particle at all
   Column skin;                 // how much of the pair's skin is left
   Column stiffness, area, friction, relaxation, slop;
-  Column fade;  // what is left of the claimed area after a substep
+  Column fade;    // what is left of the claimed area after a substep
+  Column ground;  // these two as in PatchTile, but in the field's axes
+  VectorColumn belt;
 
   // How the list lies now.
   VectorColumn axes[3], low, high;

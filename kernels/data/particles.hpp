@@ -73,10 +73,11 @@ struct ParticleList {
   float stiffness;  // of the whole list (N/m)
   float claimed;    // the area that shares it: the most that has lately been claimed
 
-  float depth;        // of the deepest
-  float compression;  // these three as of the last frame's end: the most of any spring,
-  float load;         // the sum of the springs' forces (N),
-  int loaded;         // and how many carry one
+  float depth;                       // of the deepest
+  float compression;                 // these three as of the last frame's end: the most of any spring,
+  float load;                        // the sum of the springs' forces (N),
+  int loaded;                        // and how many carry one
+  vec3 ground_force, ground_torque;  // as in Patch
 
   // The rest is for probes, whose first_tile is one of their own pool.
   vec3 base;               // the point of the field's frame that they remember their places from

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/data/control.hpp"
+#include "kernels/data/exchange.hpp"
 #include "kernels/data/impacts.hpp"
 #include "kernels/data/listed_probes.hpp"
 #include "kernels/data/model.hpp"
@@ -93,13 +94,14 @@ struct Solver {
   Array<ParticleSum> particle_sums;
 };
 
-/// Written by Substeps.
+/// Written by Substeps, and the reactions by Unpack too.
 struct Impacts {
-  Array<int> queues[2];                        // of contacts
-  Array<Meeting> meetings;                     // by contact. Pack writes them afresh
-  Array<Impact> found;                         // by contact; valid while its meeting is `striking`
-  Array<ImpactSlot> slots;                     // by solver body
-  Array<KinematicImpulse> kinematic_impulses;  // by track
+  Array<int> queues[2];     // of contacts
+  Array<Meeting> meetings;  // by contact. Pack writes them afresh
+  Array<Impact> found;      // by contact; valid while its meeting is `striking`
+  Array<ImpactSlot> slots;  // by solver body
+  // By body. For a static one, all since the frame began; for a kinematic one, the impacts of this collision step.
+  Array<Reaction> reactions;
   Array<LoggedImpact> log;
 };
 
@@ -133,17 +135,20 @@ struct Grains {
 
   Array<GrainDrive> drives;  // by group
   Array<BodyContactTile> body_contacts;
+  Array<VectorColumn> belts;    // beside them, in a world with conveyors: the velocity of the body's surface
   Array<GrainWrench> wrenches;  // by contact with a body
   Array<GrainPush> pushes;      // by solver body
   Array<ClusterPull> pulls;     // by member, and then by cluster
 };
 
-/// What users ask for. Nothing in it acts on the run.
+/// What users ask for. No stage of a step acts on it.
 struct Output {
   int sample_count;
   Array<double> sample_times;  // shares of the frame, ascending
   Array<Sample> before, samples;
-  Array<Ray> ray;  // one record
+  Array<Ray> ray;            // one record
+  Array<RayBundle> bundle;   // one record
+  Array<Exchange> exchange;  // one record
   Drawing drawing;
   // Null unless the group is a part of its world.
   Array<int> places;  // of each body in the world, or no_index for one that does not move

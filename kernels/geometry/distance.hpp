@@ -118,14 +118,10 @@ CLATTER_KERNEL Nearest nearest_on_triangle(const Triangle& triangle, const vec3&
 /// Trees are split in halves, so this covers any count that an int holds.
 inline constexpr int deepest_tree = 32;
 
-/// Calls visit(item) for the items of each leaf within `reach` of the point, nearer boxes first.
-/// `visit` may lower `reach`. It keeps no stack, which a GPU thread has little room for.
-template <class Visit>
-CLATTER_KERNEL void search_tree(const BvhNode* nodes, const vec3& point, const float& reach, Visit visit) {
-  const auto apart = [&](int index) {
-    const vec3 out = positive_part(nodes[index].low - point) + positive_part(point - nodes[index].high);
-    return glm::dot(out, out);
-  };
+/// Calls visit(item) for the items of each leaf within `reach`, nearer boxes first. apart(number) is the square of the
+/// distance to a node. `visit` may lower `reach`. It keeps no stack, which a GPU thread has little room for.
+template <class Apart, class Visit>
+CLATTER_KERNEL void walk_tree(const BvhNode* nodes, const Apart& apart, const float& reach, const Visit& visit) {
   int index = 0;
   int parent = 0;
   unsigned waiting = 0;  // a bit for each level, from this one up: whether the sibling is still to be searched
@@ -149,6 +145,16 @@ CLATTER_KERNEL void search_tree(const BvhNode* nodes, const vec3& point, const f
     --waiting;
     index += 2 * (index % 2) - 1;
   }
+}
+
+/// The same around a point.
+template <class Visit>
+CLATTER_KERNEL void search_tree(const BvhNode* nodes, const vec3& point, const float& reach, const Visit& visit) {
+  const auto apart = [&](int index) {
+    const vec3 out = positive_part(nodes[index].low - point) + positive_part(point - nodes[index].high);
+    return glm::dot(out, out);
+  };
+  walk_tree(nodes, apart, reach, visit);
 }
 
 /// The angle that a triangle spans round one of its points, within a few degrees.

@@ -38,6 +38,9 @@ CLATTER_KERNEL bool is_covered(Access<> s, const GrainLists& lists, float margin
   return lists.covered >= margin && s.control().grains.stale == 0;
 }
 
+/// Overlap that a contact is found with is eased apart.
+CLATTER_KERNEL GrainSprings first_springs(float gap) { return {gap < 0 ? -gap : parted, vec3(0), vec3(0)}; }
+
 /// A slow grain keeps its contacts with static bodies for several collision steps, since a mesh's are costly to find.
 class BodyContactSearch {
  public:
@@ -82,7 +85,7 @@ class BodyContactSearch {
     if (body.mode == BodyMode::removed || (body.mode == BodyMode::fixed && keeps_static_)) return;
     if (s_.model().bodies[index].ignores % 2 == 1) return;  // grains are in the first group
     const vec3 arm(grain_.position - body.position);
-    if (keep_deep_contacts(index, arm)) return;
+    if (body.edited != displaced && keep_deep_contacts(index, arm)) return;
     const BodyModel& model = s_.model().bodies[index];
     const vec3 centre(rotate(reversed(body.orientation), grain_.position - body.position));
     const float limit = grain_.radius + margin_ + s_.scratch()[index].motion_margin;
@@ -100,11 +103,7 @@ class BodyContactSearch {
     gather_planes(view_of(s_, model), centre, limit, planes);
     for (int i = 0; i < planes.count; ++i) {
       const float gap = planes.items[i].distance - grain_.radius;
-      add(inherit({index,
-                   gap,
-                   rotate(quat(body.orientation), planes.items[i].normal),
-                   arm,
-                   {greater(-gap, 0.0F), vec3(0), vec3(0)}}));
+      add(inherit({index, gap, rotate(quat(body.orientation), planes.items[i].normal), arm, first_springs(gap)}));
     }
     if (planes.count > 0 && s_.grains().groups[grain_.group].body != no_index && model.kind != ShapeKind::plane)
       look_between(index, centre, planes.items[0]);
@@ -145,18 +144,16 @@ class BodyContactSearch {
     }
     if (!best.found()) return;
     const float gap = best.distance - grain_.radius;
-    add(inherit({index,
-                 gap,
-                 rotate(quat(body.orientation), best.normal),
-                 vec3(grain_.position - body.position),
-                 {greater(-gap, 0.0F), vec3(0), vec3(0)}}));
+    add(inherit({index, gap, rotate(quat(body.orientation), best.normal), vec3(grain_.position - body.position),
+                 first_springs(gap)}));
   }
 
   /// A grain that a blow has driven far in keeps its side, and cannot come out behind a thin wall.
   CLATTER_KERNEL bool keep_deep_contacts(int body, const vec3& arm) {
     bool deep = false;
     for (int i = 0; i < old_count_; ++i)
-      deep = deep || (old_[i].body == body && old_[i].gap + old_[i].springs.rest_offset < -grain_.radius / 2);
+      deep = deep ||
+             (old_[i].body == body && old_[i].gap + greater(old_[i].springs.rest_offset, 0.0F) < -grain_.radius / 2);
     for (int i = 0; deep && i < old_count_; ++i) {
       if (old_[i].body == body) add({body, old_[i].gap, old_[i].normal, arm, old_[i].springs});
     }
@@ -164,6 +161,7 @@ class BodyContactSearch {
   }
 
   CLATTER_KERNEL GrainBodyContact inherit(GrainBodyContact contact) const {
+    if (s_.bodies()[contact.body].edited == displaced) return contact;
     float best = same_plane_cosine;
     for (int i = 0; i < old_count_; ++i) {
       const float cosine = glm::dot(old_[i].normal, contact.normal);

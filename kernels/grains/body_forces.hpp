@@ -3,6 +3,7 @@
 
 #include "kernels/data/numbering.hpp"
 #include "kernels/grains/contact_law.hpp"
+#include "kernels/narrowphase/materials.hpp"
 
 namespace clatter::kernels {
 
@@ -29,8 +30,15 @@ CLATTER_KERNEL void pack_body_contact(Access<const Bodies, const Scratch, const 
   const GrainMix& mix =
       s.model().grains.mixes[static_cast<int>(grain.traits.mixes) * s.model().grains.material_count + model.material];
   const float load = grain_load_of(s, contact.body);
-  at.set(tile.stiffness, grain.mass() * square(grain.traits.rate) / greater(load / full_stiffness_load, 1.0F));
-  at.set(tile.dashpot, 2 * mix.damping * grain.mass() * grain.traits.rate / greater(2 * load, 1.0F));
+  const float h = s.control().params.h;
+  const float rate_squared = square(grain.traits.rate) / greater(load / full_stiffness_load, 1.0F);
+  at.set(tile.stiffness, grain.mass() * rate_squared);
+  at.set(tile.step_squared, rate_squared * square(h));
+  at.set(tile.dashpot, grain.mass() * dashpot_rate(mix.damping, grain.traits.rate, h) / greater(2 * load, 1.0F));
+  at.set(tile.adhesion, mix.adhesion * grain.traits.lever);
+  if (s.model().has_belts != 0) at.set(s.grains().belts[at.tile], belt_of(s, contact.body));
+  at.set(tile.ground_force, vec3(0));
+  at.set(tile.ground_torque, vec3(0));
   at.set(tile.friction, mix.friction);
   at.set(tile.rolling_friction, mix.rolling_friction);
 }
@@ -86,7 +94,7 @@ struct GrainBodyForces {
     const T lever = Lanes<T>::gather(grains, &GrainMotion::traits, at(tile.place)).x;
     const Vector<T> arm = now.arm - now.normal * lever;
     const auto moves = zero < at(tile.moves);
-    const T beyond = -now.gap - greater(at(tile.springs.rest_offset), zero) - T(stiffening_share) * travelled.w;
+    const T beyond = -now.gap - offset_of(at(tile.springs.rest_offset)) - T(stiffening_share) * travelled.w;
     GrainContact<T> contact{.touching = touching,
                             .normal = now.normal,
                             .depth = select(moves, zero, T(wall_stiffening) * greater(beyond, zero)) - now.gap,
@@ -98,7 +106,11 @@ struct GrainBodyForces {
                             .friction = at(tile.friction),
                             .rolling_friction = at(tile.rolling_friction),
                             .rolling_radius = lever,
+                            .adhesion = at(tile.adhesion),
+                            .step_squared = at(tile.step_squared),
+                            .most_forgiven = lever * T(forgiven_share),
                             .push = zero};
+    if (params.belts != 0) contact.velocity -= across(at(s.grains().belts[at.tile]), now.normal);
     if (any(moves)) {
       const Motion* motions = s.solver().motions.data();
       const Vector<T> turning = at.vector(motions, &Motion::angular_velocity, tile.solver_body);
@@ -111,6 +123,11 @@ struct GrainBodyForces {
     const Vector<T> torque = roll(contact, params.h, tile.roll, at);
     records.set(wrenches, &GrainWrench::force, force, select(touching, T(1.0F), zero));
     records.set(wrenches, &GrainWrench::torque, torque + glm::cross(force, now.normal) * lever, zero);
+    const auto grounded = touching && at(tile.moves) == zero;
+    if (any(grounded)) {
+      at.set(tile.ground_force, at(tile.ground_force) - force);
+      at.set(tile.ground_torque, at(tile.ground_torque) + (glm::cross(force, arm + vector_of(travelled)) - torque));
+    }
     if (!any(touching && moves)) return;
 
     GrainWrench on_bodies[Lanes<T>::width];

@@ -16,17 +16,47 @@ struct GrainContact {
   T depth;
   Vector<T> velocity, angular_velocity;
   T stiffness, dashpot, friction, rolling_friction, rolling_radius;
-  T push;  // along the normal; `press` sets it for the other two
+  T adhesion;
+  T step_squared;   // (omega h)^2 of its spring
+  T most_forgiven;  // of the overlap with which a bounce begins
+  T push;           // along the normal; `press` sets it for the other two
 };
 
+/// The dashpot, over the reduced mass, that damps a spring of that rate by that share of critical. It acts on the
+/// velocity of half a substep ago, which makes it as strong as one 1 / sqrt(1 - dashpot x h) times its size.
+template <class T>
+CLATTER_KERNEL T dashpot_rate(const T& damping, const T& rate, float h) {
+  const T step = rate * T(h);
+  const T y = damping * step * (T(1.0F) - T(first_substep_damping) * step);
+  return y * (root(T(1.0F) + y * y) - y) * T(2 / h);
+}
+
+/// A bounce lasts some six substeps, so it would depend on how far into one it began and ended. Therefore the overlap
+/// of its first is forgiven until it has died down, and its last acts for only the share that keeps the energy.
 template <class T>
 CLATTER_KERNEL void press(GrainContact<T>& contact, float h, SpringTile& springs, const Slot<T>& at) {
   const T zero(0.0F);
-  const T rest_offset = clamped(at(springs.rest_offset) - T(separation_speed * h), zero, contact.depth);
-  at.set(springs.rest_offset, select(contact.touching, rest_offset, T(parted)));
-  contact.push = greater(
-      contact.stiffness * (contact.depth - rest_offset) - contact.dashpot * glm::dot(contact.velocity, contact.normal),
-      zero);
+  const T closing = -glm::dot(contact.velocity, contact.normal);
+  const T closed = closing * T(h);
+  const T last = at(springs.rest_offset);
+  T offset = clamped(last - T(separation_speed * h), zero, contact.depth);
+  T stored = offset;
+  if (const auto young = contact.touching && last < zero; any(young)) {
+    const T forgiven =
+        clamped(select(T(parted) < last, -last, lesser(closed, contact.most_forgiven)), zero, contact.depth);
+    const T stored_energy = contact.step_squared * square(contact.depth - forgiven);
+    const auto brisk = T(square(least_grain_bounce * h)) < square(closed) + stored_energy &&
+                       stored_energy * T(lasting_energy_share) < square(closed);
+    offset = select(young && (brisk || T(parted) < last), forgiven, offset);
+    stored = select(young && brisk, greater(-offset, T(parted / 2)), offset);
+  }
+  at.set(springs.rest_offset, select(contact.touching, stored, T(parted)));
+  const T compression = contact.depth - offset;
+  contact.push = greater(contact.stiffness * compression + contact.dashpot * closing, zero);
+  const T before = compression - closed;
+  const T span = contact.step_squared * compression - (closed + closed);
+  if (const auto ends = contact.touching && before < span && closed < zero; any(ends))
+    contact.push = select(ends, contact.push * (before / select(ends, span, T(1.0F))), contact.push);
 }
 
 /// Returns the whole force.
@@ -39,7 +69,7 @@ CLATTER_KERNEL Vector<T> slide(const GrainContact<T>& contact, float h, SpringTi
                                 slip * (contact.dashpot * T(0.5F)), contact.friction * contact.push);
   at.set(springs.stretch,
          select(contact.touching, flushed(sliding.stretch, contact.push * T(faint_force_share)), none));
-  return select(contact.touching, contact.normal * contact.push + sliding.force(), none);
+  return select(contact.touching, contact.normal * (contact.push - contact.adhesion) + sliding.force(), none);
 }
 
 /// Returns the torque against rolling.

@@ -34,7 +34,7 @@ class NeighbourList {
   CLATTER_KERNEL GrainSprings springs(int row) const {
     return {at_(springs_[row].rest_offset), at_(springs_[row].stretch), rolls_ != nullptr ? at_(rolls_[row]) : vec3(0)};
   }
-  CLATTER_KERNEL bool has_parted(int row) const { return at_(springs_[row].rest_offset) < 0; }
+  CLATTER_KERNEL bool has_parted(int row) const { return at_(springs_[row].rest_offset) == parted; }
 
   CLATTER_KERNEL vec4 apart(int row) const {
     return Lanes<float>::apart(&s_.grains().balls[place_], s_.grains().balls.data(), &other(row));

@@ -52,7 +52,8 @@ class GrainPairs {
     const Side own{records.get(motions_ + first_, &GrainMotion::velocity),
                    records.get(motions_ + first_, &GrainMotion::angular_velocity),
                    records.get(motions_ + first_, &GrainMotion::traits)};
-    const Quad<T> own_mix = mix_within(own);
+    Quad<T> own_mix = mix_within(own);
+    own_mix.z = dashpot_rate(own_mix.z, own.rate(), h);
     SpringTile* const springs = s_.grains().springs.data() + *at_(tile_.first_row);
     VectorColumn* const rolls = rolling_springs(s_, *at_(tile_.first_row));
     Vector<T> force(T(0.0F));
@@ -72,7 +73,7 @@ class GrainPairs {
         let_go(springs[row], at_);
         if (rolls != nullptr) at_.set(rolls[row], Vector<T>(T(0.0F)));
       }
-      for (int i = 0; i < count; ++i) meet(contacts[i], own, own_mix, rows[i]);
+      for (int i = 0; i < count; ++i) meet(contacts[i], own, own_mix, rows[i], h);
       for (int i = 0; i < count; ++i) press(contacts[i], h, springs[rows[i]], at_);
       for (int i = 0; i < count; ++i) {
         const Vector<T> more = slide(contacts[i], h, springs[rows[i]], at_);
@@ -130,7 +131,7 @@ class GrainPairs {
   CLATTER_KERNEL Quad<T> mix_within(const Side& own) const {
     if (s_.model().grains.group_count > 1) return mix_between(own, own);
     const GrainMix& mix = s_.model().grains.mixes[s_.grains().groups[0].material];
-    return {T(mix.friction), T(mix.rolling_friction), T(mix.damping), T(0.0F)};
+    return {T(mix.friction), T(mix.rolling_friction), T(mix.damping), T(mix.adhesion)};
   }
 
   /// Of two grains at one point, the later one is pushed up.
@@ -157,25 +158,32 @@ class GrainPairs {
   }
 
   /// Every expression gives the other grain the same bits with the opposite sign, so momentum is kept.
-  CLATTER_KERNEL void meet(GrainContact<T>& contact, const Side& own, const Quad<T>& own_mix, int row) const {
+  /// `own_mix` has a dashpot_rate in place of its damping.
+  CLATTER_KERNEL void meet(GrainContact<T>& contact, const Side& own, const Quad<T>& own_mix, int row, float h) const {
     const int* const index = at_(others_[row]);
     const Side other{Lanes<T>::gather(motions_, &GrainMotion::velocity, index),
                      Lanes<T>::gather(motions_, &GrainMotion::angular_velocity, index),
                      Lanes<T>::gather(motions_, &GrainMotion::traits, index)};
-    Quad<T> mix = own_mix;
-    if (any(own.material() < other.material() || other.material() < own.material())) mix = mix_between(own, other);
     const T mass = own.mass() * other.mass() / (own.mass() + other.mass());
     const T rate = lesser(own.rate(), other.rate());
+    Quad<T> mix = own_mix;
+    if (any(own.material() < other.material() || other.material() < own.material() || rate < own.rate())) {
+      mix = mix_between(own, other);
+      mix.z = dashpot_rate(mix.z, rate, h);
+    }
     const Vector<T> own_spin = vector_of(own.angular_velocity);
     const Vector<T> other_spin = vector_of(other.angular_velocity);
     contact.velocity = (vector_of(own.velocity) - vector_of(other.velocity)) -
                        glm::cross(own_spin * own.lever() + other_spin * other.lever(), contact.normal);
     contact.angular_velocity = own_spin - other_spin;
     contact.stiffness = mass * square(rate);
-    contact.dashpot = (mix.z + mix.z) * mass * rate * lesser(own.dashpot_share(), other.dashpot_share());
+    contact.dashpot = mix.z * mass * lesser(own.dashpot_share(), other.dashpot_share());
     contact.friction = mix.x;
     contact.rolling_friction = mix.y;
     contact.rolling_radius = own.lever() * other.lever() / greater(own.lever() + other.lever(), T(negligible_length));
+    contact.adhesion = mix.w * contact.rolling_radius;
+    contact.step_squared = square(rate * T(h));
+    contact.most_forgiven = contact.rolling_radius * T(4.0F);  // none in a soft body, which bounces by its own springs
   }
 
   Access<Grains> s_;

@@ -121,7 +121,7 @@ CLATTER_KERNEL void place_grain(Access<const Sort, Grains> s, int rank, int plac
   const int index = used ? low_of(s.sort().sorted[rank]) : 0;
   const Grain grain = s.grains().all[index];
   const GrainGroup& group = s.grains().groups[grain.group];
-  const bool live = used && group.gone == 0;
+  const bool live = used && !is_gone(s, index);
   if (used) {
     s.grains().places[index] = s.grains().ranked[rank] = place;
     const dvec3 anchor = anchor_of(s, grain);

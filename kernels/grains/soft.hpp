@@ -7,7 +7,7 @@
 namespace clatter::kernels {
 
 CLATTER_KERNEL bool is_gone(Access<const Grains> s, int grain) {
-  return s.grains().groups[s.grains().all[grain].group].gone != 0;
+  return s.grains().all[grain].gone != 0 || s.grains().groups[s.grains().all[grain].group].gone != 0;
 }
 
 CLATTER_KERNEL const SoftSite& site_of(Access<> s, const GrainGroup& group, int grain) {
@@ -70,8 +70,10 @@ CLATTER_KERNEL Body summed_up(Access<const Bodies, const Grains> s, int index, f
   body.impulse +=
       vec3(velocity) - body.velocity - group.applied * (time + s.control().grains.velocity_time_offset - params.h / 2);
   body.velocity = vec3(velocity);
+  const vec3 before = body.angular_momentum;
   body.angular_momentum =
       vec3(turning - glm::cross(shift, velocity)) * (s.model().bodies[index].mass / s.model().bodies[index].moment);
+  body.angular_impulse += body.angular_momentum - before;
   body.acceleration = vec3(acceleration);
   body.velocity_time_offset = params.h / 2;
   return body;

@@ -34,7 +34,7 @@ CLATTER_KERNEL Sweep sweep_of(Access<const Bodies, const Scan, const Solver> s, 
           .turning = 2 * sine * sweep_radius_of(model),
           .travel = norm(vector_of(motion.shift)) + sine * norm(model.middle),
           .depth = s.awake_dynamic(body) ? model.middle_depth : runaway,
-          .unused = 0};
+          .mode = s.bodies()[body].mode};
 }
 
 /// Takes off the most that PairMotion::moved can have grown by. Returns whether one may have gone through the other.

@@ -20,15 +20,11 @@ struct PatchWorkspace {
 };
 
 CLATTER_KERNEL const Patch& blank_patch(Access<> s, const Pair& pair, PatchWorkspace& workspace) {
-  const ContactMaterial material =
-      material_between(s.model(), s.model().bodies[pair.first].material, s.model().bodies[pair.second].material);
   Patch& patch = workspace.blank;
   patch = {};
   patch.first = pair.first;
   patch.second = pair.second;
-  patch.friction = material.friction;
-  patch.restitution = material.restitution;
-  patch.rolling_friction = material.rolling_friction;
+  set_material(s, patch);
   patch.slop = pair.slop;
   patch.misaligned = heaped;
   return patch;

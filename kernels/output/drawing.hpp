@@ -6,6 +6,7 @@
 #include "kernels/grains/soft.hpp"
 #include "kernels/narrowphase/particle_search.hpp"
 #include "kernels/narrowphase/summaries.hpp"
+#include "kernels/output/exchange.hpp"
 
 namespace clatter::kernels {
 
@@ -62,23 +63,14 @@ struct WriteInstances {
   }
 };
 
-CLATTER_KERNEL StateRow state_row_of(Access<const Bodies, const Output> s, int index) {
-  const Sample now = sample_of(s.bodies()[index], s.model().bodies[index]);
-  if (now.mode == BodyMode::removed) return {};
-  const quat q = quat(now.orientation) * glm::conjugate(s.output().drawing.offsets[index].axes);
-  return {vec3(now.position - s.output().drawing.origin) - rotate(q, s.output().drawing.offsets[index].centre),
-          {q.w, q.x, q.y, q.z},
-          now.velocity,
-          now.angular_velocity,
-          now.impulse * (s.model().bodies[index].mass / frame_time)};
-}
-
 struct WriteStates {
   static constexpr const char* label = "drawing";
   template <class Team>
   CLATTER_KERNEL static void run(Team& team, Access<const Bodies, const Output> s) {
-    team.for_each(s.output().drawing.count,
-                  [&](int body) { static_cast<StateRow*>(s.output().drawing.target)[body] = state_row_of(s, body); });
+    team.for_each(s.output().drawing.count, [&](int body) {
+      static_cast<StateRow*>(s.output().drawing.target)[body] = state_row_of(
+          s.bodies()[body], s.model().bodies[body], s.output().drawing.offsets[body], s.output().drawing.origin);
+    });
   }
 };
 
@@ -208,8 +200,11 @@ struct WriteGrains {
     team.for_each(s.output().drawing.count, [&](int i) {
       const Grain& grain = s.grains().all[i];
       const GrainGroup& group = s.grains().groups[grain.group];
-      Particle particle{
-          vec3(grain.position - s.output().drawing.origin), grain.radius, Particle::loose - grain.group, 0, {0, 0}};
+      Particle particle{vec3(grain.position - s.output().drawing.origin),
+                        grain.gone != 0 ? 0 : grain.radius,
+                        Particle::loose - (grain.group - group.after_lead),
+                        0,
+                        {0, 0}};
       if (group.body != no_index) {
         particle.body = group.body;
         if (group.gone != 0 || s.bodies()[group.body].mode == BodyMode::removed) particle.radius = 0;

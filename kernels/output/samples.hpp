@@ -22,9 +22,12 @@ CLATTER_KERNEL Body current_body(Access<const Bodies, const Scan, const Solver, 
   body.angular_momentum = at(tile.angular_momentum);
   body.acceleration = at(tile.acceleration);
   body.angular_momentum_rate = at(tile.angular_momentum_rate);
-  body.impulse = s.kinematic(index)
-                     ? at(tile.impulse) + s.impacts().kinematic_impulses[s.model().bodies[index].track].value()
-                     : at(tile.impulse);
+  body.impulse = at(tile.impulse);
+  body.angular_impulse = at(tile.angular_impulse);
+  if (s.kinematic(index)) {
+    body.impulse += s.impacts().reactions[index].linear.value() / s.model().bodies[index].mass;
+    body.angular_impulse += s.impacts().reactions[index].angular.value() / s.model().bodies[index].moment;
+  }
   body.velocity_time_offset = at(tile.velocity_time_offset);
   return body;
 }
@@ -41,6 +44,7 @@ CLATTER_KERNEL Sample blend(const Sample& from, const Sample& to, double share) 
           .velocity = mix(from.velocity, to.velocity),
           .angular_velocity = mix(from.angular_velocity, to.angular_velocity),
           .impulse = mix(from.impulse, to.impulse),
+          .angular_impulse = mix(from.angular_impulse, to.angular_impulse),
           .mode = to.mode};
 }
 

@@ -16,6 +16,15 @@ template <class Visit>
 CLATTER_KERNEL void for_actions_of(Access<> s, int body, Visit visit) {
   int i = partition_point(s.model().action_count, [&](int k) { return s.model().actions[k].body < body; });
   for (; i < s.model().action_count && s.model().actions[i].body == body; ++i) visit(s.model().actions[i]);
+  if (s.model().commands.start == nullptr) return;
+  const Command& command = s.model().commands[body];
+  for (const ActionKind kind : {ActionKind::force, ActionKind::torque, ActionKind::grip}) {
+    const bool servo = kind == ActionKind::grip;
+    const vec3 load = kind == ActionKind::force ? command.force : command.torque;
+    if ((servo ? command.max_force + command.max_torque : load) == vec3(0)) continue;
+    visit(Action{0, runaway, body, kind, servo ? command.velocity : load, vec3(0), unlimited, 0,
+                 command.angular_velocity, unlimited, command.max_force, command.max_torque});
+  }
 }
 
 /// Carries out removals, wakes what is acted on, and returns the speed that a pull will give the body.

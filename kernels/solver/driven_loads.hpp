@@ -20,7 +20,7 @@ CLATTER_KERNEL float press_of(const Action& action, const vec3& inwards, float g
 /// What is asked for ahead of time, where an action drives one body against another. A servo's force is known only if
 /// the other cannot give way; otherwise it comes on no faster than the servo moves.
 CLATTER_KERNEL float substeps_for_press(Access<const Bodies, const Scratch> s, const ContactSummary& contact) {
-  if (s.model().action_count == 0 || contact.points == 0) return 0;
+  if (!has_actions(s.model()) || contact.points == 0) return 0;
   float force = 0;
   for (const bool first : {true, false}) {
     const bool yields = s.dynamic(first ? contact.second : contact.first);
@@ -51,7 +51,7 @@ CLATTER_KERNEL vec3 driving_force(Access<const Bodies, const Scratch, const Grid
 /// A force, or a servo near its limit, bears on what it presses as a weight does. Any other force may be that of a jam.
 CLATTER_KERNEL float driven_burden(Access<const Bodies, const Scratch, const Grid, const Scan, const Contacts> s,
                                    int body) {
-  if (s.model().action_count == 0) return 0;
+  if (!has_actions(s.model())) return 0;
   const vec3 force = driving_force(s, body);
   const float size = norm(force);
   float limit = 0;
@@ -75,7 +75,7 @@ template <class Team>
 CLATTER_KERNEL void sum_driven_sag(
     Team& team, Access<Control, const Bodies, const Scratch, const Grid, const Scan, const Contacts> s,
     int contact_count) {
-  if (s.model().action_count == 0) return;
+  if (!has_actions(s.model())) return;
   Control& control = s.control();
   for_bodies(team, s.group(), [&](int body) {
     if (const float force = norm(driving_force(s, body)); force > 0) atomic_max(control.driving_force, bits_of(force));

@@ -89,18 +89,14 @@ struct ImpactBody {
   }
 
   /// Changes the velocities at `time`, and moves the body so that the whole substep's drift ends where it should.
-  CLATTER_KERNEL void receive(Access<Impacts> s, const vec3& impulse, unsigned held, float time) {
-    if (!dynamic && index != 0) {
-      const BodyModel& model = s.model().bodies[*at(tile.body)];
-      s.impacts().kinematic_impulses[model.track].add(impulse / model.mass);
-    }
+  CLATTER_KERNEL void receive(const vec3& impulse, unsigned held, float time) {
     if (!dynamic) return;
     const vec3 change = velocity_change(impulse, held);
     const vec3 turning = turning_change(impulse, held);
     body.velocity += change;
     body.angular_momentum += held / 8 == 0 ? glm::cross(arm, impulse) * at(tile.inverse_moment)
                                            : body.axes * ((turning * body.axes) * at(tile.inertia));
-    at.set(tile.impulse, at(tile.impulse) + impulse * at(tile.inverse_mass));
+
     if (ahead != vec3(0)) body.turn = turned(body.turn, ahead);
     rewind(change, ahead != vec3(0) ? angular_velocity(body.angular_momentum) : turning, time);
   }

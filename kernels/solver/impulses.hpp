@@ -1,6 +1,7 @@
 // The impulses of one impact, or of several that happen at once: Newton restitution and Coulomb friction.
 #pragma once
 
+#include "kernels/narrowphase/materials.hpp"
 #include "kernels/narrowphase/summaries.hpp"
 #include "kernels/solver/impact_body.hpp"
 
@@ -88,12 +89,14 @@ CLATTER_CALLED void prepare_impact(ImpulseData s, const SubstepParams& params, i
   const auto falling = static_cast<float>(static_cast<int>(own.dynamic) - static_cast<int>(field.dynamic));
   impact.velocity =
       own.point_velocity() - field.point_velocity() + s.model().gravity * (falling * (impact.time - params.h / 2));
+  if (params.belts != 0) impact.velocity += across(belt_of(s, s.contacts().summaries[contact]), impact.normal);
   const float restitution = s.contacts().summaries[contact].restitution;
   const float change = greater(-glm::dot(impact.velocity, impact.normal), 0.0F) * (1 + restitution);
   const auto hold = [&](const ImpactBody& side, const ImpactBody& other, float sign) {
     if (!side.dynamic) return;
     ImpactSlot& slot = s.impacts().slots[side.index];
     slot.velocity_change = slot.turning_change = vec3(0);
+    slot.is_propped = 0;
     const bool yields = other.dynamic && !other.is_gripped();
     slot.held &=
         yields && side.is_gripped() ? side.held_against(change / other.at(other.tile.inverse_mass), params.h) : 0;
@@ -103,6 +106,7 @@ CLATTER_CALLED void prepare_impact(ImpulseData s, const SubstepParams& params, i
     const vec3 against_backing = (slot.backing_velocity - other.point_velocity()) * sign;
     if (glm::dot(against_backing, impact.normal) > -impact.speed / 2) return;
     slot.held = all_held;
+    slot.is_propped = 1;
     impact.velocity = against_backing;
   };
   hold(own, field, 1);
@@ -156,6 +160,21 @@ CLATTER_CALLED float solve_impact(ImpulseData s, int contact, bool alone) {
   return norm(impact.response * (added / impact.mass));
 }
 
+/// Counts an impulse towards the contact force of the body on that side, or of the one that it stands in for.
+CLATTER_KERNEL void book_impulse(ImpulseData s, const ImpactBody& side, int body, const vec3& impulse) {
+  const vec3 moment = glm::cross(side.arm, impulse);
+  if (!side.dynamic) {
+    s.impacts().reactions[body].add(impulse, moment);
+  } else if (const ImpactSlot& slot = s.impacts().slots[side.index]; slot.is_propped != 0) {
+    const vec3 between = vec3(s.bodies()[body].position - s.bodies()[slot.backer].position) + side.body.shift;
+    s.impacts().reactions[slot.backer].add(impulse, moment + glm::cross(between, impulse));
+  } else {
+    SolverBodyTile& tile = side.tile;
+    side.at.set(tile.impulse, side.at(tile.impulse) + impulse * side.at(tile.inverse_mass));
+    side.at.set(tile.angular_impulse, side.at(tile.angular_impulse) + moment * side.at(tile.inverse_moment));
+  }
+}
+
 CLATTER_CALLED void apply_impact(ImpulseData s, const SubstepParams& params, int substep, int contact, float share,
                                  float time) {
   const Impact& impact = s.impacts().found[contact];
@@ -163,18 +182,23 @@ CLATTER_CALLED void apply_impact(ImpulseData s, const SubstepParams& params, int
   const vec3 impulse = impact.impulse * share;
   if (s.group().log_capacity > 0)
     log_impact(s, params, substep, contact, impact, own.body.shift + own.body.velocity * time, impulse);
-  const auto back = [&](const ImpactBody& side, const ImpactBody& other, const vec3& direction) {
+  const int owner = owner_of(s.contacts().summaries[contact]);
+  const int field_body = field_of(s.contacts().summaries[contact]);
+  book_impulse(s, own, owner, impulse);
+  book_impulse(s, field, field_body, -impulse);
+  const auto back = [&](const ImpactBody& side, const ImpactBody& other, int other_body, const vec3& direction) {
     if (!side.dynamic) return;
     ImpactSlot& slot = s.impacts().slots[side.index];
     if (slot.substep != substep) slot.backing = vec3(0);
     if (other.dynamic && !is_backed(s, other, substep, direction)) return;
     slot.backing = direction;
+    slot.backer = other.dynamic ? s.impacts().slots[other.index].backer : other_body;
     slot.backing_velocity = other.dynamic ? s.impacts().slots[other.index].backing_velocity : other.point_velocity();
   };
-  back(own, field, -impact.normal);
-  back(field, own, impact.normal);
-  own.receive(s, impulse, held_of(s, own), time);
-  field.receive(s, -impulse, held_of(s, field), time);
+  back(own, field, field_body, -impact.normal);
+  back(field, own, owner, impact.normal);
+  own.receive(impulse, held_of(s, own), time);
+  field.receive(-impulse, held_of(s, field), time);
   own.store(s, substep, time);
   field.store(s, substep, time);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/data/access.hpp"
+#include "kernels/narrowphase/materials.hpp"
 
 namespace clatter::kernels {
 
@@ -57,10 +58,14 @@ CLATTER_KERNEL void count_quiet_frames(Access<Control, Bodies, Scratch> s, int i
   if (body.quiet_frames == quiet_frames_to_sleep) atomic_store(s.control().any_quiet, 1);
 }
 
-/// Only a contact that carries a force grounds an island.
+/// Only a contact that carries a force grounds an island. A conveyor keeps it awake.
 CLATTER_KERNEL void ground(Access<const Bodies, Scratch> s, const ContactSummary& contact) {
-  if (s.awake(contact.first) == s.awake(contact.second) || contact.compression == 0) return;
-  atomic_store(s.scratch()[find_root(s, s.awake(contact.first) ? contact.first : contact.second)].grounded, 1);
+  if (contact.compression == 0) return;
+  const bool grounds = s.awake(contact.first) != s.awake(contact.second);
+  const bool runs = belt_of(s, contact) != vec3(0);
+  if (!grounds && !runs) return;
+  BodyScratch& island = s.scratch()[find_root(s, s.awake(contact.first) ? contact.first : contact.second)];
+  atomic_store(runs ? island.stays_awake : island.grounded, 1);
 }
 
 CLATTER_KERNEL void fall_asleep(Access<Bodies, Scratch> s, int index) {

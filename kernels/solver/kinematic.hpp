@@ -62,9 +62,11 @@ CLATTER_CALLED void steer(Access<const Bodies, const Scan, Solver> s, float h, d
   const int solver_body = solver_index(s, track.body);
   const Slot<float> at(solver_body);
   SolverBodyTile& tile = s.solver().bodies[at.tile];
-  vec3 force(0);
-  for (int i = *at(tile.first_wrench); i < *at(tile.last_wrench); ++i) force += vector_of(s.solver().wrenches[i].force);
-  at.set(tile.impulse, at(tile.impulse) + force * (h / s.model().bodies[track.body].mass));
+  const std::array<vec4, 2> sums = Lanes<float>::sum(s.solver().wrenches.data(), &Wrench::force, &Wrench::torque,
+                                                     at(tile.first_wrench), at(tile.last_wrench));
+  const BodyModel& model = s.model().bodies[track.body];
+  at.set(tile.impulse, at(tile.impulse) + vec3(sums[0]) * (h / model.mass));
+  at.set(tile.angular_impulse, at(tile.angular_impulse) + vec3(sums[1]) * (h / model.moment));
   if (track.count == 0) return;
 
   const Body& body = s.bodies()[track.body];

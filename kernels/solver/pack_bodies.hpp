@@ -22,6 +22,7 @@ CLATTER_KERNEL void write_solver_body(Access<Solver, Impacts> s, int index, cons
   at.set(tile.acceleration, body.acceleration);
   at.set(tile.angular_momentum_rate, body.angular_momentum_rate);
   at.set(tile.impulse, body.impulse);
+  at.set(tile.angular_impulse, body.angular_impulse);
   at.set(tile.velocity_time_offset, body.velocity_time_offset);
   at.set(tile.pull_limit, lesser(applied.max_force * inverse_mass, square(runaway)));
   at.set(tile.pull_speed, pull_speed);
@@ -61,7 +62,7 @@ CLATTER_KERNEL void pack_body(
     Access<const Bodies, const Scratch, const Grid, const Scan, Contacts, Solver, Impacts, Grains> s, int body) {
   const int index = solver_index(s, body);
   write_solver_body(s, index, s.bodies()[body], s.model().bodies[body], applied_to(s, body), !s.kinematic(body));
-  if (s.kinematic(body)) s.impacts().kinematic_impulses[s.model().bodies[body].track] = {};
+  if (s.kinematic(body)) s.impacts().reactions[body] = {};
   const Slot<float> at(index);
   SolverBodyTile& tile = s.solver().bodies[at.tile];
   int wrench = wrench_index(s, body);

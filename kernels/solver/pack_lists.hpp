@@ -3,6 +3,7 @@
 
 #include "kernels/narrowphase/particle_search.hpp"
 #include "kernels/solver/pack_probes.hpp"
+#include "kernels/solver/reactions.hpp"
 #include "kernels/solver/springs.hpp"
 #include "kernels/solver/stiffness.hpp"
 
@@ -16,7 +17,7 @@ struct ListLanes {
   mat3 axes{1};
   vec3 arm[2] = {vec3(0), vec3(0)};
   BoxField<float> box{vec3(0), vec3(0)};
-  vec3 relevant{1};
+  vec3 relevant{1}, belt{0};
   float sweep_radius = 0, skin = runaway, friction = 0, relaxation = 0, slop = 0, softening = 1;
   float fade = 1;
 };
@@ -57,6 +58,8 @@ CLATTER_KERNEL void write_list(Access<const Scan, const Contacts, Solver> s, int
   at.set(tile.claimed, list.claimed);
 
   at.set(tile.fade, lanes.fade);
+  at.set(tile.ground, begin_reaction(s, number, lanes.solver_body));
+  at.set(tile.belt, lanes.belt);
 
   at.set(tile.shift, vec3(0));
   at.set(tile.turn, vec3(0));
@@ -87,6 +90,7 @@ CLATTER_KERNEL void pack_list(Access<const Bodies, const Scratch, const Scan, Pa
   const RelativePose pose(owner, field);
   lanes.field_orientation = quat(field.orientation);
   lanes.axes = pose.axes();
+  lanes.belt = rotate(reversed(lanes.field_orientation), belt_of(s, summary));
   lanes.arm[0] = rotate(quat(owner.orientation), list.origin);
   lanes.arm[1] = vec3(owner.position - field.position) + lanes.arm[0];
   lanes.box = box_from(field_model, pose.apply(list.origin));

@@ -1,7 +1,9 @@
 // Copies an active patch into its tile for the substep loop, and its springs back.
 #pragma once
 
+#include "kernels/narrowphase/materials.hpp"
 #include "kernels/solver/patch_forces.hpp"
+#include "kernels/solver/reactions.hpp"
 #include "kernels/solver/springs.hpp"
 #include "kernels/solver/stiffness.hpp"
 
@@ -10,7 +12,7 @@ namespace clatter::kernels {
 /// What is left out makes a patch that does nothing, as those that fill up the last tile must.
 struct PatchLanes {
   int solver_body[2] = {0, 0};
-  vec3 normal{0}, between{0}, edge{0};
+  vec3 normal{0}, between{0}, edge{0}, belt{0};
   PatchKind kind = PatchKind::flat;
   int count = 0;
   vec3 arm[patch_points];
@@ -36,6 +38,8 @@ CLATTER_KERNEL void write_patch(Access<const Scan, const Contacts, Solver> s, in
   at.set(tile.normal, lanes.normal);
   at.set(tile.between, lanes.between);
   at.set(tile.edge, lanes.edge);
+  at.set(tile.ground, begin_reaction(s, index, lanes.solver_body));
+  at.set(tile.belt, lanes.belt);
   at.set(tile.relaxation, lanes.relaxation);
   at.set(tile.lever_share, lanes.lever_share);
   at.set(tile.radius, lanes.radius);
@@ -127,6 +131,7 @@ CLATTER_KERNEL void pack_patch(Access<const Bodies, const Scratch, const Scan, P
   lanes.lever_share = lever_share_of(s, summary);
   lanes.between = vec3(owner.position - field.position);
   lanes.count = patch.count;
+  lanes.belt = belt_of(s, summary);
   lanes.relaxation = relaxation_of(s.model().bodies[patch.first].size, params.h);
   lanes.radius = patch.radius;
   if (patch.bend != vec3(0)) {

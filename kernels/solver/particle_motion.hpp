@@ -3,6 +3,7 @@
 
 #include "kernels/data/access.hpp"
 #include "kernels/solver/probe_forces.hpp"
+#include "kernels/solver/reactions.hpp"
 
 namespace clatter::kernels {
 
@@ -86,7 +87,8 @@ struct PlaceLists {
     for (int k = 0; k < 3; ++k) at.set(tile.axes[k], now.axes[k]);
     at.set(tile.low, at(tile.first_low) - now.shift);
     at.set(tile.high, at(tile.first_high) - now.shift);
-    at.set(tile.motion, lagging_velocity(params, now.velocity, now.whirl) * T(params.h));
+    const Vector<T> velocity = lagging_velocity(params, now.velocity, now.whirl);
+    at.set(tile.motion, (params.belts != 0 ? velocity + at(tile.belt) : velocity) * T(params.h));
     at.set(tile.angular_motion, now.angular_velocity * T(params.h));
     for (int side = 0; side < 2; ++side) at.set(tile.arm[side], now.arm[side]);
     at.set(tile.orientation, Vector<T>(now.orientation.x, now.orientation.y, now.orientation.z));
@@ -118,8 +120,8 @@ struct ListWrenches {
     const T stiffness = at(tile.stiffness) / claimed;
     const Vector<T> force = rotate(orientation, at(tile.force) * stiffness);
     const Vector<T> torque = rotate(orientation, at(tile.torque) * stiffness);
-    at.put(s.solver().wrenches.data(), tile.wrench[0], force, glm::cross(at(tile.arm[0]), force) + torque);
-    at.put(s.solver().wrenches.data(), tile.wrench[1], -force, glm::cross(force, at(tile.arm[1])) - torque);
+    put_wrench(s, tile, at, 0, force, glm::cross(at(tile.arm[0]), force) + torque);
+    put_wrench(s, tile, at, 1, -force, glm::cross(force, at(tile.arm[1])) - torque);
   }
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/solver/friction.hpp"
+#include "kernels/solver/reactions.hpp"
 #include "kernels/solver/springs.hpp"
 
 namespace clatter::kernels {
@@ -124,9 +125,10 @@ struct Forces {
     const Vector<T> field_angular_velocity = at.vector(motions, &Motion::angular_velocity, patch.solver_body[1]);
     const Vector<T> passing = at.vector(motions, &Motion::velocity, patch.solver_body[0]) -
                               at.vector(motions, &Motion::velocity, patch.solver_body[1]);
-    const Vector<T> velocity = lagging_velocity(
+    Vector<T> velocity = lagging_velocity(
         params, passing + (glm::cross(own_angular_velocity, own_arm) - glm::cross(field_angular_velocity, field_arm)),
         glm::cross(field_angular_velocity, passing));
+    if (params.belts != 0) velocity += at(patch.belt);
     const Vector<T> angular_velocity = own_angular_velocity - field_angular_velocity;
 
     // Sliding and twisting share one limit, an ellipsoid (Howe and Cutkosky 1996).
@@ -165,8 +167,8 @@ struct Forces {
     const T stiffness = at(patch.stiffness);
     const Vector<T> force = (now.normal * pressure.total + drag * scale) * stiffness;
     torque *= stiffness;
-    at.put(s.solver().wrenches.data(), patch.wrench[0], force, glm::cross(own_arm, force) + torque);
-    at.put(s.solver().wrenches.data(), patch.wrench[1], -force, glm::cross(force, field_arm) - torque);
+    put_wrench(s, patch, at, 0, force, glm::cross(own_arm, force) + torque);
+    put_wrench(s, patch, at, 1, -force, glm::cross(force, field_arm) - torque);
   }
 };
 

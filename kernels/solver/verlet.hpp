@@ -57,6 +57,7 @@ CLATTER_KERNEL void kick(Access<Solver> s, const SubstepParams& params, SolverBo
                                                     at(tile.first_wrench), at(tile.last_wrench));
   const Vector<T> contact = Vector<T>(sums[0].x, sums[0].y, sums[0].z) * at(tile.inverse_mass);
   Vector<T> torque(sums[1].x, sums[1].y, sums[1].z);
+  at.set(tile.angular_impulse, at(tile.angular_impulse) + torque * (at(tile.inverse_moment) * T(params.h)));
   Vector<T> acceleration = contact + at(tile.applied);
   const T time = at(tile.velocity_time_offset) + T(params.h / 2);  // h, unless the body is new or h has changed
 

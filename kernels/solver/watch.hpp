@@ -138,7 +138,7 @@ CLATTER_KERNEL void count_body_energy(Access<Control, const Bodies> s, int index
 /// A grain is reported as the number of bodies plus the number of its group.
 CLATTER_KERNEL void count_grain_energy(Access<Control, const Grains> s, int index) {
   const Grain& grain = s.grains().all[index];
-  if (s.grains().groups[grain.group].gone != 0) return;
+  if (grain.gone != 0 || s.grains().groups[grain.group].gone != 0) return;
   const double kinetic = glm::dot(grain.velocity, grain.velocity) / 2 +
                          glm::dot(grain.angular_velocity, grain.angular_velocity) * square(grain.radius) / 5;
   count_energy(s, grain.mass, kinetic, grain.position, 2 * grain.radius, s.group().body_count + grain.group);

@@ -12,7 +12,10 @@ namespace clatter::kernels {
 CLATTER_KERNEL void measure_speed(Access<Control, Bodies, Scratch> s, int index) {
   Body& body = s.bodies()[index];
   const BodyModel& model = s.model().bodies[index];
-  if (s.control().substep == 0) body.impulse = vec3(0);
+  if (s.control().substep == 0 && body.mode != BodyMode::fixed) body.impulse = body.angular_impulse = vec3(0);
+  if (body.edited != 0 && body.mode == BodyMode::asleep) request_wake(s, index);
+  if (s.model().has_belts != 0 && model.belt != vec3(0) && is_solid(body.mode))
+    note_work(s.control(), s.model().grains.cluster_count > 0);
   const float pull = start_actions(s, index) + path_speed(s, index, s.group().frame);
   // When a collision step starts again, the pairs may no longer be those that its neighbours' speeds came from.
   const unsigned neighbour_speed =
@@ -40,14 +43,19 @@ CLATTER_KERNEL void measure_speed(Access<Control, Bodies, Scratch> s, int index)
   atomic_max(s.control().required_substeps, bits_of(substeps_for_speed(model, speed, angular_velocity)));
 }
 
-/// Whatever slept against a body that has gone must find out whether it still stands.
-CLATTER_KERNEL void wake_neighbours(Access<Control, Bodies, const Pairs> s, int index) {
+/// Whatever slept against a body that has gone or been edited must find out whether it still stands.
+CLATTER_KERNEL void wake_neighbours(Access<Control, Bodies, Pairs> s, int index) {
   const Pair& pair = s.pairs()[index];
-  const bool first_gone = s.bodies()[pair.first].mode == BodyMode::removed;
-  const int left = first_gone ? pair.second : pair.first;
-  if (s.bodies()[left].mode != BodyMode::asleep || !(first_gone || s.bodies()[pair.second].mode == BodyMode::removed))
-    return;
-  for_contacts_of_pair(s, index, [&](const ContactSummary& /*contact*/) { request_wake(s, left); });
+  const auto changed = [&](int body) {
+    return s.bodies()[body].mode == BodyMode::removed || s.bodies()[body].edited != 0;
+  };
+  if (!changed(pair.first) && !changed(pair.second)) return;
+  const bool edited = s.bodies()[pair.first].edited + s.bodies()[pair.second].edited != 0;
+  for (int k = 0; edited && k < pair.patch_count; ++k) set_material(s, s.pool()[pair.first_patch + k]);
+  for (const int body : {pair.first, pair.second}) {
+    if (s.bodies()[body].mode == BodyMode::asleep)
+      for_contacts_of_pair(s, index, [&](const ContactSummary& /*contact*/) { request_wake(s, body); });
+  }
 }
 
 /// A frame in which everything sleeps and nothing is due. It looks at no pair, and takes no substep.
@@ -71,7 +79,7 @@ CLATTER_KERNEL void sleep_through_frame(Team& team, Access<Control, Bodies, Outp
 struct BeginCollisionStep {
   static constexpr const char* label = "bounds";
   template <class Team>
-  CLATTER_KERNEL static void run(Team& team, Access<Control, Bodies, Scratch, Grid, Sort, const Pairs, Output> s) {
+  CLATTER_KERNEL static void run(Team& team, Access<Control, Bodies, Scratch, Grid, Sort, Pairs, Output> s) {
     Control& control = s.control();
     if (team.read(control.halted) != 0) return;
     team.once([&] {

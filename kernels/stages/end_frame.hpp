@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/solver/islands.hpp"
+#include "kernels/solver/reactions.hpp"
 
 namespace clatter::kernels {
 
@@ -22,14 +23,16 @@ CLATTER_KERNEL void note_whereabouts(Whereabouts& whereabouts, const Body& body,
 struct EndFrame {
   static constexpr const char* label = "islands";
   template <class Team>
-  CLATTER_KERNEL static void run(Team& team, Access<Control, Bodies, Scratch, const Contacts, Output> s) {
+  CLATTER_KERNEL static void run(Team& team,
+                                 Access<Control, Bodies, Scratch, const Contacts, const Impacts, Output> s) {
     if (team.read(s.control().finished) == 0) return;
     const bool slept_through = team.read(s.control().substep) == 0;
     if (s.model().sleep != 0 && !slept_through) put_islands_to_sleep(team, s);
-    if (s.model().grains.count > 0 || (slept_through && s.output().places.start == nullptr)) return;
+    if (slept_through && s.output().places.start == nullptr) return;
     team.once([&] { s.control().whereabouts = {}; });
     for_bodies(team, s.group(), [&](int index) {
-      const Body& body = s.bodies()[index];
+      Body& body = s.bodies()[index];
+      if (body.mode == BodyMode::fixed && !slept_through) report_reaction(s.impacts().reactions[index], body);
       if (is_moving(body.mode)) note_whereabouts(s.control().whereabouts, body, s.model().bodies[index]);
       if (s.output().places.start != nullptr && s.output().places[index] != no_index)
         s.output().world_bodies[s.output().places[index]] = body;

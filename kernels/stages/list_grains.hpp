@@ -15,6 +15,7 @@ CLATTER_KERNEL void drive_group(Access<Control, const Bodies, Grains> s, int ind
   if (group.gone != gone || control.stale != 0 || control.rolls != s.model().grains.rolls)
     atomic_store(control.neighbours_hold, 0);
   if (index > 0) return;
+  if (s.model().grains.sticks != 0) note_work(s.control(), false);  // the watch does not count what cohesion holds
   control.kept_found = control.neighbours_found = control.body_contacts_found = 0;
   control.top_shift = 0;
   clear_measures(control.grid);

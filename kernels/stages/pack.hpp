@@ -28,7 +28,8 @@ CLATTER_KERNEL SubstepParams substep_params_of(Access<const Scan> s) {
           .flat_lists = s.model().particles.enabled != 0 ? contact_index(s, 2 * control.pair_count) - patches : 0,
           .probe_lists = s.model().probes.enabled != 0
                              ? contact_index(s, 4 * control.pair_count) - contact_index(s, 3 * control.pair_count)
-                             : 0};
+                             : 0,
+          .belts = s.model().has_belts};
 }
 
 CLATTER_KERNEL void weigh_contacts(Access<const Bodies, Scratch, const Grid, const Scan, const Contacts> s, int body) {
@@ -45,7 +46,9 @@ CLATTER_KERNEL void pack_tiles(Team& team, PackData s, const SubstepParams param
     const int spare = params.bodies + (i - s.group().body_count) - 1;
     if (i == s.group().body_count) pack_still_body(s, 0);
     if (i > s.group().body_count && spare < tiles_for(params.bodies) * tile_width) pack_still_body(s, spare);
-    if (i < s.group().body_count && s.awake(i)) pack_body(s, i);
+    if (i >= s.group().body_count) return;
+    if (s.awake(i)) pack_body(s, i);
+    if (params.first == 0 && s.bodies()[i].mode == BodyMode::fixed) s.impacts().reactions[i] = {};
   });
   const auto fetch = [&](int i) {
     if (i < params.patches) fetch_patch(s, i);

@@ -17,16 +17,21 @@ __all__ = [
     "BinDef",
     "BodyDef",
     "Box",
+    "Camera",
     "Capsule",
     "Clump",
     "CompoundPart",
     "Cylinder",
+    "DatasetDef",
+    "DatasetObject",
+    "EmitterDef",
     "EventDef",
     "FillDef",
     "Force",
     "Grains",
     "GrainsDef",
     "Grip",
+    "LightDef",
     "MaterialDef",
     "Mesh",
     "PairDef",
@@ -38,6 +43,7 @@ __all__ = [
     "Scene",
     "Servo",
     "Shape",
+    "SinkDef",
     "Sphere",
     "TableDef",
     "Torque",
@@ -151,6 +157,8 @@ class MaterialDef(Picklable):
     friction: float = 0.5
     restitution: float = 0
     rolling_friction: float = 0
+    cohesion: float = 0
+    """Work of adhesion in J/m^2, for grains alone."""
 
 
 @dataclass(slots=True)
@@ -162,6 +170,7 @@ class PairDef(Picklable):
     friction: float | None = None
     restitution: float | None = None
     rolling_friction: float | None = None
+    cohesion: float | None = None
 
 
 @dataclass(slots=True)
@@ -207,6 +216,8 @@ class BodyDef(Picklable):
     centre_of_mass: ArrayLike | None = None
     inertia_products: ArrayLike = _ZERO
     """ixy, ixz and iyz, as in URDF."""
+    surface_velocity: ArrayLike = _ZERO
+    """Makes it a conveyor. It is in the shape's own axes."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -217,6 +228,9 @@ class PlaneDef(Picklable):
     material: str = ""
     drawn_size: ArrayLike = _ZERO
     group: str = "default"
+    surface_velocity: ArrayLike = _ZERO
+    """Makes it a conveyor. It is in the world's axes."""
+    colour: ArrayLike | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -287,6 +301,65 @@ class FillDef(Picklable):
     speed: float = 0
     spin: float = 0
     grains: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class EmitterDef(Picklable):
+    """Makes grains at a steady rate, at random places in a box that are clear of everything else."""
+
+    min: ArrayLike
+    max: ArrayLike
+    rate: float
+    """In kg/s."""
+    radius: float
+    name: str = ""
+    spread: float = 0
+    """Radii lie evenly within this share of `radius`."""
+    velocity: ArrayLike = _ZERO
+    speed: float = 0
+    """The most that is added to the velocity at random."""
+    material: str = ""
+    time: float = 0
+    duration: float = inf
+
+
+@dataclass(slots=True, kw_only=True)
+class SinkDef(Picklable):
+    """A box that removes the loose grains whose centres come into it, and counts them."""
+
+    min: ArrayLike
+    max: ArrayLike
+    name: str = ""
+
+
+@dataclass(slots=True)
+class Camera(Picklable):
+    """A pinhole camera."""
+
+    position: ArrayLike
+    target: ArrayLike = _ZERO
+    fov: float = 45
+    """The vertical field of view, in degrees."""
+    width: int = 640
+    height: int = 480
+    up: ArrayLike | None = None
+    """By default against gravity."""
+    fx: float | None = None
+    """In pixels, as are the next three. A focal length replaces `fov`."""
+    fy: float | None = None
+    cx: float | None = None
+    cy: float | None = None
+    name: str = ""
+
+
+@dataclass(slots=True, kw_only=True)
+class LightDef(Picklable):
+    """With a direction it is a sun, with a position a lamp, and with neither the light from all around."""
+
+    direction: ArrayLike | None = None
+    position: ArrayLike | None = None
+    colour: ArrayLike = (1.0, 1.0, 1.0)
+    intensity: float = 1
 
 
 @dataclass(slots=True)
@@ -362,3 +435,25 @@ class Scene(Picklable):
     view: ViewDef = field(default_factory=ViewDef)
     warnings: list[str] = field(default_factory=list)
     """What the reader found doubtful."""
+    emitters: list[EmitterDef] = field(default_factory=list)
+    sinks: list[SinkDef] = field(default_factory=list)
+    cameras: list[Camera] = field(default_factory=list)
+    lights: list[LightDef] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class DatasetObject(Picklable):
+    name: str
+    """Of its category."""
+    mesh: Mesh
+
+
+@dataclass(slots=True)
+class DatasetDef(Picklable):
+    objects: list[DatasetObject]
+    scene: Scene = field(default_factory=Scene)
+    """What they are dropped into; if it has nothing to land on, a floor. It has the seed too."""
+    scenes: int = 10
+    views: int = 10
+    count: int = 8
+    """Of objects in each scene."""

@@ -32,6 +32,8 @@ class BodyState(Picklable):
     contact_force: Floats
     """The mean over the last step, impacts included."""
     asleep: bool
+    contact_torque: Floats = field(default_factory=lambda: np.full(3, np.nan))
+    """Likewise, about the centre of mass or the point of a plane. It is NaN in a pickle that lacks it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,7 @@ class States(Picklable):
     angular_velocity: Floats
     contact_force: Floats
     asleep: NDArray[np.bool_]
+    contact_torque: Floats = field(default_factory=lambda: np.full(3, np.nan))
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,12 +102,55 @@ class RayHit(Picklable):
     normal: Floats
 
 
+@dataclass(frozen=True, eq=False)
+class RayHits(Picklable):
+    """Arrays of the rays' own shape, with a last axis of 3 for vectors."""
+
+    ids: NDArray[np.int32]
+    """BodyId.index; -1 for a miss, and for a loose grain."""
+    distance: Floats
+    """Infinite for a miss, whose point is NaN and whose normal is zero."""
+    point: Floats
+    normal: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Capture(Picklable):
+    """A picture with its ground truth, in rows from the top.
+
+    The matrices are OpenCV's: the camera looks along +z, x runs right and y down, and the middle of the top left pixel
+    is (0, 0).
+    """
+
+    rgb: NDArray[np.uint8]
+    depth: NDArray[np.float32]
+    """Metres along the camera's axis; infinite where there is nothing."""
+    ids: NDArray[np.int32]
+    """BodyId.index; -1 for nothing, and for loose grains."""
+    normals: NDArray[np.float32]
+    """In the world's axes."""
+    intrinsics: Floats
+    """3 x 3."""
+    extrinsics: Floats
+    """4 x 4, from the world to the camera."""
+
+
+@dataclass(frozen=True)
+class Flow(Picklable):
+    """What an emitter has made, or a sink has taken, since the world was made."""
+
+    name: str
+    is_sink: bool
+    count: int
+    mass: float
+
+
 @dataclass(frozen=True)
 class RunWarning(Picklable):
     """Something that a run has found wrong with itself."""
 
     kind: str
-    """One of "overlap", "crossing", "energy", "thin_wall" and "too_soft"."""
+    """One of "overlap", "crossing", "energy", "thin_wall", "too_soft" and "emitter"."""
     time: float
     bodies: list[str]
     message: str

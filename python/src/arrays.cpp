@@ -72,6 +72,14 @@ std::vector<double> numbers_in(nb::handle from, const std::string& key, std::siz
   return {array.data(), array.data() + array.size()};
 }
 
+std::vector<Vec3> points_in(nb::handle from, const std::string& key, long long most) {
+  check_count(from, key, most);
+  const std::vector<double> v = numbers_in(from, key, 3);
+  std::vector<Vec3> points(v.size() / 3);
+  for (std::size_t i = 0; i < points.size(); ++i) points[i] = {v[3 * i], v[3 * i + 1], v[3 * i + 2]};
+  return points;
+}
+
 void Take::operator()(nb::handle from, const std::string& key, Vec3& value) const {
   const std::vector<double> v = exactly(from, key, 3);
   value = {v[0], v[1], v[2]};
@@ -124,6 +132,12 @@ nb::object Give::operator()(const glm::dmat3& m) const {
   return array_of(std::move(rows), {3, 3});
 }
 
+nb::object Give::operator()(const glm::dmat4& m) const {
+  std::vector<double> rows;
+  for (int k = 0; k < 4; ++k) rows.insert(rows.end(), {m[0][k], m[1][k], m[2][k], m[3][k]});
+  return array_of(std::move(rows), {4, 4});
+}
+
 nb::object Give::operator()(const std::vector<Grain>& grains) const {
   const std::vector shape{grains.size()};
   return class_named("Grains")(column(grains, &Grain::position, shape), column(grains, &Grain::radius, shape),
@@ -137,6 +151,19 @@ nb::object Give::operator()(const std::map<std::string, double>& map) const {
   return result;
 }
 
+nb::object hits_of(const std::vector<RayHit>& hits, const std::vector<std::size_t>& shape) {
+  std::vector<int> ids(hits.size());
+  std::ranges::transform(hits, ids.begin(), [](const RayHit& hit) { return hit.body.index; });
+  return class_named("RayHits")(array_of(std::move(ids), shape), column(hits, &RayHit::distance, shape),
+                                column(hits, &RayHit::point, shape), column(hits, &RayHit::normal, shape));
+}
+
+void warn_about(const MeshData& mesh) {
+  for (const std::string& warning : warnings_of(mesh)) {
+    if (PyErr_WarnFormat(PyExc_UserWarning, 1, "%s", warning.c_str()) != 0) throw nb::python_error();
+  }
+}
+
 nb::object states_of(std::span<const std::vector<BodyState>> worlds, bool batch) {
   constexpr double nan = std::numeric_limits<double>::quiet_NaN();
   std::size_t most = 0;
@@ -145,7 +172,7 @@ nb::object states_of(std::span<const std::vector<BodyState>> worlds, bool batch)
   for (const std::vector<BodyState>& states : worlds) {
     all.insert(all.end(), states.begin(), states.end());
     all.insert(all.end(), most - states.size(),
-               {{}, Vec3(nan), Quat(nan, Vec3(nan)), Vec3(nan), Vec3(nan), Vec3(nan), false});
+               {{}, Vec3(nan), Quat(nan, Vec3(nan)), Vec3(nan), Vec3(nan), Vec3(nan), false, Vec3(nan)});
   }
   std::vector<int> indices;
   std::vector<unsigned> generations;
@@ -160,7 +187,8 @@ nb::object states_of(std::span<const std::vector<BodyState>> worlds, bool batch)
       array_of(std::move(indices), shape), array_of(std::move(generations), shape),
       column(all, &BodyState::position, shape), column(all, &BodyState::orientation, shape),
       column(all, &BodyState::velocity, shape), column(all, &BodyState::angular_velocity, shape),
-      column(all, &BodyState::contact_force, shape), array_of(std::move(asleep), shape).attr("view")("bool"));
+      column(all, &BodyState::contact_force, shape), array_of(std::move(asleep), shape).attr("view")("bool"),
+      column(all, &BodyState::contact_torque, shape));
 }
 
 }  // namespace clatter::python

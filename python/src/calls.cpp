@@ -54,6 +54,12 @@ void in_forked_child() {
 
 }  // namespace
 
+Stub::Stub(nb::handle scope, const char* name) {
+  const nb::object found = nb::module_::import_("clatter._stubs").attr("described")(scope, name);
+  signature = nb::str(found[0]).c_str();
+  doc = nb::str(found[1]).c_str();
+}
+
 Call::Call() {
   leave_if_exiting();
   ++traffic().calls;

@@ -5,6 +5,7 @@
 #include <nanobind/nanobind.h>
 
 #include <optional>
+#include <string>
 
 namespace clatter::python {
 
@@ -26,10 +27,17 @@ class Call {
   static void check_for_stop();
 };
 
-/// Binds a function or a method. All are bound through this, so that each has its Call.
+/// What _core.pyi says about a function or a method, so that help() says it too.
+struct Stub {
+  Stub(nb::handle scope, const char* name);
+  std::string signature, doc;
+};
+
+/// Binds a function or a method. All are bound through this, so that each has its Call and its Stub.
 template <class Scope, class Function, class... Extras>
 void def(Scope& scope, const char* name, const Function& function, const Extras&... extras) {
-  scope.def(name, function, extras..., nb::call_guard<Call>());
+  const Stub stub(scope, name);
+  scope.def(name, function, extras..., nb::call_guard<Call>(), nb::sig(stub.signature.c_str()), stub.doc.c_str());
 }
 
 /// Lets go of the GIL while it lives, unless a fork is waiting. A fork waits until there is none of these, so the

@@ -11,6 +11,7 @@
 
 #include "base/text.hpp"
 #include "clatter/clatter.hpp"
+#include "clatter/dataset.hpp"
 #include "model/fields.hpp"
 
 namespace clatter::base {
@@ -18,7 +19,12 @@ namespace clatter::base {
 CLATTER_FIELDS(BodyState, "BodyState", key("id", &T::id), key("position", &T::position),
                key("orientation", &T::orientation), key("velocity", &T::velocity),
                key("angular_velocity", &T::angular_velocity), key("contact_force", &T::contact_force),
-               key("asleep", &T::asleep));
+               key("asleep", &T::asleep), key("contact_torque", &T::contact_torque));
+CLATTER_FIELDS(Flow, "Flow", key("name", &T::name), key("is_sink", &T::is_sink), key("count", &T::count),
+               key("mass", &T::mass));
+CLATTER_FIELDS(DatasetObject, "DatasetObject", key("name", &T::name), key("mesh", &T::mesh));
+CLATTER_FIELDS(DatasetDef, "DatasetDef", key("objects", &T::objects), key("scene", &T::scene),
+               key("scenes", &T::scenes), key("views", &T::views), key("count", &T::count));
 CLATTER_FIELDS(Contact, "Contact", key("first", &T::first), key("second", &T::second), key("point", &T::point),
                key("normal", &T::normal), key("depth", &T::depth), key("force", &T::force));
 CLATTER_FIELDS(Impact, "Impact", key("time", &T::time), key("first", &T::first), key("second", &T::second),
@@ -64,6 +70,9 @@ nb::object array_of(std::vector<T> values, const std::vector<std::size_t>& shape
 
 /// Anything that NumPy makes an array of `width` columns of, or with no width one of a single dimension.
 std::vector<double> numbers_in(nb::handle from, const std::string& key, std::size_t width = 0);
+/// Rows of three numbers, of which there may be `most`.
+std::vector<Vec3> points_in(nb::handle from, const std::string& key, long long most = limits::vertices);
+
 [[noreturn]] void wrong_type(nb::handle from, const std::string& key, const std::string& wanted);
 
 /// Throws InputError if it has a length, and that is over `most`. Nothing is copied.
@@ -173,6 +182,7 @@ struct Give {
   nb::object operator()(const Vec3& v) const;
   nb::object operator()(const Quat& q) const;
   nb::object operator()(const glm::dmat3& m) const;
+  nb::object operator()(const glm::dmat4& m) const;
   nb::object operator()(const std::vector<Grain>& grains) const;
   nb::object operator()(const std::map<std::string, double>& map) const;
   template <class T>
@@ -190,6 +200,11 @@ struct Give {
     return std::visit(*this, value);
   }
 };
+
+nb::object hits_of(const std::vector<RayHit>& hits, const std::vector<std::size_t>& shape);
+
+/// Raises a UserWarning for each of its own.
+void warn_about(const MeshData& mesh);
 
 /// A States. For a batch its arrays have a first axis of worlds, and short worlds are filled up.
 nb::object states_of(std::span<const std::vector<BodyState>> worlds, bool batch);

@@ -40,15 +40,24 @@ struct WorldHandle {
   World* world;
 };
 
+struct BatchHandle {
+  std::shared_ptr<Owner> owner;
+  Batch* batch;
+};
+
 /// None is the current device.
 int take_device(nb::handle device);
 std::shared_ptr<Owner> new_owner(nb::handle backend, int threads, nb::handle device);
 
 /// The worlds' StateRows where they run, for DLPack. With `batch`, the array has a first axis of worlds.
 nb::object device_states(const std::shared_ptr<Owner>& owner, std::span<World* const> worlds, bool batch);
+/// One flag for each world; or none, for None.
+std::vector<std::uint8_t> mask_in(const BatchHandle& batch, nb::handle from);
 
 void bind_world(nb::module_& module);
 void bind_render(nb::class_<WorldHandle>& world);
 void bind_batch(nb::module_& module);
+void bind_batch_arrays(nb::class_<BatchHandle>& batch);
+void bind_dataset(nb::module_& module);
 
 }  // namespace clatter::python

@@ -27,14 +27,6 @@ void translate(const std::exception_ptr& thrown, void* /*unused*/) {
 
 nb::bytes bytes_of(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 
-std::vector<Vec3> points_in(nb::handle from, const std::string& key) {
-  check_count(from, key, limits::vertices);
-  const std::vector<double> v = numbers_in(from, key, 3);
-  std::vector<Vec3> points;
-  for (std::size_t i = 0; i < v.size(); i += 3) points.emplace_back(v[i], v[i + 1], v[i + 2]);
-  return points;
-}
-
 Triangles triangles_in(nb::handle vertices, nb::handle corners) {
   check_count(corners, "corners", limits::triangles);
   Triangles mesh{points_in(vertices, "vertices")};
@@ -68,7 +60,9 @@ void bind_shapes(nb::module_& module) {
       module, "load_mesh",
       [](nb::handle given) {
         const auto file = take<std::filesystem::path>(given, "file");
-        return without_gil([&] { return load_mesh(file); });
+        const MeshData data = without_gil([&] { return load_mesh(file); });
+        warn_about(data);
+        return data;
       },
       "file"_a);
   def(
@@ -147,7 +141,7 @@ void bind_scenes(nb::module_& module) {
     const auto all = [](const auto&... values) { return nb::make_tuple(Give{false}(values)...); };
     return all(Scene{}, MaterialDef{}, PairDef{}, BodyDef{}, PlaneDef{}, TowerDef{}, BinDef{}, PocketDef{}, TableDef{},
                FillDef{}, EventDef{}, Waypoint{}, Path{}, Mesh{}, Pull{}, Force{}, Torque{}, Servo{}, Grip{},
-               CompoundPart{});
+               CompoundPart{}, EmitterDef{}, SinkDef{}, Camera{}, LightDef{});
   });
 }
 
@@ -171,6 +165,7 @@ void bind(nb::module_& module) {
   bind_scenes(module);
   bind_world(module);
   bind_batch(module);
+  bind_dataset(module);
 }
 
 }  // namespace

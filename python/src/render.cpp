@@ -1,15 +1,11 @@
-// World.render
+// World.render and World.capture
+#include "clatter/capture.hpp"
+#include "dataset/drawn.hpp"
 #include "model/checks.hpp"
 #include "python/src/handles.hpp"
 #include "render/look.hpp"
-
 #ifdef CLATTER_HAS_DRAWING
-#include <unistd.h>
-
-#include <future>
-
-#include "render/offscreen.hpp"
-#include "render/renderer.hpp"
+#include "render/still.hpp"
 #endif
 
 namespace clatter::python {
@@ -17,47 +13,39 @@ namespace {
 
 using nb::literals::operator""_a;
 
+std::vector<unsigned char> draw([[maybe_unused]] const World& world, [[maybe_unused]] const render::Look& look) {
+  dataset::check_drawing();
+  std::vector<unsigned char> rgb;
 #ifdef CLATTER_HAS_DRAWING
-/// One serves all the worlds of a device, since compiling the shaders takes far longer than a picture.
-struct Drawer {
-  std::optional<render::OffscreenContext> context;
-  std::map<render::Quality, render::Renderer> renderers;
-};
-
-std::vector<unsigned char> draw_here(const World& world, const render::Look& look) {
-  static std::mutex lock;
-  // Never destroyed: at exit the driver may be gone already.
-  static auto& drawers = *new std::map<std::optional<int>, Drawer>;
-  const std::scoped_lock held(lock);
-  Drawer& drawer = drawers[world.device()];
-  const render::OffscreenContext::Turn turn(drawer.context ? *drawer.context : drawer.context.emplace(world.device()));
-  render::Renderer& renderer = drawer.renderers.try_emplace(look.quality, look.quality).first->second;
-  const Scene scene = world.scene();
-  const render::Extent extent = render::extent_of(scene);
-  renderer.capture(world, render::has_balls(scene), extent, look.view, false);
-  renderer.draw(look.camera(extent, scene.view), look.size);
-  return renderer.canvas().read().rgb;
-}
-
-/// A thread has one current OpenGL context, and the caller's may be its own. So the drawing has a thread to itself.
-std::vector<unsigned char> draw(const World& world, const render::Look& look) {
-  static const pid_t first_to_draw = getpid();
-  if (getpid() != first_to_draw)
-    throw DeviceError(
-        "this process was forked from one that had drawn, and OpenGL does not survive a fork; start workers with "
-        "\"spawn\", or fork before anything is drawn");
-  return std::async(std::launch::async, [&] { return draw_here(world, look); }).get();
-}
-#else
-std::vector<unsigned char> draw(const World& /*world*/, const render::Look& /*look*/) {
-  throw DeviceError(
-      "this build cannot draw; install libegl-dev, libgl-dev, libstb-dev and python3-glad, and then clatter-sim again");
-}
+  render::draw_still(world, look.quality, look.view,
+                     [&](render::Renderer& renderer, const Scene& scene, const render::Extent& extent) {
+                       renderer.draw(look.camera(extent, scene.view).sight(), look.size);
+                       rgb = renderer.canvas().read().rgb;
+                     });
 #endif
+  return rgb;
+}
+
+nb::object captured(const WorldHandle& self, nb::handle given) {
+  const bool named = nb::isinstance<nb::str>(given);
+  const std::string name = named ? take<std::string>(given, "camera") : "";
+  const Camera camera = named ? Camera{} : take<Camera>(given, "camera");
+  Capture taken =
+      self.owner->with([&] { return capture(*self.world, named ? camera_named(*self.world, name) : camera); });
+  const auto height = static_cast<std::size_t>(taken.height);
+  const auto width = static_cast<std::size_t>(taken.width);
+  const float* const normals = &taken.normals[0].x;
+  return class_named("Capture")(array_of(std::move(taken.rgb), {height, width, 3}),
+                                array_of(std::move(taken.depth), {height, width}),
+                                array_of(std::move(taken.ids), {height, width}),
+                                array_of(std::vector(normals, normals + 3 * height * width), {height, width, 3}),
+                                Give()(taken.intrinsics), Give()(taken.extrinsics));
+}
 
 }  // namespace
 
 void bind_render(nb::class_<WorldHandle>& world) {
+  def(world, "capture", &captured, "camera"_a);
   def(
       world, "render",
       [](const WorldHandle& self, int width, int height, nb::handle view, nb::handle quality, nb::handle yaw,

@@ -1,5 +1,6 @@
 // clatter.World
 #include "python/src/handles.hpp"
+#include "world/engine.hpp"
 
 namespace clatter::python {
 namespace {
@@ -25,7 +26,9 @@ struct Argument<BodyId> {
     if (!name) return id;
     if (const std::optional<BodyId> found = world.find(*name)) return *found;
     std::vector<std::string> known;
-    for (const BodyState& state : world.states()) known.push_back(world.name(state.id));
+    for (const model::Entry& entry : engine_of(world).model.entries()) {
+      if (entry.present) known.push_back(entry.name);
+    }
     throw InputError("there is no body " + base::quoted(*name) + "; " +
                      (known.empty() ? "add it first" : base::suggestion(*name, known)));
   }
@@ -72,6 +75,7 @@ void bind_making(nb::class_<WorldHandle>& type) {
             self, opened(backend, threads, device, [&](const RunOptions& options) { return World(scene, options); }));
       },
       "scene"_a = nb::none(), nb::kw_only(), "backend"_a = "auto", "threads"_a = 0, "device"_a = nb::none());
+  const Stub load(type, "load");
   type.def_static(
       "load",
       [](nb::handle given, nb::handle backend, int threads, nb::handle device) {
@@ -79,7 +83,8 @@ void bind_making(nb::class_<WorldHandle>& type) {
         return opened(backend, threads, device,
                       [&](const RunOptions& options) { return load_checkpoint(file, options); });
       },
-      "file"_a, nb::kw_only(), "backend"_a = "auto", "threads"_a = 0, "device"_a = nb::none(), nb::call_guard<Call>());
+      "file"_a, nb::kw_only(), "backend"_a = "auto", "threads"_a = 0, "device"_a = nb::none(), nb::call_guard<Call>(),
+      nb::sig(load.signature.c_str()), load.doc.c_str());
   define<std::filesystem::path>(type, "save", &save_checkpoint, "file"_a);
   define<>(type, "snapshot", &World::snapshot);
   def(
@@ -109,7 +114,7 @@ void bind_making(nb::class_<WorldHandle>& type) {
 
 void bind_acting(nb::class_<WorldHandle>& type) {
   using Added = std::variant<std::optional<BodyId>, std::vector<BodyId>>;
-  define<std::variant<MaterialDef, BodyDef, PlaneDef, TowerDef, GrainsDef, PocketDef, EventDef>>(
+  define<std::variant<MaterialDef, BodyDef, PlaneDef, TowerDef, GrainsDef, PocketDef, EventDef, EmitterDef, SinkDef>>(
       type, "add",
       [](World& world, const auto& definition) {
         const auto add = [&](const auto& one) -> Added {
@@ -124,6 +129,22 @@ void bind_acting(nb::class_<WorldHandle>& type) {
       },
       "definition"_a);
   define<BodyId>(type, "remove", &World::remove, "body"_a.none());
+  using Maybe = std::optional<Vec3>;
+  define<BodyId, Maybe, std::optional<Quat>, Maybe, Maybe>(
+      type, "set_state",
+      [](World& world, BodyId body, const Maybe& position, const std::optional<Quat>& orientation,
+         const Maybe& velocity, const Maybe& angular_velocity) {
+        BodyState state = world.state(body);
+        state.position = position.value_or(state.position);
+        state.orientation = orientation.value_or(state.orientation);
+        state.velocity = velocity.value_or(state.velocity);
+        state.angular_velocity = angular_velocity.value_or(state.angular_velocity);
+        world.set_state(state);
+      },
+      "body"_a.none(), "position"_a = nb::none(), "orientation"_a = nb::none(), "velocity"_a = nb::none(),
+      "angular_velocity"_a = nb::none());
+  define<BodyId, double>(type, "set_mass", &World::set_mass, "body"_a.none(), "mass"_a);
+  define<std::string, double>(type, "set_friction", &World::set_friction, "material"_a, "friction"_a);
   define<BodyId, Pull>(type, "drive", &World::drive, "body"_a.none(), "pull"_a);
   define<BodyId, Vec3, std::optional<Vec3>, double>(
       type, "push",
@@ -151,14 +172,37 @@ void bind_acting(nb::class_<WorldHandle>& type) {
       "shares"_a);
 }
 
+/// The two arrays are broadcast against each other, and the results have their shape.
+nb::object cast_rays(const WorldHandle& self, nb::handle origins, nb::handle directions, double max_distance) {
+  const nb::module_ numpy = nb::module_::import_("numpy");
+  nb::object both;
+  try {
+    both = numpy.attr("broadcast_arrays")(origins, directions);
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_ValueError)) throw;
+    throw InputError(
+        "origins and directions: their shapes do not agree; give rows of 3 numbers, as many of each or one for all");
+  }
+  auto shape = take<std::vector<std::size_t>>(both[0].attr("shape"), "origins");
+  if (shape.empty() || shape.back() != 3) wrong_type(directions, "directions", "rows of 3 numbers");
+  shape.pop_back();
+  if (nb::cast<long long>(both[0].attr("size")) / 3 > limits::rays)
+    throw InputError(
+        fmt::format("there are over {} rays, which is the limit; cast them in several calls", limits::rays));
+  const std::vector<Vec3> starts = points_in(both[0].attr("reshape")(-1, 3), "origins", limits::rays);
+  const std::vector<Vec3> ways = points_in(both[1].attr("reshape")(-1, 3), "directions", limits::rays);
+  return hits_of(self.owner->with([&] { return self.world->cast_rays(starts, ways, max_distance); }), shape);
+}
+
 void bind_reading(nb::class_<WorldHandle>& type) {
   const auto property = [&](const char* name, auto read) {
+    const Stub stub(type, name);
     type.def_prop_ro(
         name,
         [read](const WorldHandle& self) {
           return Give()(self.owner->with([&] { return std::invoke(read, *self.world); }));
         },
-        nb::call_guard<Call>());
+        nb::call_guard<Call>(), nb::sig(stub.signature.c_str()), stub.doc.c_str());
   };
   property("frame", &World::frame);
   property("time", &World::time);
@@ -185,6 +229,8 @@ void bind_reading(nb::class_<WorldHandle>& type) {
       type, "centre_of_mass", [](World& world, BodyId body) { return world.centre_of_mass(world.state(body)); },
       "body"_a.none());
   define<BodyId>(type, "state", &World::state, "body"_a.none());
+  define<BodyId>(
+      type, "transform", [](World& world, BodyId body) { return world.transform(world.state(body)); }, "body"_a.none());
   def(type, "states", [](const WorldHandle& self) {
     const std::vector<BodyState> states = self.owner->with([&] { return self.world->states(); });
     return states_of({&states, 1}, false);
@@ -202,9 +248,12 @@ void bind_reading(nb::class_<WorldHandle>& type) {
   define<bool>(type, "record_impacts", &World::record_impacts, "recorded"_a = true);
   define<>(type, "impacts", &World::impacts);
   define<>(type, "pocketed", &World::pocketed);
+  define<>(type, "flows", &World::flows);
   define<>(type, "totals", [](World& world) { return world.totals(world.states()); });
   define<Vec3, Vec3, double>(type, "cast_ray", &World::cast_ray, "origin"_a, "direction"_a,
                              "max_distance"_a = std::numeric_limits<double>::infinity());
+  def(type, "cast_rays", &cast_rays, "origins"_a, "directions"_a,
+      "max_distance"_a = std::numeric_limits<double>::infinity());
   define<>(type, "statistics", &World::statistics);
   define<>(type, "warnings", &World::warnings);
   define<>(type, "hash", &World::hash);

@@ -50,6 +50,9 @@ class Device {
   virtual void download(void* target, const void* source, std::size_t bytes) = 0;
   virtual void copy(void* target, const void* source, std::size_t bytes) = 0;
 
+  /// Waits for what the program's other libraries have queued on the device, which may be filling an array for us.
+  virtual void await_others() {}
+
   /// Runs member `stage` of kernels::Stages. `work` is about how many elements its loops have.
   virtual void launch(const char* label, int stage, const kernels::State& state, int work) = 0;
   /// Runs kernels::Frame for each world. The two arrays are on the device; `loop_bytes` is the most that one world's

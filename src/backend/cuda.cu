@@ -113,6 +113,12 @@ class CudaDevice final : public Device {
     wait();
   }
 
+  void await_others() override {
+    const OnDevice on(number_);
+    ++traffic.waits;
+    check(cudaDeviceSynchronize(), "waiting for an array");
+  }
+
   void launch(const char* label, int stage, const kernels::State& state, int work) override {
     const void* kernel = entries.at(stage)();
     const int blocks = blocks_for(work, resident_blocks_.at(stage));

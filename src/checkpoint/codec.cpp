@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "clatter/limits.hpp"
+#include "shapes/paint.hpp"
 #include "shapes/repair.hpp"
 
 namespace clatter::checkpoint {
@@ -30,6 +31,11 @@ class DepthGauge final : public Document::json_sax_t {
   int depth_ = 0;
 };
 
+struct StoredPaint {
+  Bytes vertices, corners, tints, image_of;
+  std::vector<Bytes> images;
+};
+
 /// As it was repaired, since repairing it a second time need not give the same triangles.
 struct StoredMesh {
   Bytes vertices, corners, roles;
@@ -38,6 +44,7 @@ struct StoredMesh {
   bool closed = true;
   Bytes fixed_roles;
   bool weighs_as_union = false;
+  std::optional<StoredPaint> paint;
 };
 
 }  // namespace
@@ -46,12 +53,16 @@ struct StoredMesh {
 
 namespace clatter::base {
 
+CLATTER_FIELDS(Paint::Corner, "Tint", key("uv", &T::uv), key("colour", &T::colour));
+CLATTER_FIELDS(checkpoint::StoredPaint, "Paint", key("vertices", &T::vertices), key("corners", &T::corners),
+               key("tints", &T::tints), key("image_of", &T::image_of), key("images", &T::images));
 CLATTER_FIELDS(checkpoint::StoredMesh, "MeshData", key("vertices", &T::vertices), key("corners", &T::corners),
                key("roles", &T::roles), key("low", &T::low), key("high", &T::high), key("triangles", &T::triangles),
                key("parts", &T::parts), key("holes", &T::holes), key("sheets", &T::sheets),
                key("open_parts", &T::open_parts), key("closed", &T::closed),
-               later("fixed_roles", &T::fixed_roles, Blank()), later("weighs_as_union", &T::weighs_as_union, false));
-static_assert(!completeness::takes<MeshData::Repaired>(std::make_index_sequence<14>()),
+               later("fixed_roles", &T::fixed_roles, Blank()), later("weighs_as_union", &T::weighs_as_union, false),
+               later("paint", &T::paint, Blank()));
+static_assert(!completeness::takes<MeshData::Repaired>(std::make_index_sequence<16>()),
               "store the new member of Repaired");
 
 template <>
@@ -94,6 +105,40 @@ Document unpacked(std::string_view bytes) {
   return Document::from_msgpack(bytes);
 }
 
+namespace {
+
+std::optional<StoredPaint> stored_paint(const shapes::Paintwork* work) {
+  if (work == nullptr) return {};
+  StoredPaint stored{bytes_of(work->mesh.vertices),
+                     bytes_of(work->mesh.corners),
+                     bytes_of(work->corners),
+                     bytes_of(work->image_of),
+                     {}};
+  for (const auto& image : work->images) stored.images.emplace_back(image->begin(), image->end());
+  return stored;
+}
+
+std::shared_ptr<const shapes::Paintwork> paintwork_of(const StoredPaint& stored) {
+  const char* const what = "a mesh's paint";
+  shapes::Paintwork work{{values_in<Vec3>(stored.vertices, what), values_in<shapes::Corners>(stored.corners, what)},
+                         values_in<Paint::Corner>(stored.tints, what),
+                         values_in<int>(stored.image_of, what),
+                         {}};
+  for (const Bytes& image : stored.images)
+    work.images.push_back(std::make_shared<const std::string>(image.begin(), image.end()));
+  const std::size_t count = work.mesh.corners.size();
+  const auto named = [&](const shapes::Corners& corners) {
+    return std::ranges::min(corners) >= 0 && std::ranges::max(corners) < std::ssize(work.mesh.vertices);
+  };
+  if (count == 0 || work.corners.size() != 3 * count || work.image_of.size() != count ||
+      !std::ranges::all_of(work.mesh.corners, named) || std::ranges::min(work.image_of) < -1 ||
+      std::ranges::max(work.image_of) >= std::ssize(work.images))
+    refuse(what);
+  return std::make_shared<const shapes::Paintwork>(std::move(work));
+}
+
+}  // namespace
+
 Document document_of(const MeshData& mesh) {
   const MeshData::Repaired* data = repaired_of(mesh);
   if (data == nullptr) throw InputError("the mesh is empty");
@@ -109,7 +154,8 @@ Document document_of(const MeshData& mesh) {
                               .open_parts = data->open_parts,
                               .closed = data->closed,
                               .fixed_roles = bytes_of(data->fixed_roles),
-                              .weighs_as_union = data->weighs_as_union});
+                              .weighs_as_union = data->weighs_as_union,
+                              .paint = stored_paint(data->paintwork.get())});
 }
 
 MeshData mesh_of(const Document& document) {
@@ -129,6 +175,7 @@ MeshData mesh_of(const Document& document) {
   data->closed = stored.closed;
   data->fixed_roles = values_in<shapes::Role>(stored.fixed_roles, "a mesh");
   data->weighs_as_union = stored.weighs_as_union;
+  if (stored.paint) data->paintwork = paintwork_of(*stored.paint);
   const Vec3 margin(glm::length(data->extent.size()) * 1e-6);
   const auto placed = [&](int corner) {
     return corner >= 0 && corner < std::ssize(data->mesh.vertices) &&

@@ -18,7 +18,10 @@ namespace clatter::base {
 
 CLATTER_FIELDS(model::SavedBody, "SavedBody", key("definition", &T::definition), key("generation", &T::generation),
                key("present", &T::present), key("free_from", &T::free_from), later("asleep", &T::asleep, false),
-               later("id_tag", &T::id_tag, 0U));
+               later("id_tag", &T::id_tag, 0U), later("mass", &T::mass, Blank()));
+CLATTER_FIELDS(model::Emitter, "Emitter", key("definition", &T::definition), key("group", &T::group),
+               key("count", &T::count), key("mass", &T::mass), key("skipped", &T::skipped));
+CLATTER_FIELDS(model::Sink, "Sink", key("definition", &T::definition), key("count", &T::count), key("mass", &T::mass));
 CLATTER_FIELDS(model::SavedGrains, "SavedGrains", key("names", &T::names), key("groups", &T::groups),
                key("grains", &T::grains), key("sites", &T::sites), key("clusters", &T::clusters),
                key("least_substeps", &T::least_substeps), key("lag", &T::velocity_time_offset));
@@ -38,6 +41,9 @@ CLATTER_FIELDS(model::Saved, "Saved", key("world", &T::world), key("view", &T::v
                key("planes", &T::planes), key("free", &T::free), key("actions", &T::actions),
                key("pocketed", &T::pocketed), key("grains", &T::grains), key("frame", &T::frame),
                key("unnamed", &T::unnamed), key("towers", &T::towers), key("last_generation", &T::last_generation),
-               key("cell_size", &T::cell_size), key("lowest", &T::lowest), key("solver", &T::solver));
+               key("cell_size", &T::cell_size), key("lowest", &T::lowest), key("solver", &T::solver),
+               later("emitters", &T::emitters, Blank()), later("sinks", &T::sinks, Blank()),
+               later("cameras", &T::cameras, Blank()), later("lights", &T::lights, Blank()),
+               later("commands", &T::commands, Blank()));
 
 }  // namespace clatter::base

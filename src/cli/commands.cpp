@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "game/game.hpp"
 #include "game/saved_game.hpp"
+#include "shapes/solid.hpp"
 
 namespace clatter::cli {
 
@@ -21,6 +22,8 @@ void swap_in(const std::string& file, Scene& scene) {
     throw InputError("--mesh: the scene has no moving mesh to replace; use one that has, such as toss");
   const auto [low, high] = bounds_of(body->shape);
   const Mesh mesh{load_mesh(file)};
+  for (const std::string& warning : warnings_of(mesh.data)) warn(warning);
+  if (shapes::paintwork_of(mesh) != nullptr) body->colour.reset();
   const auto [own_low, own_high] = bounds_of(mesh);
   const double factor = glm::distance(low, high) / glm::distance(own_low, own_high);
   body->shape = scaled(mesh, factor);
@@ -52,7 +55,7 @@ Scene SceneArguments::load(const std::vector<std::string>& more) const {
   all.insert(all.end(), more.begin(), more.end());
   Scene loaded = load_scene(scene, all);
   if (!more.empty()) loaded.warnings.clear();
-  if (loaded.bodies.empty() && loaded.towers.empty() && loaded.fills.empty())
+  if (loaded.bodies.empty() && loaded.towers.empty() && loaded.fills.empty() && loaded.emitters.empty())
     throw InputError(base::printable(scene) + ": the scene has no bodies; add a [[body]], a [[tower]] or a [[fill]]");
   if (mesh) swap_in(*mesh, loaded);
   for (const std::string& warning : loaded.warnings) warn(warning);

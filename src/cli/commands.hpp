@@ -31,7 +31,7 @@ struct SceneArguments {
 struct RunArguments : SceneArguments {
   double fps = 60;
   Backend backend = Backend::automatic;
-  std::optional<std::string> out, grains, contacts, energy, save, resume;
+  std::optional<std::string> out, grains, contacts, energy, loads, flows, chart, save, resume;
   std::optional<double> save_every;
   bool particles = false;
   int worlds = 0;
@@ -90,8 +90,24 @@ struct RenderArguments : SceneArguments {
   double fps = 30;
   double speed = 1;
   std::optional<double> start, orbit;
-  std::optional<std::string> follow, keyframes;
+  std::optional<std::string> follow, keyframes, camera;
   bool mute = false;
+};
+
+struct CaptureArguments : SceneArguments {
+  Backend backend = Backend::automatic;
+  std::string out;
+};
+
+struct DatasetArguments : SceneArguments {
+  Backend backend = Backend::automatic;
+  std::vector<std::string> meshes;
+  std::string out;
+  int scenes = 10, views = 10, count = 8;
+  std::optional<long long> seed;
+  std::optional<double> scale;
+  int units = 0;  // its place among scene::unit_names
+  bool units_given = false;
 };
 
 struct InspectArguments {
@@ -116,6 +132,8 @@ void announce_backend(Backend asked_for, const World& world);
 Status view(const ViewArguments& arguments);
 Status play(const PlayArguments& arguments);
 Status render(const RenderArguments& arguments, game::Timeline timeline);
+Status capture(const CaptureArguments& arguments);
+Status make_dataset(const DatasetArguments& arguments);
 Status inspect(const InspectArguments& arguments);
 Status run(const RunArguments& arguments);
 Status run_worlds(const RunArguments& arguments);

@@ -87,6 +87,7 @@ Status inspect(const InspectArguments& arguments) {
                      error.problem());
   }
   const double seconds = watch.seconds();
+  for (const std::string& warning : warnings_of(mesh.data)) warn(warning);
   if (arguments.out) save_picture(arguments, mesh, facts);
   (arguments.json ? print_json : print_table)(facts, seconds);
   if (const auto doubt = scene::doubt_about(kernels::largest(facts.high - facts.low), false); doubt && !arguments.json)

@@ -5,6 +5,7 @@
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
 #include "game/game.hpp"
+#include "scene/shape_reader.hpp"
 
 namespace clatter::cli {
 
@@ -12,6 +13,12 @@ namespace {
 
 CLI::Option* add_vary(CLI::App& command, std::vector<std::string>& varied, const char* help) {
   return command.add_option("--vary", varied, help)->allow_extra_args(false)->type_name("KEY=A,B,C");
+}
+
+void add_seed(CLI::App& command, std::optional<long long>& seed, const char* help) {
+  command.add_option("--seed", seed, help)
+      ->check(within(std::numeric_limits<long long>::min(), std::numeric_limits<long long>::max()))
+      ->type_name("N");
 }
 
 CLI::App* add_sweep(CLI::App& app, SweepArguments& arguments) {
@@ -54,9 +61,7 @@ void add_game_options(CLI::App& command, GameArguments& arguments) {
   arguments.scene = game::default_scene;
   add_scene_options(command, arguments);
   add_backend(command, arguments.backend);
-  command.add_option("--seed", arguments.seed, "Of the tower (default: a new one for jenga-game, else the scene's)")
-      ->check(within(std::numeric_limits<long long>::min(), std::numeric_limits<long long>::max()))
-      ->type_name("N");
+  add_seed(command, arguments.seed, "Of the tower (default: a new one for jenga-game, else the scene's)");
 }
 
 CLI::App* add_play(CLI::App& app, PlayArguments& arguments) {
@@ -110,12 +115,53 @@ CLI::App* add_render(CLI::App& app, RenderArguments& arguments) {
   add_path(*command, "--keyframes", arguments.keyframes, "Move the camera and change the speed as this file says",
            "F.toml");
   command->get_option("--follow")->excludes("--target");
+  add_path(*command, "--camera", arguments.camera, "Look through this one of the scene's cameras, at its size", "NAME");
+  command->get_option("--camera")
+      ->excludes("--follow", "--keyframes", "--orbit", "--target", "--yaw", "--pitch", "--distance", "--fov", "--size");
   command->add_flag("--mute", arguments.mute, "Leave the sound out of an MP4");
   command->footer(
       "SCENE may also be a checkpoint or a recording.\n\nExamples:\n"
       "  clatter render game.replay --speed 4 --orbit 10 --out game.mp4\n"
       "  clatter render jenga-game --view load --out loose.png\n"
       "  clatter render jenga-collapse --seconds 2 --speed 0.5 --out fall.mp4");
+  return command;
+}
+
+CLI::App* add_capture(CLI::App& app, CaptureArguments& arguments) {
+  CLI::App* command =
+      app.add_subcommand("capture", "Run a scene, and save what its cameras see: colour, depth, ids and normals");
+  add_scene_options(*command, arguments);
+  command->add_option("--out", arguments.out, "The folder for the files")->required()->type_name("FOLDER");
+  add_seconds(*command, arguments);
+  add_backend(*command, arguments.backend);
+  command->footer(
+      "SCENE may also be a checkpoint or a recording.\n\nExample:\n  clatter capture silo --seconds 1 --out seen");
+  return command;
+}
+
+CLI::App* add_dataset(CLI::App& app, DatasetArguments& arguments) {
+  CLI::App* command = app.add_subcommand("dataset", "Drop meshes, and save labelled pictures of them as BOP and COCO");
+  add_scene_options(*command, arguments);
+  command->get_option("SCENE")->required(false)->description(
+      "What they are dropped into (default: a floor). A folder in its place is taken for --meshes");
+  command->remove_option(command->get_option("--mesh"));
+  command->add_option("--meshes", arguments.meshes, "Folders of meshes, or the files themselves")->type_name("PATH");
+  command->add_option("--out", arguments.out, "The folder for the data set; a run that was stopped goes on in it")
+      ->required()
+      ->type_name("FOLDER");
+  command->add_option("--scenes", arguments.scenes, "Heaps (default: 10)")->check(within(1, 1'000'000))->type_name("N");
+  command->add_option("--views", arguments.views, "Pictures of each heap (default: 10)")
+      ->check(within(1, 1000))
+      ->type_name("N");
+  command->add_option("--count", arguments.count, "Objects in each heap (default: 8)")
+      ->check(within(1, 1000))
+      ->type_name("N");
+  add_seed(*command, arguments.seed, "Of the heaps and the views (default: the scene's)");
+  add_choice(*command, "--units", arguments.units, scene::unit_names);
+  command->callback([command, &arguments] { arguments.units_given = command->count("--units") > 0; });
+  add_number(*command, "--scale", arguments.scale, "Multiplies the meshes' sizes", 1e-15, 1e15, "X");
+  add_backend(*command, arguments.backend);
+  command->footer("Example:\n  clatter dataset --meshes scans --scenes 100 --out heaps");
   return command;
 }
 
@@ -140,11 +186,16 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   add_path(*command, "--grains", arguments.grains, "Write the grains' positions and velocities", "F.csv");
   add_path(*command, "--contacts", arguments.contacts, "Write every contact and impact between rigid bodies", "F.csv");
   add_path(*command, "--energy", arguments.energy, "Write the energies and the momenta", "F.csv");
+  add_path(*command, "--loads", arguments.loads, "Write the forces and torques on planes, static and kinematic bodies",
+           "F.csv");
+  add_path(*command, "--flows", arguments.flows, "Write what the emitters make and the sinks take", "F.csv");
+  add_path(*command, "--chart", arguments.chart, "Draw those loads and flows against time", "F.svg");
   CLI::Option* worlds =
       command->add_option("--worlds", arguments.worlds, "Step this many copies together, each with its own seed")
           ->check(within(1, limits::worlds))
           ->type_name("N")
-          ->excludes("--grains", "--contacts", "--energy", "--particles", "--save", "--resume");
+          ->excludes("--grains", "--contacts", "--energy", "--loads", "--flows", "--chart", "--particles", "--save",
+                     "--resume");
   add_vary(*command, arguments.varied, "With --worlds: world k takes value k of this key; repeatable")->needs(worlds);
   command
       ->add_option("--fps", arguments.fps,
@@ -220,6 +271,10 @@ Status dispatch(int count, char** words) {
   PlayArguments play_arguments;
   const CLI::App* play_command = add_play(app, play_arguments);
   const CLI::App* render_command = add_render(app, render_arguments);
+  CaptureArguments capture_arguments;
+  const CLI::App* capture_command = add_capture(app, capture_arguments);
+  DatasetArguments dataset_arguments;
+  const CLI::App* dataset_command = add_dataset(app, dataset_arguments);
   const CLI::App* run_command = add_run(app, run_arguments);
   const CLI::App* parity_command = add_parity(app, parity_arguments);
   SweepArguments sweep_arguments;
@@ -248,6 +303,8 @@ Status dispatch(int count, char** words) {
   if (view_command->parsed()) return view(view_arguments);
   if (play_command->parsed()) return play(play_arguments);
   if (render_command->parsed()) return render(render_arguments, render_arguments.timeline(render_arguments.backend));
+  if (capture_command->parsed()) return capture(capture_arguments);
+  if (dataset_command->parsed()) return make_dataset(dataset_arguments);
   if (run_command->parsed()) return (run_arguments.worlds > 0 ? run_worlds : run)(run_arguments);
   if (sweep_command->parsed()) return sweep(sweep_arguments);
   if (advise_command->parsed()) return advise(advise_arguments);

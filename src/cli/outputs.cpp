@@ -20,9 +20,13 @@ void Outputs::check(const RunArguments& arguments) {
                                      {"--grains", arguments.grains},
                                      {"--contacts", arguments.contacts},
                                      {"--energy", arguments.energy},
+                                     {"--loads", arguments.loads},
+                                     {"--flows", arguments.flows},
+                                     {"--chart", arguments.chart},
                                      {"--save", arguments.save}}) {
     if (!path) continue;
-    if (option != "--out" && option != "--save") check_extension(option.c_str(), *path, ".csv");
+    if (option != "--out" && option != "--save")
+      check_extension(option.c_str(), *path, option == "--chart" ? ".svg" : ".csv");
     std::error_code error;
     if (!taken.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(*path), error)).second && !error)
       throw InputError(option + ": another option names the same file; give each its own");
@@ -65,6 +69,10 @@ Outputs::Outputs(game::Timeline& timeline, const RunArguments& arguments, long l
   if (arguments.grains) grains_.emplace(*arguments.grains).write(exports::grain_heading);
   if (arguments.contacts) contacts_.emplace(*arguments.contacts).write(exports::contact_heading);
   if (arguments.energy) energy_.emplace(*arguments.energy).write(exports::energy_heading);
+  if (arguments.loads) loads_.emplace(*arguments.loads).write(exports::Gauges::load_heading);
+  if (arguments.flows) flows_.emplace(*arguments.flows).write(exports::Gauges::flow_heading);
+  if (arguments.chart) chart_.emplace(*arguments.chart);
+  if (loads_ || flows_ || chart_) gauges_.emplace(world_, chart_.has_value());
   write_at_step_end();
   if (!arguments.out && !energy_) return;
   const auto stepper = [this](std::span<const double> shares) {
@@ -87,6 +95,10 @@ void Outputs::write_at_step_end() {
   if (grains_) grains_->write(exports::grain_rows(world_, time));
   if (contacts_) contacts_->write(exports::contact_rows(world_, time));
   if (energy_ && energy_at_step_ends_) energy_->write(exports::energy_row(time, world_.totals(world_.states())));
+  if (!gauges_) return;
+  const exports::Gauges::Rows rows = gauges_->read(time);
+  if (loads_) loads_->write(rows.loads);
+  if (flows_) flows_->write(rows.flows);
 }
 
 double Outputs::step() {
@@ -95,6 +107,7 @@ double Outputs::step() {
   if (!recorder_) timeline_.step();
   const double seconds = recorder_ ? recorder_->step() : watch.seconds();
   if (contacts_) contacts_->write(exports::impact_rows(world_, timeline_.time()));
+  if (gauges_) gauges_->take_step();
   if (cadence_.due(timeline_.frame())) write_at_step_end();
   return seconds;
 }
@@ -103,7 +116,8 @@ void Outputs::commit() {
   if (trajectory_) trajectory_->commit();
   if (export_) export_->commit();
   if (export_) warn(export_->leftovers());
-  for (std::optional<base::OutputFile>* file : {&grains_, &contacts_, &energy_}) {
+  if (chart_ && gauges_) chart_->write(exports::svg_of(gauges_->charts()));
+  for (std::optional<base::OutputFile>* file : {&grains_, &contacts_, &energy_, &loads_, &flows_, &chart_}) {
     if (*file) (*file)->commit();
   }
 }

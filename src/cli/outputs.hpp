@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "export/export.hpp"
+#include "export/gauges.hpp"
 #include "export/recorder.hpp"
 #include "export/trajectory.hpp"
 
@@ -33,7 +34,8 @@ class Outputs {
   std::optional<exports::TrajectoryWriter> trajectory_;
   std::optional<exports::Cast> cast_;
   std::unique_ptr<exports::Export> export_;
-  std::optional<base::OutputFile> grains_, contacts_, energy_;
+  std::optional<base::OutputFile> grains_, contacts_, energy_, loads_, flows_, chart_;
+  std::optional<exports::Gauges> gauges_;
   std::optional<exports::Recorder> recorder_;
 };
 

@@ -1,4 +1,5 @@
 // clatter render
+#include "clatter/capture.hpp"
 #include "cli/commands.hpp"
 
 #ifdef CLATTER_HAS_DRAWING
@@ -37,11 +38,13 @@ void check_followed(const std::string& name, game::Timeline& timeline) {
 /// Takes the timeline through the renderer, and through the mixer if the film has sound.
 class Shoot {
  public:
-  Shoot(const RenderArguments& arguments, game::Timeline& timeline, render::Film& film, double end)
+  Shoot(const RenderArguments& arguments, game::Timeline& timeline, render::Film& film, double end,
+        const std::optional<render::Sight>& fixed)
       : arguments_(arguments),
         timeline_(timeline),
         world_(timeline.world()),
         film_(film),
+        fixed_(fixed),
         context_(world_.device()),
         renderer_(arguments.look.quality),
         first_step_(timeline.frame()),
@@ -105,9 +108,10 @@ class Shoot {
 
   void draw(render::Camera camera, double blend) {
     if (followed_) camera.target = glm::mix(followed_->first, followed_->second, blend);
-    ear_ = {camera.eye(), camera.right()};
+    const render::Sight sight = fixed_.value_or(camera.sight());
+    ear_ = {sight.eye, sight.right};
     const int held = world_.find(timeline_.played().held).value_or(BodyId{}).index;
-    renderer_.draw(camera, arguments_.look.size, {.hovered = held}, blend);
+    renderer_.draw(sight, sight.size, {.hovered = held}, blend);
     film_.add(renderer_.canvas().read());
     progress_.show(timeline_.frame() - first_step_);
   }
@@ -148,6 +152,7 @@ class Shoot {
   game::Timeline& timeline_;
   World& world_;
   render::Film& film_;
+  std::optional<render::Sight> fixed_;  // of one of the scene's cameras
   render::OffscreenContext context_;
   render::Renderer renderer_;
   long long first_step_;
@@ -181,11 +186,14 @@ Status render(const RenderArguments& arguments, game::Timeline timeline) {
     fps = render::most_gif_fps;
     warn(fmt::format("a GIF plays at most {0} frames a second, so this one has {0}; an MP4 can have more", fps));
   }
-  const glm::ivec2 size = arguments.look.size;
+  std::optional<render::Sight> fixed;
+  if (arguments.camera)
+    fixed = render::sight_of(camera_named(timeline.world(), *arguments.camera), timeline.world().scene().world.gravity);
+  const glm::ivec2 size = fixed ? glm::ivec2(fixed->size) : arguments.look.size;
   const std::unique_ptr<render::Film> film =
       render::open_film(arguments.out, {size.x, size.y, fps, arguments.mute ? 0 : sound::sample_rate});
   {
-    Shoot shoot(arguments, timeline, *film, end);
+    Shoot shoot(arguments, timeline, *film, end, fixed);
     announce_backend(arguments.backend, timeline.world());
     shoot.run(keyframes, start, end, fps);
     film->commit();
@@ -199,6 +207,7 @@ Status render(const RenderArguments& arguments, game::Timeline timeline) {
 #else
 clatter::cli::Status clatter::cli::render(const RenderArguments& /*arguments*/, game::Timeline /*timeline*/) {
   throw Error(
-      "this build cannot draw, since EGL, glad or stb was missing; scripts/run installs them and builds it again");
+      "this build cannot draw, since EGL, glad, libpng or stb was missing; scripts/run installs them and builds it "
+      "again");
 }
 #endif

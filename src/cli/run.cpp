@@ -64,6 +64,10 @@ void print_summary_as_json(const World& world, const Statistics& statistics, con
   for (const Warning& warning : statistics.warnings)
     warnings.push_back(
         {{"kind", warning.kind}, {"time", warning.time}, {"bodies", warning.bodies}, {"message", warning.message}});
+  auto flows = nlohmann::ordered_json::array();
+  for (const Flow& flow : world.flows())
+    flows.push_back(
+        {{"name", flow.name}, {"kind", flow.is_sink ? "sink" : "emitter"}, {"count", flow.count}, {"mass", flow.mass}});
   const nlohmann::ordered_json summary{{"backend", name_of(world.backend())},
                                        {"frames", outcome.frames},
                                        {"seconds", outcome.end},
@@ -81,6 +85,7 @@ void print_summary_as_json(const World& world, const Statistics& statistics, con
                                        {"stage_seconds", statistics.stage_seconds},
                                        {"max_penetration", statistics.max_penetration},
                                        {"pocketed", pocketed},
+                                       {"flows", flows},
                                        {"warnings", warnings},
                                        {"hash", fmt::format("{:016x}", world.hash())}};
   std::cout << summary.dump() << '\n';
@@ -107,6 +112,9 @@ void print_summary(const World& world, const Statistics& statistics, const Outco
   for (const Pocketed& drop : world.pocketed())
     print_row("pocketed", fmt::format("{} in {}, at {:.2f} s", base::printable(drop.body), base::printable(drop.pocket),
                                       drop.time));
+  for (const Flow& flow : world.flows())
+    print_row(flow.is_sink ? "taken" : "emitted",
+              fmt::format("{} grains, {:.4g} kg, by {}", flow.count, flow.mass, base::printable(flow.name)));
   for (const Warning& warning : statistics.warnings) print_row("warning", warning.message);
   print_row("hash", fmt::format("{:016x}", world.hash()));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shapes/paint.hpp"
 #include "shapes/solid.hpp"
 #include "world/engine.hpp"
 
@@ -34,6 +35,36 @@ Triangles square_of(const PlaneDef& plane, const BodyState& state, const shapes:
   return square;
 }
 
+std::shared_ptr<const Surface> surface_of(const Shape& shape) {
+  auto surface = std::make_shared<Surface>(shapes::shaded(triangles_of(shape)));
+  if (shapes::paintwork_of(shape) == nullptr) return surface;
+  surface->paint = [shape, own = surface.get()] {
+    const glm::dmat3 back = glm::inverse(shapes::placement_of(std::get<Mesh>(shape)));
+    std::vector<Vec3> corners;
+    corners.reserve(own->corners.size());
+    for (const Surface::Corner& corner : own->corners)
+      corners.push_back(back * Vec3(own->points[corner.point].position));
+    return shapes::paint_at(*shapes::paintwork_of(shape), corners);
+  };
+  return surface;
+}
+
+std::shared_ptr<const Surface> surface_of(const std::shared_ptr<const shapes::SoftLattice>& lattice) {
+  auto surface = std::make_shared<Surface>(*lattice->skin());
+  if (lattice->paint()) surface->paint = [lattice] { return lattice->paint(); };
+  return surface;
+}
+
+/// Those that no emitter makes.
+std::size_t given_grains(const World& world) {
+  const model::Model& model = engine_of(world).model;
+  std::size_t count = 0;
+  for (int i = 0; const kernels::GrainGroup& group : model.grains().groups())
+    count +=
+        std::ranges::count(model.emitters(), i++ - group.after_lead, &model::Emitter::group) == 0 ? group.count : 0;
+  return count;
+}
+
 std::vector<Vertex> coarse_ball() {
   std::vector<Vertex> vertices = shapes::shaded(triangles_of(tessellated_sphere(1, 32)));
   for (Vertex& vertex : vertices) vertex.normal = glm::vec4(glm::normalize(glm::vec3(vertex.position)), 0);
@@ -58,7 +89,7 @@ Surface::Surface(const std::vector<Vertex>& triangles) {
   }
 }
 
-Cast::Cast(const World& world) : world_(world), grains_(grain_count(world)), grain_(coarse_ball()) { meet(); }
+Cast::Cast(const World& world) : world_(world), grains_(given_grains(world)), grain_(coarse_ball()) { meet(); }
 
 void Cast::cast(Actor actor) {
   const auto [first, last] = by_name_.equal_range(actor.name);
@@ -79,7 +110,7 @@ void Cast::cast(Actor actor) {
 }
 
 void Cast::meet() {
-  if (grain_count(world_) != grains_)
+  if (given_grains(world_) != grains_)
     throw InputError(
         "an edit in the recording changes its grains or soft bodies, which an export cannot follow; write .csv");
   for (Actor& actor : actors_) actor.id = {};
@@ -92,30 +123,33 @@ void Cast::meet() {
     const BodyState state = world_.state(world_.find(body.name).value_or(BodyId{}));
     Actor actor{state.id, body.name, {}, body.colour.value_or(body.is_static ? grey : wood), !body.is_static, state};
     if (const int group = model.entries()[state.id.index].group; group >= 0) {
-      actor.surface = std::make_shared<Surface>(*model.grains().sets()[group].lattice->skin());
+      actor.surface = surface_of(model.grains().sets()[group].lattice);
       actor.first_grain = model.grains().groups()[group].first;
       actor.grains = model.grains().groups()[group].count;
     } else {
       const auto* mesh = std::get_if<Mesh>(&body.shape);
       auto& [shape, shared] =
           surfaces_[{mesh != nullptr ? repaired_of(mesh->data) : nullptr, shapes::SolidRequest{}.key_for(body.shape)}];
-      if (!shared) shared = std::make_shared<Surface>(shapes::shaded(triangles_of(shape = body.shape)));
+      if (!shared) shared = surface_of(shape = body.shape);
       actor.surface = shared;
     }
+    actor.painted = actor.surface->paint && !body.colour;
     extent.include(world_.centre_of_mass(state), model.bodies()[state.id.index].radius);
     cast(std::move(actor));
   }
   for (const GrainsDef& group : scene.grains) {
     for (const Grain& grain : group.grains) extent.include(grain.position, grain.radius);
   }
-  if (scene.bodies.empty() && scene.grains.empty()) extent.include(Vec3(0), 1);
+  for (const EmitterDef& emitter : scene.emitters)
+    extent.include(emitter.min, glm::distance(emitter.min, emitter.max) + emitter.radius);
+  if (extent.low.x > extent.high.x) extent.include(Vec3(0), 1);
   for (const PlaneDef& plane : scene.planes) {
     const BodyState state = world_.state(world_.find(plane.name).value_or(BodyId{}));
     const auto known = by_name_.find(plane.name);
     const auto surface = known != by_name_.end()
                              ? actors_[known->second].surface
                              : std::make_shared<Surface>(shapes::shaded(square_of(plane, state, extent)));
-    cast({state.id, plane.name, surface, grey, false, state});
+    cast({state.id, plane.name, surface, plane.colour.value_or(grey), false, state});
   }
 }
 

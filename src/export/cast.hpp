@@ -1,6 +1,8 @@
 // What an export shows: the triangles of each body, plane and grain, and where they are in a frame.
 #pragma once
 
+#include <functional>
+
 #include "clatter/drawing.hpp"
 
 namespace clatter::exports {
@@ -15,7 +17,8 @@ struct Surface {
   };
   std::vector<Vertex> points;  // with no normals
   std::vector<glm::vec3> normals;
-  std::vector<Corner> corners;  // three to a triangle
+  std::vector<Corner> corners;                            // three to a triangle
+  std::function<std::shared_ptr<const Paint>()> paint{};  // makes that of the corners; empty if there is none
 };
 
 struct Actor {
@@ -26,13 +29,14 @@ struct Actor {
   bool moves;
   BodyState start;
   int first_grain = -1, grains = 0;  // of a soft body
+  bool painted = false;              // it shows its surface's paint instead of the colour
 };
 
 /// An instant of the run.
 struct Frame {
   double time;
   std::vector<std::optional<BodyState>> actors;  // nothing for one that has been removed
-  std::vector<Particle> grains;
+  std::vector<Particle> grains;                  // emitters add to them
 };
 
 /// Those that are in the world when the export begins, and any that it has met since.
@@ -48,6 +52,8 @@ class Cast {
 
   [[nodiscard]] const World& world() const { return world_; }
   [[nodiscard]] const std::vector<Actor>& actors() const { return actors_; }
+  /// Whether loose grains come and go.
+  [[nodiscard]] bool has_flows() const { return !world_.flows().empty(); }
   /// A coarse ball of radius 1.
   [[nodiscard]] const Surface& grain() const { return grain_; }
 
@@ -65,7 +71,7 @@ class Cast {
 
 inline constexpr Vec3 sand_colour{0.85, 0.72, 0.45};
 
-inline bool is_loose(const Particle& grain) { return grain.body <= Particle::loose; }
+inline bool is_loose(const Particle& grain) { return grain.body <= Particle::loose && grain.radius > 0; }
 glm::quat rotation_of(const Particle& grain);
 
 /// In the world's axes.

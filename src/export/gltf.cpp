@@ -21,13 +21,13 @@ std::string_view bytes_of(const std::vector<T>& values) {
 class Gltf final : public Export {
  public:
   Gltf(const std::filesystem::path& path, const Cast& cast, long long most_frames)
-      : file_(path), scratch_(path), cast_(cast), model_(cast, cast.frame(0, {})) {
+      : file_(path), scratch_(path), cast_(cast), model_(cast, cast.frame(0, {})), flows_(cast.has_flows()) {
     for (int i = 0; std::cmp_less(i, cast.actors().size()); ++i) {
       if (cast.actors()[i].moves && cast.actors()[i].first_grain < 0) add_channels(i, i, false, true);
     }
     const Frame first = cast.frame(0, {});
     for (int i = 0; std::cmp_less(i, first.grains.size()); ++i) {
-      if (model_.grain_nodes[i] >= 0) add_channels(model_.grain_nodes[i], i, true, !is_loose(first.grains[i]));
+      if (model_.grain_nodes[i] >= 0) add_grain_channels(i, is_loose(first.grains[i]));
     }
     if (static_cast<double>(most_frames) * static_cast<double>(row_.size() * sizeof(float)) > most_bytes)
       throw InputError(too_large);
@@ -36,9 +36,17 @@ class Gltf final : public Export {
   void add(const Frame& frame) override {
     if (frames_ == 0) start_ = frame.time;
     row_[0] = static_cast<float>(frame.time - start_);
+    for (int i = 0; flows_ && std::cmp_less(i, frame.grains.size()); ++i) {
+      if (!is_loose(frame.grains[i]) || (std::cmp_less(i, model_.grain_nodes.size()) && model_.grain_nodes[i] >= 0))
+        continue;
+      model_.add_grain(cast_, i, frame.grains[i].position, 0);
+      add_grain_channels(i, true);
+    }
     for (const Channel& channel : channels_) {
       if (channel.of_grain) {
-        put(channel, frame.grains[channel.source].position, rotation_of(frame.grains[channel.source]));
+        const Particle grain =
+            std::cmp_less(channel.source, frame.grains.size()) ? frame.grains[channel.source] : Particle{};
+        put(channel, channel.is_size ? glm::vec3(grain.radius) : grain.position, rotation_of(grain));
       } else if (const std::optional<BodyState>& state = frame.actors[channel.source]; state || frames_ == 0) {
         const BodyState shown = state.value_or(cast_.actors()[channel.source].start);
         put(channel, shown.position, shown.orientation);
@@ -49,8 +57,9 @@ class Gltf final : public Export {
       const bool shown = known == switches_.end() || known->second.size() % 2 == 0;
       if (frame.actors[i].has_value() != shown) switches_[i].push_back(row_[0]);
     }
+    if (++frames_ * row_.size() * sizeof(float) > most_bytes) throw Error(too_large);
     scratch_.write(bytes_of(row_));
-    ++frames_;
+    row_ends_.push_back(row_ends_.back() + row_.size() * sizeof(float));
   }
 
   void commit() override {
@@ -75,6 +84,7 @@ class Gltf final : public Export {
     int node, source;
     bool of_grain;
     std::size_t column, width;  // in a row of floats: 3 for a translation, and 4 for a rotation
+    bool is_size = false;       // a scale, in place of a translation
   };
 
   void add_channels(int node, int source, bool of_grain, bool turns) {
@@ -82,6 +92,13 @@ class Gltf final : public Export {
       channels_.push_back({node, source, of_grain, row_.size(), width});
       row_.resize(row_.size() + width);
     }
+  }
+
+  void add_grain_channels(int grain, bool loose) {
+    add_channels(model_.grain_nodes[grain], grain, true, !loose);
+    if (!flows_ || !loose) return;
+    add_channels(model_.grain_nodes[grain], grain, true, false);
+    channels_.back().is_size = true;
   }
 
   void put(const Channel& channel, const glm::vec3& position, const glm::quat& orientation) {
@@ -124,7 +141,8 @@ class Gltf final : public Export {
     for (const Channel& channel : channels_) {
       const int values = model_.add_accessor(start + channel.column * frames_ * sizeof(float), frames_,
                                              static_cast<int>(channel.width));
-      animate(channel.node, channel.width == 3 ? "translation" : "rotation", times, values, "LINEAR");
+      const char* const motion = channel.width == 3 ? "translation" : "rotation";
+      animate(channel.node, channel.is_size ? "scale" : motion, times, values, channel.is_size ? "STEP" : "LINEAR");
     }
     if (animation.contains("channels")) model_.document["animations"].push_back(animation);
   }
@@ -134,7 +152,11 @@ class Gltf final : public Export {
     const std::size_t block = std::max<std::size_t>(32, (std::size_t{1} << 20U) / row_bytes);
     for (std::size_t first = 0; first < frames_; first += block) {
       const std::size_t count = std::min(block, frames_ - first);
-      const std::string rows = scratch_.read_at(first * row_bytes, count * row_bytes);
+      std::string rows;
+      for (std::size_t i = first; i < first + count; ++i) {  // the earlier ones lack the grains that came later
+        rows += scratch_.read_at(row_ends_[i], row_ends_[i + 1] - row_ends_[i]);
+        rows.resize((i + 1 - first) * row_bytes);
+      }
       const auto deal = [&](std::size_t column, std::size_t width) {
         std::string run;
         for (std::size_t i = 0; i < count; ++i)
@@ -149,6 +171,8 @@ class Gltf final : public Export {
   base::OutputFile file_, scratch_;
   const Cast& cast_;
   GltfModel model_;
+  bool flows_;
+  std::vector<std::size_t> row_ends_{0};  // in the scratch file
   std::vector<Channel> channels_;
   std::vector<float> row_{0};                   // the time, and then each channel
   std::map<int, std::vector<float>> switches_;  // when each actor goes, comes, goes again and so on

@@ -4,9 +4,11 @@
 
 #include <glm/gtc/color_space.hpp>
 #include <glm/gtc/matrix_transform.hpp>
+#include <glm/gtc/packing.hpp>
 
 #include "base/text.hpp"
 #include "clatter/errors.hpp"
+#include "shapes/paint.hpp"
 
 namespace clatter::exports {
 namespace {
@@ -33,8 +35,10 @@ int GltfModel::add_accessor(std::uint64_t offset, std::size_t count, int width, 
                                       {"type", width == 1 ? "SCALAR" : shape}});
 }
 
-json GltfModel::add_primitive(const Surface& surface, bool skinned, const auto& place) {
-  std::map<Surface::Corner, unsigned> numbers;
+json GltfModel::add_primitives(const Surface& surface, const Paint* paint, bool skinned, const auto& place) {
+  std::map<std::tuple<Surface::Corner, std::array<float, 2>, unsigned>, unsigned> numbers;
+  std::vector<std::array<float, 2>> uvs;
+  std::vector<glm::vec3> colours;
   std::vector<unsigned> indices;
   std::vector<glm::vec3> positions;
   std::vector<glm::vec3> normals;
@@ -43,10 +47,13 @@ json GltfModel::add_primitive(const Surface& surface, bool skinned, const auto& 
   glm::vec3 low(std::numeric_limits<float>::max());
   glm::vec3 high = -low;
   for (const Surface::Corner& corner : surface.corners) {
-    const auto [number, fresh] = numbers.try_emplace(corner, positions.size());
+    const Paint::Corner tint = paint != nullptr ? paint->corners[indices.size()] : Paint::Corner{};
+    const auto [number, fresh] = numbers.try_emplace({corner, tint.uv, tint.colour}, positions.size());
     indices.push_back(number->second);
     if (!fresh) continue;
     std::tie(positions.emplace_back(), normals.emplace_back()) = place(corner);
+    uvs.push_back(tint.uv);
+    colours.push_back(glm::min(glm::convertSRGBToLinear(glm::vec3(glm::unpackUnorm4x8(tint.colour))), 1.0F));
     low = glm::min(low, positions.back());
     high = glm::max(high, positions.back());
     const Vertex& point = surface.points[corner.point];
@@ -66,30 +73,55 @@ json GltfModel::add_primitive(const Surface& surface, bool skinned, const auto& 
     attributes["JOINTS_0"] = add_array(joints, 4, shorts, vertex_buffer);
     attributes["WEIGHTS_0"] = add_array(weights, 4, floats, vertex_buffer);
   }
-  return {{"attributes", attributes}, {"indices", add_array(indices, 1, integers, index_buffer)}};
+  const auto primitive = [&](const std::vector<unsigned>& own) -> json {
+    return {{"attributes", attributes}, {"indices", add_array(own, 1, integers, index_buffer)}};
+  };
+  if (paint == nullptr) return json::array({primitive(indices)});
+  if (paint->coats.back().image) attributes["TEXCOORD_0"] = add_array(uvs, 2, floats, vertex_buffer);
+  if (std::ranges::any_of(paint->corners, [](const Paint::Corner& tint) { return tint.colour != shapes::white; }))
+    attributes["COLOR_0"] = add_array(colours, 3, floats, vertex_buffer);
+  json primitives;
+  for (const Paint::Coat& coat : paint->coats) {
+    std::vector<unsigned> own(coat.corners.size());
+    std::ranges::transform(coat.corners, own.begin(), [&](unsigned corner) { return indices[corner]; });
+    primitives.emplace_back(primitive(own))["material"] = material_for(Vec3(1), coat.image);
+  }
+  return primitives;
 }
 
-int GltfModel::add_mesh(const std::string& name, json primitive, const Vec3& colour) {
-  const auto [material, fresh] = materials_.try_emplace({colour.x, colour.y, colour.z}, materials_.size());
-  if (fresh) {
-    const Vec3 linear = glm::min(glm::convertSRGBToLinear(colour), 1.0);
-    const json surface{
-        {"baseColorFactor", {linear.x, linear.y, linear.z, 1}}, {"metallicFactor", 0}, {"roughnessFactor", 0.6}};
-    document["materials"].push_back({{"pbrMetallicRoughness", surface}, {"doubleSided", true}});
+int GltfModel::material_for(const Vec3& colour, const std::shared_ptr<const std::string>& image) {
+  const auto [material, fresh] = materials_.try_emplace({{colour.x, colour.y, colour.z}, image}, materials_.size());
+  if (!fresh) return material->second;
+  const Vec3 linear = glm::min(glm::convertSRGBToLinear(colour), 1.0);
+  json surface{{"baseColorFactor", {linear.x, linear.y, linear.z, 1}}, {"metallicFactor", 0}, {"roughnessFactor", 0.6}};
+  if (image) {
+    const int view =
+        push(document["bufferViews"], {{"buffer", 0}, {"byteOffset", buffer.size()}, {"byteLength", image->size()}});
+    buffer.append(*image).append((4 - image->size() % 4) % 4, '\0');
+    const int source =
+        push(document["images"],
+             {{"bufferView", view}, {"mimeType", image->starts_with("\x89PNG") ? "image/png" : "image/jpeg"}});
+    surface["baseColorTexture"]["index"] = push(document["textures"], {{"source", source}});
   }
-  primitive["material"] = material->second;
-  return push(document["meshes"], {{"name", name}, {"primitives", json::array({primitive})}});
+  document["materials"].push_back({{"pbrMetallicRoughness", surface}, {"doubleSided", true}});
+  return material->second;
 }
 
-int GltfModel::mesh_for(const std::string& name, const Surface& surface, const Vec3& colour) {
-  json& primitive = primitives_[&surface];
-  if (primitive.is_null()) {
-    primitive = add_primitive(surface, false, [&](const Surface::Corner& corner) {
-      return std::pair(glm::vec3(surface.points[corner.point].position), surface.normals[corner.normal]);
-    });
+int GltfModel::add_mesh(const std::string& name, json primitives, const Vec3& colour) {
+  if (!primitives[0].contains("material")) primitives[0]["material"] = material_for(colour);
+  return push(document["meshes"], {{"name", name}, {"primitives", primitives}});
+}
+
+int GltfModel::mesh_for(const std::string& name, const Surface& surface, const Vec3& colour, bool painted) {
+  json& primitives = primitives_[{&surface, painted}];
+  if (primitives.is_null()) {
+    primitives =
+        add_primitives(surface, painted ? surface.paint().get() : nullptr, false, [&](const Surface::Corner& corner) {
+          return std::pair(glm::vec3(surface.points[corner.point].position), surface.normals[corner.normal]);
+        });
   }
-  const auto [mesh, fresh] = meshes_.try_emplace({&surface, {colour.x, colour.y, colour.z}});
-  if (fresh) mesh->second = add_mesh(name, primitive, colour);
+  const auto [mesh, fresh] = meshes_.try_emplace({&surface, {colour.x, colour.y, colour.z}, painted});
+  if (fresh) mesh->second = add_mesh(name, primitives, colour);
   return mesh->second;
 }
 
@@ -100,7 +132,7 @@ GltfModel::GltfModel(const Cast& cast, const Frame& first) : grain_nodes(first.g
   for (const Actor& actor : cast.actors()) {
     json node{{"name", actor.name}};
     if (actor.first_grain < 0) {
-      node["mesh"] = mesh_for(actor.name, *actor.surface, actor.colour);
+      node["mesh"] = mesh_for(actor.name, *actor.surface, actor.colour, actor.painted);
       node["translation"] = list(actor.start.position);
       node["rotation"] = list(glm::quat(actor.start.orientation));
     }
@@ -112,18 +144,24 @@ GltfModel::GltfModel(const Cast& cast, const Frame& first) : grain_nodes(first.g
   }
 }
 
-void GltfModel::add_grains(const Cast& cast, const Frame& first) {
-  json children = json::array();
-  for (std::size_t i = 0; i < first.grains.size(); ++i) {
-    const Particle& grain = first.grains[i];
-    if (!is_loose(grain)) continue;
-    children.push_back(grain_nodes[i] = push(document["nodes"], {{"name", fmt::format("grain#{}", i)},
-                                                                 {"mesh", mesh_for("grain", cast.grain(), sand_colour)},
-                                                                 {"translation", list(grain.position)},
-                                                                 {"scale", list(glm::vec3(grain.radius))}}));
+int GltfModel::add_grain(const Cast& cast, std::size_t number, const Vec3& position, float radius) {
+  if (grain_parent_ < 0) {
+    grain_parent_ = push(document["nodes"], {{"name", "grains"}});
+    document["scenes"][0]["nodes"].push_back(grain_parent_);
   }
-  if (!children.empty())
-    document["scenes"][0]["nodes"].push_back(push(document["nodes"], {{"name", "grains"}, {"children", children}}));
+  const int node = push(document["nodes"], {{"name", fmt::format("grain#{}", number)},
+                                            {"mesh", mesh_for("grain", cast.grain(), sand_colour, false)},
+                                            {"translation", list(position)},
+                                            {"scale", list(glm::vec3(radius))}});
+  document["nodes"][grain_parent_]["children"].push_back(node);
+  grain_nodes.resize(std::max(grain_nodes.size(), number + 1), -1);
+  return grain_nodes[number] = node;
+}
+
+void GltfModel::add_grains(const Cast& cast, const Frame& first) {
+  for (std::size_t i = 0; i < first.grains.size(); ++i) {
+    if (is_loose(first.grains[i])) add_grain(cast, i, first.grains[i].position, first.grains[i].radius);
+  }
 }
 
 /// The first frame is the pose that it is bound in.
@@ -142,12 +180,13 @@ void GltfModel::add_skin(std::size_t number, const Actor& actor, const Frame& fi
   }
   document["scenes"][0]["nodes"].push_back(
       push(document["nodes"], {{"name", actor.name + "-grains"}, {"children", joints}}));
-  const json primitive = add_primitive(*actor.surface, true, [&](const Surface::Corner& corner) {
-    return std::pair(glm::vec3(place_of(actor, actor.start, first, actor.surface->points[corner.point])),
-                     glm::vec3(normal_of(actor, actor.start, first, corner)));
-  });
+  const json primitives = add_primitives(
+      *actor.surface, actor.painted ? actor.surface->paint().get() : nullptr, true, [&](const Surface::Corner& corner) {
+        return std::pair(glm::vec3(place_of(actor, actor.start, first, actor.surface->points[corner.point])),
+                         glm::vec3(normal_of(actor, actor.start, first, corner)));
+      });
   const int matrices = add_array(inverses, 16);
-  const int mesh = add_mesh(actor.name, primitive, actor.colour);
+  const int mesh = add_mesh(actor.name, primitives, actor.colour);
   const int skin = push(document["skins"], {{"joints", joints}, {"inverseBindMatrices", matrices}});
   document["nodes"][number].update({{"mesh", mesh}, {"skin", skin}});
 }

@@ -21,6 +21,9 @@ class GltfModel {
     return add_accessor(offset, values.size(), width, type, target);
   }
 
+  /// Gives a loose grain a node, which is at first of that size. Returns its number.
+  int add_grain(const Cast& cast, std::size_t number, const Vec3& position, float radius);
+
   nlohmann::json document;
   std::string buffer;
   std::vector<int> grain_nodes;  // -1 for one that is not shown
@@ -29,16 +32,21 @@ class GltfModel {
   // OpenGL's numbers.
   static constexpr int shorts = 5123, integers = 5125, floats = 5126, vertex_buffer = 34962, index_buffer = 34963;
 
-  /// `place` takes a corner to its position and its normal.
-  nlohmann::json add_primitive(const Surface& surface, bool skinned, const auto& place);
-  int add_mesh(const std::string& name, nlohmann::json primitive, const Vec3& colour);
-  int mesh_for(const std::string& name, const Surface& surface, const Vec3& colour);
+  /// One for each coat of the `paint`, or with none a single one that has no material yet. `place` takes a corner to
+  /// its
+  /// position and its normal.
+  nlohmann::json add_primitives(const Surface& surface, const Paint* paint, bool skinned, const auto& place);
+  int material_for(const Vec3& colour, const std::shared_ptr<const std::string>& image = nullptr);
+  int add_mesh(const std::string& name, nlohmann::json primitives, const Vec3& colour);
+  int mesh_for(const std::string& name, const Surface& surface, const Vec3& colour, bool painted);
   void add_grains(const Cast& cast, const Frame& first);
   void add_skin(std::size_t number, const Actor& actor, const Frame& first);
 
-  std::map<const Surface*, nlohmann::json> primitives_;
-  std::map<std::array<double, 3>, int> materials_;
-  std::map<std::pair<const Surface*, std::array<double, 3>>, int> meshes_;
+  using Colour = std::array<double, 3>;
+  std::map<std::pair<const Surface*, bool>, nlohmann::json> primitives_;
+  std::map<std::pair<Colour, std::shared_ptr<const std::string>>, int> materials_;
+  std::map<std::tuple<const Surface*, Colour, bool>, int> meshes_;
+  int grain_parent_ = -1;
 };
 
 }  // namespace clatter::exports

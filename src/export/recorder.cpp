@@ -41,7 +41,7 @@ Recorder::Recorder(Stepping run, double fps, long long frames, Sink sink)
 Recorder::Tally& Recorder::tally_of(BodyId body) {
   if (std::cmp_greater_equal(body.index, tallies_.size())) tallies_.resize(body.index + 1);
   Tally& tally = tallies_[body.index];
-  if (tally.generation != body.generation) tally = {Vec3(0), body.generation};
+  if (tally.generation != body.generation) tally = {Vec3(0), Vec3(0), body.generation};
   return tally;
 }
 
@@ -60,14 +60,20 @@ double Recorder::step() {
   const std::vector<BodyState> at_end = samples.back();
   for (std::size_t i = 0; i < due; ++i) {
     for (BodyState& state : samples[i]) {
-      Vec3& impulse = tally_of(state.id).impulse;
-      const Vec3 so_far = state.contact_force * (shares[i] * step_seconds);
-      state.contact_force = (impulse + so_far) * fps_;
-      impulse = -so_far;
+      const auto average = [&](Vec3& load, Vec3& impulse) {
+        const Vec3 so_far = load * (shares[i] * step_seconds);
+        load = (impulse + so_far) * fps_;
+        impulse = -so_far;
+      };
+      average(state.contact_force, tally_of(state.id).impulse);
+      average(state.contact_torque, tally_of(state.id).angular_impulse);
     }
     sink_(static_cast<double>(next_++) / fps_, samples[i]);
   }
-  for (const BodyState& state : at_end) tally_of(state.id).impulse += state.contact_force * step_seconds;
+  for (const BodyState& state : at_end) {
+    tally_of(state.id).impulse += state.contact_force * step_seconds;
+    tally_of(state.id).angular_impulse += state.contact_torque * step_seconds;
+  }
   return seconds;
 }
 

@@ -41,7 +41,7 @@ struct Stepping {
 
 class Recorder {
  public:
-  /// Gets the world as it is, and then each output frame up to number `frames`. `contact_force` is the mean since the
+  /// Gets the world as it is, and then each output frame up to number `frames`. Contact loads are means since the
   /// frame before.
   using Sink = std::function<void(double time, const std::vector<BodyState>& states)>;
 
@@ -53,7 +53,8 @@ class Recorder {
 
  private:
   struct Tally {
-    Vec3 impulse{0};  // over the steps since the last output frame, less the part of one that lies before it
+    Vec3 impulse{0},
+        angular_impulse{0};  // over the steps since the last output frame, less the part of one that lies before it
     unsigned generation = 0;
   };
   Tally& tally_of(BodyId body);

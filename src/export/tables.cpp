@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "export/trajectory.hpp"
+#include "world/engine.hpp"
+#include "world/readout.hpp"
 
 namespace clatter::exports {
 namespace {
@@ -17,10 +19,11 @@ std::string contact_row(const World& world, double time, const Contact& contact,
 
 std::string grain_rows(const World& world, double time) {
   std::string rows;
-  for (const GrainsDef& group : world.grains()) {
+  engine_of(world).flush();
+  for (const auto& [group, numbers] : world::read_grains(engine_of(world).model, engine_of(world).storage)) {
     const std::string start = fmt::format("{},{}", time, csv_field(group.name));
     for (int number = 0; const Grain& grain : group.grains) {
-      rows += fmt::format("{},{},{}{}{}{}\n", start, number++, grain.radius, csv_fields(grain.position),
+      rows += fmt::format("{},{},{}{}{}{}\n", start, numbers[number++], grain.radius, csv_fields(grain.position),
                           csv_fields(grain.velocity), csv_fields(grain.angular_velocity));
     }
   }

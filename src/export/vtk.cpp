@@ -149,7 +149,8 @@ class VtkSeries final : public Export {
   void add_particles(const Frame& frame, Piece& piece) const {
     std::vector<Particle> particles(particle_count(cast_.world()));
     write_particles(cast_.world(), Vec3(0), particles, Memory::host);
-    std::ranges::remove_copy_if(frame.grains, std::back_inserter(particles), &is_loose);
+    std::ranges::copy_if(frame.grains, std::back_inserter(particles),
+                         [](const Particle& grain) { return grain.body >= 0; });
     std::map<int, int> numbers;  // of the actors, by BodyId::index
     for (int i = 0; const Actor& actor : cast_.actors()) numbers[actor.id.index] = i++;
     for (const Particle& particle : particles) {

@@ -21,7 +21,7 @@ Vec3 on_plane(const render::Camera& camera, const render::Ray& ray, const Vec3& 
 
 Quat turned_by(const render::Camera& camera, const glm::dvec2& pixels, const Quat& orientation) {
   constexpr double radians_per_pixel = 0.01;
-  return glm::angleAxis(pixels.x * radians_per_pixel, Vec3(0, 1, 0)) *
+  return glm::angleAxis(pixels.x * radians_per_pixel, camera.upright * Vec3(0, 1, 0)) *
          glm::angleAxis(pixels.y * radians_per_pixel, camera.right()) * orientation;
 }
 

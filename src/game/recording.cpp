@@ -4,6 +4,9 @@
 #include <algorithm>
 #include <set>
 
+#include "clatter/drawing.hpp"
+#include "world/engine.hpp"
+
 namespace clatter::game {
 namespace {
 
@@ -13,10 +16,14 @@ constexpr std::size_t most_memory = std::size_t{1} << 30U;
 }  // namespace
 
 void Recording::add(Session& session, const std::optional<Rules>& rules, const std::string& held, bool edited) {
-  if (edited || takes_.empty() || steps() - takes_.back().first >= steps_between_takes) {
+  // A step's poses must be as many as those of the take before it.
+  engine_of(session.world()).make_room();
+  const std::size_t grains = grain_count(session.world());
+  const bool grown = std::exchange(grains_, grains) != grains;
+  if (edited || grown || takes_.empty() || steps() - takes_.back().first >= steps_between_takes) {
     // A snapshot is about a quarter of what the world holds.
     const std::size_t memory = session.world().statistics().memory / 4;
-    takes_.push_back({steps(), edited, session.save(), session.time() - session.world().time(), memory});
+    takes_.push_back({steps(), edited, session.save(), session.time() - session.world().time(), memory, grown});
     for (memory_ += memory; memory_ > most_memory && takes_.size() > 1;) forget_oldest();
     poses_ = {};  // a file may begin at any take
   }

@@ -68,6 +68,7 @@ class Recording {
     std::variant<Session::Saved, std::string> session;  // one from a file stays a checkpoint until it is needed
     double time_before;
     std::size_t memory;
+    bool needed;  // a file may not leave it out
   };
   void forget_oldest();
   void judge(const std::optional<Rules>& rules, bool edited);
@@ -79,7 +80,7 @@ class Recording {
   std::deque<Step> steps_;
   std::vector<Verdict> verdicts_;
   checkpoint::Deltas poses_;
-  std::size_t memory_ = 0;
+  std::size_t memory_ = 0, grains_ = 0;
   bool approximate_ = false;
 };
 

@@ -44,7 +44,8 @@ namespace game {
 std::string Recording::bytes() const {
   StoredRecording stored{.steps = {steps_.begin(), steps_.end()}, .takes = {}, .verdicts = verdicts_};
   for (const Take& take : takes_) {
-    if (!take.edited && !stored.takes.empty() && take.first - stored.takes.back().first < steps_between_stored_takes)
+    if (!take.edited && !take.needed && !stored.takes.empty() &&
+        take.first - stored.takes.back().first < steps_between_stored_takes)
       continue;
     const auto* saved = std::get_if<Session::Saved>(&take.session);
     const std::string checkpoint = saved != nullptr ? to_bytes(saved->snapshot) : std::get<std::string>(take.session);
@@ -64,8 +65,8 @@ Recording::Recording(std::string_view bytes) {
   for (const StoredTake& take : stored.takes) {
     if (takes_.empty() ? take.first != 0 : take.first <= takes_.back().first || take.first > steps())
       checkpoint::refuse("the recording's order");
-    takes_.push_back(
-        {take.first, take.edited, std::string(take.checkpoint.begin(), take.checkpoint.end()), take.time_before, 0});
+    takes_.push_back({take.first, take.edited, std::string(take.checkpoint.begin(), take.checkpoint.end()),
+                      take.time_before, 0, true});
   }
   if (takes_.empty()) checkpoint::refuse("an empty recording");
   if (!std::ranges::is_sorted(verdicts_, {}, &Verdict::step) || (!verdicts_.empty() && verdicts_.back().step > steps()))

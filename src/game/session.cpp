@@ -83,7 +83,7 @@ bool Session::at_rest() const {
 
 render::Extent Session::extent(const std::string& name) const {
   const std::optional<BodyDef> one = body(name);
-  return render::extent_of(one ? Scene{.bodies = {*one}} : world_.scene());
+  return render::extent_of(one ? Scene{.world = scene().world, .bodies = {*one}} : world_.scene());
 }
 
 void Session::act(const Input& input) {

@@ -87,12 +87,15 @@ Model::Prepared Model::prepare(const PlaneDef& plane) {
   model.group = group_bit("group", plane.group);
   model.kind = kernels::ShapeKind::plane;
   model.material = material_of("material", plane.material);
+  if (plane.colour) model.colour = glm::packUnorm4x8(glm::vec4(*plane.colour, 1));
   model.inertia = glm::vec3(1);
   kernels::Body body{};
   body.position = plane.point;
   body.orientation = turn_up_to(base::checked_direction("normal", plane.normal));
   body.mode = kernels::BodyMode::fixed;
   model.half = glm::abs(kernels::rotate(kernels::reversed(body.orientation), plane.drawn_size / 2.0));
+  model.belt = kernels::rotate(kernels::reversed(body.orientation), plane.surface_velocity);
+  has_belts_ = has_belts_ || plane.surface_velocity != Vec3(0);
   return {model, nullptr, nullptr, body, {}};
 }
 
@@ -115,6 +118,8 @@ Model::Prepared Model::prepare(const BodyDef& body) {
   prepared.model.linear_damping = static_cast<float>(body.linear_damping.value_or(settings().linear_damping));
   prepared.model.angular_damping = static_cast<float>(body.angular_damping.value_or(settings().angular_damping));
   if (body.colour) prepared.model.colour = glm::packUnorm4x8(glm::vec4(*body.colour, 1));
+  prepared.model.belt = kernels::rotate(kernels::reversed(geometry.axes), body.surface_velocity);
+  has_belts_ = has_belts_ || body.surface_velocity != Vec3(0);
   prepared.model.group = group_bit("group", body.group);
   for (const std::string& other : body.ignores) prepared.model.ignores |= group_bit("ignores", other);
   if (body.is_kinematic) {

@@ -42,6 +42,7 @@ void check_softness(const BodyDef& body) {
     return;
   }
   if (body.is_static) throw KeyError("stiffness", "a static body is rigid; leave this out, or set static = false");
+  if (body.surface_velocity != Vec3(0)) throw KeyError("surface_velocity", "a conveyor is rigid; leave this out");
   if (body.inertia) throw KeyError("inertia", "a soft body's inertia is that of its grains; leave this out");
   if (body.centre_of_mass) throw KeyError("centre_of_mass", "a soft body's is that of its grains; leave this out");
   if (body.collider != Collider::shape)
@@ -135,7 +136,9 @@ void check(const PlaneDef& plane) {
   check_name(plane.name);
   check_name(plane.group, "group");
   check_fields(plane);
-  base::checked_direction("normal", plane.normal);
+  const Vec3 normal = base::checked_direction("normal", plane.normal);
+  if (kernels::norm(glm::cross(normal, plane.surface_velocity)) < 1e-6 * kernels::norm(plane.surface_velocity))
+    throw KeyError("surface_velocity", "it points out of the plane; give a velocity along it");
 }
 
 void check(const TowerDef& tower) {
@@ -178,6 +181,40 @@ void check(const FillDef& fill) {
           "grains are spheres of one material, with no keys but radius and velocities of their own; set grains "
           "= false for others");
   }
+}
+
+void check(const EmitterDef& emitter) {
+  check_name(emitter.name);
+  check_fields(emitter);
+  check_duration(emitter.duration);
+  base::check_length("radius", emitter.radius * (1 - emitter.spread));
+  if (kernels::smallest(emitter.max - emitter.min) < 0)
+    throw KeyError("max", "none of its numbers may be below that of min");
+}
+
+void check(const SinkDef& sink) {
+  check_name(sink.name);
+  check_fields(sink);
+  if (!(kernels::smallest(sink.max - sink.min) > 0))
+    throw KeyError("max", "each of its numbers must be above that of min");
+}
+
+void check(const Camera& camera) {
+  check_name(camera.name);
+  check_fields(camera);
+  const Vec3 sight = camera.target - camera.position;
+  if (kernels::norm(sight) < ranges::length.low)
+    throw KeyError("target", "it is where the camera is; give a point to look at");
+  if (camera.up &&
+      kernels::norm(glm::cross(base::checked_direction("up", *camera.up), sight)) < 1e-6 * kernels::norm(sight))
+    throw KeyError("up", "it lies along the line of sight; give a direction across that, or leave it out");
+}
+
+void check(const LightDef& light) {
+  check_fields(light);
+  if (light.direction && light.position)
+    throw KeyError("position", "a sun has a direction and a lamp a position; leave one of them out");
+  if (light.direction) base::checked_direction("direction", *light.direction);
 }
 
 void check(const Pull& pull) {

@@ -33,6 +33,10 @@ void check(const PocketDef& pocket);
 void check(const ViewDef& view);
 void check(const GrainsDef& grains);
 void check(const FillDef& fill);  // but not its kinds
+void check(const EmitterDef& emitter);
+void check(const SinkDef& sink);
+void check(const Camera& camera);
+void check(const LightDef& light);
 void check(const EventDef& event);
 void check(const Pull& pull);
 void check(const Force& force);

@@ -45,6 +45,9 @@ constexpr auto words_for(Backend /*any*/) {
 namespace clatter::base {
 
 inline constexpr int most_levels = limits::bodies / 3;
+inline constexpr Range cohesion_range{0, 1e6, " J/m^2"};
+inline constexpr Range mass_range{1e-15, 1e15, " kg"};
+inline constexpr Range focal_range{1e-3, 1e9, " pixels"};
 inline constexpr Range table_side{1e-3, 1e4, " m"};
 
 CLATTER_FIELDS(WorldDef, "WorldDef", key("gravity", &T::gravity, {-1e6, 1e6, " m/s^2"}),
@@ -61,10 +64,12 @@ CLATTER_FIELDS(ViewDef, "ViewDef", key("yaw", &T::yaw, {-360, 360, " degrees"}),
                later("fov", &T::fov, Blank(), {1, 150, " degrees"}));
 CLATTER_FIELDS(MaterialDef, "MaterialDef", key("name", &T::name), key("density", &T::density, {1e-3, 1e6, " kg/m^3"}),
                key("friction", &T::friction, ranges::coefficient), key("restitution", &T::restitution, ranges::share),
-               key("rolling_friction", &T::rolling_friction, ranges::coefficient));
+               key("rolling_friction", &T::rolling_friction, ranges::coefficient),
+               later("cohesion", &T::cohesion, 0, cohesion_range));
 CLATTER_FIELDS(PairDef, "PairDef", key("first", &T::first), key("second", &T::second),
                key("friction", &T::friction, ranges::coefficient), key("restitution", &T::restitution, ranges::share),
-               key("rolling_friction", &T::rolling_friction, ranges::coefficient));
+               key("rolling_friction", &T::rolling_friction, ranges::coefficient),
+               later("cohesion", &T::cohesion, Blank(), cohesion_range));
 CLATTER_FIELDS(Waypoint, "Waypoint", key("time", &T::time), key("position", &T::position),
                key("orientation", &T::orientation));
 CLATTER_FIELDS(Path, "Path", key("waypoints", &T::waypoints), key("loop", &T::loop), key("smooth", &T::smooth));
@@ -72,7 +77,7 @@ CLATTER_FIELDS(BodyDef, "BodyDef", key("name", &T::name), key("shape", &T::shape
                key("position", &T::position, ranges::coordinate), key("orientation", &T::orientation),
                key("velocity", &T::velocity, ranges::speed),
                key("angular_velocity", &T::angular_velocity, ranges::angular_speed), key("material", &T::material),
-               key("is_static", &T::is_static), key("mass", &T::mass, {1e-15, 1e15, " kg"}),
+               key("is_static", &T::is_static), key("mass", &T::mass, mass_range),
                key("inertia", &T::inertia, {1e-30, 1e30, " kg m^2"}), key("collider", &T::collider),
                key("stiffness", &T::stiffness, {1e-3, 1, ""}), key("yield_strain", &T::yield_strain, {0, 100, ""}),
                key("linear_damping", &T::linear_damping, ranges::damping),
@@ -80,10 +85,13 @@ CLATTER_FIELDS(BodyDef, "BodyDef", key("name", &T::name), key("shape", &T::shape
                key("is_kinematic", &T::is_kinematic), key("path", &T::path), key("group", &T::group),
                key("ignores", &T::ignores), later("collision", &T::collision, Blank()),
                later("centre_of_mass", &T::centre_of_mass, Blank(), ranges::coordinate),
-               later("inertia_products", &T::inertia_products, Blank(), {-1e30, 1e30, " kg m^2"}));
+               later("inertia_products", &T::inertia_products, Blank(), {-1e30, 1e30, " kg m^2"}),
+               later("surface_velocity", &T::surface_velocity, Blank(), ranges::speed));
 CLATTER_FIELDS(PlaneDef, "PlaneDef", key("name", &T::name), key("point", &T::point, ranges::coordinate),
                key("normal", &T::normal), key("material", &T::material),
-               key("drawn_size", &T::drawn_size, ranges::length_or_zero), key("group", &T::group));
+               key("drawn_size", &T::drawn_size, ranges::length_or_zero), key("group", &T::group),
+               later("surface_velocity", &T::surface_velocity, Blank(), ranges::speed),
+               later("colour", &T::colour, Blank(), ranges::share));
 CLATTER_FIELDS(TowerDef, "TowerDef", key("name", &T::name), key("levels", &T::levels, {1, most_levels, ""}),
                key("block", &T::block, ranges::length), key("gap", &T::gap, ranges::length_or_zero),
                key("position", &T::position, ranges::coordinate), key("material", &T::material),
@@ -101,6 +109,22 @@ CLATTER_FIELDS(FillDef, "FillDef", key("name", &T::name), key("count", &T::count
                key("min", &T::min, ranges::coordinate), key("max", &T::max, ranges::coordinate),
                key("kinds", &T::kinds), key("speed", &T::speed, {0, ranges::speed.high, " m/s"}),
                key("spin", &T::spin, {0, ranges::angular_speed.high, " rad/s"}), key("grains", &T::grains));
+CLATTER_FIELDS(EmitterDef, "EmitterDef", key("name", &T::name), key("min", &T::min, ranges::coordinate),
+               key("max", &T::max, ranges::coordinate), key("rate", &T::rate, {1e-20, 1e15, " kg/s"}),
+               key("radius", &T::radius, ranges::length), key("spread", &T::spread, {0, 0.9, ""}),
+               key("velocity", &T::velocity, ranges::speed), key("speed", &T::speed, {0, ranges::speed.high, " m/s"}),
+               key("material", &T::material), key("time", &T::time, ranges::seconds), key("duration", &T::duration));
+CLATTER_FIELDS(SinkDef, "SinkDef", key("name", &T::name), key("min", &T::min, ranges::coordinate),
+               key("max", &T::max, ranges::coordinate));
+CLATTER_FIELDS(Camera, "Camera", key("position", &T::position, ranges::coordinate),
+               key("target", &T::target, ranges::coordinate), key("fov", &T::fov, {0.01, 170, " degrees"}),
+               key("width", &T::width, {1, limits::picture_side, " pixels"}),
+               key("height", &T::height, {1, limits::picture_side, " pixels"}), key("up", &T::up),
+               key("fx", &T::fx, focal_range), key("fy", &T::fy, focal_range),
+               key("cx", &T::cx, {-1e6, 1e6, " pixels"}), key("cy", &T::cy, {-1e6, 1e6, " pixels"}),
+               key("name", &T::name));
+CLATTER_FIELDS(LightDef, "LightDef", key("direction", &T::direction), key("position", &T::position, ranges::coordinate),
+               key("colour", &T::colour, ranges::share), key("intensity", &T::intensity, {0, 1e12, ""}));
 CLATTER_FIELDS(Pull, "Pull", key("velocity", &T::velocity), key("duration", &T::duration),
                key("max_force", &T::max_force));
 CLATTER_FIELDS(Force, "Force", key("force", &T::force), key("duration", &T::duration));
@@ -116,7 +140,8 @@ CLATTER_FIELDS(Scene, "Scene", key("world", &T::world), key("materials", &T::mat
                key("planes", &T::planes), key("bodies", &T::bodies), key("towers", &T::towers),
                key("events", &T::events), key("bins", &T::bins), key("grains", &T::grains), key("fills", &T::fills),
                key("tables", &T::tables), key("pockets", &T::pockets), key("view", &T::view),
-               key("warnings", &T::warnings));
+               key("warnings", &T::warnings), key("emitters", &T::emitters), key("sinks", &T::sinks),
+               key("cameras", &T::cameras), key("lights", &T::lights));
 CLATTER_FIELDS(BodyId, "BodyId", key("index", &T::index), key("generation", &T::generation));
 CLATTER_FIELDS(Pocketed, "Pocketed", key("time", &T::time), key("body", &T::body), key("pocket", &T::pocket));
 

@@ -21,8 +21,12 @@ struct NewGrains {
 struct Surroundings {
   const WorldDef& settings;
   int material;
-  double lowest;  // the least height against gravity that anything has, which is how far they may fall
+  double lowest;    // the least height against gravity that anything has, which is how far they may fall
+  double cohesion;  // the most that they have with any material
 };
+
+/// Of a grain.
+double mass_of_ball(double radius, double density);
 
 struct SavedGrains;
 
@@ -33,6 +37,12 @@ class GrainModel {
   /// Returns the group. `index` is the place that the body will have.
   int add(const BodyDef& definition, const kernels::Body& body, const kernels::BodyModel& model, int index,
           const std::shared_ptr<const shapes::SoftLattice>& lattice, const Surroundings& around);
+  /// Gives an emitter its first places, and returns their group.
+  int add(const EmitterDef& emitter, double density, const Surroundings& around);
+  /// Gives it more.
+  void add_places(int lead, int count);
+  /// The lists of neighbours have to suit all that the emitter may make.
+  void expect(const EmitterDef& emitter);
   void check_room(long long count) const;
   /// For an empty model; it is in saved.cpp. `lattices` are by body.
   void take_back(const SavedGrains& saved, const std::vector<MaterialDef>& materials,
@@ -56,6 +66,7 @@ class GrainModel {
  private:
   kernels::GrainGroup& add_group(std::vector<kernels::Grain> grains, GrainSet set, const Surroundings& around,
                                  double required_substeps);
+  kernels::GrainGroup& append(std::vector<kernels::Grain> grains, GrainSet set, kernels::GrainGroup group);
 
   std::vector<kernels::GrainGroup> groups_;
   std::vector<GrainSet> sets_;

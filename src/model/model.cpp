@@ -25,7 +25,7 @@ void Model::add(const MaterialDef& material) {
   if (!densities_.empty()) fixtures_.materials.push_back(material);
   densities_.push_back(material.density);
   materials_.push_back({static_cast<float>(material.friction), static_cast<float>(material.restitution),
-                        static_cast<float>(material.rolling_friction)});
+                        static_cast<float>(material.rolling_friction), static_cast<float>(material.cohesion)});
   changes_.tables = true;
 }
 
@@ -39,7 +39,9 @@ void Model::add(const PairDef& pair) {
     throw base::KeyError("materials", "these two already have a pair; put all their keys in one");
   fixtures_.pairs.push_back(pair);
   const auto given = [](const std::optional<double>& value) { return static_cast<float>(value.value_or(-1)); };
-  overrides_.insert(place, {key, {given(pair.friction), given(pair.restitution), given(pair.rolling_friction)}, 0});
+  overrides_.insert(
+      place,
+      {key, {given(pair.friction), given(pair.restitution), given(pair.rolling_friction), given(pair.cohesion)}});
   changes_.tables = true;
 }
 
@@ -85,7 +87,7 @@ std::vector<BodyId> Model::add(const TowerDef& tower) {
 void Model::add(const GrainsDef& grains) {
   check(grains);
   const int material = material_of("material", grains.material);
-  grains_.add(grains, densities_[material], {settings(), material, lowest_});
+  grains_.add(grains, densities_[material], surroundings(material));
   changes_.tables = true;
   if (written_out_ != nullptr) written_out_->grains.emplace_back(grains).name = grains_.sets().back().name;
 }
@@ -97,6 +99,41 @@ void Model::add(const PocketDef& pocket) {
   if (kept.name.empty()) kept.name = fmt::format("pocket#{}", pockets_.size() - 1);
   changes_.tables = true;
   if (written_out_ != nullptr) written_out_->pockets.push_back(kept);
+}
+
+void Model::add(const LightDef& light) {
+  check(light);
+  if (fixtures_.lights.size() == limits::lights)
+    throw base::KeyError("intensity",
+                         fmt::format("the scene is over the limit of {} lights; use fewer", limits::lights));
+  fixtures_.lights.push_back(light);
+}
+
+void Model::set_mass(int index, double mass) {
+  Entry& entry = entries_[index];
+  kernels::BodyModel& body = bodies_[index];
+  if (!entry.mass) std::tie(entry.defined_mass, entry.defined_moment) = std::pair(body.mass, body.moment);
+  entry.mass = mass;
+  body.mass = static_cast<float>(mass);
+  body.moment = static_cast<float>(entry.defined_moment * (mass / entry.defined_mass));
+  heaviest_ = std::max(heaviest_, body.mass);
+}
+
+void Model::set_friction(int material, double friction) {
+  materials_[material].friction = static_cast<float>(friction);
+  fixtures_.materials[material - 1].friction = friction;
+  if (grains_.count() > 0) changes_.tables = true;  // they have mixes of their own
+}
+
+Surroundings Model::surroundings(int material) const {
+  double cohesion = 0;
+  for (const kernels::ContactMaterial& other : materials_)
+    cohesion = std::max(cohesion, std::sqrt(double{other.cohesion} * materials_[material].cohesion));
+  for (const kernels::MaterialOverride& pair : overrides_) {
+    if (kernels::high_of(pair.materials) == material || kernels::low_of(pair.materials) == material)
+      cohesion = std::max<double>(cohesion, pair.material.cohesion);
+  }
+  return {settings(), material, lowest_, cohesion};
 }
 
 unsigned Model::group_bit(const char* key, const std::string& name) {
@@ -116,7 +153,7 @@ BodyId Model::place(const BodyDef& body) {
   if (route) model.track = add_route(next_place(), *std::move(route));
   if (lattice) {
     state.mode = kernels::BodyMode::soft;
-    state.group = grains_.add(body, state, model, next_place(), lattice, {settings(), model.material, lowest_});
+    state.group = grains_.add(body, state, model, next_place(), lattice, surroundings(model.material));
     changes_.tables = true;
   }
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "clatter/world.hpp"
+#include "model/flows.hpp"
 #include "model/grain_model.hpp"
 #include "model/route.hpp"
 #include "shapes/surface_plan.hpp"
@@ -24,6 +25,9 @@ struct Entry {
   /// Mixed into the generation of its BodyId, so that the id of another body in the same place of another world does
   /// not fit. It is zero for a body from a checkpoint that has no tags.
   unsigned id_tag = 0;
+  /// Once its mass has been set: that, and the mass and moment that its definition gives.
+  std::optional<double> mass{};
+  float defined_mass = 0, defined_moment = 0;
 
   /// Where the body's frame lies in the one that users see.
   [[nodiscard]] Vec3 centre() const { return solid ? solid->geometry.centre : Vec3(0); }
@@ -41,6 +45,9 @@ struct Changes {
   bool actions = true;
   bool tracks = true;
   NewGrains grains{};
+
+  /// Whether there is more to them than actions.
+  [[nodiscard]] bool is_lasting() const { return tables || tracks || !added.empty() || !removed.empty(); }
 };
 
 struct Saved;
@@ -69,6 +76,10 @@ class Model {
   void add(const GrainsDef& grains);
   void add(const PocketDef& pocket);
   void add(const EventDef& event);
+  void add(const EmitterDef& emitter);
+  void add(const SinkDef& sink);
+  void add(const Camera& camera);
+  void add(const LightDef& light);
   void remove(int index);
   void schedule(int index, double start, const Pull& pull);
   void schedule(int index, double start, const Force& force, const glm::vec3& point);
@@ -77,6 +88,23 @@ class Model {
   void schedule(int index, double start, const Servo& servo);
   void follow(const BodyState& body, const Path& path);
   void release(int index);
+
+  // These leave no Changes. The caller takes them to the device.
+  void set_mass(int index, double mass);
+  void set_friction(int material, double friction);
+  /// From now on the device has a Command for each body.
+  void take_commands() { commanded_ = true; }
+  /// Goes back to frame 0, with the actions and warnings that it had then.
+  void rewind(const std::vector<kernels::Action>& actions, std::size_t warnings);
+
+  // These three are in flows.cpp. They take all the world's grains.
+  /// Adds the places that the emitters lack for the next frame, and returns whether there were any.
+  bool make_room(std::span<const kernels::Grain> grains);
+  /// Makes that frame's grains, and returns the span of those that have changed.
+  std::span<kernels::Grain> emit(std::span<kernels::Grain> grains, std::span<const kernels::Body> bodies);
+  [[nodiscard]] std::vector<Flow> flows(std::span<const kernels::Grain> grains) const;
+  /// Whether an emitter has grains to make in the next frame.
+  [[nodiscard]] bool is_emitting() const;
 
   /// Counts the frame, and forgets the actions that are over. `bodies` may be empty if none can have been removed.
   void end_frame(const std::vector<kernels::Body>& bodies);
@@ -109,8 +137,18 @@ class Model {
 
   /// Hands over the edits since the last call, with the actions sorted as the kernels need them.
   Changes take_changes();
+  [[nodiscard]] bool has_changes() const { return changes_.actions || changes_.is_lasting(); }
+  /// Whether a body has gone, and its place has not been taken.
+  [[nodiscard]] bool has_free_places() const { return !free_.empty(); }
+  [[nodiscard]] bool is_commanded() const { return commanded_; }
+  /// The host cannot foresee how far grains or commanded bodies go, so it does not split them into step groups.
+  [[nodiscard]] bool is_one_group() const { return commanded_ || grains_.count() > 0; }
+  [[nodiscard]] bool has_belts() const { return has_belts_; }
+  [[nodiscard]] const std::vector<Emitter>& emitters() const { return emitters_; }
+  [[nodiscard]] const std::vector<Sink>& sinks() const { return sinks_; }
+  [[nodiscard]] int material_of(const std::string& key, const std::string& name) const;
 
-  /// Settings, materials, pairs, pockets and the view.
+  /// Settings, materials, pairs, pockets, cameras, lights and the view.
   [[nodiscard]] const Scene& fixtures() const { return fixtures_; }
   [[nodiscard]] const WorldDef& settings() const { return fixtures_.world; }
   [[nodiscard]] const std::vector<Route>& routes() const { return routes_; }
@@ -135,7 +173,8 @@ class Model {
   [[nodiscard]] int particles_of(int index, const kernels::Voxelization& shape) const;
 
  private:
-  [[nodiscard]] int material_of(const std::string& key, const std::string& name) const;
+  [[nodiscard]] Surroundings surroundings(int material) const;
+  void take_back_flows(const Saved& saved);
   void check_name_free(const std::string& name) const;
   void check_room(long long count) const;
   void check_moves(int index) const;
@@ -195,6 +234,9 @@ class Model {
   std::vector<Warning> warnings_;
   float heaviest_ = 0, least_middle_depth_ = kernels::runaway, least_radius_ = kernels::runaway;
   GrainModel grains_;
+  std::vector<Emitter> emitters_;
+  std::vector<Sink> sinks_;
+  bool has_belts_ = false, commanded_ = false;
   double lowest_ = std::numeric_limits<double>::infinity();
   Changes changes_;
   Scene* written_out_ = nullptr;  // during construction

@@ -7,6 +7,7 @@
 
 #include "clatter/limits.hpp"
 #include "model/checks.hpp"
+#include "model/fields.hpp"
 
 namespace clatter::model {
 
@@ -20,11 +21,16 @@ void Model::save(Saved& saved) const {
   saved.materials = fixtures_.materials;
   saved.pairs = fixtures_.pairs;
   saved.pockets = fixtures_.pockets;
+  saved.cameras = fixtures_.cameras;
+  saved.lights = fixtures_.lights;
+  saved.emitters = emitters_;
+  saved.sinks = sinks_;
   for (const Entry& entry : entries_) {
     saved.bodies.push_back({.definition = *entry.definition,
                             .generation = entry.generation,
                             .present = entry.present,
-                            .id_tag = entry.id_tag});
+                            .id_tag = entry.id_tag,
+                            .mass = entry.mass});
     std::visit([&](auto& definition) { definition.name = entry.name; }, saved.bodies.back().definition);
   }
   for (const auto& [from, index] : free_) {
@@ -45,7 +51,12 @@ void Model::save(Saved& saved) const {
 }
 
 Model::Model(const Saved& saved, std::vector<kernels::Body>& bodies)
-    : Model(Scene{.world = saved.world, .materials = saved.materials, .pairs = saved.pairs, .pockets = saved.pockets},
+    : Model(Scene{.world = saved.world,
+                  .materials = saved.materials,
+                  .pairs = saved.pairs,
+                  .pockets = saved.pockets,
+                  .cameras = saved.cameras,
+                  .lights = saved.lights},
             nullptr, saved.last_generation) {
   constexpr long long longest = 1'000'000'000'000;
   require_valid(saved.frame >= 0 && saved.frame < longest && saved.unnamed >= 0 && saved.unnamed < longest &&
@@ -79,6 +90,9 @@ Model::Model(const Saved& saved, std::vector<kernels::Body>& bodies)
   }
   for (std::size_t i = 0; i < bodies.size(); ++i)
     require_valid(bodies[i].mode != kernels::BodyMode::soft || entries_[i].group >= 0, "a soft body");
+  take_back_flows(saved);
+  commanded_ = !saved.commands.empty();
+  require_valid(!commanded_ || saved.commands.size() == bodies.size(), "the number of commands");
   take_back_lists(saved);
   if (saved.solver) take_back_routes(*saved.solver);
   static_cast<void>(take_changes());
@@ -108,6 +122,8 @@ Model::Prepared Model::take_back(const SavedBody& body) {
     prepared.state.group = kernels::no_index;
   }
   bodies_.push_back(prepared.model);
+  base::check_range("mass", body.mass, base::mass_range);
+  if (body.mass && prepared.model.mass > 0) set_mass(index, *body.mass);
   return prepared;
 }
 
@@ -156,11 +172,11 @@ void GrainModel::take_back(const SavedGrains& saved, const std::vector<MaterialD
   clusters_ = static_cast<int>(saved.clusters.size());
   for (const kernels::GrainGroup& group : saved.groups) {
     const bool soft = group.body != kernels::no_index;
-    require_valid(group.first == count_ && group.count > 0 &&
-                      std::cmp_less_equal(group.count, saved.grains.size() - count_) &&
-                      is_index(group.material, materials.size() + 1) &&
-                      (!soft || (is_index(group.body, lattices.size()) && group.first_site == sites_)),
-                  "a group of grains");
+    require_valid(
+        group.first == count_ && group.count > 0 && std::cmp_less_equal(group.count, saved.grains.size() - count_) &&
+            is_index(group.material, materials.size() + 1) && is_index(group.after_lead, groups_.size() + 1) &&
+            (!soft || (is_index(group.body, lattices.size()) && group.first_site == sites_)),
+        "a group of grains");
     const auto lattice = soft && group.gone == 0 ? lattices[group.body] : nullptr;
     require_valid(!soft || group.gone != 0 || (lattice && std::cmp_equal(lattice->sites.size(), group.count)),
                   "a soft body");
@@ -171,6 +187,7 @@ void GrainModel::take_back(const SavedGrains& saved, const std::vector<MaterialD
       require_valid(std::cmp_equal(grain.group, groups_.size()) && grain.radius > 1e-9F && grain.radius < 1e7F &&
                         kernels::norm(grain.position) + kernels::norm(grain.velocity) < 2 * kernels::runaway,
                     "a grain");
+      if (grain.gone == kernels::unborn) continue;
       smallest_ = std::min(smallest_, grain.radius);
       largest_ = std::max(largest_, grain.radius);
     }

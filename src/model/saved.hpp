@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/data/state.hpp"
+#include "model/flows.hpp"
 #include "model/model.hpp"
 
 namespace clatter::model {
@@ -13,6 +14,7 @@ struct SavedBody {
   long long free_from = 0;  // the frame from which the place of a removed one may be used again
   bool asleep = false;
   unsigned id_tag = 0;
+  std::optional<double> mass{};  // that has been set since it was defined
 };
 
 struct SavedGrains {
@@ -72,6 +74,11 @@ struct Saved {
   unsigned last_generation = 0;
   double cell_size = 0, lowest = 0;
   std::optional<SavedSolver> solver;
+  std::vector<Emitter> emitters;
+  std::vector<Sink> sinks;
+  std::vector<Camera> cameras;
+  std::vector<LightDef> lights;
+  std::vector<kernels::Command> commands;  // by body, or none
 };
 
 /// Throws InputError, which says that `what` is wrong, unless it `holds`.

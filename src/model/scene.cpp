@@ -38,6 +38,10 @@ Model::Model(const Scene& scene, Scene* written_out, unsigned last_generation)
   });
   add_all("grains", scene.grains);
   for_each_in("fill", scene.fills, [&](const FillDef& fill, int number) { lay_out(fill, number); });
+  add_all("emitter", scene.emitters);
+  add_all("sink", scene.sinks);
+  add_all("camera", scene.cameras);
+  add_all("light", scene.lights);
   add_all("event", scene.events);
   base::under([] { return std::string("view"); },
               [&] {
@@ -57,7 +61,11 @@ Scene expanded(const Scene& scene) {
                .pairs = scene.pairs,
                .events = scene.events,
                .view = scene.view,
-               .warnings = scene.warnings};
+               .warnings = scene.warnings,
+               .emitters = scene.emitters,
+               .sinks = scene.sinks,
+               .cameras = scene.cameras,
+               .lights = scene.lights};
   const model::Model model(scene, &result);
   return result;
 }

@@ -157,6 +157,13 @@ void Model::end_frame(const std::vector<kernels::Body>& bodies) {
   if (std::erase_if(actions_, over) > 0) changes_.actions = true;
 }
 
+void Model::rewind(const std::vector<Action>& actions, std::size_t warnings) {
+  frame_ = 0;
+  changes_.actions = changes_.actions || !actions_.empty() || !actions.empty();
+  actions_ = actions;
+  warnings_.resize(warnings);
+}
+
 Changes Model::take_changes() {
   if (changes_.actions) {
     std::ranges::stable_sort(actions_, {}, [](const Action& action) { return std::pair(action.body, action.start); });

@@ -37,6 +37,15 @@ Extent extent_of(const Scene& scene) {
   for (const GrainsDef& group : scene.grains) {
     for (const Grain& grain : group.grains) include(grain.position, Vec3(grain.radius));
   }
+  for (const EmitterDef& emitter : scene.emitters) {
+    // With the floor under it, where its grains will lie.
+    include((emitter.min + emitter.max) / 2.0, (emitter.max - emitter.min) / 2.0 + emitter.radius);
+    for (const PlaneDef& plane : scene.planes) {
+      const Vec3 normal = glm::normalize(plane.normal);
+      const double height = glm::dot(emitter.min - plane.point, normal);
+      if (glm::dot(normal, scene.world.gravity) < 0) include(emitter.min - normal * height, Vec3(emitter.radius));
+    }
+  }
   // What holds them is part of the picture, unless it would dwarf them.
   const double largest = low.x > high.x ? std::numeric_limits<double>::infinity() : 3 * glm::distance(low, high);
   for (const BodyDef& body : scene.bodies) {
@@ -46,7 +55,9 @@ Extent extent_of(const Scene& scene) {
     if (plane.drawn_size != Vec3(0) && glm::length(plane.drawn_size) < 2 * largest)
       include(plane.point, plane.drawn_size / 2.0);
   }
-  return low.x > high.x ? Extent{} : Extent{(low + high) / 2.0, glm::distance(low, high) / 2};
+  const Quat upright = upright_for(scene.world.gravity);
+  return low.x > high.x ? Extent{.upright = upright}
+                        : Extent{(low + high) / 2.0, glm::distance(low, high) / 2, upright};
 }
 
 }  // namespace clatter::render

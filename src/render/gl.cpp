@@ -1,7 +1,11 @@
 #include "render/gl.hpp"
 
+#include <stb/stb_image.h>
+
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <limits>
 
 #include "base/embedded.hpp"
 #include "clatter/errors.hpp"
@@ -54,10 +58,25 @@ GlObject make_framebuffer() {
   return {id, [](GLuint name) { glDeleteFramebuffers(1, &name); }};
 }
 
-GlObject make_texture() {
+GlObject blank_texture() {
   GLuint id = 0;
   glCreateTextures(GL_TEXTURE_2D, 1, &id);
   return {id, [](GLuint name) { glDeleteTextures(1, &name); }};
+}
+
+/// Of the framebuffer that is bound for reading, from the top row down. A pixel has `channels` elements.
+template <class T>
+std::vector<T> read_pixels(const glm::ivec2& size, int channels, GLenum format, GLenum type) {
+  const std::size_t row = static_cast<std::size_t>(channels) * size.x;
+  std::vector<T> pixels(row * size.y);
+  glPixelStorei(GL_PACK_ALIGNMENT, 1);
+  glReadPixels(0, 0, size.x, size.y, format, type, pixels.data());
+  if (const GLenum error = glGetError(); error != GL_NO_ERROR)
+    throw DeviceError("drawing failed with OpenGL error " + std::to_string(error));
+  for (int y = 0; y < size.y / 2; ++y)  // OpenGL's rows go upwards
+    std::ranges::swap_ranges(std::span(pixels).subspan(y * row, row),
+                             std::span(pixels).subspan((size.y - 1 - y) * row, row));
+  return pixels;
 }
 
 void check_complete(const GlObject& framebuffer) {
@@ -104,7 +123,7 @@ GlObject make_program(std::string_view vertex, std::string_view fragment) {
 Canvas::Canvas(const glm::ivec2& size, int samples)
     : size_(size),
       colour_(make_renderbuffer(GL_RGBA8, size, samples)),
-      depth_(make_renderbuffer(GL_DEPTH_COMPONENT24, size, samples)),
+      depth_(make_renderbuffer(GL_DEPTH_COMPONENT32F, size, samples)),
       drawn_(make_framebuffer()),
       plain_colour_(make_renderbuffer(GL_RGBA8, size, 0)),
       plain_(make_framebuffer()) {
@@ -134,21 +153,67 @@ void Canvas::show(const glm::ivec2& size) const {
 
 Picture Canvas::read() const {
   resolve();
-  const std::size_t row = std::size_t{3} * size_.x;
-  Picture picture{size_.x, size_.y, std::vector<unsigned char>(row * size_.y)};
   glBindFramebuffer(GL_READ_FRAMEBUFFER, *plain_);
-  glPixelStorei(GL_PACK_ALIGNMENT, 1);
-  glReadPixels(0, 0, size_.x, size_.y, GL_RGB, GL_UNSIGNED_BYTE, picture.rgb.data());
-  if (const GLenum error = glGetError(); error != GL_NO_ERROR)
-    throw DeviceError("drawing failed with OpenGL error " + std::to_string(error));
-  for (int y = 0; y < size_.y / 2; ++y) {  // OpenGL's rows go upwards
-    std::ranges::swap_ranges(std::span(picture.rgb).subspan(y * row, row),
-                             std::span(picture.rgb).subspan((size_.y - 1 - y) * row, row));
-  }
-  return picture;
+  return {size_.x, size_.y, read_pixels<unsigned char>(size_, 3, GL_RGB, GL_UNSIGNED_BYTE)};
 }
 
-ShadowMap::ShadowMap(int size) : size_(size), texture_(make_texture()), framebuffer_(make_framebuffer()) {
+LabelCanvas::LabelCanvas(const glm::ivec2& size)
+    : size_(size),
+      surfaces_(make_renderbuffer(GL_RGBA32F, size, 0)),
+      ids_(make_renderbuffer(GL_R32I, size, 0)),
+      depth_(make_renderbuffer(GL_DEPTH_COMPONENT32F, size, 0)),
+      drawn_(make_framebuffer()) {
+  constexpr std::array<GLenum, 2> targets{GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
+  glNamedFramebufferRenderbuffer(*drawn_, targets[0], GL_RENDERBUFFER, *surfaces_);
+  glNamedFramebufferRenderbuffer(*drawn_, targets[1], GL_RENDERBUFFER, *ids_);
+  glNamedFramebufferRenderbuffer(*drawn_, GL_DEPTH_ATTACHMENT, GL_RENDERBUFFER, *depth_);
+  glNamedFramebufferDrawBuffers(*drawn_, targets.size(), targets.data());
+  check_complete(drawn_);
+}
+
+void LabelCanvas::bind() const {
+  glBindFramebuffer(GL_FRAMEBUFFER, *drawn_);
+  glViewport(0, 0, size_.x, size_.y);
+  constexpr std::array<float, 4> zeros{};
+  constexpr std::array<int, 4> nobody{-1};
+  glClearBufferfv(GL_COLOR, 0, zeros.data());
+  glClearBufferiv(GL_COLOR, 1, nobody.data());
+  glClearBufferfv(GL_DEPTH, 0, zeros.data());
+}
+
+Labels LabelCanvas::read() const {
+  Labels labels;
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, *drawn_);
+  glReadBuffer(GL_COLOR_ATTACHMENT0);
+  labels.surfaces = read_pixels<glm::vec4>(size_, 1, GL_RGBA, GL_FLOAT);
+  glReadBuffer(GL_COLOR_ATTACHMENT1);
+  labels.ids = read_pixels<int>(size_, 1, GL_RED_INTEGER, GL_INT);
+  return labels;
+}
+
+GlObject make_texture(std::string_view image) {
+  const auto* const bytes = reinterpret_cast<const stbi_uc*>(image.data());
+  const auto length = static_cast<int>(image.size());
+  glm::ivec2 size(0);
+  int channels = 0;
+  const int most = limit(GL_MAX_TEXTURE_SIZE);
+  if (stbi_info_from_memory(bytes, length, &size.x, &size.y, &channels) != 0 && std::max(size.x, size.y) > most)
+    throw InputError("a mesh's texture is over this graphics driver's " + std::to_string(most) +
+                     " pixels each way; make it smaller");
+  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
+      stbi_load_from_memory(bytes, length, &size.x, &size.y, &channels, 4), &stbi_image_free);
+  if (!pixels)
+    throw InputError(std::string("a mesh's texture cannot be decoded (") + stbi_failure_reason() + "); save it again");
+  GlObject texture = blank_texture();
+  glTextureStorage2D(*texture, static_cast<GLsizei>(std::bit_width(static_cast<unsigned>(std::max(size.x, size.y)))),
+                     GL_SRGB8_ALPHA8, size.x, size.y);
+  glTextureSubImage2D(*texture, 0, 0, 0, size.x, size.y, GL_RGBA, GL_UNSIGNED_BYTE, pixels.get());
+  glGenerateTextureMipmap(*texture);
+  glTextureParameteri(*texture, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+  return texture;
+}
+
+ShadowMap::ShadowMap(int size) : size_(size), texture_(blank_texture()), framebuffer_(make_framebuffer()) {
   glTextureStorage2D(*texture_, 1, GL_DEPTH_COMPONENT24, size, size);
   for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
     glTextureParameteri(*texture_, filter, GL_LINEAR);

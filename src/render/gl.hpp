@@ -4,9 +4,11 @@
 #include <glad/gl.h>
 
 #include <glm/vec2.hpp>
+#include <glm/vec4.hpp>
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "render/picture.hpp"
 
@@ -56,6 +58,28 @@ class Canvas {
   glm::ivec2 size_;
   GlObject colour_, depth_, drawn_, plain_colour_, plain_;
 };
+
+/// What each pixel shows, from the top row down.
+struct Labels {
+  std::vector<glm::vec4> surfaces;  // the normal, and the depth
+  std::vector<int> ids;
+};
+
+class LabelCanvas {
+ public:
+  explicit LabelCanvas(const glm::ivec2& size);
+  [[nodiscard]] glm::ivec2 size() const { return size_; }
+  /// It clears it too.
+  void bind() const;
+  [[nodiscard]] Labels read() const;
+
+ private:
+  glm::ivec2 size_;
+  GlObject surfaces_, ids_, depth_, drawn_;
+};
+
+/// Of a PNG or JPEG file. Throws InputError if it cannot be decoded.
+GlObject make_texture(std::string_view image);
 
 class ShadowMap {
  public:

@@ -1,6 +1,6 @@
 #include "render/picture.hpp"
 
-#include <stb/stb_image_write.h>
+#include <png.h>
 
 #include "base/numbering.hpp"
 #include "base/output_file.hpp"
@@ -10,14 +10,18 @@
 namespace clatter::render {
 namespace {
 
-std::string encode_png(const Picture& picture) {
-  std::string bytes;
-  const auto append = [](void* target, void* data, int size) {
-    static_cast<std::string*>(target)->append(static_cast<const char*>(data), size);
-  };
-  if (stbi_write_png_to_func(append, &bytes, picture.width, picture.height, 3, picture.rgb.data(), 0) == 0)
-    throw std::bad_alloc();
-  return bytes;
+std::string encoded(int width, int height, png_uint_32 format, png_uint_32 flags, const void* pixels) {
+  png_image image{};
+  image.version = PNG_IMAGE_VERSION;
+  image.width = width;
+  image.height = height;
+  image.format = format;
+  image.flags = flags;
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string bytes(size, '\0');
+  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels, 0, nullptr) == 0)
+    throw Error(std::string("a PNG could not be made: ") + &image.message[0]);
+  return bytes.substr(0, size);
 }
 
 class Still final : public Film {
@@ -46,6 +50,18 @@ class Series final : public Film {
 };
 
 }  // namespace
+
+std::string encode_png(const Picture& picture) {
+  return encoded(picture.width, picture.height, PNG_FORMAT_RGB, 0, picture.rgb.data());
+}
+
+std::string encode_png(int width, int height, std::span<const std::uint8_t> grey) {
+  return encoded(width, height, PNG_FORMAT_GRAY, PNG_IMAGE_FLAG_FAST, grey.data());
+}
+
+std::string encode_png(int width, int height, std::span<const std::uint16_t> grey) {
+  return encoded(width, height, PNG_FORMAT_LINEAR_Y, 0, grey.data());
+}
 
 void write_png(const std::filesystem::path& path, const Picture& picture) {
   Still still(path);

@@ -14,6 +14,10 @@ struct Picture {
   std::vector<unsigned char> rgb;  // from the top row down
 };
 
+// The bytes of PNG files: of a picture, and of one channel of 8 or 16 bits.
+std::string encode_png(const Picture& picture);
+std::string encode_png(int width, int height, std::span<const std::uint8_t> grey);
+std::string encode_png(int width, int height, std::span<const std::uint16_t> grey);
 void write_png(const std::filesystem::path& path, const Picture& picture);
 
 class Film {

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <glm/gtc/color_space.hpp>
 #include <glm/gtc/matrix_transform.hpp>
 #include <map>
+
+#include "clatter/limits.hpp"
+#include "world/engine.hpp"
 
 namespace clatter::render {
 namespace {
@@ -21,8 +25,45 @@ struct Uniforms {
   View view;
   glm::vec3 up;
   int shadow_taps;
-  int hovered, selected, refused, unused;
+  int hovered, selected, refused, true_shapes;
+  glm::vec4 lens;
+  glm::vec3 sky;
+  int light_count = 0;
+  glm::vec4 ambient{1};
+  std::array<glm::vec4, limits::lights> light_places{}, light_colours{};
 };
+
+/// Suns come first, since the first light casts the shadows if it is one.
+void set_lights(std::vector<LightDef> lights, const Extent& extent, Uniforms& uniforms) {
+  constexpr float sun_strength = 1.15F;
+  std::ranges::stable_partition(lights, [](const LightDef& light) { return light.direction.has_value(); });
+  std::optional<glm::vec3> ambient;
+  for (const LightDef& light : lights) {
+    const glm::vec3 colour = glm::convertSRGBToLinear(light.colour) * light.intensity;
+    if (!light.direction && !light.position) {
+      ambient = ambient.value_or(glm::vec3(0)) + colour;
+      continue;
+    }
+    uniforms.light_places.at(uniforms.light_count) =
+        light.direction ? glm::vec4(-glm::normalize(*light.direction), 0)
+                        : glm::vec4(light.position.value_or(Vec3(0)) - extent.centre, 1);
+    uniforms.light_colours.at(uniforms.light_count++) = {colour * sun_strength, 0};
+  }
+  uniforms.ambient = {ambient.value_or(glm::vec3(1)), 0};
+  if (lights.empty()) {
+    uniforms.light_places[0] = {uniforms.to_light, 0};
+    uniforms.light_colours[uniforms.light_count++] = {1.25, 1.13, 0.95, 0};
+  } else if (lights[0].direction) {
+    uniforms.to_light = uniforms.light_places[0];
+  }
+}
+
+/// Nearer is greater in a picture, where floats then resolve any distance. The shadow map has it the usual way.
+void reverse_depth(bool reversed) {
+  glClipControl(GL_LOWER_LEFT, reversed ? GL_ZERO_TO_ONE : GL_NEGATIVE_ONE_TO_ONE);
+  glDepthFunc(reversed ? GL_GREATER : GL_LESS);
+  glClearDepth(reversed ? 0 : 1);
+}
 
 constexpr std::size_t most_particles = 4'000'000;  // 128 MB, the least that OpenGL lets a shader read
 
@@ -71,6 +112,7 @@ void Renderer::capture(const World& world, bool has_balls, const Extent& extent,
   extent_ = extent;
   view_ = view;
   has_balls_ = has_balls;
+  lights_ = engine_of(world).model.fixtures().lights;
   instance_count_ = count;
   newest_ = 1 - newest_;
   instances_.at(newest_).shared.fill(count * sizeof(Instance), on_gpu_, [&](std::span<std::byte> bytes, Memory memory) {
@@ -102,7 +144,10 @@ void Renderer::capture_contacts(const World& world) {
     const Vec3 point = contact.point - extent_.centre;
     points.push_back({point, static_cast<float>(size), -1, 0, {0, 0}});
     normals_.emplace_back(point, 0);
-    normals_.emplace_back(point + (contact.normal.y < 0 ? -contact.normal : contact.normal) * (7 * size), 0);
+    normals_.emplace_back(
+        point + (glm::dot(contact.normal, extent_.upright * Vec3(0, 1, 0)) < 0 ? -contact.normal : contact.normal) *
+                    (7 * size),
+        0);
   }
   particle_count_ = static_cast<int>(points.size());
   const std::span<const std::byte> source = std::as_bytes(std::span(points));
@@ -111,38 +156,44 @@ void Renderer::capture_contacts(const World& world) {
   });
 }
 
-void Renderer::set_uniforms(const Camera& camera, const Marks& marks, double blend) const {
+void Renderer::set_uniforms(const Sight& sight, const Marks& marks, double blend, bool true_shapes) const {
   // The shadows cover what the camera looks at, with room for a tower to fall.
-  const Vec3 to_light = glm::normalize(Vec3(-0.35, 0.80, 0.62));
   const double reach =
-      std::max(extent_.radius, camera.distance * std::tan(glm::radians(camera.field_of_view / 2)) / 1.3);
+      std::max(extent_.radius, glm::distance(sight.eye, sight.target) * sight.size.y / 2 / sight.focal.y / 1.3);
   const double half = 3 * reach;
-  const Vec3 focus = camera.target - extent_.centre;
-  const glm::dmat4 light =
-      glm::ortho(-half, half, -half, half, -2 * half, 2 * half) * glm::lookAt(focus, focus - to_light, Vec3(0, 1, 0));
-  const Uniforms uniforms{.view_projection = camera.view_projection(extent_.centre),
-                          .light_projection = light,
-                          .eye = camera.eye() - extent_.centre,
-                          .reach = static_cast<float>(reach),
-                          .to_light = to_light,
-                          .blend = can_blend_ ? static_cast<float>(blend) : 1.0F,
-                          .focus = focus,
-                          .shadow_texel = static_cast<float>(2 * half / shadows_.size()),
-                          .right = camera.right(),
-                          .view = view_,
-                          .up = camera.up(),
-                          .shadow_taps = high_quality_ ? 16 : 2,
-                          .hovered = marks.hovered,
-                          .selected = marks.selected,
-                          .refused = marks.refused ? 1 : 0,
-                          .unused = 0};
+  const Vec3 focus = sight.target - extent_.centre;
+  Uniforms uniforms{.view_projection = sight.view_projection(extent_.centre),
+                    .light_projection = glm::mat4(1),
+                    .eye = sight.eye - extent_.centre,
+                    .reach = static_cast<float>(reach),
+                    .to_light = extent_.upright * glm::normalize(Vec3(-0.35, 0.80, 0.62)),
+                    .blend = can_blend_ ? static_cast<float>(blend) : 1.0F,
+                    .focus = focus,
+                    .shadow_texel = static_cast<float>(2 * half / shadows_.size()),
+                    .right = sight.right,
+                    .view = view_,
+                    .up = sight.up,
+                    .shadow_taps = high_quality_ ? 16 : 2,
+                    .hovered = marks.hovered,
+                    .selected = marks.selected,
+                    .refused = marks.refused ? 1 : 0,
+                    .true_shapes = true_shapes ? 1 : 0,
+                    .lens = {sight.focal, sight.centre.x + 0.5, sight.size.y - sight.centre.y - 0.5},
+                    .sky = extent_.upright * Vec3(0, 1, 0)};
+  set_lights(lights_, extent_, uniforms);
+  const Vec3 to_light = uniforms.to_light;
+  const Vec3 across =
+      extent_.upright * (std::abs(glm::dot(uniforms.to_light, uniforms.sky)) > 0.99F ? Vec3(1, 0, 0) : Vec3(0, 1, 0));
+  uniforms.light_projection =
+      glm::ortho(-half, half, -half, half, -2 * half, 2 * half) * glm::lookAt(focus, focus - to_light, across);
   glNamedBufferData(*uniforms_, sizeof uniforms, &uniforms, GL_STREAM_DRAW);
   glBindBufferBase(GL_UNIFORM_BUFFER, 0, *uniforms_);
 }
 
 void Renderer::draw_bodies(Instance::Kind kind, Pass pass) const {
   if (instance_count_ == 0 || (kind == Instance::sphere && !has_balls_)) return;
-  glUseProgram(pass == Pass::shadow ? *shadow_program_ : *body_program_);
+  const GlObject& program = pass == Pass::labels ? labelling_->body_program : body_program_;
+  glUseProgram(pass == Pass::shadow ? *shadow_program_ : *program);
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, *instances_.at(newest_).object);
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, *instances_.at(can_blend_ ? 1 - newest_ : newest_).object);
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 3, grain_count_ > 0 ? *grains_.object : 0);
@@ -164,10 +215,11 @@ void Renderer::draw_bodies(Instance::Kind kind, Pass pass) const {
 
 void Renderer::draw_particles(const Buffer& buffer, int count, Pass pass) const {
   if (count == 0) return;
-  glUseProgram(pass == Pass::shadow ? *particle_shadow_program_ : *particle_program_);
+  const GlObject& program = pass == Pass::labels ? labelling_->particle_program : particle_program_;
+  glUseProgram(pass == Pass::shadow ? *particle_shadow_program_ : *program);
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, *buffer.object);
   glUniform1i(2, static_cast<int>(pass));
-  if (pass != Pass::shadow) glEnable(GL_SAMPLE_ALPHA_TO_COVERAGE);
+  if (pass == Pass::opaque) glEnable(GL_SAMPLE_ALPHA_TO_COVERAGE);
   glDrawArrays(GL_TRIANGLES, 0, 6 * count);
   glDisable(GL_SAMPLE_ALPHA_TO_COVERAGE);
 }
@@ -194,9 +246,40 @@ void Renderer::draw_ghosts(const std::vector<Ghost>& ghosts) const {
   }
 }
 
-void Renderer::draw(const Camera& camera, const glm::ivec2& size, const Marks& marks, double blend) {
+void Renderer::draw(const Sight& sight, const glm::ivec2& size, const Marks& marks, double blend) {
+  // A window's canvas may have other pixels than its camera counts.
+  const glm::dvec2 scale = glm::dvec2(size) / sight.size;
+  Sight scaled = sight;
+  scaled.size = size;
+  scaled.focal *= scale;
+  scaled.centre = (sight.centre + 0.5) * scale - 0.5;
+  set_uniforms(scaled, marks, blend, false);
+  draw_scene(size, marks);
+}
+
+void Renderer::draw_true_shapes(const Sight& sight) {
+  set_uniforms(sight, {}, 1, true);
+  draw_scene(sight.size, {});
+}
+
+Labels Renderer::label(const Sight& sight) {
+  if (!labelling_) labelling_ = std::make_unique<Labelling>();
+  std::unique_ptr<LabelCanvas>& canvas = labelling_->canvas;
+  if (!canvas || canvas->size() != glm::ivec2(sight.size)) canvas = std::make_unique<LabelCanvas>(sight.size);
+  set_uniforms(sight, {}, 1, true);
+  glBindVertexArray(*vertex_array_);
+  glEnable(GL_DEPTH_TEST);
+  glEnable(GL_CULL_FACE);
+  reverse_depth(true);
+  canvas->bind();
+  for (const Instance::Kind kind : {Instance::box, Instance::sphere, Instance::surface, Instance::plane})
+    draw_bodies(kind, Pass::labels);
+  draw_particles(grains_, grain_count_, Pass::labels);
+  return canvas->read();
+}
+
+void Renderer::draw_scene(const glm::ivec2& size, const Marks& marks) {
   if (!canvas_ || canvas_->size() != size) canvas_ = std::make_unique<Canvas>(size, high_quality_ ? 8 : 0);
-  set_uniforms(camera, marks, blend);
   glBindVertexArray(*vertex_array_);
   glEnable(GL_DEPTH_TEST);
   glEnable(GL_CULL_FACE);
@@ -204,12 +287,14 @@ void Renderer::draw(const Camera& camera, const glm::ivec2& size, const Marks& m
     for (const Instance::Kind kind : {Instance::box, Instance::sphere, Instance::surface}) draw_bodies(kind, pass);
   };
 
+  reverse_depth(false);
   shadows_.bind_for_drawing();
   glClear(GL_DEPTH_BUFFER_BIT);
   if (view_ != View::contacts) draw_solids(Pass::shadow);
   draw_particles(grains_, grain_count_, Pass::shadow);
   shadows_.bind_for_reading();
 
+  reverse_depth(true);
   canvas_->bind();
   glClearColor(0.1826F, 0.2063F, 0.2418F, 1);  // BACKDROP of the shaders, developed
   glClear(static_cast<GLbitfield>(GL_COLOR_BUFFER_BIT) | static_cast<GLbitfield>(GL_DEPTH_BUFFER_BIT));

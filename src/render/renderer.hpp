@@ -18,8 +18,12 @@ class Renderer {
   /// blend.
   void capture(const World& world, bool has_balls, const Extent& extent, View view, bool stepped);
   /// `blend` runs from the capture before (0) to the last one (1). `size` is in pixels.
-  void draw(const Camera& camera, const glm::ivec2& size, const Marks& marks = {}, double blend = 1);
+  void draw(const Sight& sight, const glm::ivec2& size, const Marks& marks = {}, double blend = 1);
 
+  /// Boxes have no bevels and sheets are not glass, so that the picture agrees with `label`.
+  void draw_true_shapes(const Sight& sight);
+  /// What the pixels of that picture show. Where that is nothing, the depth is zero.
+  Labels label(const Sight& sight);
   [[nodiscard]] const Canvas& canvas() const { return *canvas_; }
   [[nodiscard]] bool high_quality() const { return high_quality_; }
   /// How the data reaches the graphics buffers, in a sentence.
@@ -34,9 +38,10 @@ class Renderer {
   };
 
   void capture_contacts(const World& world);
-  void set_uniforms(const Camera& camera, const Marks& marks, double blend) const;
+  void set_uniforms(const Sight& sight, const Marks& marks, double blend, bool true_shapes) const;
+  void draw_scene(const glm::ivec2& size, const Marks& marks);
   /// In the order of the constants in shaders/common.glsl. Static sheets are glass, so that what they hold shows.
-  enum class Pass : int { opaque, shadow, glass };
+  enum class Pass : int { opaque, shadow, glass, labels };
   void draw_bodies(Instance::Kind kind, Pass pass) const;
   void draw_particles(const Buffer& buffer, int count, Pass pass) const;
   void draw_lines(const std::vector<glm::vec4>& ends) const;
@@ -60,6 +65,13 @@ class Renderer {
   Surfaces surfaces_;
   ShadowMap shadows_;
   std::unique_ptr<Canvas> canvas_;
+  struct Labelling {
+    GlObject body_program = make_program("body.vert", "body_label.frag");
+    GlObject particle_program = make_program("particle.vert", "particle_label.frag");
+    std::unique_ptr<LabelCanvas> canvas;
+  };
+  std::unique_ptr<Labelling> labelling_;  // made when it is first needed
+  std::vector<LightDef> lights_;
 
   Extent extent_;  // its centre is the origin of what is drawn
   View view_ = View::solid;

@@ -57,6 +57,35 @@ PocketDef read_pocket(const Table& table) {
   return pocket;
 }
 
+EmitterDef read_emitter(const Table& table) {
+  auto emitter = read_plain<EmitterDef>(table);
+  emitter.min = table.require<Vec3>("min", "[-0.02, 0.3, -0.02]");
+  emitter.max = table.require<Vec3>("max", "[0.02, 0.32, 0.02]");
+  emitter.rate = table.require<double>("rate", "0.1  # kg/s");
+  emitter.radius = table.require<double>("radius", "0.002");
+  return emitter;
+}
+
+SinkDef read_sink(const Table& table) {
+  auto sink = read_plain<SinkDef>(table);
+  sink.min = table.require<Vec3>("min", "[-1, -1, -1]");
+  sink.max = table.require<Vec3>("max", "[1, -0.1, 1]");
+  return sink;
+}
+
+Camera read_camera(const Table& table) {
+  auto camera = read_plain<Camera>(table);
+  camera.position = table.require<Vec3>("position", "[0.5, 0.4, 0.5]");
+  return camera;
+}
+
+template <class Definition>
+Definition read_coloured(const Table& table) {
+  auto definition = read_plain<Definition>(table);
+  if (!table.has("colour")) table.read("color", definition.colour);
+  return definition;
+}
+
 std::vector<MaterialDef> read_materials(const toml::node& node) {
   const char* const remedy = "each material needs a heading with its name, such as [material.wood]";
   if (!node.is_table()) throw base::KeyError("material", remedy);
@@ -234,14 +263,15 @@ auto read_list(const Table& top, const char* key, const Read& read, const std::v
 }
 
 Scene read_scene(const toml::table& document, scene::ShapeReader& shapes) {
-  const Table top(
-      document, "",
-      {"world", "material", "pair", "plane", "bin", "body", "tower", "fill", "table", "pocket", "event", "view"});
+  const Table top(document, "",
+                  {"world", "material", "pair", "plane", "bin", "body", "tower", "fill", "table", "pocket", "event",
+                   "view", "emitter", "sink", "camera", "light"});
   Scene scene;
   if (top.has("world")) scene.world = read_plain<WorldDef>(Table(*top.node("world"), "world", keys_of<WorldDef>()));
   if (top.has("material")) scene.materials = read_materials(*top.node("material"));
   scene.pairs = read_list(top, "pair", &read_pair, joined({"materials"}, keys_of<PairDef>({"first", "second"})));
-  scene.planes = read_list(top, "plane", &read_plain<PlaneDef>, keys_of<PlaneDef>({"drawn_size"}));
+  scene.planes =
+      read_list(top, "plane", &read_coloured<PlaneDef>, joined({"color"}, keys_of<PlaneDef>({"drawn_size"})));
   scene.bins = read_list(top, "bin", &read_bin, keys_of<BinDef>());
   scene.bodies = read_list(
       top, "body", [&](const Table& table) { return read_body(table, shapes); },
@@ -256,6 +286,10 @@ Scene read_scene(const toml::table& document, scene::ShapeReader& shapes) {
   scene.events = read_list(top, "event", &read_event,
                            {"time", "body", "action", "velocity", "force", "duration", "max_force", "torque",
                             "angular_velocity", "max_torque"});
+  scene.emitters = read_list(top, "emitter", &read_emitter, keys_of<EmitterDef>());
+  scene.sinks = read_list(top, "sink", &read_sink, keys_of<SinkDef>());
+  scene.cameras = read_list(top, "camera", &read_camera, keys_of<Camera>());
+  scene.lights = read_list(top, "light", &read_coloured<LightDef>, joined({"color"}, keys_of<LightDef>()));
   check_ignored_groups(scene);
   return scene;
 }
@@ -269,6 +303,13 @@ Scene parse_scene(std::string_view text, const std::string& origin, const std::v
     scene::ShapeReader shapes(std::filesystem::path(origin).parent_path());
     Scene scene = read_scene(document, shapes);
     const model::Model checked(scene);
+    for (const MaterialDef& material : scene.materials) {
+      if (material.cohesion > 0 && checked.grains().count() == 0)
+        shapes.warnings.emplace_back("material." + base::printable(material.name) + ".cohesion",
+                                     "it acts only on grains, and the scene has none; add grains = true to a fill");
+    }
+    if (!scene.sinks.empty() && checked.grains().count() == 0)
+      shapes.warnings.emplace_back("sink.0", "it takes only grains, and the scene has none; a [[pocket]] takes bodies");
     for (const auto& [key, doubt] : shapes.warnings)
       scene.warnings.push_back(fmt::format("{}: {}: {}", scene::locate(document, key, origin), key, doubt));
     return scene;

@@ -107,8 +107,7 @@ bool says_static(const Table& table) {
 
 void read_placement(const Table& table, Mesh& mesh) {
   table.read("scale", mesh.scale);
-  constexpr std::array metres{1.0, 0.001, 0.01, 0.0254};
-  mesh.scale *= metres.at(table.choice("units", {"m", "mm", "cm", "in"}));
+  mesh.scale *= unit_metres.at(table.choice("units", {unit_names.begin(), unit_names.end()}));
   table.read("up", mesh.up);
 }
 
@@ -188,8 +187,13 @@ Mesh ShapeReader::read_file(const Table& table, bool as_hull, bool is_static) {
   read_placement(table, mesh);
   table.read("thickness", mesh.thickness);
   try {
-    if (!files_.contains(file))
+    if (!files_.contains(file)) {
       files_.emplace(file, as_hull ? hull(load_points(folder_ / name)).data : load_mesh(folder_ / name));
+      if (!table.has("colour") && !table.has("color")) {
+        for (const std::string& warning : warnings_of(files_.at(file)))
+          warnings.emplace_back(table.path() + ".file", warning);
+      }
+    }
   } catch (const base::KeyError& error) {
     table.fail("file", error.problem());
   } catch (const InputError& error) {

@@ -7,6 +7,9 @@
 
 namespace clatter::scene {
 
+inline constexpr std::array unit_names{"m", "mm", "cm", "in"};
+inline constexpr std::array unit_metres{1.0, 0.001, 0.01, 0.0254};
+
 /// "shape", and every key that one shape or another takes.
 std::vector<std::string> shape_keys();
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "clatter/limits.hpp"
+#include "shapes/paint.hpp"
 #include "shapes/solid.hpp"
 
 namespace clatter {
@@ -35,6 +36,8 @@ Clump clump_of(const std::vector<CompoundPart>& parts) {
 /// Lays repaired meshes side by side. They are not welded again, so each keeps its own inside.
 class Assembly {
  public:
+  explicit Assembly(bool painted) : paintwork_(painted ? std::make_shared<Paintwork>() : nullptr) {}
+
   void add(const CompoundPart& part) {
     const Mesh mesh = as_mesh(part.shape);
     const MeshData::Repaired& data = *repaired_of(mesh.data);
@@ -54,6 +57,7 @@ class Assembly {
       all_->roles.push_back(settled(data.roles[i], opens));
       all_->fixed_roles.push_back(settled((data.fixed_roles.empty() ? data.roles : data.fixed_roles)[i], opens));
     }
+    if (paintwork_) paintwork_->add(data.mesh, data.paintwork.get(), placement, part.position);
     all_->triangles += data.triangles;
     all_->parts += data.parts;
     all_->holes += opens ? 0 : data.holes;
@@ -63,6 +67,7 @@ class Assembly {
 
   Mesh finished() && {
     all_->extent = extent_of(all_->mesh);
+    all_->paintwork = paintwork_;
     all_->weighs_as_union = all_->parts - all_->sheets > 1;
     return {.data = MeshData(std::move(all_)), .thickness = thickness_};
   }
@@ -83,6 +88,7 @@ class Assembly {
 
   std::shared_ptr<MeshData::Repaired> all_ = std::make_shared<MeshData::Repaired>();
   std::optional<double> thickness_;
+  std::shared_ptr<Paintwork> paintwork_;
 };
 
 }  // namespace
@@ -104,7 +110,8 @@ Shape compound(const std::vector<CompoundPart>& parts) {
   if (parts.empty() || parts.size() > limits::compound_parts)
     throw base::KeyError("parts", fmt::format("give from 1 to {} shapes", limits::compound_parts));
   const bool spheres = std::ranges::all_of(parts, shapes::is_of_spheres);
-  shapes::Assembly assembly;
+  shapes::Assembly assembly(
+      std::ranges::any_of(parts, [](const CompoundPart& part) { return shapes::paintwork_of(part.shape) != nullptr; }));
   for (std::size_t i = 0; i < parts.size(); ++i) {
     base::under([&] { return fmt::format("parts.{}", i); },
                 [&] {

@@ -92,16 +92,32 @@ Json with_only(const Json& object, std::initializer_list<const char*> keys) {
   return kept;
 }
 
-Json geometry_of_primitive(const Json& primitive) {
-  const auto with_positions = [](const Json& object, std::initializer_list<const char*> keys) {
+/// With a `uv_set` it keeps that, as the first, and the colours.
+Json geometry_of_primitive(const Json& primitive, std::optional<int> uv_set) {
+  const auto with_positions = [&](const Json& object, std::initializer_list<const char*> keys) {
     Json kept = with_only(object, keys);
-    kept["attributes"] = with_only(object.at("attributes"), {"POSITION"});
+    const Json& attributes = object.at("attributes");
+    kept["attributes"] = uv_set ? with_only(attributes, {"POSITION", "COLOR_0"}) : with_only(attributes, {"POSITION"});
+    if (const std::string uvs = "TEXCOORD_" + std::to_string(uv_set.value_or(-1)); attributes.contains(uvs))
+      kept["attributes"]["TEXCOORD_0"] = attributes[uvs];
     return kept;
   };
   Json kept = with_positions(primitive, {"indices", "mode"});
+  if (uv_set && primitive.contains("material")) kept["material"] = primitive["material"];
   if (primitive.contains("extensions") && primitive["extensions"].contains(draco))
     kept["extensions"][draco] = with_positions(primitive["extensions"][draco], {"bufferView"});
   return kept;
+}
+
+/// KHR_texture_transform. The engine calls no sine, so the turn is made of many small ones.
+glm::dmat3 uv_transform_of(const Json& transform) {
+  constexpr int doublings = 20;
+  const double small = transform.value("rotation", 0.0) / (1U << unsigned{doublings});
+  glm::dvec2 turn = glm::normalize(glm::dvec2(1, small));
+  for (int i = 0; i < doublings; ++i) turn = {turn.x * turn.x - turn.y * turn.y, 2 * turn.x * turn.y};
+  const auto [across, down] = transform.value("scale", std::array{1.0, 1.0});
+  const auto [u, v] = transform.value("offset", std::array{0.0, 0.0});
+  return {turn.x * across, -turn.y * across, 0, turn.y * down, turn.x * down, 0, u, v, 1};
 }
 
 /// Counts the triangles of each mesh once.
@@ -125,7 +141,7 @@ void check_counts(const Json& document) {
 
 }  // namespace
 
-GltfDocument::GltfDocument(std::string_view bytes, const std::filesystem::path& folder) {
+GltfDocument::GltfDocument(std::string_view bytes, const std::filesystem::path& folder, Palette* palette) {
   const auto [text, chunk] = bytes.starts_with("glTF") ? chunks_of(bytes) : std::pair(bytes, std::string_view());
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
     throw InputError("the file is in UTF-16; save it as UTF-8");
@@ -140,11 +156,13 @@ GltfDocument::GltfDocument(std::string_view bytes, const std::filesystem::path& 
     if (name.ends_with("meshopt_compression"))
       throw InputError("it is compressed with " + base::quoted(name) + "; export it without compression");
   }
+  const Json looks = with_only(json_, {"materials", "textures", "images"});
   json_ = with_only(json_, {"asset", "scene", "scenes", "nodes", "meshes", "accessors", "bufferViews", "buffers"});
   if (std::ranges::count(required, Json(draco)) > 0) json_["extensionsUsed"] = json_["extensionsRequired"] = {draco};
   check_counts(json_);
   gather_buffers(chunk, folder);
-  keep_geometry();
+  if (palette != nullptr) read_materials(looks, *palette);
+  keep_geometry(palette != nullptr);
   pad_to_word(buffer_, '\0');
   json_["buffers"] = Json::array({{{"byteLength", buffer_.size()}}});
 }
@@ -168,8 +186,43 @@ void GltfDocument::gather_buffers(std::string_view chunk, const std::filesystem:
   }
 }
 
-/// A fault in a material, a texture or an animation is no reason to refuse a shape.
-void GltfDocument::keep_geometry() {
+int GltfDocument::image_of(const Json& image, Palette& palette) const {
+  const std::string name = image.value("name", "");
+  if (const std::string uri = image.value("uri", ""); !uri.empty()) {
+    return uri.starts_with("data:") ? palette.add_image(buffer_at(uri, {}), name)
+                                    : palette.image_in_file(without_escapes(uri));
+  }
+  const Json& view = json_.at("bufferViews").at(image.at("bufferView").get<std::size_t>());
+  const std::size_t first = view.at("byteOffset");
+  return palette.add_image(buffer_.substr(std::min(first, buffer_.size()), view.at("byteLength")), name);
+}
+
+void GltfDocument::read_materials(const Json& looks, Palette& palette) {
+  std::map<std::size_t, int> images;
+  for (const Json& source : looks.value("materials", Json::array())) {
+    json_["materials"].push_back({{"name", std::to_string(materials_.size())}});
+    GltfMaterial& material = materials_.emplace_back();
+    const Json glossy = source.value("/extensions/KHR_materials_pbrSpecularGlossiness"_json_pointer, Json::object());
+    const Json surface = source.value("pbrMetallicRoughness", Json::object());
+    if (const Json factor = surface.value("baseColorFactor", glossy.value("diffuseFactor", Json())); !factor.is_null())
+      material.colour = Vec3(factor.at(0).get<double>(), factor.at(1).get<double>(), factor.at(2).get<double>());
+    const Json use = surface.value("baseColorTexture", glossy.value("diffuseTexture", Json()));
+    if (use.is_null()) continue;
+    const Json transform = use.value("/extensions/KHR_texture_transform"_json_pointer, Json::object());
+    material.uv_set = transform.value("texCoord", use.value("texCoord", 0));
+    material.uv_transform = uv_transform_of(transform);
+    const Json& texture = looks.at("textures").at(use.at("index").get<std::size_t>());
+    if (!texture.contains("source")) {
+      palette.warn("a texture in it is neither PNG nor JPEG; export it with those");
+      continue;
+    }
+    const auto [known, fresh] = images.try_emplace(texture["source"].get<std::size_t>());
+    if (fresh) known->second = image_of(looks.at("images").at(known->first), palette);
+    material.image = known->second;
+  }
+}
+
+void GltfDocument::keep_geometry(bool painted) {
   for (Json& node : json_.at("nodes")) {
     if (node.contains("/extensions/EXT_mesh_gpu_instancing"_json_pointer))
       throw InputError("it places meshes with EXT_mesh_gpu_instancing; export it without instancing");
@@ -181,15 +234,22 @@ void GltfDocument::keep_geometry() {
   for (Json& mesh : json_.at("meshes")) {
     mesh = with_only(mesh, {"primitives"});
     for (Json& primitive : mesh.at("primitives")) {
-      primitive = geometry_of_primitive(primitive);
-      Json& positions = json_["accessors"].at(primitive["attributes"].at("POSITION").get<std::size_t>());
-      if (positions.at("componentType") != gltf_float) widen_positions(positions);
+      const std::size_t material = painted ? primitive.value("material", materials_.size()) : 0;
+      const int uv_set = material < materials_.size() ? materials_[material].uv_set : 0;
+      primitive = geometry_of_primitive(primitive, painted ? std::optional(uv_set) : std::nullopt);
+      for (const auto& [name, number] : primitive["attributes"].items()) {
+        Json& accessor = json_["accessors"].at(number.get<std::size_t>());
+        if (accessor.at("componentType") != gltf_float && (name == "POSITION" || accessor.contains("bufferView")))
+          widen(accessor);
+      }
     }
   }
 }
 
-/// KHR_mesh_quantization stores them as bytes or shorts.
-void GltfDocument::widen_positions(Json& accessor) {
+/// Colours, and under KHR_mesh_quantization any attribute, may be stored as bytes or shorts.
+void GltfDocument::widen(Json& accessor) {
+  const std::string shape = accessor.value("type", "VEC3");
+  const std::size_t size = std::clamp(shape.empty() ? 3 : shape.back() - '0', 2, 4);
   constexpr int signed_byte = 5120;  // then come the unsigned byte, the short and the unsigned short
   const long long type = accessor["componentType"].get<long long>() - signed_byte;
   if (type < 0 || type > 3 || accessor.contains("sparse") || !accessor.contains("bufferView"))
@@ -201,17 +261,17 @@ void GltfDocument::widen_positions(Json& accessor) {
   Json& views = json_["bufferViews"];
   const Json& view = views.at(accessor["bufferView"].get<std::size_t>());
   const std::size_t first = view["byteOffset"].get<std::size_t>() + accessor.value("byteOffset", 0U);
-  const std::size_t stride = view.value("byteStride", static_cast<unsigned>(3 * width));
+  const std::size_t stride = view.value("byteStride", static_cast<unsigned>(size * width));
   const std::size_t count = accessor["count"].get<unsigned>();
-  if (count == 0 || first + (count - 1) * stride + 3 * width > buffer_.size())
+  if (count == 0 || first + (count - 1) * stride + size * width > buffer_.size())
     refuse_cut_off("its positions run beyond their buffer");
-  views.push_back({{"buffer", 0}, {"byteOffset", buffer_.size()}, {"byteLength", 3 * sizeof(float) * count}});
-  for (std::size_t i = 0; i < 3 * count; ++i) {
-    const std::uint64_t bits = unsigned_at(buffer_, first + i / 3 * stride + i % 3 * width, width);
+  views.push_back({{"buffer", 0}, {"byteOffset", buffer_.size()}, {"byteLength", size * sizeof(float) * count}});
+  for (std::size_t i = 0; i < size * count; ++i) {
+    const std::uint64_t bits = unsigned_at(buffer_, first + i / size * stride + i % size * width, width);
     const float value = (static_cast<float>(bits ^ sign) - static_cast<float>(sign)) / unit;
     append_word(buffer_, std::bit_cast<std::uint32_t>(unit > 1 ? std::max(value, -1.0F) : value));
   }
-  accessor = {{"bufferView", views.size() - 1}, {"componentType", gltf_float}, {"count", count}, {"type", "VEC3"}};
+  accessor = {{"bufferView", views.size() - 1}, {"componentType", gltf_float}, {"count", count}, {"type", shape}};
 }
 
 std::string GltfDocument::plain_glb() const {

@@ -6,6 +6,7 @@
 #include "clatter/errors.hpp"
 #include "clatter/limits.hpp"
 #include "shapes/mesh_formats.hpp"
+#include "shapes/repair.hpp"
 
 namespace clatter {
 namespace {
@@ -20,22 +21,22 @@ void check_is_mesh(std::string_view bytes) {
     throw InputError("this is a web page; download the raw file instead");
 }
 
-Triangles contents_of(const std::filesystem::path& file) {
+Triangles contents_of(const std::filesystem::path& file, shapes::Palette* palette) {
   if (!is_mesh_file(file))
     throw InputError("meshes are read from .obj, .stl, .ply, .gltf and .glb files; export it as one of those");
   std::string bytes = base::read_file(file, limits::mesh_file_bytes, "simplify the mesh");
   check_is_mesh(bytes);
   const std::string extension = base::extension_of(file);
-  if (extension == ".obj") return shapes::read_obj(std::move(bytes));
+  if (extension == ".obj") return shapes::read_obj(std::move(bytes), palette);
   if (extension == ".stl") return shapes::read_stl(std::move(bytes));
-  if (extension == ".ply") return shapes::read_ply(std::move(bytes));
-  return shapes::read_gltf(bytes, file.parent_path());
+  if (extension == ".ply") return shapes::read_ply(std::move(bytes), palette);
+  return shapes::read_gltf(bytes, file.parent_path(), palette);
 }
 
 /// Returns use(the contents), and puts the file's name before any error.
 template <class Use>
-auto with_contents_of(const std::filesystem::path& file, const Use& use) {
-  return base::naming(file, [&] { return use(contents_of(file)); });
+auto with_contents_of(const std::filesystem::path& file, shapes::Palette* palette, const Use& use) {
+  return base::naming(file, [&] { return use(contents_of(file, palette)); });
 }
 
 }  // namespace
@@ -46,17 +47,26 @@ bool is_mesh_file(const std::filesystem::path& file) {
 }
 
 MeshData load_mesh(const std::filesystem::path& file) {
-  return with_contents_of(file, [](const Triangles& mesh) {
+  shapes::Palette palette(file.parent_path());
+  return with_contents_of(file, &palette, [&](const Triangles& mesh) {
     if (mesh.corners.empty())
       throw InputError(
           "the file has no faces; it may be cut off, or a cloud of points, which has to be given a surface first or "
           "used as a hull");
-    return MeshData(mesh);
+    const std::shared_ptr<MeshData::Repaired> repaired = shapes::repaired(mesh);
+    repaired->paintwork = palette.finished(mesh);
+    for (const std::string& warning : palette.warnings())
+      repaired->warnings.push_back(base::printable(file.string()) + ": " + warning);
+    return MeshData(repaired);
   });
 }
 
+std::vector<std::string> warnings_of(const MeshData& mesh) {
+  return repaired_of(mesh) != nullptr ? repaired_of(mesh)->warnings : std::vector<std::string>();
+}
+
 std::vector<Vec3> load_points(const std::filesystem::path& file) {
-  return with_contents_of(file, [](const Triangles& mesh) {
+  return with_contents_of(file, nullptr, [](const Triangles& mesh) {
     std::vector<bool> used(mesh.vertices.size(), mesh.corners.empty());
     for (const auto& [a, b, c] : mesh.corners) used[a] = used[b] = used[c] = true;
     std::vector<Vec3> points;

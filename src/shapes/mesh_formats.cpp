@@ -38,7 +38,7 @@ void Polygons::add_face(std::span<const long long> corners) {
   sizes_.push_back(static_cast<int>(corners.size()));
 }
 
-Triangles Polygons::triangulated(int first_number) && {
+Triangles Polygons::triangulated(int first_number, const Visit& visit) && {
   constexpr std::size_t most_ears = 4096;  // by trial: the outline of a drawing may have thousands of corners
   for (const long long corner : corners_) {
     if (corner < 0 || corner >= vertex_count())
@@ -48,8 +48,17 @@ Triangles Polygons::triangulated(int first_number) && {
   Triangles mesh{std::move(vertices_), {}};
   mesh.corners.reserve(triangles_);
   auto corner = corners_.begin();
-  for (const int size : sizes_) {
-    std::ranges::copy(cap_over({corner, corner + size}, mesh.vertices, most_ears), std::back_inserter(mesh.corners));
+  for (std::size_t face = 0; face < sizes_.size(); ++face) {
+    const int size = sizes_[face];
+    // A vertex that is put in the middle counts as the first corner.
+    const auto source = [&](int vertex) {
+      const auto found = corner + (std::find(corner, corner + size, vertex) - corner) % size;
+      return Corner{static_cast<std::size_t>(*found), static_cast<std::size_t>(found - corners_.begin())};
+    };
+    for (const auto& [a, b, c] : cap_over({corner, corner + size}, mesh.vertices, most_ears)) {
+      mesh.corners.push_back({a, b, c});
+      if (visit) visit(face, {source(a), source(b), source(c)});
+    }
     corner += size;
   }
   return mesh;
@@ -106,10 +115,15 @@ std::string_view next_word(std::string_view& text) {
   return word;
 }
 
-double coordinate_in(std::string_view word, std::size_t line) {
+std::optional<double> number_in(std::string_view word) {
   std::string plain(word);
   std::ranges::replace(plain, ',', '.');  // as some locales write it
   if (double value = 0; parse_whole_word(plain, value) && std::isfinite(value)) return value;
+  return {};
+}
+
+double coordinate_in(std::string_view word, std::size_t line) {
+  if (const std::optional<double> value = number_in(word)) return *value;
   throw InputError(
       fmt::format("line {}: the coordinate {} is not a finite number; correct it, or export the mesh again", line,
                   base::quoted(word)));

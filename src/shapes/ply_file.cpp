@@ -1,4 +1,4 @@
-// Reads the vertices, faces and strips of a PLY file, as text or binary.
+// Reads the vertices, faces, strips and paint of a PLY file, as text or binary.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "clatter/errors.hpp"
 #include "shapes/mesh_formats.hpp"
+#include "shapes/mtl_file.hpp"
 
 namespace clatter::shapes {
 namespace {
@@ -31,7 +32,7 @@ PlyType ply_type(std::string_view name) {
 }
 
 struct PlyProperty {
-  enum Use : char { x, y, z, corners, nothing };
+  enum Use : char { x, y, z, corners, nothing, red, green, blue, u, v, texture, texcoord };
   Use use = nothing;
   PlyType length, value;  // the length has no width unless it is a list
 };
@@ -46,9 +47,44 @@ struct PlyElement {
   }
 };
 
+PlyProperty::Use paint_named(std::string name) {
+  using enum PlyProperty::Use;
+  static const std::map<std::string, PlyProperty::Use> uses{
+      {"red", red},          {"green", green}, {"blue", blue},   {"r", red},       {"g", green},
+      {"b", blue},           {"s", u},         {"t", v},         {"u", u},         {"v", v},
+      {"texture_u", u},      {"texture_v", v}, {"texture_s", u}, {"texture_t", v}, {"texnumber", texture},
+      {"texcoord", texcoord}};
+  if (name.starts_with("diffuse_")) name.erase(0, name.find('_') + 1);
+  return uses.contains(name) ? uses.at(name) : nothing;
+}
+
+/// What a vertex or a face says about its paint.
+struct PlyPaint {
+  Vec3 colour{-1};
+  glm::dvec2 uv{0};
+  double texture = 0;
+  std::vector<double> texcoords{};
+
+  void take(const PlyProperty& property, double value) {
+    if (property.use <= PlyProperty::blue) {
+      const double whole = property.value.width == 2 ? 65535 : 255;
+      const double full = property.value.kind == PlyType::real ? 1 : whole;
+      colour[property.use - PlyProperty::red] = value / (value > 2 * full ? 255 : full);
+    }
+    if (property.use == PlyProperty::u || property.use == PlyProperty::v) uv[property.use - PlyProperty::u] = value;
+    if (property.use == PlyProperty::texture) texture = value;
+    if (property.use == PlyProperty::texcoord) texcoords.push_back(value);
+  }
+
+  [[nodiscard]] Paint::Corner at(const glm::dvec2& place) const {
+    return {{static_cast<float>(place.x), static_cast<float>(1 - place.y)},
+            colour.x >= 0 && colour.y >= 0 && colour.z >= 0 ? packed_colour(colour) : 0};
+  }
+};
+
 class PlyReader {
  public:
-  explicit PlyReader(std::string_view bytes) : rest_(bytes) {}
+  PlyReader(std::string_view bytes, Palette* palette) : rest_(bytes), palette_(palette) {}
 
   Triangles read() && {
     read_header();
@@ -62,10 +98,40 @@ class PlyReader {
     const bool more =
         text_ ? next_word(rest_).find_first_of("0123456789") == 0 : rest_.size() >= smallest_face && !is_padding(rest_);
     if (more) throw InputError("it holds more vertices or triangles than its header counts; export it again");
-    return std::move(polygons_).triangulated(0);
+    if (!textures_.empty() && !has_uvs_)
+      palette_->warn("it has a texture but no places in it, so it is drawn without; export it with its UVs");
+
+    if (!is_painted()) return std::move(polygons_).triangulated(0);
+    return std::move(polygons_).triangulated(0, std::bind_front(&PlyReader::paint_triangle, this));
   }
 
  private:
+  [[nodiscard]] bool is_painted() const { return has_colours_ || (has_uvs_ && !textures_.empty()); }
+
+  void paint_triangle(std::size_t face, const std::array<Polygons::Corner, 3>& corners) {
+    const auto [texture, own_uvs] = face_textures_[face];
+    const int image = has_uvs_ && texture >= 0 ? palette_->image_in_file(textures_[texture]) : -1;
+    std::array<Paint::Corner, 3> painted{};
+    for (std::size_t k = 0; k < 3; ++k) {
+      const Paint::Corner& of_face = corner_paint_[corners.at(k).number];
+      const Paint::Corner& of_vertex = vertex_paint_[corners.at(k).vertex];
+      const unsigned colour = of_vertex.colour != 0 ? of_vertex.colour : of_face.colour;
+      painted.at(k) = {own_uvs ? of_face.uv : of_vertex.uv, image >= 0 ? 0 : colour};
+    }
+    palette_->add_triangle(painted, image);
+  }
+
+  /// For the faces that a record has just added.
+  void keep_face_paint(const PlyPaint& paint) {
+    const std::size_t count = polygons_.corner_count() - corner_paint_.size();
+    const bool own_uvs = paint.texcoords.size() == 2 * count;
+    for (std::size_t k = 0; k < count; ++k)
+      corner_paint_.push_back(
+          paint.at(own_uvs ? glm::dvec2(paint.texcoords[2 * k], paint.texcoords[2 * k + 1]) : paint.uv));
+    const bool known = paint.texture >= 0 && paint.texture < static_cast<double>(textures_.size());
+    face_textures_.resize(polygons_.face_count(), {known ? static_cast<int>(paint.texture) : -1, own_uvs});
+  }
+
   void read_header() {
     for (std::string_view kind; kind != "end_header";) {
       if (rest_.empty()) refuse_cut_off("its header does not end");
@@ -74,6 +140,8 @@ class PlyReader {
       const std::string_view what = next_word(line_);
       if (kind == "format") text_ = what == "ascii";
       if (kind == "format") big_endian_ = what == "binary_big_endian";
+      if (kind == "comment" && palette_ != nullptr && base::lower_case(what) == "texturefile")
+        textures_.emplace_back(trimmed(line_.substr(0, line_.find('\r'))));
       if (kind == "element") elements_.push_back({what, index_in(next_word(line_), number_)});
       if (kind == "property" && !elements_.empty()) add_property(what, elements_.back());
     }
@@ -90,6 +158,11 @@ class PlyReader {
     if ((element.name == "face" || element.name == "tristrips") && list && name != "texcoord" &&
         !element.has(PlyProperty::corners))
       property.use = PlyProperty::corners;  // programs differ in its name
+    if (palette_ != nullptr && property.use == PlyProperty::nothing &&
+        (element.name == "vertex" || element.name == "face"))
+      property.use = paint_named(name);
+    has_colours_ = has_colours_ || property.use == PlyProperty::red;
+    has_uvs_ = has_uvs_ || property.use == PlyProperty::u || property.use == PlyProperty::texcoord;
     element.properties.push_back(property);
   }
 
@@ -112,9 +185,10 @@ class PlyReader {
     return piece;
   }
 
-  double take_number(const PlyType& type) {
+  /// With `needed`, text that is no number is refused.
+  double take_number(const PlyType& type, bool needed = true) {
     const std::string_view piece = take(type);
-    if (text_) return coordinate_in(piece, number_);
+    if (text_) return needed ? coordinate_in(piece, number_) : number_in(piece).value_or(0);
     const std::uint64_t bits = unsigned_at(piece, 0, type.width, big_endian_);
     if (type.kind == PlyType::real)
       return type.width == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits);
@@ -132,11 +206,14 @@ class PlyReader {
   void read_record(const PlyElement& element) {
     for (line_ = {}; text_ && !rest_.empty() && line_.find_first_not_of(" \t") == std::string_view::npos;) take_line();
     Vec3 vertex(0);
+    PlyPaint paint;
     corners_.clear();
     for (const PlyProperty& property : element.properties) {
       for (long long left = property.length.width > 0 ? take_index(property.length) : 1; left > 0; --left) {
         if (property.use == PlyProperty::nothing) {
           take(property.value);
+        } else if (property.use > PlyProperty::nothing) {
+          paint.take(property, take_number(property.value, false));
         } else if (property.use == PlyProperty::corners) {
           corners_.push_back(take_index(property.value));
         } else {
@@ -146,6 +223,8 @@ class PlyReader {
     }
     if (element.name == "vertex") polygons_.add_vertex(vertex);
     element.name == "tristrips" ? add_strips() : polygons_.add_face(corners_);
+    if (!is_painted()) return;
+    element.name == "vertex" ? vertex_paint_.push_back(paint.at(paint.uv)) : keep_face_paint(paint);
   }
 
   /// A corner of -1 starts a new strip.
@@ -163,15 +242,20 @@ class PlyReader {
   std::vector<PlyElement> elements_;
   std::vector<long long> corners_;
   Polygons polygons_;
+  Palette* palette_;
+  bool has_colours_ = false, has_uvs_ = false;
+  std::vector<std::string> textures_;
+  std::vector<Paint::Corner> vertex_paint_, corner_paint_;
+  std::vector<std::pair<int, bool>> face_textures_;  // its number or -1, and whether the face has places of its own
 };
 
 }  // namespace
 
-Triangles read_ply(std::string bytes) {
+Triangles read_ply(std::string bytes, Palette* palette) {
   if (bytes.substr(0, bytes.find("end_header")).find("format binary") == std::string::npos) tidy_text(bytes);
   if (base::lower_case(bytes.substr(0, 3)) != "ply")
     throw InputError("it does not start with \"ply\"; see whether its extension is right");
-  return PlyReader(bytes).read();
+  return PlyReader(bytes, palette).read();
 }
 
 }  // namespace clatter::shapes

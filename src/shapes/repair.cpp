@@ -223,11 +223,12 @@ void check(const Triangles& mesh) {
 }  // namespace
 }  // namespace shapes
 
-MeshData::MeshData(const Triangles& triangles) {
-  using shapes::Role;
+MeshData::MeshData(const Triangles& triangles) : repaired_(shapes::repaired(triangles)) {}
+
+std::shared_ptr<MeshData::Repaired> shapes::repaired(const Triangles& triangles) {
   shapes::check(triangles);
   Triangles mesh = shapes::welded(triangles);
-  auto repaired = std::make_shared<Repaired>();
+  auto repaired = std::make_shared<MeshData::Repaired>();
   repaired->extent = shapes::extent_of(mesh);
   const double least_area = shapes::least_area_share * glm::dot(repaired->extent.size(), repaired->extent.size());
   if (std::ranges::none_of(
@@ -261,7 +262,7 @@ MeshData::MeshData(const Triangles& triangles) {
   repaired->weighs_as_union = repaired->parts - repaired->sheets > 1;
   repaired->mesh.vertices = std::move(mesh.vertices);
   repaired->triangles = static_cast<int>(triangles.corners.size());
-  repaired_ = std::move(repaired);
+  return repaired;
 }
 
 }  // namespace clatter

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <mutex>
+#include <string>
 
 #include "shapes/weld.hpp"
 
 namespace clatter {
 namespace shapes {
 
+struct Paintwork;
 struct Solid;
 
 enum class Role : char {
@@ -18,6 +20,9 @@ enum class Role : char {
   sheet,
   absent,  // a sheet inside a solid, or a cap over the opening of a sheet
 };
+
+/// What MeshData holds.
+std::shared_ptr<MeshData::Repaired> repaired(const Triangles& triangles);
 
 /// Triangles that cover a loop of vertices. Cutting ears takes cubic time at worst, so a loop of more than `longest`
 /// gets a new vertex in its middle instead.
@@ -37,6 +42,8 @@ struct MeshData::Repaired {
   std::vector<shapes::Role> fixed_roles;
   /// Its parts may overlap, and weigh once there. Those of a mesh from an older file weigh twice.
   bool weighs_as_union = false;
+  std::shared_ptr<const shapes::Paintwork> paintwork;  // null if it has no colours
+  std::vector<std::string> warnings;                   // of the file that it was read from; they are not stored
 
   /// The last few voxelizations, so that each world made of one scene does not make its own.
   mutable std::mutex lock;

@@ -160,10 +160,20 @@ Vertices SoftLattice::skin() const {
     PointGrid grid(Vec3(0), 2 * spacing);
     for (const kernels::SoftSite& site : sites) grid.add(site.rest);
     std::vector<Vertex> vertices = subdivided(*solid->vertices(), spacing);
+    if (solid->paintwork) {
+      std::vector<Vec3> corners(vertices.size());
+      std::ranges::transform(vertices, corners.begin(), [](const Vertex& vertex) { return Vec3(vertex.position); });
+      paint_ = solid->paint_at(std::move(corners));
+    }
     for (Vertex& vertex : vertices) bind(vertex, grid, spacing);
     skin_ = std::make_shared<const std::vector<Vertex>>(std::move(vertices));
   });
   return skin_;
+}
+
+std::shared_ptr<const Paint> SoftLattice::paint() const {
+  static_cast<void>(skin());
+  return paint_;
 }
 
 }  // namespace clatter::shapes

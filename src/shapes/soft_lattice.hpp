@@ -15,10 +15,13 @@ struct SoftLattice {
 
   /// Made when they are first asked for.
   [[nodiscard]] Vertices skin() const;
+  /// Of the skin; null if the shape has none.
+  [[nodiscard]] std::shared_ptr<const Paint> paint() const;
 
  private:
   mutable std::once_flag drawn_;
   mutable Vertices skin_;
+  mutable std::shared_ptr<const Paint> paint_;
 };
 
 // Each of these throws KeyError if the lattice would have more cells than there may be grains.

@@ -6,6 +6,7 @@
 #include "clatter/limits.hpp"
 #include "shapes/compound.hpp"
 #include "shapes/overlap.hpp"
+#include "shapes/paint.hpp"
 #include "shapes/tolerances.hpp"
 
 namespace clatter::shapes {
@@ -34,6 +35,8 @@ double take_mesh(const Mesh& mesh, bool fixed, Solid& solid) {
   const bool thin = fixed && !data.fixed_roles.empty();
   const std::vector<Role>& roles = thin ? data.fixed_roles : data.roles;
   const glm::dmat3 placement = placement_of(mesh);
+  solid.placement = placement;
+  solid.paintwork = data.paintwork;
   for (const Vec3& vertex : data.mesh.vertices) solid.surface.vertices.push_back(placement * vertex);
   for (std::size_t i = 0; i < roles.size(); ++i) {
     if (roles[i] == Role::absent || (mesh.thickness && roles[i] == Role::cap)) continue;
@@ -226,6 +229,27 @@ std::shared_ptr<const Solid> solid_of(const Shape& shape, const SolidRequest& re
   }
   if (data.solids.size() == most_kept) data.solids.erase(data.solids.begin());
   return data.solids.emplace_back(key, build(shape, request, room)).second;
+}
+
+const Paintwork* paintwork_of(const Shape& shape) {
+  const auto* mesh = std::get_if<Mesh>(&shape);
+  return mesh != nullptr && repaired_of(mesh->data) != nullptr ? repaired_of(mesh->data)->paintwork.get() : nullptr;
+}
+
+std::shared_ptr<const Paint> Solid::paint_at(std::vector<Vec3> corners) const {
+  const glm::dmat3 back = glm::inverse(placement);
+  for (Vec3& corner : corners) corner = back * (geometry.centre + kernels::rotate(geometry.axes, corner));
+  return shapes::paint_at(*paintwork, corners);
+}
+
+std::shared_ptr<const Paint> Solid::paint() const {
+  if (!paintwork) return nullptr;
+  std::call_once(painted_, [&] {
+    std::vector<Vec3> corners;
+    for (const Vertex& vertex : *vertices()) corners.emplace_back(vertex.position);
+    paint_ = paint_at(std::move(corners));
+  });
+  return paint_;
 }
 
 Vertices Solid::vertices() const {

@@ -41,12 +41,20 @@ struct Solid {
   }
   /// Made when they are first asked for.
   [[nodiscard]] Vertices vertices() const;
+  /// Of those vertices; null if the shape has none.
+  [[nodiscard]] std::shared_ptr<const Paint> paint() const;
+  /// The same for any triangles of its surface.
+  [[nodiscard]] std::shared_ptr<const Paint> paint_at(std::vector<Vec3> corners) const;
+  std::shared_ptr<const Paintwork> paintwork;
+  glm::dmat3 placement{1};  // of the mesh that it was made of
+
   /// Likewise by probes_of: for a static body, and for one that moves.
   mutable std::array<std::once_flag, 2> probed;
   mutable std::array<std::shared_ptr<const struct Probes>, 2> probes;
 
  private:
-  mutable std::once_flag drawn_;
+  mutable std::once_flag drawn_, painted_;
+  mutable std::shared_ptr<const Paint> paint_;
   mutable Vertices vertices_;
 };
 
@@ -69,6 +77,8 @@ struct SolidRequest {
 std::shared_ptr<const Solid> solid_of(const Shape& shape, const SolidRequest& request, long long room);
 [[noreturn]] void refuse_particles();
 
+/// Null unless it is a mesh that has paint.
+const Paintwork* paintwork_of(const Shape& shape);
 /// Takes a mesh's data to the shape's own frame.
 glm::dmat3 placement_of(const Mesh& mesh);
 

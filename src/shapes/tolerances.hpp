@@ -99,9 +99,18 @@ inline constexpr double far_field_share = 0.1;  // of the distance; trial
 inline constexpr double grain_overlap_share = 0.02;  // diameters; trial
 /// The same in the hardest blow that they can be foreseen to take.
 inline constexpr double struck_grain_overlap_share = 0.25;  // diameters; trial
+/// Less would take a dashpot so strong that a heap settled slowly.
+inline constexpr double least_grain_restitution = 0.01;  // ratio; trial
+/// Grains that are placed one by one at random fill up to 0.38 of a box, but the last take very many tries.
+inline constexpr double most_emitted_share = 0.25;  // of the volume; trial
+/// An emitter gives up for the step when so many places in a row were taken.
+inline constexpr int most_emitter_tries = 1000;  // places; trial
 /// The grid's finest cells are this much larger than the smallest body with its margins, to allow for motion.
 inline constexpr double cell_headroom = 1.1;  // ratio; trial
 /// A path that ends this near its start is closed.
 inline constexpr double loop_closing_share = 1e-6;  // radii, or rad; trial
+
+/// A drawn triangle that lies this near a painted one is a piece of it.
+inline constexpr float painted_share = 1e-3F;  // of the length; trial
 
 }  // namespace clatter::shapes

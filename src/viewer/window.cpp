@@ -163,7 +163,7 @@ class Viewer {
     // A camera that has moved may be about to move again, by a key that is held.
     frames_owed_ = std::max(frames_owed_ - 1, wanted.camera == shown_.camera ? 0 : 1);
     shown_ = wanted;
-    if (changed) renderer_.draw(shown_.camera, shown_.pixels, shown_.marks, shown_.blend);
+    if (changed) renderer_.draw(shown_.camera.sight(), shown_.pixels, shown_.marks, shown_.blend);
     if (std::exchange(controls_.wants_screenshot, false)) save_screenshot();
     renderer_.canvas().show(shown_.pixels);
     surface_.show(

@@ -25,11 +25,6 @@ std::pair<int, std::size_t> count_particles(World::Engine& engine, std::size_t m
   return {body, std::min(total, most)};
 }
 
-template <class Stage>
-void launch(World::Engine& engine, int work) {
-  engine.device->launch(Stage::label, kernels::Stages::index_of<Stage>(), engine.storage.state, work);
-}
-
 template <class Stage, class Record>
 void write(World::Engine& engine, const Vec3& origin, std::span<Record> records, Memory memory) {
   if (records.empty()) return;
@@ -40,7 +35,7 @@ void write(World::Engine& engine, const Vec3& origin, std::span<Record> records,
   drawing.placed = storage.placed;
   const bool direct = memory == Memory::device || !engine.device->queues();
   drawing.target = direct ? static_cast<void*>(records.data()) : storage.drawn.reserve(records.size_bytes());
-  launch<Stage>(engine, drawing.count);
+  engine.launch<Stage>(drawing.count);
   if (direct) {
     static_cast<void>(storage.device_control());  // waits for the kernel
   } else {
@@ -69,12 +64,13 @@ std::vector<DrawnShape> drawn_shapes(const World& world) {
       drawn.push_back({model.grains().sets()[entry.group].lattice->skin(),
                        entry.solid->sheet_thickness > 0,
                        {body},
-                       model.grains().groups()[entry.group].first});
+                       model.grains().groups()[entry.group].first,
+                       model.grains().sets()[entry.group].lattice->paint()});
     } else if (!kernels::is_simple(model.bodies()[body].kind)) {
       const shapes::Solid& solid =
           entry.has_collision_shape() ? *entry.solid : *model.voxels().solids()[model.bodies()[body].voxelization];
       const auto [place, fresh] = places.try_emplace(&solid, drawn.size());
-      if (fresh) drawn.push_back({solid.vertices(), solid.sheet_thickness > 0, {}, -1});
+      if (fresh) drawn.push_back({solid.vertices(), solid.sheet_thickness > 0, {}, -1, solid.paint()});
       drawn[place->second].bodies.push_back(body);
     }
   }
@@ -98,6 +94,7 @@ void write_instances(const World& world, const Vec3& origin, std::span<Instance>
 void write_states(const World& world, const Vec3& origin, std::span<StateRow> rows, Memory memory) {
   World::Engine& engine = engine_of(world);
   engine.flush();
+  engine.groups.sum_loads();
   engine.storage.write_offsets(engine.model);
   write<kernels::WriteStates>(engine, origin, rows.first(std::min(rows.size(), instance_count(world))), memory);
 }
@@ -111,7 +108,7 @@ void write_particles(const World& world, const Vec3& origin, std::span<Particle>
   kernels::State& state = engine.storage.state;
   state.output.drawing.bodies = bodies;
   engine.storage.upload_control();  // it says which lists are current
-  launch<kernels::CountParticles>(engine, state.group.body_count);
+  engine.launch<kernels::CountParticles>(state.group.body_count);
   engine.storage.scan(kernels::CountParticles::label, state.group.body_count);
   write<kernels::WriteParticles>(engine, origin, particles.first(count), memory);
 }

@@ -1,6 +1,8 @@
 // What stands behind a World: its model, its device, and the step that joins them.
 #pragma once
 
+#include "kernels/stages/all.hpp"
+#include "world/exchange.hpp"
 #include "world/groups.hpp"
 
 namespace clatter {
@@ -13,27 +15,35 @@ struct World::Engine {
   void flush();
   /// Does that, and brings the contacts in `storage` up to date too.
   void gather();
+  /// Gives the emitters the places that they need for the next frame, and returns all grains if they need any.
+  std::vector<kernels::Grain> make_room();
+
   /// Runs one frame.
   void step(std::span<const double> sample_times, const world::Group::Observer& observer = {});
   /// The parts of `step` around the frame itself, for a batch. The first returns the groups that are to run.
   const std::vector<world::Group*>& begin_step(std::span<const double> sample_times);
   void end_step(std::span<const double> sample_times);
   void restore(const model::Model& saved_model, const world::Persistent& persistent, const std::string& saved_failure);
-  kernels::Ray cast_ray(const kernels::Ray& ray);
+
+  template <class Stage>
+  void launch(int work) {
+    device->launch(Stage::label, kernels::Stages::index_of<Stage>(), storage.state, work);
+  }
 
   model::Model model;
   std::shared_ptr<backend::Device> device;
   world::Groups groups{model, *device};
   world::Storage& storage = groups.storage();
-  std::string failure;  // why the world cannot step, if it cannot
+  std::string failure;    // why the world cannot step, if it cannot
+  bool as_built = false;  // a batch sets it, and any lasting edit clears it
+  world::Exchanger exchanger{*device};
   // Of the last frame.
   std::vector<kernels::Sample> samples;  // by time, then by body
   std::vector<kernels::LoggedImpact> impacts;
 
  private:
-  template <class Stage>
-  void launch(int work);
   void voxelize();
+  void emit();
   void check_on(const world::Group& group);
   void take_samples(std::span<const double> sample_times);
   void take_impacts(const world::Group& group);

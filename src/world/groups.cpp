@@ -1,10 +1,12 @@
 // Where the groups' records are. regroup.cpp decides who is in which.
 #include "world/groups.hpp"
 
+#include <map>
 #include <numeric>
 
 #include "kernels/broadphase/grid.hpp"
 #include "kernels/solver/actuators.hpp"
+#include "kernels/solver/reactions.hpp"
 
 namespace clatter::world {
 namespace {
@@ -13,6 +15,24 @@ std::vector<int> numbers_below(std::size_t count) {
   std::vector<int> numbers(count);
   std::iota(numbers.begin(), numbers.end(), 0);
   return numbers;
+}
+
+/// A group in which everything sleeps is not run, so its static bodies get here what a frame would leave them.
+void load_beds(Persistent& records) {
+  std::map<int, kernels::Reaction> sums;
+  for (int i = 0; std::cmp_less(i, records.bodies.size()); ++i) {
+    if (records.bodies[i].mode == kernels::BodyMode::fixed) sums[i] = {};
+  }
+  const std::vector<kernels::ParticleList>& lists = records.particles.lists;
+  for (std::size_t i = 0; i < records.pairs.size(); ++i) {
+    const kernels::Pair& pair = records.pairs[i];
+    const int bed =
+        kernels::bed_of(pair.first, records.bodies[pair.first].mode, pair.second, records.bodies[pair.second].mode);
+    if (bed != kernels::no_index)
+      kernels::add_sleeping_load(pair, records.pool.data(), lists.empty() ? nullptr : &lists[2 * i],
+                                 kernels::frame_time, sums[bed]);
+  }
+  for (const auto& [body, sum] : sums) kernels::report_reaction(sum, records.bodies[body]);
 }
 
 int local_number(const Group& group, int body) {
@@ -24,7 +44,7 @@ int local_number(const Group& group, int body) {
 /// Newcomers have the whole world look for pairs again. If they turn out to be far away, the rest must not.
 void Groups::set_clock_aside() {
   const kernels::Control& control = whole_.storage.host_control;
-  if (!grouping_.clocks.empty() || control.rebuild != 0 || model_.grains().count() > 0) return;
+  if (!grouping_.clocks.empty() || control.rebuild != 0 || model_.is_one_group()) return;
   grouping_.clocks = {clock_of(control)};
   for (const kernels::Body& body : whole_.storage.read_bodies())
     grouping_.group_of.push_back(kernels::is_moving(body.mode) ? 0 : kernels::no_index);
@@ -52,7 +72,36 @@ void Groups::apply(const model::Changes& changes) {
   }
 }
 
+void Groups::sum_loads() {
+  if (parts_.empty() || std::exchange(loads_summed_, true)) return;
+  std::map<int, kernels::Reaction> sums;
+  for (const int body : common_fixtures_) sums[body] = {};
+  for (const auto& [body, bounds] : local_fixtures_) sums[body] = {};
+  for (const auto& part : parts_) {
+    const std::vector<kernels::Body> bodies = part->group.storage.read_bodies();
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+      if (bodies[i].mode == kernels::BodyMode::fixed)
+        sums[part->group.members[i]].add(bodies[i].impulse, bodies[i].angular_impulse);
+    }
+  }
+  std::vector<kernels::Body> bodies = whole_.storage.read_bodies();
+  for (const auto& [body, sum] : sums) kernels::report_reaction(sum, bodies[body]);
+  whole_.storage.arrays.write(whole_.storage.state.bodies, bodies);
+}
+
+void Groups::unite() {
+  dissolve();
+  grouping_ = {};
+}
+
+void Groups::clear() {
+  parts_.clear();
+  running_.clear();
+  grouping_ = {};
+}
+
 void Groups::gather() {
+  sum_loads();
   if (parts_.empty() || std::exchange(gathered_, true)) return;
   const std::vector<kernels::Body> bodies = whole_.storage.read_bodies();
   Order order{clock_of(parts_[0]->group.storage.host_control), {}, numbers_below(bodies.size())};
@@ -93,8 +142,7 @@ Persistent Groups::read() {
 }
 
 void Groups::write(const Persistent& persistent) {
-  parts_.clear();
-  running_.clear();
+  clear();
   grouping_ = persistent.grouping;
   whole_.storage.write(model_, persistent);
 }
@@ -184,6 +232,7 @@ void Groups::install(Part& part, Portion portion) {
   for (const int plane : model_.planes()) roster.planes.push_back(local_number(part.group, plane));
   part.group.storage.share(whole_.storage);
   part.group.storage.write_roster(roster);
+  load_beds(portion.records);
   part.group.storage.write_records(portion.records);
 }
 
@@ -236,6 +285,7 @@ void Groups::forget_removed() {
     if (!left.empty()) orders.push_back({clock_of(part->group.storage.host_control), std::move(left), {}});
   }
   if (changed.empty()) return;
+  sum_loads();
   running_.clear();
   // With nothing left to move, the world keeps the contacts of one empty group.
   if (orders.empty() && changed.size() == parts_.size()) {

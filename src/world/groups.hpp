@@ -21,6 +21,12 @@ class Groups {
   void apply(const model::Changes& changes);
   /// Brings all of the world's storage up to date.
   void gather();
+  /// Of that, only the loads on static bodies.
+  void sum_loads();
+  /// Leaves everything in the world's storage as one group, which the next frame may split again.
+  void unite();
+  /// Forgets the groups, for a world that starts again.
+  void clear();
   [[nodiscard]] Persistent read();
   void write(const Persistent& persistent);
   /// One for each group, in the order of their first bodies.
@@ -71,7 +77,7 @@ class Groups {
   Parts parts_;                 // in the order of their first movers; none unless the world is split
   Grouping grouping_;           // while the world's storage holds several groups
   std::vector<Part*> part_of_;  // by body
-  bool gathered_ = false, schedules_written_ = false;
+  bool gathered_ = false, loads_summed_ = true, schedules_written_ = false;
   std::vector<Group*> running_;
 
   // As they were when the world was split.

@@ -17,6 +17,7 @@ constexpr std::int64_t most_units = std::int64_t{1} << 54U;
 constexpr std::size_t per_body = 14;
 constexpr std::size_t per_grain = 3;
 constexpr std::size_t per_cluster = 4;
+constexpr std::size_t per_flowing_grain = 2;
 
 /// A body's first number. One that a pocket took has `pocketed` plus the pocket's number.
 enum Status : std::int64_t { present = 0, asleep = 1, removed = 2, pocketed = 3 };
@@ -36,6 +37,21 @@ Quat rotation_in(std::span<const std::int64_t> numbers) {
   const Quat scaled(static_cast<double>(numbers[0]), vector_in(numbers.subspan(1), 1));
   model::require_valid(glm::dot(scaled, scaled) > 0, "a pose's orientation");
   return kernels::normalized(scaled);
+}
+
+/// Whether grains come and go, so that each has two more numbers.
+bool has_flows(const model::Model& model) { return !model.emitters().empty() || !model.sinks().empty(); }
+
+void take_flow(std::span<const std::int64_t> numbers, const model::Model& model, kernels::Grain& grain) {
+  const float radius = kernels::number_of(static_cast<unsigned>(numbers[1]));
+  model::require_valid(
+      numbers[0] >= kernels::unborn && numbers[0] <= std::ssize(model.sinks()) && radius > 1e-9F && radius < 1e7F,
+      "a grain's pose");
+  const int material = model.grains().groups()[grain.group].material;
+  const double density = material > 0 ? model.fixtures().materials[material - 1].density : MaterialDef{}.density;
+  if (radius != grain.radius) grain.mass = static_cast<float>(model::mass_of_ball(radius, density));
+  grain.gone = static_cast<int>(numbers[0]);
+  grain.radius = radius;
 }
 
 void put_body(Poses& poses, const model::Model& model, int index, const kernels::Body& body) {
@@ -91,6 +107,9 @@ Poses poses_of(const World& world) {
   for (const kernels::Grain& grain : storage.read_grains()) put(poses, grain.position, grain_unit * grain.radius);
   for (const kernels::SoftCluster& cluster : storage.read_clusters())
     put(poses, Quat(cluster.orientation), cluster_unit);
+  if (!has_flows(engine.model)) return poses;
+  for (const kernels::Grain& grain : storage.read_grains())
+    poses.insert(poses.end(), {grain.gone, kernels::bits_of(grain.radius)});
   return poses;
 }
 
@@ -103,7 +122,8 @@ PosedWorld::~PosedWorld() = default;
 
 std::size_t PosedWorld::size() const {
   const Persistent& persistent = contents_->persistent;
-  return per_body * persistent.bodies.size() + per_grain * persistent.grains.records.grains.size() +
+  return per_body * persistent.bodies.size() +
+         (per_grain + (has_flows(contents_->model) ? per_flowing_grain : 0)) * persistent.grains.records.grains.size() +
          per_cluster * persistent.grains.records.clusters.size();
 }
 
@@ -115,7 +135,10 @@ void PosedWorld::step_to(const Poses& poses) {
   Persistent& persistent = contents_->persistent;
   for (int i = 0; std::cmp_less(i, persistent.bodies.size()); ++i)
     take_body(next(per_body), contents_->model, i, persistent);
-  for (kernels::Grain& grain : persistent.grains.records.grains) {
+  std::vector<kernels::Grain>& grains = persistent.grains.records.grains;
+  for (std::size_t i = 0; has_flows(contents_->model) && i < grains.size(); ++i)
+    take_flow(rest.last(per_flowing_grain * (grains.size() - i)), contents_->model, grains[i]);
+  for (kernels::Grain& grain : grains) {
     const Vec3 position = vector_in(next(per_grain), grain_unit * grain.radius);
     grain.velocity = (position - grain.position) / step_seconds;
     grain.position = position;

@@ -86,41 +86,52 @@ double deepest_grain(const Storage& storage) {
 BodyState state_of(const model::Model& model, int index, const kernels::Sample& sample, double share) {
   const model::Entry& entry = model.entries()[index];
   const Quat orientation = entry.solid ? sample.orientation * glm::conjugate(entry.axes()) : sample.orientation;
+  const auto [force, torque] = kernels::contact_load(sample, model.bodies()[index], share * step_seconds);
   return {.id = model.id_of(index),
           .position = entry.solid ? sample.position - kernels::rotate(orientation, entry.centre()) : sample.position,
           .orientation = orientation,
           .velocity = sample.velocity,
           .angular_velocity = sample.angular_velocity,
-          .contact_force = Vec3(sample.impulse) * (model.bodies()[index].mass / (share * step_seconds)),
-          .asleep = sample.mode == kernels::BodyMode::asleep};
+          .contact_force = force,
+          .asleep = sample.mode == kernels::BodyMode::asleep,
+          .contact_torque = torque};
 }
 
 BodyState state_of(const model::Model& model, int index, const kernels::Body& body) {
   return state_of(model, index, kernels::sample_of(body, model.bodies()[index]), 1);
 }
 
+std::vector<Contact> contacts_of(const kernels::Patch& patch, const kernels::Body& owner, const kernels::Body& field) {
+  const Vec3 out_of_field = kernels::rotate(field.orientation, Vec3(patch.normal));
+  const Vec3 normal = patch.flipped != 0 ? -out_of_field : out_of_field;
+  const double radius = patch.radius;
+  double total = 0;
+  for (int i = 0; i < patch.count; ++i) total += kernels::compression_of(patch.points[i]);
+  std::vector<Contact> contacts;
+  for (int i = 0; i < patch.count; ++i) {
+    const double compression = kernels::compression_of(patch.points[i]);
+    if (compression == 0 && patch.points[i].depth <= 0) continue;
+    const Vec3 friction = total > 0 ? Vec3(patch.stretch) * (compression / total) : Vec3(0);
+    contacts.push_back({.first = {},
+                        .second = {},
+                        .point = owner.position +
+                                 kernels::rotate(owner.orientation, Vec3(kernels::particle_of(patch, i))) -
+                                 out_of_field * radius,
+                        .normal = normal,
+                        .depth = patch.points[i].depth,
+                        .force = (normal * compression + friction) * static_cast<double>(patch.stiffness)});
+  }
+  return contacts;
+}
+
 std::vector<Contact> read_contacts(const model::Model& model, const Storage& storage) {
   const std::vector<kernels::Body> bodies = storage.read_bodies();
   std::vector<Contact> contacts;
   for (const kernels::Patch& patch : read_patches(model, storage)) {
-    const kernels::Body& owner = bodies[kernels::owner_of(patch)];
-    const Vec3 out_of_field = kernels::rotate(bodies[kernels::field_of(patch)].orientation, Vec3(patch.normal));
-    const Vec3 normal = patch.flipped != 0 ? -out_of_field : out_of_field;
-    const double radius = patch.radius;
-    double total = 0;
-    for (int i = 0; i < patch.count; ++i) total += kernels::compression_of(patch.points[i]);
-    for (int i = 0; i < patch.count; ++i) {
-      const double compression = kernels::compression_of(patch.points[i]);
-      if (compression == 0 && patch.points[i].depth <= 0) continue;
-      const Vec3 friction = total > 0 ? Vec3(patch.stretch) * (compression / total) : Vec3(0);
-      contacts.push_back({.first = model.id_of(patch.first),
-                          .second = model.id_of(patch.second),
-                          .point = owner.position +
-                                   kernels::rotate(owner.orientation, Vec3(kernels::particle_of(patch, i))) -
-                                   out_of_field * radius,
-                          .normal = normal,
-                          .depth = patch.points[i].depth,
-                          .force = (normal * compression + friction) * static_cast<double>(patch.stiffness)});
+    for (Contact contact : contacts_of(patch, bodies[kernels::owner_of(patch)], bodies[kernels::field_of(patch)])) {
+      contact.first = model.id_of(patch.first);
+      contact.second = model.id_of(patch.second);
+      contacts.push_back(contact);
     }
   }
   add_loaded_particles(model, storage, bodies, contacts);
@@ -155,8 +166,8 @@ Statistics read_statistics(const model::Model& model, const Storage& storage) {
     statistics.max_penetration = std::max<double>(statistics.max_penetration, list.depth);
     statistics.contact_particles += list.loaded;
   });
-  for (const kernels::GrainGroup& group : model.grains().groups())
-    statistics.grains += group.body == kernels::no_index ? group.count : 0;
+  for (const kernels::Grain& grain : storage.read_grains())
+    statistics.grains += grain.gone == 0 && model.grains().groups()[grain.group].body == kernels::no_index ? 1 : 0;
   statistics.particles += statistics.grains;
   statistics.max_penetration = std::max(statistics.max_penetration, deepest_grain(storage));
   statistics.memory = storage.device.held;
@@ -203,6 +214,7 @@ Totals read_totals(const model::Model& model, const Storage& storage, std::span<
         state.position + state.orientation * entry->centre(), state.velocity, state.angular_velocity);
   }
   for (const kernels::Grain& grain : storage.read_grains()) {
+    if (grain.gone != 0) continue;
     const int body = model.grains().groups()[grain.group].body;
     if (body != kernels::no_index && (!model.entries()[body].present || model.entries()[body].group != grain.group))
       continue;
@@ -212,16 +224,26 @@ Totals read_totals(const model::Model& model, const Storage& storage, std::span<
   return totals;
 }
 
-std::vector<GrainsDef> read_grains(const model::Model& model, const Storage& storage) {
+std::vector<LooseGrains> read_grains(const model::Model& model, const Storage& storage) {
   const std::vector<kernels::Grain> grains = storage.read_grains();
-  std::vector<GrainsDef> result;
-  for (std::size_t i = 0; i < model.grains().groups().size(); ++i) {
-    const kernels::GrainGroup& group = model.grains().groups()[i];
+  const std::vector<kernels::GrainGroup>& groups = model.grains().groups();
+  std::vector<LooseGrains> result;
+  std::vector<std::size_t> places(groups.size());
+  for (int i = 0; std::cmp_less(i, groups.size()); ++i) {
+    const kernels::GrainGroup& group = groups[i];
     if (group.body != kernels::no_index) continue;
-    result.push_back({model.grains().sets()[i].name, model.grains().sets()[i].material});
-    result.back().grains.reserve(group.count);
-    for (const kernels::Grain& grain : std::span(grains).subspan(group.first, group.count))
-      result.back().grains.push_back({grain.position, grain.velocity, grain.angular_velocity, grain.radius});
+    const int lead = i - group.after_lead;
+    places[i] = lead == i ? result.size() : places[lead];
+    if (places[i] == result.size())
+      result.push_back({{model.grains().sets()[i].name, model.grains().sets()[i].material}, {}});
+    const bool emitted = std::ranges::count(model.emitters(), lead, &model::Emitter::group) > 0;
+    LooseGrains& loose = result[places[i]];
+    for (int k = 0; k < group.count; ++k) {
+      const kernels::Grain& grain = grains[group.first + k];
+      if (grain.gone != 0) continue;
+      loose.group.grains.push_back({grain.position, grain.velocity, grain.angular_velocity, grain.radius});
+      loose.numbers.push_back(emitted ? grain.serial : k);
+    }
   }
   return result;
 }

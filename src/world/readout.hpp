@@ -12,7 +12,13 @@ BodyState state_of(const model::Model& model, int index, const kernels::Sample& 
 BodyState state_of(const model::Model& model, int index, const kernels::Body& body);
 
 std::vector<Contact> read_contacts(const model::Model& model, const Storage& storage);
-std::vector<GrainsDef> read_grains(const model::Model& model, const Storage& storage);
+/// With no ids.
+std::vector<Contact> contacts_of(const kernels::Patch& patch, const kernels::Body& owner, const kernels::Body& field);
+struct LooseGrains {
+  GrainsDef group;
+  std::vector<int> numbers;  // each grain keeps its own while others come and go
+};
+std::vector<LooseGrains> read_grains(const model::Model& model, const Storage& storage);
 std::vector<Impact> impacts_of(const model::Model& model, std::span<const kernels::LoggedImpact> log);
 Totals read_totals(const model::Model& model, const Storage& storage, std::span<const BodyState> states);
 glm::dmat3 inertia_tensor(const model::Model& model, int index, const Quat& orientation);

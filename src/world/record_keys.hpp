@@ -28,15 +28,20 @@ CLATTER_COLUMNS(kernels::Action, "Action", key("start", &T::start), key("end", &
                 key("max_force", &T::max_force), key("unused", &T::unused),
                 key("angular_velocity", &T::angular_velocity), key("max_torque", &T::max_torque),
                 key("axis_force", &T::axis_force), key("axis_torque", &T::axis_torque));
+CLATTER_COLUMNS(kernels::Command, "Command", key("force", &T::force), key("torque", &T::torque),
+                key("velocity", &T::velocity), key("angular_velocity", &T::angular_velocity),
+                key("max_force", &T::max_force), key("max_torque", &T::max_torque));
 CLATTER_COLUMNS(kernels::GrainGroup, "GrainGroup", key("first", &T::first), key("count", &T::count),
                 key("body", &T::body), key("gone", &T::gone), key("material", &T::material), key("mixes", &T::mixes),
                 key("rate", &T::rate), key("linear_damping", &T::linear_damping),
                 key("angular_damping", &T::angular_damping), key("applied", &T::applied),
                 key("first_site", &T::first_site), key("spacing", &T::spacing), key("elastic_rate", &T::elastic_rate),
-                key("yield_strain", &T::yield_strain), key("resistance", &T::resistance));
+                key("yield_strain", &T::yield_strain), key("resistance", &T::resistance),
+                later("after_lead", &T::after_lead, Blank()));
 CLATTER_COLUMNS(kernels::Grain, "Grain", key("position", &T::position), key("velocity", &T::velocity),
                 key("angular_velocity", &T::angular_velocity), key("radius", &T::radius), key("mass", &T::mass),
-                key("group", &T::group), key("touching", &T::touching));
+                key("group", &T::group), key("touching", &T::touching), later("gone", &T::gone, Blank()),
+                later("serial", &T::serial, Blank()));
 CLATTER_COLUMNS(kernels::SoftSite, "SoftSite", key("rest", &T::rest), key("clusters", &T::clusters));
 CLATTER_COLUMNS(kernels::SoftCluster, "SoftCluster", key("members", &T::members), key("orientation", &T::orientation),
                 key("rest", &T::rest), key("strain", &T::strain));
@@ -67,7 +72,8 @@ CLATTER_COLUMNS(kernels::Body, "Body", key("position", &T::position), key("orien
                 key("island", &T::island), key("quiet_frames", &T::quiet_frames), key("woken", &T::woken),
                 later("quiet_shift", &T::quiet_shift, Blank()), later("quiet_turn", &T::quiet_turn, Blank()),
                 later("burden", &T::burden, Blank()), later("depth_need", &T::required_for_depth, Blank()),
-                later("tumbled", &T::tumbled, 1), later("unused", &T::unused, Blank()));
+                later("tumbled", &T::tumbled, 1), later("unused", &T::unused, Blank()),
+                later("angular_impulse", &T::angular_impulse, Blank()), later("edited", &T::edited, Blank()));
 CLATTER_COLUMNS(kernels::Bounds, "Bounds", key("low", &T::low), key("high", &T::high));
 CLATTER_COLUMNS(kernels::Pair, "Pair", key("key", &T::key), key("first", &T::first), key("second", &T::second),
                 key("slop", &T::slop), key("active", &T::active), key("built_position", &T::built_position),
@@ -81,7 +87,8 @@ CLATTER_COLUMNS(kernels::Patch, "Patch", key("first", &T::first), key("second", 
                 key("flipped", &T::flipped), key("feature", &T::feature), key("curved", &T::curved),
                 key("normal", &T::normal), key("edge", &T::edge), key("bend", &T::bend), key("lift", &T::lift),
                 key("radius", &T::radius), key("points", &T::points), key("stiffness", &T::stiffness),
-                key("stretch", &T::stretch), key("twist", &T::twist), key("roll", &T::roll));
+                key("stretch", &T::stretch), key("twist", &T::twist), key("roll", &T::roll),
+                later("ground_force", &T::ground_force, Blank()), later("ground_torque", &T::ground_torque, Blank()));
 CLATTER_COLUMNS(kernels::ParticleList, "ParticleList", key("count", &T::count), key("fixed_count", &T::fixed_count),
                 key("first_tile", &T::first_tile), key("active", &T::active), key("askew", &T::misaligned),
                 key("flat", &T::flat), key("origin", &T::origin), key("squares", &T::squares),
@@ -93,7 +100,8 @@ CLATTER_COLUMNS(kernels::ParticleList, "ParticleList", key("count", &T::count), 
                 later("turned", &T::turned, Blank()), later("rolling_rate", &T::rolling_rate, Blank()),
                 later("agreement", &T::agreement, Blank()), later("odometer", &T::odometer, Blank()),
                 later("place", &T::place, Blank()), later("orientation", &T::orientation, Blank()),
-                later("buried", &T::buried, Blank()));
+                later("buried", &T::buried, Blank()), later("ground_force", &T::ground_force, Blank()),
+                later("ground_torque", &T::ground_torque, Blank()));
 CLATTER_COLUMNS(kernels::ListedParticle, "ListedParticle", key("centre", &T::centre), key("radius", &T::radius),
                 key("area", &T::area), key("claim", &T::claim), key("depth", &T::depth),
                 key("rest_offset", &T::rest_offset), key("normal", &T::normal), key("stretch", &T::stretch),

@@ -78,7 +78,7 @@ void Groups::look_at_whole() {
   const Grouping aside = std::exchange(grouping_, {});
   const kernels::Control& control = whole_.storage.host_control;
   const bool due = control.rebuild != 0 || model_.frame() % kernels::regroup_frames == 0;
-  if (!due || model_.grains().count() > 0 || is_resting(control) || is_compact(control, model_)) return;
+  if (!due || model_.is_one_group() || is_resting(control) || is_compact(control, model_)) return;
   std::vector<kernels::Body> bodies = whole_.storage.read_bodies();
   std::vector<int> movers;
   for (int i = 0; std::cmp_less(i, bodies.size()); ++i) {
@@ -193,6 +193,7 @@ const std::vector<Group*>& Groups::begin_frame(std::span<const double> sample_ti
     if (model_.frame() % kernels::regroup_frames == 0) look_at_parts();
     if (parts_.size() == 1) dissolve();
   }
+  loads_summed_ = false;
   running_.clear();
   if (parts_.empty()) {
     running_.push_back(&whole_);

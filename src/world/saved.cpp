@@ -5,6 +5,7 @@
 #include "clatter/errors.hpp"
 #include "clatter/limits.hpp"
 #include "kernels/broadphase/pairs.hpp"
+#include "kernels/solver/reactions.hpp"
 #include "world/portions.hpp"
 #include "world/readout.hpp"
 #include "world/saved_lists.hpp"
@@ -78,7 +79,25 @@ void take_bodies(const model::SavedSolver& solver, const model::Model& model, Pe
   persistent.bounds = solver.bounds;
 }
 
+/// Older files do not say what a sleeper's patch puts on a static body, but its springs do.
+void recall_ground_load(const kernels::State& state, kernels::Patch& patch) {
+  const kernels::Body& owner = state.bodies[kernels::owner_of(patch)];
+  const kernels::Body& field = state.bodies[kernels::field_of(patch)];
+  const int bed =
+      kernels::bed_of(patch.first, state.bodies[patch.first].mode, patch.second, state.bodies[patch.second].mode);
+  if (bed == kernels::no_index || patch.ground_force != glm::vec3(0)) return;
+  for (const Contact& contact : contacts_of(patch, owner, field)) {
+    const Vec3 force = bed == patch.first ? contact.force : -contact.force;
+    patch.ground_force += force;
+    patch.ground_torque += glm::cross(contact.point - state.bodies[bed].position, force);
+  }
+}
+
 void take_pairs(const model::SavedSolver& solver, const kernels::State& state, Persistent& persistent) {
+  const auto has_load = [](const kernels::Body& body) {
+    return body.mode == kernels::BodyMode::fixed && body.impulse != glm::vec3(0);
+  };
+  const bool has_loads = std::ranges::any_of(solver.bodies, has_load);
   std::span<const kernels::Patch> rest = solver.patches;
   const auto touchable = [&](int body) { return kernels::is_solid(state.bodies[body].mode); };
   for (kernels::Pair pair : solver.pairs) {
@@ -105,6 +124,7 @@ void take_pairs(const model::SavedSolver& solver, const kernels::State& state, P
                                patch.count <= kernels::patch_points && (!ball || patch.feature < 6),
                            "a contact");
       persistent.pool.push_back(patch);
+      if (!has_loads) recall_ground_load(state, persistent.pool.back());
     }
     rest = rest.subspan(pair.patch_count);
     persistent.pool.resize(pair.first_patch + pair.room);
@@ -234,6 +254,7 @@ model::Saved saved_from(const Snapshot::Contents& snapshot) {
   saved.grains.sites = persistent.grains.records.sites;
   saved.grains.clusters = persistent.grains.records.clusters;
   saved.grains.velocity_time_offset = persistent.control.grains.velocity_time_offset;
+  saved.commands = persistent.commands;
   saved.solver = solver_of(model, persistent);
   return saved;
 }
@@ -246,6 +267,7 @@ Snapshot::Contents snapshot_from(const model::Saved& saved) {
   persistent.control.grains.velocity_time_offset = saved.grains.velocity_time_offset;
   persistent.grains.records = {saved.grains.grains, saved.grains.sites, saved.grains.clusters};
   persistent.grains.groups = saved.grains.groups;
+  persistent.commands = saved.commands;
   persistent.grains.lists.resize(saved.grains.grains.size());
   const bool exact = saved.solver && fits(*saved.solver, model);
   if (exact) take_solver(*saved.solver, model, persistent);

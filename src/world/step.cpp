@@ -14,6 +14,7 @@ const std::vector<world::Group*>& World::Engine::begin_step(std::span<const doub
   if (!failure.empty()) throw SimulationError(failure);
   flush();
   try {
+    emit();
     return groups.begin_frame(sample_times);
   } catch (const std::exception& error) {
     failure = error.what();  // the groups are half formed
@@ -123,7 +124,9 @@ World::Engine::Engine(const Scene& scene, std::shared_ptr<backend::Device> share
 void World::Engine::flush() {
   try {
     voxelize();
-    groups.apply(model.take_changes());
+    const model::Changes changes = model.take_changes();
+    as_built = as_built && !changes.is_lasting();
+    groups.apply(changes);
   } catch (const std::exception& error) {
     failure = error.what();
     throw;
@@ -161,6 +164,7 @@ void World::Engine::restore(const model::Model& saved_model, const world::Persis
       voxelized_.solids() != saved_model.voxels().solids())
     voxelized_ = {};
   storage.forget_surfaces();
+  as_built = false;
   failure = "a snapshot could not be restored";
   const unsigned last_generation = model.last_generation();
   model = saved_model;
@@ -171,16 +175,22 @@ void World::Engine::restore(const model::Model& saved_model, const world::Persis
   failure = saved_failure;
 }
 
-kernels::Ray World::Engine::cast_ray(const kernels::Ray& ray) {
+std::vector<kernels::Grain> World::Engine::make_room() {
+  if (!model.is_emitting()) return {};
   flush();
-  storage.arrays.set(storage.state.output.ray, 0, ray);
-  launch<kernels::CastRay>(storage.state.group.body_count);
-  return storage.arrays.at(storage.state.output.ray, 0);
+  std::vector<kernels::Grain> grains = storage.read_grains();
+  if (!model.make_room(grains)) return grains;
+  flush();
+  return storage.read_grains();
 }
 
-template <class Stage>
-void World::Engine::launch(int work) {
-  device->launch(Stage::label, kernels::Stages::index_of<Stage>(), storage.state, work);
+void World::Engine::emit() {
+  std::vector<kernels::Grain> grains = make_room();
+  if (grains.empty()) return;
+  const std::span<const kernels::Grain> changed = model.emit(grains, storage.read_bodies());
+  if (changed.empty()) return;
+  storage.arrays.write(storage.state.grains.all, changed, changed.data() - grains.data());
+  storage.host_control.grains.neighbours_hold = storage.host_control.watch.settled = 0;
 }
 
 }  // namespace clatter

@@ -43,6 +43,7 @@ void Storage::reserve_bodies(std::size_t count) {
   arrays.write(state.grid.spans, std::vector<kernels::Span>(count - placed), placed);
   arrays.reserve(state.scratch, count);
   arrays.reserve(state.pairs.sweeps, count);
+  arrays.reserve(state.impacts.reactions, count);
   arrays.reserve(state.grid.cells, count);  // these three are written afresh by the rebuild that new bodies cause
   arrays.reserve(state.grid.residents, count);
   state.model.bucket_count = buckets_for(count);
@@ -172,6 +173,10 @@ void Storage::write_tables(const model::Model& model) {
   state.model.search = static_cast<kernels::BroadPhaseKind>(settings.broad_phase);
   arrays.assign(state.model.pockets, model.pockets());
   state.model.pocket_count = count_of(model.pockets());
+  std::vector<kernels::Sink> sinks;
+  for (const model::Sink& sink : model.sinks()) sinks.push_back({sink.definition.min, sink.definition.max});
+  arrays.assign(state.model.grains.sinks, sinks);
+  state.model.grains.sink_count = count_of(sinks);
   arrays.assign(state.model.planes, model.planes());
   state.model.plane_count = count_of(model.planes());
   arrays.assign(state.model.materials, model.materials());
@@ -219,7 +224,7 @@ void Storage::write_routes(std::span<const model::Route> routes) {
   }
   arrays.assign(state.model.tracks, all);
   arrays.assign(state.model.waypoints, points);
-  arrays.reserve(state.impacts.kinematic_impulses, all.size());
+
   state.model.track_count = count_of(all);
 }
 
@@ -228,6 +233,19 @@ void Storage::write_offsets(const model::Model& model) {
   std::vector<kernels::Offset> all;
   for (const model::Entry& entry : model.entries()) all.push_back({entry.centre(), entry.axes()});
   arrays.assign(state.output.drawing.offsets, all);
+}
+
+void Storage::reserve_commands() {
+  if (state.model.commands.start == nullptr)
+    arrays.assign(state.model.commands, std::vector<kernels::Command>(state.group.body_count));
+}
+
+void Storage::rewind() {
+  host_control = first_control();
+  if (state.model.fixed_substeps > 0) host_control.substep_control.substeps = state.model.fixed_substeps;
+  host_control.rebuild = host_control.grains.stale = 1;
+  state.group.frame = 0;
+  state.group.log_capacity = placed = 0;
 }
 
 void Storage::apply(const model::Model& model, const model::Changes& changes) {
@@ -239,6 +257,8 @@ void Storage::apply(const model::Model& model, const model::Changes& changes) {
     host_control.rebuild = 1;
     host_control.grains.stale = 1;
     arrays.reserve(state.model.bodies, model.bodies().size(), state.group.body_count);
+    if (state.model.commands.start != nullptr)
+      arrays.reserve(state.model.commands, model.bodies().size(), state.group.body_count);
     write_surfaces(model.surface_plan());
     reserve_bodies(model.bodies().size());
   }
@@ -251,6 +271,8 @@ void Storage::apply(const model::Model& model, const model::Changes& changes) {
     const std::size_t first = index + 1 - run.size();
     arrays.write(state.bodies, run, first);
     arrays.write(state.model.bodies, std::span(model.bodies()).subspan(first, run.size()), first);
+    if (state.model.commands.start != nullptr)
+      arrays.write(state.model.commands, std::vector<kernels::Command>(run.size()), first);
     run.clear();
   }
   for (const int index : changes.removed) {
@@ -262,6 +284,8 @@ void Storage::apply(const model::Model& model, const model::Changes& changes) {
   if (!changes.added.empty() || !changes.removed.empty() || !changes.grains.grains.empty())
     host_control.watch.settled = 0;
   state.model.heaviest = model.heaviest();
+  if (std::exchange(state.model.has_belts, static_cast<int>(model.has_belts())) == 0 && model.has_belts())
+    reserve_grain_lists(state.grains.kept_capacity, state.group.neighbour_capacity, state.group.body_contact_capacity);
   state.model.least_middle_depth = model.least_middle_depth();
   state.model.cell_size = model.cell_size();
   state.group.frame = static_cast<double>(model.frame());
@@ -286,7 +310,9 @@ Persistent Storage::read() const {
           arrays.read(state.grid.residents, in_grid),
           arrays.read(state.grid.buckets, in_grid > 0 ? state.model.bucket_count : 0),
           read_persistent_grains(),
-          read_persistent_lists()};
+          read_persistent_lists(),
+          {},
+          arrays.read(state.model.commands, state.model.commands.start != nullptr ? state.group.body_count : 0)};
 }
 
 void Storage::write(const model::Model& model, const Persistent& persistent) {
@@ -296,6 +322,8 @@ void Storage::write(const model::Model& model, const Persistent& persistent) {
   arrays.assign(state.model.bodies, model.bodies());
   write_records(persistent);
   host_control.grains = grains;
+  arrays.assign(state.model.commands, persistent.commands);
+  if (persistent.commands.empty()) state.model.commands = {};
   apply(model, {});
 }
 

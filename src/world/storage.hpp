@@ -60,6 +60,7 @@ struct Persistent {
   PersistentGrains grains;
   PersistentLists particles;
   Grouping grouping{};
+  std::vector<kernels::Command> commands{};
 };
 
 kernels::Control first_control();
@@ -78,6 +79,11 @@ class Storage {
   void set_sample_times(std::span<const double> shares);
   /// Only write_states needs them, so they are sent when it first does.
   void write_offsets(const model::Model& model);
+
+  /// Gives every body a Command that does nothing, unless they have them already.
+  void reserve_commands();
+  /// As it was before its first frame, but for its bodies and their spans.
+  void rewind();
 
   // These make it a part of another storage's world.
   /// Takes that one's settings, shapes and materials, which may have moved since the last frame.
@@ -133,9 +139,15 @@ class Storage {
   backend::Device& device;
   backend::Arrays arrays{device};
   kernels::State state{};
-  kernels::Control host_control{};  // as last read; written back at the start of a frame
-  int placed = 0;                   // bodies that have bounds and a span; those added since the last step have none
+  kernels::Control host_control{};         // as last read; written back at the start of a frame
+  kernels::Array<kernels::Body> starts{};  // the bodies as they began, in a batch
+  int placed = 0;  // bodies that have bounds and a span; those added since the last step have none
   backend::Buffer<std::byte> drawn{device};  // what a renderer has asked for, on its way to the host
+  struct RayArrays {
+    kernels::Array<kernels::BundledRay> rays;
+    kernels::Array<kernels::BvhNode> nodes;
+    kernels::Array<int> targets;
+  } rays{};
 
  private:
   void reserve_bodies(std::size_t count);

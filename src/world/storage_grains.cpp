@@ -39,7 +39,8 @@ void set_cluster(kernels::ClusterTile& tile, const Slot& at, const kernels::Soft
 }
 
 bool touch(const kernels::Grain& one, const kernels::Grain& other) {
-  return kernels::balls_touch(glm::vec4(one.position - other.position, static_cast<double>(one.radius) + other.radius));
+  return one.gone == 0 && other.gone == 0 &&
+         kernels::balls_touch(glm::vec4(one.position - other.position, static_cast<double>(one.radius) + other.radius));
 }
 
 /// Leaves each grain the neighbours that it still touches, in the order of their indices. The next substep would let
@@ -75,7 +76,7 @@ void read_springs(const Storage& storage, PersistentGrains& persistent) {
     kernels::GrainLists& lists = persistent.lists[index_at(place)];
     lists.first_neighbour = static_cast<int>(persistent.neighbours.size());
     for (int row = first_row; row < first_row + static_cast<int>(at(tiles[at.tile].held)); ++row) {
-      if (at(springs[row].rest_offset) < 0) continue;
+      if (at(springs[row].rest_offset) == kernels::parted) continue;
       const glm::vec3 roll = rolls.empty() ? glm::vec3(0) : at(rolls[row]);
       persistent.neighbours.push_back(
           {index_at(*at(others[row])), {at(springs[row].rest_offset), at(springs[row].stretch), roll}});
@@ -90,6 +91,8 @@ void Storage::write_mixes(const std::vector<kernels::GrainMix>& mixes) {
   arrays.assign(state.model.grains.mixes, mixes);
   state.model.grains.rolls = static_cast<int>(
       std::ranges::any_of(mixes, [](const kernels::GrainMix& mix) { return mix.rolling_friction > 0; }));
+  state.model.grains.sticks =
+      static_cast<int>(std::ranges::any_of(mixes, [](const kernels::GrainMix& mix) { return mix.adhesion > 0; }));
   reserve_grain_lists(state.grains.kept_capacity, state.group.neighbour_capacity, state.group.body_contact_capacity);
 }
 
@@ -156,6 +159,7 @@ void Storage::reserve_grain_lists(kernels::Key kept_count, kernels::Key neighbou
                            side == control.side ? control.body_contacts : 0);
   }
   arrays.reserve_exactly(grains.body_contacts, rows_for(body_contact_count));
+  if (state.model.has_belts != 0) arrays.reserve_exactly(grains.belts, rows_for(body_contact_count));
   arrays.reserve_exactly(grains.wrenches, rows_for(body_contact_count) * tile_width);
   grains.kept_capacity = std::max(grains.kept_capacity, kept_count);
   state.group.neighbour_capacity = std::max(state.group.neighbour_capacity, neighbour_count);

@@ -11,6 +11,14 @@
 namespace clatter {
 namespace {
 
+BodyDef with_set_mass(BodyDef body, const model::Entry& entry) {
+  if (!entry.mass) return body;
+  body.mass = entry.mass;
+  if (body.inertia) *body.inertia *= *entry.mass / entry.defined_mass;
+  body.inertia_products *= *entry.mass / entry.defined_mass;
+  return body;
+}
+
 /// In the frame that the kernels use.
 Vec3 own_point(const model::Model& model, const BodyState& body, const Vec3& point) {
   base::check_point("point", point);
@@ -43,7 +51,36 @@ void World::add(const GrainsDef& grains) { engine_->model.add(grains); }
 void World::add(const PocketDef& pocket) { engine_->model.add(pocket); }
 void World::add(const EventDef& event) { engine_->model.add(event); }
 void World::remove(BodyId body) { engine_->model.remove(engine_->model.index_of(body)); }
-void World::release(BodyId body) { engine_->model.release(engine_->model.index_of(body)); }
+void World::add(const EmitterDef& emitter) { engine_->model.add(emitter); }
+void World::add(const SinkDef& sink) { engine_->model.add(sink); }
+
+void World::release(BodyId body) {
+  engine_->model.release(engine_->model.index_of(body));
+  if (!engine_->model.is_commanded()) return;
+  engine_->flush();
+  engine_->storage.arrays.set(engine_->storage.state.model.commands, body.index, {});
+}
+
+void World::set_state(const BodyState& state) {
+  const std::string& name = engine_->model.entries()[engine_->model.index_of(state.id)].name;
+  base::check_point("position", state.position);
+  base::check_rotation(state.orientation);
+  base::check_range("velocity", state.velocity, base::ranges::speed);
+  base::check_range("angular_velocity", state.angular_velocity, base::ranges::angular_speed);
+  const Quat q = kernels::normalized(state.orientation);
+  const auto& [x, v, w] = std::tie(state.position, state.velocity, state.angular_velocity);
+  const std::array row{x.x, x.y, x.z, q.w, q.x, q.y, q.z, v.x, v.y, v.z, w.x, w.y, w.z};
+  engine_->exchanger.set_states({{{engine_.get(), 0}}, {&name, 1}}, {row.data(), {1, 1, row.size()}});
+}
+
+void World::set_mass(BodyId body, double mass) {
+  const std::string& name = engine_->model.entries()[engine_->model.index_of(body)].name;
+  engine_->exchanger.set_masses({{{engine_.get(), 0}}, {&name, 1}}, {&mass, {1, 1, 1}});
+}
+
+void World::set_friction(const std::string& material, double friction) {
+  engine_->exchanger.set_frictions({{{engine_.get(), 0}}, {&material, 1}}, {&friction, {1, 1, 1}});
+}
 
 void World::drive(BodyId body, const Pull& pull) {
   engine_->model.schedule(engine_->model.index_of(body), static_cast<double>(frame()), pull);
@@ -144,6 +181,16 @@ Vec3 World::centre_of_mass(const BodyState& state) const {
          kernels::rotate(state.orientation, engine_->model.entries()[engine_->model.index_of(state.id)].centre());
 }
 
+glm::dmat4 World::transform(const BodyState& state) const {
+  const model::Entry& entry = engine_->model.entries()[engine_->model.index_of(state.id)];
+  const auto* body = std::get_if<BodyDef>(entry.definition.get());
+  const Mesh* mesh = body != nullptr ? std::get_if<Mesh>(&body->shape) : nullptr;
+  glm::dmat4 matrix(glm::mat3_cast(state.orientation) *
+                    (mesh != nullptr ? shapes::placement_of(*mesh) : glm::dmat3(1)));
+  matrix[3] = {state.position, 1};
+  return matrix;
+}
+
 Scene World::scene() const {
   engine_->flush();
   const model::Model& model = engine_->model;
@@ -155,11 +202,20 @@ Scene World::scene() const {
     if (const auto* plane = std::get_if<PlaneDef>(entry.definition.get())) {
       scene.planes.emplace_back(*plane).name = entry.name;
     } else {
-      scene.bodies.push_back(model.definition_of(world::state_of(model, static_cast<int>(i), bodies[i])));
+      scene.bodies.push_back(
+          with_set_mass(model.definition_of(world::state_of(model, static_cast<int>(i), bodies[i])), entry));
     }
   }
   if (!find(scene.view.cue)) scene.view.cue.clear();
   scene.grains = grains();
+  std::erase_if(scene.grains, [](const GrainsDef& group) { return group.grains.empty(); });
+  for (const model::Sink& sink : model.sinks()) scene.sinks.push_back(sink.definition);
+  for (const model::Emitter& emitter : model.emitters()) {
+    EmitterDef rest = emitter.definition;
+    rest.duration -= std::max(time() - rest.time, 0.0);
+    rest.time = std::max(rest.time - time(), 0.0);
+    if (rest.duration > 0) scene.emitters.push_back(rest);
+  }
   return scene;
 }
 
@@ -178,12 +234,22 @@ std::vector<BodyState> World::states() const {
 BodyState World::state(BodyId body) const {
   const int index = engine_->model.index_of(body);
   engine_->flush();
+  if (!engine_->model.entries()[index].moves) engine_->groups.sum_loads();
   return world::state_of(engine_->model, index, engine_->storage.arrays.at(engine_->storage.state.bodies, index));
 }
 
 std::vector<GrainsDef> World::grains() const {
   engine_->flush();
-  return world::read_grains(engine_->model, engine_->storage);
+  std::vector<GrainsDef> groups;
+  for (world::LooseGrains& loose : world::read_grains(engine_->model, engine_->storage))
+    groups.push_back(std::move(loose.group));
+  return groups;
+}
+
+std::vector<Flow> World::flows() const {
+  engine_->flush();
+  return engine_->model.flows(engine_->model.sinks().empty() ? std::vector<kernels::Grain>()
+                                                             : engine_->storage.read_grains());
 }
 
 std::vector<Contact> World::contacts() const {
@@ -205,17 +271,6 @@ Totals World::totals(std::span<const BodyState> states) const {
   return world::read_totals(engine_->model, engine_->storage, states);
 }
 
-std::optional<RayHit> World::cast_ray(const Vec3& origin, const Vec3& direction, double max_distance) const {
-  base::check_point("origin", origin);
-  const Vec3 unit = base::checked_direction("direction", direction);
-  if (!(max_distance >= 0)) throw base::KeyError("max_distance", "it must not be negative");
-  const kernels::Ray ray =
-      engine_->cast_ray({origin, unit, max_distance, kernels::make_key(~0U, kernels::no_index), 0, Vec3(0)});
-  const int body = kernels::low_of(ray.nearest);
-  if (body == kernels::no_index) return {};
-  return RayHit{engine_->model.id_of(body), ray.distance, origin + unit * ray.distance, ray.normal};
-}
-
 Statistics World::statistics() const {
   engine_->gather();
   Statistics statistics = world::read_statistics(engine_->model, engine_->storage);
@@ -232,6 +287,7 @@ std::uint64_t World::hash() const {
   digest.add(frame());
   for (const model::Clock& clock : engine_->groups.clocks()) digest.add(clock.substep_control);
   for (const base::Digest& body : world::digest_bodies(engine_->storage)) digest.add(body.value());
+
   return digest.value();
 }
 

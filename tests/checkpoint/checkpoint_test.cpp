@@ -243,11 +243,15 @@ TEST(Checkpoint, ASleeperWhoseContactsAreLostStillFallsWhenTheFloorGoes) {
 }
 
 TEST(Checkpoint, AKeptOneWithGrainsHasThemAsTheyWereAndGoesOn) {
-  World unbroken(load_scene(kept_path("16d2e3c/grains.toml")), one_cpu);
-  run(unbroken, 0.1 + step_seconds);
   const std::string stored = kept_bytes("16d2e3c/grains.clatter");
   const std::vector<KeptRow> rows = kept_rows("16d2e3c/grains.csv");
   ASSERT_EQ(rows.size(), 20U);
+  // The release's grains bounced otherwise, so the run to compare with starts from its rows.
+  Scene scene = expanded(load_scene(kept_path("16d2e3c/grains.toml")));
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    scene.grains[0].grains[i] = {rows[i].vector(2), rows[i].vector(5), rows[i].vector(8), rows[i].numbers.at(1)};
+  World afresh(scene, one_cpu);
+  afresh.step();
   for (const std::string& bytes : {stored, of_another_solver(stored)}) {
     World world = opened(bytes);
     const GrainsDef before = world.grains().at(0);
@@ -255,7 +259,7 @@ TEST(Checkpoint, AKeptOneWithGrainsHasThemAsTheyWereAndGoesOn) {
     ASSERT_EQ(before.grains.size(), rows.size());
     world.step();
     const std::vector<Grain> after = world.grains().at(0).grains;
-    const std::vector<Grain> expected = unbroken.grains().at(0).grains;
+    const std::vector<Grain> expected = afresh.grains().at(0).grains;
     double moved = 0;
     double missed = 0;
     for (std::size_t i = 0; i < rows.size(); ++i) {

@@ -74,7 +74,8 @@ void expect_same_grains(const World& shown, const World& played) {
   for (std::size_t i = 0; i < found.size(); ++i) {
     ASSERT_EQ(found[i].radius, expected[i].radius) << i;
     ASSERT_TRUE(near(found[i].position, expected[i].position, 4e-5)) << i;
-    ASSERT_LT(glm::distance(rotation(found[i]), rotation(expected[i])), 2e-3) << i;
+    const float sign = glm::dot(rotation(found[i]), rotation(expected[i])) < 0 ? -1 : 1;  // both are one rotation
+    ASSERT_LT(glm::distance(rotation(found[i]) * sign, rotation(expected[i])), 2e-3) << i;
   }
 }
 

@@ -24,7 +24,7 @@ TEST(Camera, RaysPixelsAndTheMatrixAgree) {
     const render::Ray ray = camera.ray(pixel);
     const Vec3 point = ray.origin + ray.direction * camera.distance;
     EXPECT_LT(glm::distance(camera.project(point), pixel), 1e-6);
-    const glm::dvec4 clip = camera.view_projection(camera.target) * glm::dvec4(point - camera.target, 1);
+    const glm::dvec4 clip = camera.sight().view_projection(camera.target) * glm::dvec4(point - camera.target, 1);
     EXPECT_LT(glm::distance((glm::dvec2(clip.x, -clip.y) / clip.w + 1.0) * camera.size / 2.0, pixel), 1e-6);
   }
 }

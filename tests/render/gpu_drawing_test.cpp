@@ -20,7 +20,7 @@ TEST_P(GpuDrawing, GivesThePictureThatTheCpuGives) {
         if (frame == 3) session.world().add(TowerDef{.levels = 9, .position = {0, 0.3, 0}});  // the buffers grow
         session.world().step();
         renderer.capture(session.world(), session.has_balls(), {Vec3(0), 0.15}, view, true);
-        renderer.draw({.distance = 0.6, .size = {160, 120}}, {160, 120});
+        renderer.draw(render::Camera{.distance = 0.6, .size = {160, 120}}.sight(), {160, 120});
       }
       EXPECT_EQ(renderer.shares_buffers(), backend == Backend::cuda) << renderer.transport();
       pictures.push_back(renderer.canvas().read());
