@@ -38,6 +38,6 @@ if(mujoco_FOUND)
 endif()
 clatter_simulate(clatter-bench)
 
-add_executable(clatter-validate validation/main.cpp validation/theory.cpp validation/tosses.cpp)
+add_executable(clatter-validate validation/main.cpp validation/silo.cpp validation/theory.cpp validation/tosses.cpp)
 clatter_unity(clatter-validate)
 target_link_libraries(clatter-validate PRIVATE clatter_export clatter_engine clatter_flags fmt::fmt)

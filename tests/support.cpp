@@ -92,6 +92,12 @@ void run(World& world, double seconds) {
   for (long i = std::lround(seconds / step_seconds); i > 0; --i) world.step();
 }
 
+World reopened(const World& world, const RunOptions& options) {
+  World copy({}, options);
+  copy.restore(snapshot_from_bytes(to_bytes(world.snapshot())));
+  return copy;
+}
+
 BodyId id_of(const World& world, const std::string& name) { return world.find(name).value_or(BodyId{}); }
 BodyState state_of(const World& world, const std::string& name) { return world.state(id_of(world, name)); }
 

@@ -34,6 +34,8 @@ BodyDef moving(BodyDef body, const Vec3& velocity, const Vec3& angular_velocity 
 BodyDef turned(BodyDef body, const Vec3& axis, double degrees);
 
 void run(World& world, double seconds);
+/// By way of a checkpoint.
+World reopened(const World& world, const RunOptions& options = one_cpu);
 BodyId id_of(const World& world, const std::string& name);
 BodyState state_of(const World& world, const std::string& name);
 /// The furthest that any body still there is from where it was.

@@ -1,6 +1,7 @@
 // clatter-validate FOLDER [TOSSES]: writes a chart of each case into the folder, and prints its verdict.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include "base/output_file.hpp"
@@ -16,6 +17,21 @@ World start(const Scene& scene) { return World(scene, {Backend::cpu, 1}); }
 
 void run(World& world, double seconds) {
   for (long step = 0; step < std::lround(seconds / step_seconds); ++step) world.step();
+}
+
+exports::Series curve(const std::string& name, double from, double to, const Function& function) {
+  constexpr int steps = 200;
+  exports::Series series{name, {}, true, false};
+  for (int i = 0; i <= steps; ++i)
+    series.points.emplace_back(glm::mix(from, to, 1.0 * i / steps), function(glm::mix(from, to, 1.0 * i / steps)));
+  return series;
+}
+
+double worst(const exports::Series& series, const Function& theory, bool relative) {
+  double most = 0;
+  for (const auto& [x, y] : series.points)
+    most = std::max(most, std::abs(y - theory(x)) / (relative ? theory(x) / 100 : 1));
+  return most;
 }
 
 }  // namespace clatter::validation
@@ -38,6 +54,8 @@ int main(int count, char** words) {
     report("tumble", tumble());
     report("pull-force", pull_force());
     report("oblique-impact", oblique_impact());
+report("beverloo", beverloo());
+report("janssen", janssen());
     if (count == 2) std::cout << "The cube tosses were left out, since no folder of them was named.\n";
     return 0;
   } catch (const std::exception& error) {

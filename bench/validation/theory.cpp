@@ -2,35 +2,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "bench/validation/cases.hpp"
 
 namespace clatter::validation {
 namespace {
 
-using Function = std::function<double(double)>;
 constexpr Vec3 block{0.075, 0.015, 0.025};
-
-exports::Series curve(const std::string& name, double from, double to, const Function& function) {
-  constexpr int steps = 200;
-  exports::Series series{name, {}, true, false};
-  for (int i = 0; i <= steps; ++i)
-    series.points.emplace_back(glm::mix(from, to, 1.0 * i / steps), function(glm::mix(from, to, 1.0 * i / steps)));
-  return series;
-}
 
 exports::Series dots(const std::string& name, const std::vector<double>& xs, const Function& function) {
   exports::Series series{name, {}, false, true};
   for (const double x : xs) series.points.emplace_back(x, function(x));
   return series;
-}
-
-double worst(const exports::Series& series, const Function& theory, bool relative = false) {
-  double most = 0;
-  for (const auto& [x, y] : series.points)
-    most = std::max(most, std::abs(y - theory(x)) / (relative ? theory(x) / 100 : 1));
-  return most;
 }
 
 BodyDef body(const Shape& shape, const Vec3& position) {

@@ -433,6 +433,8 @@ inline constexpr float elastic_step_number = 0.6F;  // omega h; trial
 inline constexpr float stiffening_share = 0.52F;  // radii; trial
 /// Of the overlap with which a grain's bounce on a body begins, this much at most is forgiven.
 inline constexpr float forgiven_share = 0.25F;  // radii; trial
+/// Cohesion pulls through this much overlap before the spring begins, so that it takes work to part two grains.
+inline constexpr float film_share = 0.03F;  // rolling radii; trial
 /// A slower bounce of a grain has nothing forgiven. It is twice the speed at which overlap is eased apart.
 inline constexpr float least_grain_bounce = 0.04F;  // m/s; derived
 /// A bounce is over, and the contact lasts, once its motion has less than this of the energy in its spring.

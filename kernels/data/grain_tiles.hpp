@@ -56,10 +56,12 @@ struct GrainTile {
 /// The rest offset of a contact that did not touch in the last substep. Its other springs are zero. Any other negative
 /// one is that of a bounce that is still going on, and stands for its own size.
 inline constexpr float parted = -1;
+/// Likewise, of surfaces that touch by their film of cohesion alone.
+inline constexpr float bridged = -0.75F;
 
 template <class T>
 CLATTER_KERNEL T offset_of(const T& stored) {
-  return select(T(parted) < stored, greater(stored, -stored), T(0.0F));
+  return select(T(bridged) < stored, greater(stored, -stored), T(0.0F));
 }
 
 /// Eight GrainSprings, but for the rolling ones. Those lie apart, since many worlds need no room for them.

@@ -33,29 +33,32 @@ CLATTER_KERNEL T dashpot_rate(const T& damping, const T& rate, float h) {
 
 /// A bounce lasts some six substeps, so it would depend on how far into one it began and ended. Therefore the overlap
 /// of its first is forgiven until it has died down, and its last acts for only the share that keeps the energy.
+/// Surfaces that cohere have a film, in which they pull on each other and do not press.
 template <class T>
 CLATTER_KERNEL void press(GrainContact<T>& contact, float h, SpringTile& springs, const Slot<T>& at) {
   const T zero(0.0F);
   const T closing = -glm::dot(contact.velocity, contact.normal);
   const T closed = closing * T(h);
   const T last = at(springs.rest_offset);
-  T offset = clamped(last - T(separation_speed * h), zero, contact.depth);
+  const T depth = contact.depth - select(zero < contact.adhesion, contact.rolling_radius * T(film_share), zero);
+  const auto presses = contact.touching && T(-negligible_length) < depth;
+  T offset = clamped(last - T(separation_speed * h), zero, greater(depth, zero));
   T stored = offset;
-  if (const auto young = contact.touching && last < zero; any(young)) {
+  if (const auto young = presses && last < zero; any(young)) {
     const T forgiven =
-        clamped(select(T(parted) < last, -last, lesser(closed, contact.most_forgiven)), zero, contact.depth);
-    const T stored_energy = contact.step_squared * square(contact.depth - forgiven);
+        clamped(select(T(bridged) < last, -last, lesser(closed, contact.most_forgiven)), zero, depth);
+    const T stored_energy = contact.step_squared * square(depth - forgiven);
     const auto brisk = T(square(least_grain_bounce * h)) < square(closed) + stored_energy &&
                        stored_energy * T(lasting_energy_share) < square(closed);
-    offset = select(young && (brisk || T(parted) < last), forgiven, offset);
+    offset = select(young && (brisk || T(bridged) < last), forgiven, offset);
     stored = select(young && brisk, greater(-offset, T(parted / 2)), offset);
   }
-  at.set(springs.rest_offset, select(contact.touching, stored, T(parted)));
-  const T compression = contact.depth - offset;
-  contact.push = greater(contact.stiffness * compression + contact.dashpot * closing, zero);
+  at.set(springs.rest_offset, select(presses, stored, select(contact.touching, T(bridged), T(parted))));
+  const T compression = depth - offset;
+  contact.push = select(presses, greater(contact.stiffness * compression + contact.dashpot * closing, zero), zero);
   const T before = compression - closed;
   const T span = contact.step_squared * compression - (closed + closed);
-  if (const auto ends = contact.touching && before < span && closed < zero; any(ends))
+  if (const auto ends = presses && before < span && closed < zero; any(ends))
     contact.push = select(ends, contact.push * (before / select(ends, span, T(1.0F))), contact.push);
 }
 

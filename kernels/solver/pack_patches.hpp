@@ -20,13 +20,14 @@ struct PatchLanes {
   float relaxation = 0, radius = 0, reach = 0, rolling_lever = 0, rolling_stiffness = 0, lever_share = 0;
 };
 
-CLATTER_KERNEL void write_patch(Access<const Scan, const Contacts, Solver> s, int index, const Patch& patch,
+/// `number` is its number among all contacts. It is `index`, but a spare lane takes one beyond those of the lists.
+CLATTER_KERNEL void write_patch(Access<const Scan, const Contacts, Solver> s, int number, int index, const Patch& patch,
                                 const PatchLanes& lanes) {
   const Slot<float> at(index);
   PatchTile& tile = s.solver().patches[at.tile];
   for (int side = 0; side < 2; ++side) {
     at.set(tile.solver_body[side], lanes.solver_body[side]);
-    at.set(tile.wrench[side], wrench_of(s, index, side, lanes.solver_body[side]));
+    at.set(tile.wrench[side], wrench_of(s, number, side, lanes.solver_body[side]));
   }
   for (int i = 0; i < patch_points; ++i) {
     const bool used = i < lanes.count;
@@ -155,7 +156,7 @@ CLATTER_KERNEL void pack_patch(Access<const Bodies, const Scratch, const Scan, P
     lanes.arm[i] = axes * particle_of(patch, i);
     lanes.closing[i] = -(glm::dot(lanes.normal, passing) + glm::dot(lever, lanes.arm[i])) * params.h;
   }
-  write_patch(s, index, patch, lanes);
+  write_patch(s, index, index, patch, lanes);
 }
 
 /// Others may have run into a body that waited out the last substep. The next collision step would take that overlap

@@ -55,7 +55,7 @@ CLATTER_KERNEL void pack_tiles(Team& team, PackData s, const SubstepParams param
   };
   team.for_each(tiles_for(params.patches) * tile_width, Cost::heavy, fetching(fetch, [&](int i) {
                   if (i < params.patches) pack_patch(s, params, i);
-                  if (i >= params.patches) write_patch(s, i, Patch{}, PatchLanes{});
+                  if (i >= params.patches) write_patch(s, params.lists + i, i, Patch{}, PatchLanes{});
                 }));
   if (params.lists == 0) return;
   team.for_each(tiles_for(params.lists) * tile_width, Cost::heavy, [&](int i) {

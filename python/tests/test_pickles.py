@@ -6,7 +6,9 @@ import pickle
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pytest
+
 from numpy.testing import assert_allclose
 
 import clatter
@@ -56,7 +58,18 @@ def test_every_old_dataclass_keeps_its_values_and_gains_the_new_fields() -> None
             held = getattr(value, field.name)
             if not (isinstance(held, str) and held == field.name):
                 added[f"{type(value).__name__}.{field.name}"] = held
+    for name in ("BodyState.contact_torque", "States.contact_torque"):
+        assert np.isnan(added.pop(name)).all()
     assert added == {
+        "BodyDef.surface_velocity": (0, 0, 0),
+        "PlaneDef.surface_velocity": (0, 0, 0),
+        "PlaneDef.colour": None,
+        "MaterialDef.cohesion": 0,
+        "PairDef.cohesion": None,
+        "Scene.emitters": [],
+        "Scene.sinks": [],
+        "Scene.cameras": [],
+        "Scene.lights": [],
         "BodyDef.collision": None,
         "BodyDef.centre_of_mass": None,
         "BodyDef.inertia_products": (0, 0, 0),

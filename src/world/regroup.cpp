@@ -80,6 +80,8 @@ void Groups::look_at_whole() {
   const bool due = control.rebuild != 0 || model_.frame() % kernels::regroup_frames == 0;
   if (!due || model_.is_one_group() || is_resting(control) || is_compact(control, model_)) return;
   std::vector<kernels::Body> bodies = whole_.storage.read_bodies();
+  // Its old pairs say what has to wake.
+  if (std::ranges::count(bodies, kernels::displaced, &kernels::Body::edited) > 0) return;
   std::vector<int> movers;
   for (int i = 0; std::cmp_less(i, bodies.size()); ++i) {
     if (kernels::is_moving(bodies[i].mode)) movers.push_back(i);

@@ -287,7 +287,6 @@ std::uint64_t World::hash() const {
   digest.add(frame());
   for (const model::Clock& clock : engine_->groups.clocks()) digest.add(clock.substep_control);
   for (const base::Digest& body : world::digest_bodies(engine_->storage)) digest.add(body.value());
-
   return digest.value();
 }
 

@@ -23,14 +23,65 @@ FillDef sand(int count, const Vec3& min, const Vec3& max) {
 
 Grain first_grain(const World& world) { return world.grains().at(0).grains.at(0); }
 
+// Each start meets the other at another moment of a substep.
 TEST(Grains, BounceByTheirRestitution) {
-  for (const double restitution : {0.5, 0.9}) {
-    World world(with_grains(open_space(0, restitution), {{{-0.01, 0, 0}, {0.5, 0, 0}, Vec3(0), grain_radius},
-                                                         {{0.01, 0, 0}, {-0.5, 0, 0}, Vec3(0), grain_radius}}),
-                one_cpu);
-    run(world, 0.05);
-    EXPECT_NEAR(first_grain(world).velocity.x / -0.5, restitution, 0.1);
-    EXPECT_EQ(first_grain(world).velocity, -world.grains()[0].grains[1].velocity);
+  Random random(1);
+  for (int trial = 0; trial < 60; ++trial) {
+    const double restitution = trial / 59.0;
+    const double speed = random.between(0.1, 3);
+    const double gap = speed * random.between(0.002, 0.02);
+    const Grain first{{0, grain_radius + gap, 0}, {0, -speed, 0}, Vec3(0), grain_radius};
+    Scene scene = with_grains(open_space(0.4, restitution), {first});
+    const double other = random.between(0.5, 2) * grain_radius;
+    if (trial % 3 == 0) scene.grains[0].grains.push_back({{0, -other, 0}, Vec3(0), Vec3(0), other});
+    if (trial % 3 == 1) scene.planes = {{.material = "m"}};
+    if (trial % 3 == 2) scene.bodies = {fixed(shaped("cup", mesh_of(box_mesh(Vec3(0.1))), {0.01, -0.05, 0.02}))};
+    World world(scene, one_cpu);
+    run(world, 0.1);
+    const std::vector<Grain> grains = world.grains().at(0).grains;
+    const double parting = grains[0].velocity.y - (grains.size() > 1 ? grains[1].velocity.y : 0);
+    EXPECT_NEAR(parting / speed, restitution, 0.02) << trial;
+  }
+}
+
+TEST(Grains, HangByCohesionUpToTheForceThatPartsThem) {
+  for (const double share : {0.9, 1.1}) {
+    Scene scene = with_grains(on_floor(), {{{0, -0.97 * grain_radius, 0}, Vec3(0), Vec3(0), grain_radius}});
+    scene.planes = {{.name = "roof", .normal = {0, -1, 0}, .material = "m"}};
+    scene.materials[0].cohesion = grain_mass * g / (2 * pi * grain_radius) / share;
+    World world(scene, one_cpu);
+    run(world, 0.3);
+    EXPECT_EQ(first_grain(world).position.y > -1.01 * grain_radius, share < 1) << share;
+    EXPECT_NEAR(state_of(world, "roof").contact_force.y / (grain_mass * g), share < 1 ? -1 : 0, 0.01);
+  }
+}
+
+// It gains the film's work on the way in, keeps at most e^2 of all that, and has to pay the work again to leave.
+TEST(Grains, StickIfTheyArriveTooSlowlyToBounceOutOfTheirFilm) {
+  const double force = 20 * grain_mass * g;
+  const double least_speed = std::sqrt(2 * force * 0.03 * grain_radius / grain_mass * (1 / 0.25 - 1));
+  for (const double share : {0.1, 0.95, 1.7}) {
+    Scene scene = with_grains(open_space(0, 0.5), {{{0, 1.1 * grain_radius, 0}, {0, -share * least_speed, 0}, Vec3(0), grain_radius}});
+    scene.planes = {{.material = "m"}};
+    scene.materials[0].cohesion = force / (2 * pi * grain_radius);
+    World world(scene, one_cpu);
+    run(world, 0.3);
+    EXPECT_EQ(first_grain(world).position.y < grain_radius, share < 1) << share;
+  }
+}
+
+TEST(Grains, TwoThatCohereHoldTheLowerOneByHalfThatForce) {
+  for (const double share : {0.85, 1.15}) {
+    Scene scene = with_grains(on_floor(), {{{0, -0.97 * grain_radius, 0}, Vec3(0), Vec3(0), grain_radius},
+ {{0, -2.955 * grain_radius, 0}, Vec3(0), Vec3(0), grain_radius}});
+    scene.materials[0].cohesion = grain_mass * g / (pi * grain_radius) / share;
+    scene.materials.push_back({"glue"});
+    scene.pairs = {{.first = "m", .second = "glue", .cohesion = 3 * scene.materials[0].cohesion}};
+    scene.planes = {{.normal = {0, -1, 0}, .material = "glue"}};
+    World world(scene, one_cpu);
+    run(world, 0.3);
+    EXPECT_GT(first_grain(world).position.y, -1.01 * grain_radius);
+    EXPECT_EQ(world.grains()[0].grains[1].position.y > -3.1 * grain_radius, share < 1) << share;
   }
 }
 
