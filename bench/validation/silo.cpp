@@ -15,7 +15,7 @@ constexpr double area = std::numbers::pi * width * width / 4;
 /// Shut, and with no emitter yet.
 struct Silo {
   Scene scene = load_scene("silo");
-  World world = start({.materials = scene.materials, .bodies = scene.bodies, .sinks = scene.sinks});
+  World world = start(load_scene("silo", {"emitter=[]", "event=[]"}));
 
   void pour(double mass) {
     EmitterDef feed = scene.emitters[0];

@@ -33,8 +33,7 @@ class GltfModel {
   static constexpr int shorts = 5123, integers = 5125, floats = 5126, vertex_buffer = 34962, index_buffer = 34963;
 
   /// One for each coat of the `paint`, or with none a single one that has no material yet. `place` takes a corner to
-  /// its
-  /// position and its normal.
+  /// its position and its normal.
   nlohmann::json add_primitives(const Surface& surface, const Paint* paint, bool skinned, const auto& place);
   int material_for(const Vec3& colour, const std::shared_ptr<const std::string>& image = nullptr);
   int add_mesh(const std::string& name, nlohmann::json primitives, const Vec3& colour);

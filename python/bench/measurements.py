@@ -29,7 +29,7 @@ def batch_calls() -> None:
     scene = clatter.Scene(materials=[clatter.MaterialDef("m")], planes=[clatter.PlaneDef(name="floor")], bodies=bodies)
     batch = clatter.Batch([scene] * WORLDS, threads=1)
     random = np.random.default_rng(0)
-    rows, numbers = random.uniform(-0.1, 0.1, (WORLDS, 6)), random.uniform(0.2, 0.8, WORLDS)
+    rows, numbers = random.uniform(0, 0.01, (WORLDS, 1)) * [-1, 0, 0, 0, 0, 0], random.uniform(0.2, 0.8, WORLDS)
     states, everyone, servo = batch.state_rows("b0"), np.ones(WORLDS, bool), clatter.Servo(velocity=(0.1, 0, 0))
 
     def one_by_one() -> None:
