@@ -86,6 +86,8 @@ void main() {
   normal = rotate(it.orientation, kind == SURFACE ? given_normal : generate(it));
   point = it.position + rotate(it.orientation, own_point);
   if (kind == SURFACE && first_grain >= 0) follow_grains();
+  // Only a capture sees the outside of a bin.
+  if (kind == PLANE && dot(eye - it.position, normal) < 0 && (true_shapes == 0 || it.half_size == vec3(0))) return;
   half_size = it.half_size;
   middle = it.position;
   uv = given_uv;

@@ -9,8 +9,9 @@ layout(location = 1) out int id;
 void main() {
   surface = vec4(normalize(gl_FrontFacing ? normal : -normal), depth_of(point));
   if (kind == PLANE) {
-    surface = vec4(normalize(normal), dot(middle - eye, normal) / dot(pixel_ray(), normal));
-    if (dot(pixel_ray(), normal) >= 0) discard;
+    vec3 facing = normalize(dot(eye - middle, normal) < 0 ? -normal : normal);
+    surface = vec4(facing, dot(middle - eye, facing) / dot(pixel_ray(), facing));
+    if (dot(pixel_ray(), facing) >= 0) discard;
   }
   if (kind == SPHERE) {
     vec4 hit = on_ball(middle, half_size.x);

@@ -54,8 +54,8 @@ int main(int count, char** words) {
     report("tumble", tumble());
     report("pull-force", pull_force());
     report("oblique-impact", oblique_impact());
-report("beverloo", beverloo());
-report("janssen", janssen());
+    report("beverloo", beverloo());
+    report("janssen", janssen());
     if (count == 2) std::cout << "The cube tosses were left out, since no folder of them was named.\n";
     return 0;
   } catch (const std::exception& error) {

@@ -60,7 +60,9 @@ Finding beverloo() {
   Silo silo;
   silo.pour(1.5);
   const double density = silo.bulk_density();
-  const auto law = [&](double opening) { return 0.58 * density * std::sqrt(g) * std::pow((opening - 1.5) * diameter, 2.5); };
+  const auto law = [&](double opening) {
+    return 0.58 * density * std::sqrt(g) * std::pow((opening - 1.5) * diameter, 2.5);
+  };
   exports::Series found{"Clatter", {}, false, true};
   std::string shares;
   const Snapshot full = silo.world.snapshot();
@@ -80,8 +82,9 @@ Finding beverloo() {
     found.points.emplace_back(opening, (silo.world.flows().back().mass - before) / seconds);
     shares += fmt::format(" {:.2f}", found.points.back().second / law(opening));
   }
-  return {{{"Flow from a silo", {"opening, in grain diameters"}, {"rate, kg/s"}, {curve("Beverloo", 4, 9.5, law), found}}},
-          fmt::format("at a bulk density of {:.0f} kg/m^3, the rates over Beverloo's are{}", density, shares)};
+  return {
+      {{"Flow from a silo", {"opening, in grain diameters"}, {"rate, kg/s"}, {curve("Beverloo", 4, 9.5, law), found}}},
+      fmt::format("at a bulk density of {:.0f} kg/m^3, the rates over Beverloo's are{}", density, shares)};
 }
 
 Finding janssen() {
@@ -110,9 +113,12 @@ Finding janssen() {
       best = std::min(best, {worst(series, law(hundredths / 100.0), true), hundredths / 100.0});
     return fmt::format("K = {:.2f} within {:.0f}%", best.second, best.first);
   };
-  return {{{"Load on a silo's floor", {"mass in the silo, kg"}, {"load on the floor, kg"},
-            {curve("Janssen, K = 0.4", 0, 2.2, law(0.4)), curve("Janssen, K = 0.8", 0, 2.2, law(0.8)), poured, dragged}}},
-          fmt::format("as poured it fits {}, and with the wall moving up {}", fitted(poured), fitted(dragged))};
+  return {
+      {{"Load on a silo's floor",
+        {"mass in the silo, kg"},
+        {"load on the floor, kg"},
+        {curve("Janssen, K = 0.4", 0, 2.2, law(0.4)), curve("Janssen, K = 0.8", 0, 2.2, law(0.8)), poured, dragged}}},
+      fmt::format("as poured it fits {}, and with the wall moving up {}", fitted(poured), fitted(dragged))};
 }
 
 }  // namespace clatter::validation

@@ -27,7 +27,7 @@ struct BodyState {
   Vec3 position;                    ///< of the shape's origin
   Quat orientation;                 ///< of a soft body, the pose that fits it best
   Vec3 velocity, angular_velocity;  ///< of the centre of mass, in the world's axes
-  Vec3 contact_force{0};               ///< impacts included; the mean since the last step began
+  Vec3 contact_force{0};            ///< impacts included; the mean since the last step began
   bool asleep = false;
   Vec3 contact_torque{0};  ///< likewise; about the centre of mass, or the point of a plane
 };

@@ -435,6 +435,8 @@ inline constexpr float stiffening_share = 0.52F;  // radii; trial
 inline constexpr float forgiven_share = 0.25F;  // radii; trial
 /// Cohesion pulls through this much overlap before the spring begins, so that it takes work to part two grains.
 inline constexpr float film_share = 0.03F;  // rolling radii; trial
+/// A grain's forgiven overlap is eased apart by this much at most, so that little of its speed comes back that way.
+inline constexpr float grain_easing_share = 1.0F / 128;  // of itself in a substep; trial
 /// A slower bounce of a grain has nothing forgiven. It is twice the speed at which overlap is eased apart.
 inline constexpr float least_grain_bounce = 0.04F;  // m/s; derived
 /// A bounce is over, and the contact lasts, once its motion has less than this of the energy in its spring.

@@ -57,7 +57,7 @@ struct GrainTile {
 /// one is that of a bounce that is still going on, and stands for its own size.
 inline constexpr float parted = -1;
 /// Likewise, of surfaces that touch by their film of cohesion alone.
-inline constexpr float bridged = -0.75F;
+inline constexpr float bridged = -0.75F;  // exact: a mark
 
 template <class T>
 CLATTER_KERNEL T offset_of(const T& stored) {
@@ -84,7 +84,7 @@ struct BodyContactTile {
   Column gap;
   VectorColumn normal, arm;
 
-  Column stiffness, step_squared, dashpot, friction, rolling_friction, adhesion;
+  Column stiffness, dashpot, friction, rolling_friction, adhesion;
   VectorColumn ground_force, ground_torque;  // on a static body, summed over the substeps
   SpringTile springs;
   VectorColumn roll;

@@ -31,9 +31,7 @@ CLATTER_KERNEL void pack_body_contact(Access<const Bodies, const Scratch, const 
       s.model().grains.mixes[static_cast<int>(grain.traits.mixes) * s.model().grains.material_count + model.material];
   const float load = grain_load_of(s, contact.body);
   const float h = s.control().params.h;
-  const float rate_squared = square(grain.traits.rate) / greater(load / full_stiffness_load, 1.0F);
-  at.set(tile.stiffness, grain.mass() * rate_squared);
-  at.set(tile.step_squared, rate_squared * square(h));
+  at.set(tile.stiffness, grain.mass() * square(grain.traits.rate) / greater(load / full_stiffness_load, 1.0F));
   at.set(tile.dashpot, grain.mass() * dashpot_rate(mix.damping, grain.traits.rate, h) / greater(2 * load, 1.0F));
   at.set(tile.adhesion, mix.adhesion * grain.traits.lever);
   if (s.model().has_belts != 0) at.set(s.grains().belts[at.tile], belt_of(s, contact.body));
@@ -90,6 +88,7 @@ struct GrainBodyForces {
       return;
     }
 
+    const Quad<T> motion = Lanes<T>::gather(grains, &GrainMotion::velocity, at(tile.place));  // and its mass
     const Quad<T> spin = Lanes<T>::gather(grains, &GrainMotion::angular_velocity, at(tile.place));
     const T lever = Lanes<T>::gather(grains, &GrainMotion::traits, at(tile.place)).x;
     const Vector<T> arm = now.arm - now.normal * lever;
@@ -98,8 +97,7 @@ struct GrainBodyForces {
     GrainContact<T> contact{.touching = touching,
                             .normal = now.normal,
                             .depth = select(moves, zero, T(wall_stiffening) * greater(beyond, zero)) - now.gap,
-                            .velocity = at.vector(grains, &GrainMotion::velocity, tile.place) -
-                                        glm::cross(vector_of(spin) * lever, now.normal),
+                            .velocity = vector_of(motion) - glm::cross(vector_of(spin) * lever, now.normal),
                             .angular_velocity = vector_of(spin),
                             .stiffness = at(tile.stiffness),
                             .dashpot = at(tile.dashpot) * spin.w,
@@ -107,7 +105,7 @@ struct GrainBodyForces {
                             .rolling_friction = at(tile.rolling_friction),
                             .rolling_radius = lever,
                             .adhesion = at(tile.adhesion),
-                            .step_squared = at(tile.step_squared),
+                            .step_squared = at(tile.stiffness) / motion.w * T(square(params.h)),
                             .most_forgiven = lever * T(forgiven_share),
                             .push = zero};
     if (params.belts != 0) contact.velocity -= across(at(s.grains().belts[at.tile]), now.normal);

@@ -42,11 +42,11 @@ CLATTER_KERNEL void press(GrainContact<T>& contact, float h, SpringTile& springs
   const T last = at(springs.rest_offset);
   const T depth = contact.depth - select(zero < contact.adhesion, contact.rolling_radius * T(film_share), zero);
   const auto presses = contact.touching && T(-negligible_length) < depth;
-  T offset = clamped(last - T(separation_speed * h), zero, greater(depth, zero));
+  const T eased = lesser(T(separation_speed * h), (last + T(separation_speed * h)) * T(grain_easing_share));
+  T offset = clamped(last - eased, zero, greater(depth, zero));
   T stored = offset;
   if (const auto young = presses && last < zero; any(young)) {
-    const T forgiven =
-        clamped(select(T(bridged) < last, -last, lesser(closed, contact.most_forgiven)), zero, depth);
+    const T forgiven = clamped(select(T(bridged) < last, -last, lesser(closed, contact.most_forgiven)), zero, depth);
     const T stored_energy = contact.step_squared * square(depth - forgiven);
     const auto brisk = T(square(least_grain_bounce * h)) < square(closed) + stored_energy &&
                        stored_energy * T(lasting_energy_share) < square(closed);

@@ -146,7 +146,7 @@ class World:
     def states(self) -> r.States:
         """Of all moving bodies, as arrays."""
     def device_states(self) -> _DLPack:
-        """On the world's device, a row of `columns.State` in float32 for each BodyId.index. A removed body's is zero."""
+        """On its device, a row of `columns.State` in float32 for each BodyId.index. A removed body's is zero."""
 
     def scene(self) -> d.Scene:
         """What is in the world as it stands, without its events."""
@@ -228,7 +228,10 @@ class Batch:
         max_torque: ArrayLike = ...,
         mask: _Array | None = None,
     ) -> None:
-        """Worlds x bodies x `columns.Servo`, which hold as forces do. A limit is one number or three; zeros turn it off."""
+        """Worlds x bodies x `columns.Servo`, which hold as forces do.
+
+        A limit is one number, or one for each of the world's axes. With both limits zero the servo is off.
+        """
     def set_states(self, bodies: _Names, states: _Array, *, mask: _Array | None = None) -> None:
         """Worlds x bodies x `columns.State`, or its first 13 columns, as World.set_state."""
     def set_masses(self, bodies: _Names, masses: ArrayLike, *, mask: _Array | None = None) -> None:

@@ -62,17 +62,23 @@ _ZERO = (0.0, 0.0, 0.0)
 
 @dataclass(slots=True)
 class Box(Picklable):
+    """About its middle."""
+
     size: ArrayLike
     """Full lengths."""
 
 
 @dataclass(slots=True)
 class Sphere(Picklable):
+    """About its centre."""
+
     radius: float
 
 
 @dataclass(slots=True)
 class Torus(Picklable):
+    """A ring about the y axis."""
+
     radius: float
     """To the middle of the tube."""
     tube_radius: float
@@ -80,12 +86,16 @@ class Torus(Picklable):
 
 @dataclass(slots=True)
 class Cylinder(Picklable):
+    """Along the y axis, about its middle."""
+
     radius: float
     height: float
 
 
 @dataclass(slots=True)
 class Capsule(Picklable):
+    """A cylinder with round ends, along the y axis."""
+
     radius: float
     height: float
     """Between the centres of its round ends."""
@@ -93,17 +103,23 @@ class Capsule(Picklable):
 
 @dataclass(slots=True)
 class Ball(Picklable):
+    """One sphere of a clump."""
+
     centre: ArrayLike
     radius: float
 
 
 @dataclass(slots=True)
 class Clump(Picklable):
+    """Spheres that move as one."""
+
     spheres: list[Ball]
 
 
 @dataclass(slots=True)
 class Mesh(Picklable):
+    """Triangles, with how they are scaled and turned."""
+
     data: MeshData
     scale: float = 1
     """Metres per unit of the data."""
@@ -117,6 +133,8 @@ Shape: TypeAlias = Box | Sphere | Torus | Cylinder | Capsule | Clump | Mesh
 
 @dataclass(slots=True)
 class CompoundPart(Picklable):
+    """A shape with its pose in a compound."""
+
     shape: Shape
     position: ArrayLike = _ZERO
     orientation: ArrayLike = (1.0, 0.0, 0.0, 0.0)
@@ -124,6 +142,8 @@ class CompoundPart(Picklable):
 
 @dataclass(slots=True, kw_only=True)
 class WorldDef(Picklable):
+    """Gravity and the solver's settings."""
+
     gravity: ArrayLike = (0.0, -9.81, 0.0)
     spacing: float | None = None
     substeps: int | None = None
@@ -141,6 +161,8 @@ class WorldDef(Picklable):
 
 @dataclass(slots=True, kw_only=True)
 class ViewDef(Picklable):
+    """What the viewer and renders begin with."""
+
     yaw: float | None = None
     pitch: float | None = None
     distance: float | None = None
@@ -152,6 +174,8 @@ class ViewDef(Picklable):
 
 @dataclass(slots=True)
 class MaterialDef(Picklable):
+    """Bodies, planes and grains refer to it by its name."""
+
     name: str
     density: float = 1000
     friction: float = 0.5
@@ -184,6 +208,8 @@ class Waypoint(Picklable):
 
 @dataclass(slots=True)
 class Path(Picklable):
+    """The waypoints of a kinematic body."""
+
     waypoints: list[Waypoint]
     loop: bool = False
     smooth: bool = False
@@ -191,6 +217,8 @@ class Path(Picklable):
 
 @dataclass(slots=True, kw_only=True)
 class BodyDef(Picklable):
+    """A rigid body, or with a stiffness below 1 a soft one."""
+
     shape: Shape
     name: str = ""
     position: ArrayLike = _ZERO
@@ -222,6 +250,8 @@ class BodyDef(Picklable):
 
 @dataclass(slots=True, kw_only=True)
 class PlaneDef(Picklable):
+    """Everything behind it is solid."""
+
     name: str = ""
     point: ArrayLike = _ZERO
     normal: ArrayLike = (0.0, 1.0, 0.0)
@@ -235,6 +265,8 @@ class PlaneDef(Picklable):
 
 @dataclass(slots=True, kw_only=True)
 class TowerDef(Picklable):
+    """A Jenga tower."""
+
     name: str = ""
     levels: int = 18
     block: ArrayLike = (0.075, 0.015, 0.025)
@@ -248,6 +280,8 @@ class TowerDef(Picklable):
 
 @dataclass(slots=True, kw_only=True)
 class BinDef(Picklable):
+    """A floor and four walls, made of planes."""
+
     size: ArrayLike
     name: str = ""
     position: ArrayLike = _ZERO
@@ -257,6 +291,8 @@ class BinDef(Picklable):
 
 @dataclass(slots=True, kw_only=True)
 class PocketDef(Picklable):
+    """A sphere that removes the rigid bodies whose centres come into it."""
+
     radius: float
     name: str = ""
     position: ArrayLike = _ZERO
@@ -264,6 +300,8 @@ class PocketDef(Picklable):
 
 @dataclass(slots=True, kw_only=True)
 class TableDef(Picklable):
+    """A billiard table."""
+
     name: str = ""
     position: ArrayLike = _ZERO
     width: float = 1.27
@@ -286,6 +324,8 @@ class Grains(Picklable):
 
 @dataclass(slots=True, kw_only=True)
 class GrainsDef(Picklable):
+    """Loose grains of one material."""
+
     grains: Grains
     name: str = ""
     material: str = ""
@@ -293,6 +333,8 @@ class GrainsDef(Picklable):
 
 @dataclass(slots=True, kw_only=True)
 class FillDef(Picklable):
+    """Bodies or grains at random places in a box."""
+
     count: int
     min: ArrayLike
     max: ArrayLike
@@ -373,12 +415,16 @@ class Pull(Picklable):
 
 @dataclass(slots=True)
 class Force(Picklable):
+    """At the centre of mass, in the world's axes."""
+
     force: ArrayLike
     duration: float = inf
 
 
 @dataclass(slots=True)
 class Torque(Picklable):
+    """In the world's axes."""
+
     torque: ArrayLike
     duration: float = inf
 
@@ -408,11 +454,13 @@ class Grip(Picklable):
 
 @dataclass(slots=True)
 class Remove(Picklable):
-    pass
+    """Takes the body away."""
 
 
 @dataclass(slots=True, kw_only=True)
 class EventDef(Picklable):
+    """An action on a body, from a time on."""
+
     body: str
     action: Pull | Force | Remove | Torque | Servo
     time: float = 0
@@ -420,6 +468,8 @@ class EventDef(Picklable):
 
 @dataclass(slots=True, kw_only=True)
 class Scene(Picklable):
+    """All that a world is made from."""
+
     world: WorldDef = field(default_factory=WorldDef)
     materials: list[MaterialDef] = field(default_factory=list)
     pairs: list[PairDef] = field(default_factory=list)
@@ -443,6 +493,8 @@ class Scene(Picklable):
 
 @dataclass(slots=True)
 class DatasetObject(Picklable):
+    """One kind of object to drop."""
+
     name: str
     """Of its category."""
     mesh: Mesh
@@ -450,6 +502,8 @@ class DatasetObject(Picklable):
 
 @dataclass(slots=True)
 class DatasetDef(Picklable):
+    """Heaps of dropped objects, and how many pictures to take of each."""
+
     objects: list[DatasetObject]
     scene: Scene = field(default_factory=Scene)
     """What they are dropped into; if it has nothing to land on, a floor. It has the seed too."""

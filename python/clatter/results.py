@@ -22,6 +22,8 @@ class BodyId(Picklable):
 
 @dataclass(frozen=True, eq=False)
 class BodyState(Picklable):
+    """The pose, velocities and contact load of one body."""
+
     id: BodyId
     position: Floats
     """Of the shape's origin."""
@@ -68,6 +70,8 @@ class Contact(Picklable):
 
 @dataclass(frozen=True, eq=False)
 class Impact(Picklable):
+    """An impulse between two bodies."""
+
     time: float
     first: BodyId
     second: BodyId
@@ -78,6 +82,8 @@ class Impact(Picklable):
 
 @dataclass(frozen=True)
 class Pocketed(Picklable):
+    """A body that a pocket took."""
+
     time: float
     body: str
     pocket: str
@@ -96,6 +102,8 @@ class Totals(Picklable):
 
 @dataclass(frozen=True, eq=False)
 class RayHit(Picklable):
+    """Where a ray first meets a surface."""
+
     body: BodyId
     distance: float
     point: Floats
@@ -158,6 +166,8 @@ class RunWarning(Picklable):
 
 @dataclass(frozen=True)
 class Statistics(Picklable):
+    """Counts, memory and times of a world."""
+
     bodies: int
     asleep: int
     particles: int
@@ -197,6 +207,8 @@ class Inspection(Picklable):
 
 @dataclass(frozen=True)
 class BackendInfo(Picklable):
+    """Whether a back end works here, and on what."""
+
     backend: Backend
     available: bool
     description: str
@@ -205,6 +217,8 @@ class BackendInfo(Picklable):
 
 @dataclass(frozen=True)
 class Divergence(Picklable):
+    """Where two worlds' bits first differ."""
+
     frame: int
     stage: str
     body: str

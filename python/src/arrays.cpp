@@ -34,7 +34,11 @@ std::vector<double> exactly(nb::handle from, const std::string& key, std::size_t
 }  // namespace
 
 void wrong_type(nb::handle from, const std::string& key, const std::string& wanted) {
-  const std::string found = base::printable(nb::repr(from).c_str()).substr(0, 60);
+  const nb::str shown =
+      nb::len_hint(from) > 0 && nb::hasattr(from, "shape") && nb::hasattr(from, "dtype")
+          ? nb::str("an array of {} with the shape {}").format(from.attr("dtype"), nb::tuple(from.attr("shape")))
+          : nb::repr(from);
+  const std::string found = base::printable(shown.c_str()).substr(0, 60);
   const std::string message = fmt::format("{}: it is {}; give {}", key, found, wanted);
   PyErr_SetObject(PyExc_TypeError, nb::bytes(message.data(), message.size()).attr("decode")("utf-8", "ignore").ptr());
   throw nb::python_error();

@@ -37,7 +37,7 @@ void bind_batch(nb::module_& module) {
       [](const BatchHandle& self, nb::handle index, nb::handle given, nb::handle mask) {
         const auto scene = take<std::optional<Scene>>(given, "scene");
         if (!index.is_none() && !mask.is_none()) throw InputError("mask: give it or an index, and not both");
-        if (index.is_none() || nb::len_hint(index) > 0) {
+        if (index.is_none() || nb::len_hint(index) > 0 || nb::isinstance<nb::bool_>(index)) {
           if (scene) throw InputError("scene: a new one is for one world; give that one's index");
           const std::vector<std::uint8_t> flags = mask_in(self, index.is_none() ? mask : index);
           self.owner->with([&] { self.batch->reset(flags); });

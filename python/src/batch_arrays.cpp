@@ -49,6 +49,7 @@ nb::object device_array(const std::shared_ptr<Owner>& owner, const World& world,
 /// One name stands for a list of one, and its arrays then have no axis of names.
 struct Names {
   Names(nb::handle from, const char* key) : single(nb::isinstance<nb::str>(from)) {
+    if (!single && !nb::hasattr(from, "__iter__")) wrong_type(from, key, "a name, or a list of names");
     list = single ? std::vector{take<std::string>(from, key)} : take<std::vector<std::string>>(from, key);
   }
   bool single;

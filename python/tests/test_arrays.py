@@ -17,7 +17,9 @@ def batch():
         for x, name in enumerate("ab")
     ]
     planes = [clatter.PlaneDef(name="floor", material="m")]
-    return clatter.Batch([clatter.Scene(materials=[clatter.MaterialDef("m")], planes=planes, bodies=bodies)] * 3, backend="cpu")
+    return clatter.Batch(
+        [clatter.Scene(materials=[clatter.MaterialDef("m")], planes=planes, bodies=bodies)] * 3, backend="cpu"
+    )
 
 
 class Foreign:
@@ -88,13 +90,16 @@ def test_a_wrong_shape_is_refused(batch, shape):
         batch.set_forces(["a", "b"], np.zeros(shape))
 
 
-def test_a_mask_of_numbers_is_not_taken_for_flags(batch):
-    with pytest.raises((clatter.InputError, TypeError), match="bool"):
-        batch.reset(mask=np.array([0, 1, 2]))
+@pytest.mark.parametrize("given", [np.array([0, 1, 2]), True, np.False_])
+def test_numbers_and_flags_are_not_taken_for_each_other(batch, given):
+    with pytest.raises(TypeError):
+        batch.reset(given)
 
 
 def test_every_call_has_a_docstring_and_real_types():
-    calls = [value for value in map(vars(clatter).get, clatter.__all__) if callable(value) and not inspect.isclass(value)]
+    calls = [
+        value for value in map(vars(clatter).get, clatter.__all__) if callable(value) and not inspect.isclass(value)
+    ]
     calls += [value for kind in (clatter.World, clatter.Batch) for name, value in vars(kind).items() if name[0] != "_"]
     assert len(calls) > 80
     for call in calls:

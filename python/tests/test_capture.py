@@ -147,3 +147,12 @@ def test_the_command_saves_what_python_sees(tmp_path):
 def test_a_bad_camera_is_named(camera, message):
     with pytest.raises(clatter.InputError, match=message):
         clatter.World(clatter.Scene()).capture(camera)
+
+
+def test_a_bins_wall_hides_what_is_behind_it_up_to_its_height():
+    ball = clatter.BodyDef(name="ball", shape=clatter.Sphere(0.05), position=(0, 0.05, 0))
+    world = clatter.World(clatter.Scene(bins=[clatter.BinDef(size=(0.2, 0.05, 0.2))], bodies=[ball]))
+    picture = world.capture(clatter.Camera((0, 0.05, 1), (0, 0.05, 0), fov=10, width=60, height=60))
+    assert [picture.ids[20, 30], picture.ids[40, 30]] == [world.find("ball").index, world.find("bin-z-high").index]
+    assert picture.depth[40, 30] == pytest.approx(0.9)
+    assert_allclose(picture.normals[40, 30], (0, 0, 1), atol=1e-6)

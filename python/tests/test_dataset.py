@@ -71,7 +71,9 @@ def test_poses_put_the_files_own_vertices_where_the_masks_and_depths_are(home):
     assert diameter == pytest.approx(np.linalg.norm((80, 50, 30)))
     rows, columns = np.indices((120, 160))
     for scene in (home / "set/train").iterdir():
-        cameras, poses, facts = (json.loads((scene / f"scene_{name}.json").read_text()) for name in ("camera", "gt", "gt_info"))
+        cameras, poses, facts = (
+            json.loads((scene / f"scene_{name}.json").read_text()) for name in ("camera", "gt", "gt_info")
+        )
         for view, camera in cameras.items():
             steps = np.stack([columns, rows, rows * 0 + 1], -1) @ np.linalg.inv(np.reshape(camera["cam_K"], (3, 3))).T
             depth = image(scene / f"depth/{int(view):06}.png") * camera["depth_scale"]
@@ -80,7 +82,9 @@ def test_poses_put_the_files_own_vertices_where_the_masks_and_depths_are(home):
                 placed = sources[pose["obj_id"] - 1].copy()
                 placed.vertices = placed.vertices @ np.reshape(pose["cam_R_m2c"], (3, 3)).T + pose["cam_t_m2c"]
                 expected = depth_of(placed, steps)
-                whole, visible = (image(scene / f"{kind}/{int(view):06}_{number:06}.png") > 0 for kind in ("mask", "mask_visib"))
+                whole, visible = (
+                    image(scene / f"{kind}/{int(view):06}_{number:06}.png") > 0 for kind in ("mask", "mask_visib")
+                )
                 assert (whole != np.isfinite(expected)).sum() <= 2
                 assert (visible != (abs(depth - expected) < 0.2)).sum() <= 4
                 assert facts[view][number]["px_count_visib"] == visible.sum()
@@ -107,16 +111,55 @@ def test_dask_writes_the_same_files(home):
     objects = clatter.load_objects(home / "meshes", scale=0.001)
     dataset = clatter.DatasetDef(objects, clatter.load_scene(home / "stage.toml"), scenes=4, views=2, count=4)
     shown = []
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster, Client(cluster) as client:
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
+        Client(cluster) as client,
+    ):
         clatter.write_dataset(dataset, home / "shared", client=client, progress=lambda *done: shown.append(done))
     assert shown == [(2, 4), (3, 4), (4, 4)]
     assert files_in(home / "shared") == files_in(home / "set")
 
 
-@pytest.mark.parametrize(("rest", "message"), [("set --seed 5", "other meshes"), ("meshes", "among"), ("set/train", "something else")])
+@pytest.mark.parametrize(
+    ("rest", "message"), [("set --seed 5", "other meshes"), ("meshes", "among"), ("set/train", "something else")]
+)
 def test_a_folder_of_something_else_is_left_alone(home, rest, message):
     before = files_in(home)
     outcome = subprocess.run([*COMMAND.split(), *rest.split()], cwd=home, capture_output=True, text=True, check=False)
     assert outcome.returncode == 2
     assert message in outcome.stderr
     assert files_in(home) == before
+
+
+def test_a_smaller_run_keeps_the_annotations_of_a_larger(home):
+    before = files_in(home / "set")
+    subprocess.run([*COMMAND.replace("scenes 4", "scenes 2").split(), "set"], cwd=home, check=True)
+    assert files_in(home / "set") == before
+
+
+def test_a_bin_away_from_the_origin_holds_them_and_hides_some_of_them(home):
+    scene = clatter.Scene(bins=[clatter.BinDef(size=(0.13, 0.1, 0.2), position=(1, 0.7, 0))])
+    scene.cameras = [clatter.Camera((0, 0, 1), width=80, height=60)]
+    dataset = clatter.DatasetDef(clatter.load_objects(home / "meshes/brick.stl", 0.001), scene, views=8, count=1)
+    facts = json.loads(clatter.make_dataset_scene(dataset, 0)["scene_gt_info.json"])
+    shares = [view[0]["visib_fract"] for view in facts.values()]
+    assert 0.5 < min(shares) < 1
+
+
+@pytest.mark.parametrize("textures", [1, 2])
+def test_models_have_the_colours_that_the_pictures_show(textures, tmp_path):
+    parts = [trimesh.creation.box((0.05, 0.05, 0.05)).apply_translation((0.1 * k, 0, 0)) for k in range(textures)]
+    for part, colour in zip(parts, ["yellow", "cyan"], strict=False):
+        material = trimesh.visual.material.PBRMaterial(
+            baseColorTexture=Image.new("RGB", (3, 3), colour), baseColorFactor=(255, 0, 255, 255)
+        )
+        part.visual = trimesh.visual.TextureVisuals(np.full((8, 2), 0.5), material)
+    trimesh.Scene(parts).export(tmp_path / "parts.glb")
+    clatter.begin_dataset(clatter.DatasetDef(clatter.load_objects(tmp_path / "parts.glb")), tmp_path / "set")
+    if textures == 1:
+        assert (image(tmp_path / "set/models/obj_000001.png") == (255, 0, 0)).all()
+    else:
+        model = trimesh.load(tmp_path / "set/models/obj_000001.ply")
+        assert (
+            model.visual.vertex_colors[:, :3] == np.where(model.vertices[:, :1] < 50, (255, 0, 0), (0, 0, 255))
+        ).all()

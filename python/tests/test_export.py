@@ -122,6 +122,31 @@ def test_gltf_moves_grains_and_skins_a_soft_body(run):
     assert bounds[3] <= 0.1 - fall + 1e-3
 
 
+def test_gltf_shows_the_grains_that_are_there_and_slides_none_back_to_its_emitter(run):
+    scene = (
+        "[[emitter]]\nmin = [0, 0.1, 0]\nmax = [0.05, 0.1, 0.05]\nrate = 0.01\nradius = 0.002\nvelocity = [0, -1, 0]\n"
+        "[[sink]]\nmin = [-1, -1, -1]\nmax = [1, 0, 1]\n"
+    )
+    assert run("a.glb", "--seconds", "0.6", "--fps", "20", "--grains", "grains.csv", scene=scene).returncode == 0
+    model = pygltflib.GLTF2().load("a.glb")
+    (animation,) = model.animations
+    assert {sampler.interpolation for sampler in animation.samplers} == {"STEP"}
+    scales, places = (
+        np.array(
+            [
+                values_in(model, animation.samplers[c.sampler].output)
+                for c in animation.channels
+                if c.target.path == path
+            ]
+        )
+        for path in ("scale", "translation")
+    )
+    rows = list(csv.DictReader(Path("grains.csv").read_text().splitlines()))
+    last = [float(row["y"]) for row in rows if row["time"] == rows[-1]["time"]]
+    assert len(last) > 10
+    assert_allclose(sorted(places[scales[:, -1, 0] > 0, -1, 1]), sorted(last), atol=1e-6)
+
+
 def test_vtk_has_the_surfaces_at_their_times(run, poses):
     assert run('a&"b.pvd').returncode == 0
     pieces = ET.parse('a&"b.pvd').findall(".//DataSet")

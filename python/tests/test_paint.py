@@ -82,7 +82,9 @@ def test_vertices_keep_their_colours(kind, tmp_path):
     assert hues(world_of(tmp_path / f"box.{kind}"))[0] == [[255, 0, 0], [0, 0, 255]]
 
 
-@pytest.mark.parametrize(("name", "content"), [("my slab.mtl", None), ("maps/my image.png", None), ("maps/my image.png", "?")])
+@pytest.mark.parametrize(
+    ("name", "content"), [("my slab.mtl", None), ("maps/my image.png", None), ("maps/my image.png", "?")]
+)
 def test_paint_that_cannot_be_read_is_named_and_the_shape_is_kept(slab, name, content):
     (slab.parent / name).unlink()
     if content:

@@ -58,7 +58,7 @@ Status capture(const CaptureArguments& arguments) {
   for (const Camera& camera : scene.cameras) {
     const Capture taken = clatter::capture(world, camera);
     const std::string shape = fmt::format("{}, {}", taken.height, taken.width);
-    for (const auto& [name, bytes] : {std::pair("rgb.png", dataset::png_of(taken)),
+    for (const auto& [name, bytes] : {std::pair("rgb.png", dataset::png_of({taken.width, taken.height, taken.rgb})),
                                       {"depth.npy", npy_of(taken.depth, "<f4", shape)},
                                       {"ids.npy", npy_of(taken.ids, "<i4", shape)},
                                       {"normals.npy", npy_of(taken.normals, "<f4", shape + ", 3")}}) {

@@ -43,6 +43,9 @@ DatasetDef definition_of(const DatasetArguments& arguments) {
       throw InputError(
           fmt::format("{} would be {:.4g} m long; say what the files are in, as with --units mm or --units m",
                       base::quoted(object.name), length));
+    if (length < 0.001)
+      warn(fmt::format("{} is only {:.3g} mm long; see whether --units and --scale are right",
+                       base::quoted(object.name), length * 1e3));
   }
   return dataset;
 }

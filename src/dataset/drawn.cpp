@@ -47,7 +47,8 @@ Capture capture(const World& world, const Camera& camera) {
 namespace dataset {
 
 void check_drawing() {}
-std::string png_of(const Capture& capture) { return render::encode_png({capture.width, capture.height, capture.rgb}); }
+render::Picture decoded(std::string_view image) { return render::decode_picture(image); }
+std::string png_of(const render::Picture& picture) { return render::encode_png(picture); }
 std::string png_of(const Capture& capture, std::span<const std::uint8_t> grey) {
   return render::encode_png(capture.width, capture.height, grey);
 }
@@ -74,7 +75,8 @@ Capture capture(const World& /*world*/, const Camera& /*camera*/) { refuse_drawi
 namespace dataset {
 
 void check_drawing() { refuse_drawing(); }
-std::string png_of(const Capture& /*capture*/) { refuse_drawing(); }
+render::Picture decoded(std::string_view /*image*/) { refuse_drawing(); }
+std::string png_of(const render::Picture& /*picture*/) { refuse_drawing(); }
 std::string png_of(const Capture& /*capture*/, std::span<const std::uint8_t> /*grey*/) { refuse_drawing(); }
 std::string png_of(const Capture& /*capture*/, std::span<const std::uint16_t> /*grey*/) { refuse_drawing(); }
 

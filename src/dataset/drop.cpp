@@ -49,6 +49,8 @@ Vec3 from_above(const Quat& upright, shapes::Random& random, double lowest_degre
 
 /// Gives the scene what it lacks. Its lights, and the colours of its planes, are drawn at random.
 Scene dressed(Scene scene, shapes::Random& random) {
+  if (!scene.view.target && !scene.bins.empty())
+    scene.view.target = scene.bins[0].position + Vec3(0, scene.bins[0].size.y / 2, 0);
   if (std::ranges::count(scene.materials, object_material, &MaterialDef::name) == 0)
     scene.materials.push_back({.name = object_material, .density = 500, .friction = 0.6, .rolling_friction = 0.03});
   if (scene.planes.empty() && scene.bodies.empty() && scene.bins.empty() && scene.tables.empty())
@@ -59,6 +61,7 @@ Scene dressed(Scene scene, shapes::Random& random) {
     scene.lights = {{.direction = direction, .colour = colour, .intensity = between(random, 0.4, 1)}};
     scene.lights.push_back({.intensity = between(random, 0.7, 1.6)});
   }
+  scene = expanded(scene);
   for (PlaneDef& plane : scene.planes) {
     const double grey = between(random, 0.25, 0.7);
     const Vec3 tint = random.in_cube();
@@ -76,7 +79,7 @@ model::Obstacles obstacles_in(const World& world, const Ball& region) {
 /// The first thing under the view's target, or else under the sky over the origin.
 Vec3 landing_place(const World& world, const Scene& scene, double radius) {
   const Vec3 down = glm::normalize(scene.world.gravity);
-  const Vec3 start = scene.view.target ? *scene.view.target - down * radius : -down * (1000 * radius);
+  const Vec3 start = scene.view.target ? *scene.view.target - down * (radius / 10) : -down * (1000 * radius);
   if (const std::optional<RayHit> hit = world.cast_ray(start, down)) return hit->point;
   throw InputError(
       "the objects have nothing to land on; add a [[plane]], or put view.target over what is to hold them");
@@ -119,10 +122,14 @@ void place(const DatasetDef& dataset, const std::vector<int>& kinds, const Vec3&
     int tries = 0;
     for (bool clear = false; !clear; ++tries) {
       if (tries == most_tries)
-        throw InputError("there is no room for " + base::quoted(dataset.objects[kind].name) +
-                         " over the place where they land; drop fewer, or give them more room");
+        throw InputError(
+            fmt::format("{} needs a clear ball {:.3g} m across, over the place where they land; drop fewer, give them "
+                        "more room, or move view.target",
+                        base::quoted(dataset.objects[kind].name), 2 * own.radius));
       const Vec3 outward = direction_at(upright, between(random, 0, 2 * std::numbers::pi), 0);
-      centre = ground + outward * (spread * std::sqrt(random.share())) + up * own.radius * (1.05 + 0.02 * tries);
+      // The later tries keep to the middle, which a narrow bin leaves free.
+      centre = ground + outward * (spread * std::sqrt(random.share()) * std::max(1 - tries / 300.0, 0.0)) +
+               up * own.radius * (1.05 + 0.02 * tries);
       clear = is_clear(centre);
     }
     taken.push_back({centre, own.radius});
@@ -174,6 +181,9 @@ void check(const DatasetDef& dataset) {
   model::for_each_in("objects", dataset.objects,
                      [](const DatasetObject& object, int /*number*/) { shapes::check_shape(object.mesh, true); });
   if (dataset.scene.world.gravity == Vec3(0)) throw InputError("world.gravity: with none, nothing drops; give some");
+  if (!dataset.scene.bins.empty() && glm::normalize(dataset.scene.world.gravity).y > -0.5)
+    throw InputError(
+        "bin: it opens along +y, and gravity is not along -y; leave world.gravity out, or build one of boxes");
 }
 
 Heap drop(const DatasetDef& dataset, shapes::Random& random, const RunOptions& options) {
@@ -201,7 +211,7 @@ Camera lens_of(const DatasetDef& dataset) {
   return dataset.scene.cameras.empty() ? Camera{.position = Vec3(1)} : dataset.scene.cameras[0];
 }
 
-Camera random_view(const Heap& heap, Camera lens, shapes::Random& random) {
+Camera random_view(const Heap& heap, Camera lens, double lowest_degrees, shapes::Random& random) {
   constexpr int most_tries = 100;
   const model::Model& model = engine_of(heap.world).model;
   // By the mean distance, so that one that has rolled away does not make all the others small.
@@ -219,9 +229,9 @@ Camera random_view(const Heap& heap, Camera lens, shapes::Random& random) {
   const double fitting =
       all.radius / std::sin(std::atan(std::min(sight.size.x / sight.focal.x, sight.size.y / sight.focal.y) / 2));
   const model::Obstacles obstacles = obstacles_in(heap.world, {all.centre, 2 * fitting});
-  // Planes are not seen from behind, so they hide nothing.
+  // It may be behind a plane, which is outside a bin.
   for (int tries = 0; tries < most_tries; ++tries) {
-    const Vec3 outward = from_above(upright, random, 25);
+    const Vec3 outward = from_above(upright, random, lowest_degrees);
     lens.target = all.centre + random.in_ball() * (0.2 * all.radius);
     lens.position = lens.target + outward * (fitting * between(random, 0.85, 1.3));
     lens.up = glm::angleAxis(glm::radians(between(random, -10, 10)), outward) * (upright * Vec3(0, 1, 0));

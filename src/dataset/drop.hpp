@@ -25,6 +25,6 @@ Heap drop(const DatasetDef& dataset, shapes::Random& random, const RunOptions& o
 Camera lens_of(const DatasetDef& dataset);
 
 /// From above the heap, and clear of everything.
-Camera random_view(const Heap& heap, Camera lens, shapes::Random& random);
+Camera random_view(const Heap& heap, Camera lens, double lowest_degrees, shapes::Random& random);
 
 }  // namespace clatter::dataset

@@ -167,7 +167,9 @@ void finish_dataset(const DatasetDef& dataset, const std::filesystem::path& fold
   file.write(opening + R"("annotations":[)");
   std::string images;
   long long annotations = 0;
-  for (int number = 0; number < dataset.scenes; ++number) {
+  // A larger run may have left more.
+  for (int number = 0; number < dataset.scenes || std::filesystem::exists(dataset::scene_folder(folder, number));
+       ++number) {
     const std::filesystem::path own = dataset::scene_folder("", number);
     dataset::Json coco = dataset::read_json(folder / own / dataset::coco_name);
     const long long first = static_cast<long long>(number) * dataset.views;

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <glm/gtc/packing.hpp>
 #include <nlohmann/json.hpp>
 
+#include "dataset/drawn.hpp"
 #include "shapes/paint.hpp"
 #include "shapes/repair.hpp"
 #include "shapes/solid.hpp"
@@ -26,7 +28,41 @@ double diameter_of(std::vector<Vec3> points, const Vec3& middle) {
   return best;
 }
 
-/// The toolkit's reader takes one texture, with a place in it for each vertex, or else a colour for each.
+glm::vec3 tint_of(const Paint::Corner& corner) { return glm::unpackUnorm4x8(corner.colour); }
+
+/// BOP's toolkit takes one texture and no tint, or else a colour for each vertex. This returns the first if it can.
+/// Otherwise it puts the textures into the corners' colours.
+std::optional<std::string> flatten(Paint& paint) {
+  const Paint::Corner first = paint.corners.at(0);
+  const bool even =
+      std::cmp_equal(std::ranges::count(paint.corners, first.colour, &Paint::Corner::colour), paint.corners.size());
+  if (even && paint.coats.size() == 1 && paint.coats[0].image) {
+    if (first.colour == shapes::white) return *paint.coats[0].image;
+    render::Picture picture = decoded(*paint.coats[0].image);
+    for (int channel = 0; unsigned char& value : picture.rgb) {
+      value = static_cast<unsigned char>(std::lround(static_cast<float>(value) * tint_of(first)[channel]));
+      channel = (channel + 1) % 3;
+    }
+    return png_of(picture);
+  }
+  for (const Paint::Coat& coat : paint.coats) {
+    if (!coat.image) continue;
+    const render::Picture picture = decoded(*coat.image);
+    const glm::ivec2 size(picture.width, picture.height);
+    for (const unsigned number : coat.corners) {
+      Paint::Corner& corner = paint.corners[number];
+      // From a little inside the triangle, since the texture repeats.
+      const auto uv_of = [&](unsigned k) { return glm::vec2(paint.corners[k].uv[0], paint.corners[k].uv[1]); };
+      const unsigned start = number / 3 * 3;
+      const glm::vec2 uv = glm::mix(uv_of(number), (uv_of(start) + uv_of(start + 1) + uv_of(start + 2)) / 3.0F, 1e-3F);
+      const glm::ivec2 pixel = glm::clamp(glm::ivec2(glm::fract(uv) * glm::vec2(size)), glm::ivec2(0), size - 1);
+      const auto rgb = std::span(picture.rgb).subspan(3 * (static_cast<std::size_t>(pixel.y) * size.x + pixel.x));
+      corner.colour = shapes::packed_colour(tint_of(corner) * glm::vec3(rgb[0], rgb[1], rgb[2]) / 255.0F);
+    }
+  }
+  return {};
+}
+
 void add_model(const Mesh& mesh, const std::string& stem, DatasetFiles& files) {
   const MeshData::Repaired& data = *repaired_of(mesh.data);
   Triangles surface{data.mesh.vertices, {}};
@@ -41,8 +77,9 @@ void add_model(const Mesh& mesh, const std::string& stem, DatasetFiles& files) {
   for (const auto& corners : surface.corners) {
     for (const int corner : corners) points.push_back(data.mesh.vertices[corner]);
   }
-  const auto paint = data.paintwork ? shapes::paint_at(*data.paintwork, points) : nullptr;
-  const auto image = paint && paint->coats.size() == 1 ? paint->coats[0].image : nullptr;
+  Paint paint = data.paintwork ? *shapes::paint_at(*data.paintwork, points)
+                               : Paint{std::vector(points.size(), Paint::Corner{{}, shapes::primer}), {}};
+  const std::optional<std::string> image = flatten(paint);
 
   std::map<std::string, int> numbers;
   std::string rows;
@@ -50,7 +87,7 @@ void add_model(const Mesh& mesh, const std::string& stem, DatasetFiles& files) {
   for (std::size_t i = 0; i < points.size(); ++i) {
     const Vec3 point = points[i] * (mesh.scale * millimetres);
     const glm::vec4& normal = vertices[i].normal;
-    const Paint::Corner tint = paint ? paint->corners[i] : Paint::Corner{{}, shapes::primer};
+    const Paint::Corner tint = paint.corners[i];
     const std::string row = fmt::format(
         "{:.9g} {:.9g} {:.9g} {:.3f} {:.3f} {:.3f} {}\n", point.x, point.y, point.z, normal.x, normal.y, normal.z,
         image ? fmt::format("{:.5f} {:.5f}", tint.uv[0], 1 - tint.uv[1])

@@ -21,6 +21,24 @@ Json rows_of(const glm::dmat3& m) {
 }
 Json shift_of(const glm::dmat4& m) { return {m[3][0] * millimetres, m[3][1] * millimetres, m[3][2] * millimetres}; }
 
+/// Whether it shows some of the heap, and the stage stands before no more than half of it.
+bool is_worth_keeping(const Heap& heap, const Capture& capture) {
+  const auto is_object = [&](int id) {
+    return std::ranges::any_of(heap.members, [&](const auto& member) { return member.id.index == id; });
+  };
+  const auto is_hidden = [&](const Heap::Member& member) {
+    const Vec3 centre = heap.world.centre_of_mass(heap.world.state(member.id));
+    const Vec3 seen = capture.intrinsics * Vec3(capture.extrinsics * glm::dvec4(centre, 1));
+    const glm::dvec2 pixel = glm::round(glm::dvec2(seen) / seen.z);
+    if (!(seen.z > 0 && pixel.x >= 0 && pixel.y >= 0 && pixel.x < capture.width && pixel.y < capture.height))
+      return false;
+    const auto place = static_cast<std::size_t>(pixel.y * capture.width + pixel.x);
+    return capture.depth[place] < seen.z && !is_object(capture.ids[place]);
+  };
+  return std::ranges::any_of(capture.ids, is_object) &&
+         2 * std::ranges::count_if(heap.members, is_hidden) <= std::ssize(heap.members);
+}
+
 class SceneFiles {
  public:
   SceneFiles(const DatasetDef& dataset, const Heap& heap)
@@ -29,7 +47,7 @@ class SceneFiles {
   void add(int view, const Camera& camera, Capture capture) {
     const std::string key = std::to_string(view);
     const std::string name = fmt::format("rgb/{:06}.png", view);
-    files_[name] = png_of(capture);
+    files_[name] = png_of({capture.width, capture.height, capture.rgb});
     const double depth_scale = add_depth(view, camera, capture);
     cameras_[key] = {{"cam_K", rows_of(capture.intrinsics)},
                      {"depth_scale", depth_scale},
@@ -123,15 +141,12 @@ DatasetFiles make_dataset_scene(const DatasetDef& dataset, int number, const Run
   dataset::check(dataset);
   shapes::Random random(shapes::Random(shapes::Random(dataset.scene.world.seed).bits() + number).bits());
   const dataset::Heap heap = dataset::drop(dataset, random, options);
-  const auto is_object = [&](int id) {
-    return std::ranges::any_of(heap.members, [&](const auto& member) { return member.id.index == id; });
-  };
   dataset::SceneFiles files(dataset, heap);
   for (int view = 0, looks = 0; view < dataset.views;) {
     if (++looks > most_looks) throw InputError("the objects cannot be seen from above; take away what covers them");
-    const Camera camera = dataset::random_view(heap, dataset::lens_of(dataset), random);
+    const Camera camera = dataset::random_view(heap, dataset::lens_of(dataset), 22 + 3 * looks, random);
     Capture picture = capture(heap.world, camera);
-    if (std::ranges::none_of(picture.ids, is_object)) continue;
+    if (!dataset::is_worth_keeping(heap, picture)) continue;
     files.add(view++, camera, std::move(picture));
     looks = 0;
   }

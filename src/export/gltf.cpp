@@ -85,6 +85,7 @@ class Gltf final : public Export {
     bool of_grain;
     std::size_t column, width;  // in a row of floats: 3 for a translation, and 4 for a rotation
     bool is_size = false;       // a scale, in place of a translation
+    bool jumps = false;         // the next key may be of another grain
   };
 
   void add_channels(int node, int source, bool of_grain, bool turns) {
@@ -97,8 +98,9 @@ class Gltf final : public Export {
   void add_grain_channels(int grain, bool loose) {
     add_channels(model_.grain_nodes[grain], grain, true, !loose);
     if (!flows_ || !loose) return;
+    channels_.back().jumps = true;
     add_channels(model_.grain_nodes[grain], grain, true, false);
-    channels_.back().is_size = true;
+    channels_.back().is_size = channels_.back().jumps = true;
   }
 
   void put(const Channel& channel, const glm::vec3& position, const glm::quat& orientation) {
@@ -142,7 +144,7 @@ class Gltf final : public Export {
       const int values = model_.add_accessor(start + channel.column * frames_ * sizeof(float), frames_,
                                              static_cast<int>(channel.width));
       const char* const motion = channel.width == 3 ? "translation" : "rotation";
-      animate(channel.node, channel.is_size ? "scale" : motion, times, values, channel.is_size ? "STEP" : "LINEAR");
+      animate(channel.node, channel.is_size ? "scale" : motion, times, values, channel.jumps ? "STEP" : "LINEAR");
     }
     if (animation.contains("channels")) model_.document["animations"].push_back(animation);
   }

@@ -149,7 +149,7 @@ void Model::add(const EmitterDef& emitter) {
     throw base::KeyError(
         "rate",
         fmt::format("a step's grains would not fit between min and max; give at most {:.3g} kg/s, or a larger box",
-                    most));
+                    0.995 * most));
   Emitter added{named(emitter, "emitter", emitters_, name_in_definition)};
   added.skipped = added.due_by(static_cast<double>(frame_) * step_seconds);
   added.group = grains_.add(added.definition, density, surroundings(material));

@@ -9,6 +9,7 @@
 
 #include "base/embedded.hpp"
 #include "clatter/errors.hpp"
+#include "render/picture.hpp"
 
 namespace clatter::render {
 namespace {
@@ -200,14 +201,12 @@ GlObject make_texture(std::string_view image) {
   if (stbi_info_from_memory(bytes, length, &size.x, &size.y, &channels) != 0 && std::max(size.x, size.y) > most)
     throw InputError("a mesh's texture is over this graphics driver's " + std::to_string(most) +
                      " pixels each way; make it smaller");
-  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
-      stbi_load_from_memory(bytes, length, &size.x, &size.y, &channels, 4), &stbi_image_free);
-  if (!pixels)
-    throw InputError(std::string("a mesh's texture cannot be decoded (") + stbi_failure_reason() + "); save it again");
+  const Picture picture = decode_picture(image);
   GlObject texture = blank_texture();
   glTextureStorage2D(*texture, static_cast<GLsizei>(std::bit_width(static_cast<unsigned>(std::max(size.x, size.y)))),
                      GL_SRGB8_ALPHA8, size.x, size.y);
-  glTextureSubImage2D(*texture, 0, 0, 0, size.x, size.y, GL_RGBA, GL_UNSIGNED_BYTE, pixels.get());
+  glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+  glTextureSubImage2D(*texture, 0, 0, 0, size.x, size.y, GL_RGB, GL_UNSIGNED_BYTE, picture.rgb.data());
   glGenerateTextureMipmap(*texture);
   glTextureParameteri(*texture, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
   return texture;

@@ -1,6 +1,7 @@
 #include "render/picture.hpp"
 
 #include <png.h>
+#include <stb/stb_image.h>
 
 #include "base/numbering.hpp"
 #include "base/output_file.hpp"
@@ -50,6 +51,19 @@ class Series final : public Film {
 };
 
 }  // namespace
+
+Picture decode_picture(std::string_view image) {
+  Picture picture{};
+  int channels = 0;
+  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
+      stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(image.data()), static_cast<int>(image.size()),
+                            &picture.width, &picture.height, &channels, 3),
+      &stbi_image_free);
+  if (!pixels)
+    throw InputError(std::string("a mesh's texture cannot be decoded (") + stbi_failure_reason() + "); save it again");
+  picture.rgb.assign(pixels.get(), pixels.get() + std::ptrdiff_t{3} * picture.width * picture.height);
+  return picture;
+}
 
 std::string encode_png(const Picture& picture) {
   return encoded(picture.width, picture.height, PNG_FORMAT_RGB, 0, picture.rgb.data());

@@ -14,6 +14,8 @@ struct Picture {
   std::vector<unsigned char> rgb;  // from the top row down
 };
 
+/// Of the bytes of a PNG or JPEG file. Throws InputError.
+Picture decode_picture(std::string_view image);
 // The bytes of PNG files: of a picture, and of one channel of 8 or 16 bits.
 std::string encode_png(const Picture& picture);
 std::string encode_png(int width, int height, std::span<const std::uint8_t> grey);

@@ -210,7 +210,9 @@ void Renderer::draw_bodies(Instance::Kind kind, Pass pass) const {
   const int round_cells = high_quality_ ? 12 : 5;
   const int cells = std::array{3, round_cells, 1}.at(kind);
   glUniform1i(1, cells);
+  if (kind == Instance::plane) glDisable(GL_CULL_FACE);  // the vertex shader decides
   glDrawArraysInstanced(GL_TRIANGLES, 0, (kind == Instance::plane ? 6 : 36) * cells * cells, instance_count_);
+  glEnable(GL_CULL_FACE);
 }
 
 void Renderer::draw_particles(const Buffer& buffer, int count, Pass pass) const {

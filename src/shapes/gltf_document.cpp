@@ -156,7 +156,7 @@ GltfDocument::GltfDocument(std::string_view bytes, const std::filesystem::path& 
     if (name.ends_with("meshopt_compression"))
       throw InputError("it is compressed with " + base::quoted(name) + "; export it without compression");
   }
-  const Json looks = with_only(json_, {"materials", "textures", "images"});
+  const Json looks = with_only(json_, {"materials", "textures", "images", "samplers"});
   json_ = with_only(json_, {"asset", "scene", "scenes", "nodes", "meshes", "accessors", "bufferViews", "buffers"});
   if (std::ranges::count(required, Json(draco)) > 0) json_["extensionsUsed"] = json_["extensionsRequired"] = {draco};
   check_counts(json_);
@@ -219,6 +219,10 @@ void GltfDocument::read_materials(const Json& looks, Palette& palette) {
     const auto [known, fresh] = images.try_emplace(texture["source"].get<std::size_t>());
     if (fresh) known->second = image_of(looks.at("images").at(known->first), palette);
     material.image = known->second;
+    constexpr int repeat = 10497;
+    const Json sampler =
+        texture.contains("sampler") ? looks.at("samplers").at(texture["sampler"].get<std::size_t>()) : Json::object();
+    material.repeats = sampler.value("wrapS", repeat) == repeat && sampler.value("wrapT", repeat) == repeat;
   }
 }
 

@@ -14,6 +14,7 @@ struct GltfMaterial {
   std::optional<Vec3> colour;  // linear
   int image = -1;
   int uv_set = 0;
+  bool repeats = true;
   glm::dmat3 uv_transform{1};
 };
 

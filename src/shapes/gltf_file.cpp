@@ -35,6 +35,8 @@ void paint_face(const aiMesh& mesh, const GltfMaterial& material, const std::arr
     const aiVector3D& place = mesh.mTextureCoords[0][corners.at(k)];
     const glm::vec3 uv = material.uv_transform * Vec3(place.x, 1 - place.y, 1);  // assimp counts from the bottom
     painted.at(k).uv = {uv.x, uv.y};
+    if (!material.repeats && std::max(std::abs(uv.x - 0.5F), std::abs(uv.y - 0.5F)) > 0.51F)
+      palette.warn("a texture is clamped or mirrored beyond its edge, and is drawn repeated; keep its UVs from 0 to 1");
   }
   palette.add_triangle(painted, image);
 }

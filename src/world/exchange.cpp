@@ -84,8 +84,8 @@ kernels::Numbers numbers_of(const ArrayView& array, const Selection& selection,
   const auto [worlds, named, columns] = array.shape;
   if ((worlds != selection.rows && worlds != 1) || (named != selection.names.size() && named != 1) ||
       std::ranges::count(widths, columns) == 0) {
-    throw InputError(fmt::format("the array is {} x {} x {}; give {} worlds x {} names x {} numbers", worlds, named,
-                                 columns, selection.rows, selection.names.size(), fmt::join(widths, " or ")));
+    throw InputError(fmt::format("the array has {} worlds, {} names and {} columns; give it {}, {} and {}", worlds,
+                                 named, columns, selection.rows, selection.names.size(), fmt::join(widths, " or ")));
   }
   const auto packed = static_cast<std::ptrdiff_t>(columns);
   const auto strides =
@@ -176,7 +176,8 @@ void Exchanger::run(kernels::Exchange exchange, const Selection& selection, cons
   // It waits too, so the caller may use the array again.
   if (const int fault = record_.at(0).fault; fault != kernels::no_index)
     refuse(selection, fault,
-           "has a number that is not finite or is out of range, or an orientation of zero; nothing was set");
+           fmt::format("has a number that is not finite or is out of range{}; nothing was set",
+                       exchange.transfer == Transfer::states ? ", or an orientation of zero" : ""));
 }
 
 void Exchanger::set_forces(const Selection& selection, const ArrayView& loads) {

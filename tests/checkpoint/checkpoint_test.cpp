@@ -317,7 +317,27 @@ TEST(Checkpoint, AKeyThatIsNotReadOrIsMissingIsRefused) {
         optional.insert((place / item.key()).to_string());
     }
   }
-  EXPECT_EQ(optional, (std::set<std::string>{ "/bodies/0/asleep", "/bodies/0/definition/PlaneDef/colour", "/bodies/0/definition/PlaneDef/surface_velocity", "/bodies/0/id_tag", "/bodies/0/mass", "/cameras", "/commands", "/emitters", "/grains/grains/gone", "/grains/grains/serial", "/grains/groups/after_lead", "/lights", "/materials/0/cohesion", "/meshes/0/fixed_roles", "/meshes/0/paint", "/meshes/0/weighs_as_union", "/release", "/sinks", "/view/fov", "/world/contacts", "/world/tolerance"}));
+  EXPECT_EQ(optional, (std::set<std::string>{"/bodies/0/asleep",
+                                             "/bodies/0/definition/PlaneDef/colour",
+                                             "/bodies/0/definition/PlaneDef/surface_velocity",
+                                             "/bodies/0/id_tag",
+                                             "/bodies/0/mass",
+                                             "/cameras",
+                                             "/commands",
+                                             "/emitters",
+                                             "/grains/grains/gone",
+                                             "/grains/grains/serial",
+                                             "/grains/groups/after_lead",
+                                             "/lights",
+                                             "/materials/0/cohesion",
+                                             "/meshes/0/fixed_roles",
+                                             "/meshes/0/paint",
+                                             "/meshes/0/weighs_as_union",
+                                             "/release",
+                                             "/sinks",
+                                             "/view/fov",
+                                             "/world/contacts",
+                                             "/world/tolerance"}));
   EXPECT_TRUE(
       mentions(refusal_of(edited(good, [](checkpoint::Document& all) { all["solver"]["bodies"].erase("spin"); })),
                R"(Body lacks the key "spin")"));

@@ -181,6 +181,39 @@ TEST(Replay, UnderOtherPhysicsAFilePlaysFromItsPoses) {
   EXPECT_EQ(opened_with(bytes_of(other), unchanged).recorded_steps(), 106);
 }
 
+TEST(Replay, GrainsComeAndGoAsTheyDidWhetherItIsSimulatedOrPosed) {
+  Scene scene = on_floor();
+  scene.emitters = {{.min = {-0.02, 0.05, -0.02},
+                     .max = {0.02, 0.06, 0.02},
+                     .rate = 0.02,
+                     .radius = 0.002,
+                     .spread = 0.3,
+                     .velocity = {0, -0.3, 0}}};
+  scene.sinks = {{"", {-1, -1, -1}, {0, 0.01, 1}}};
+  Game game("", scene, one_cpu);
+  std::vector<Snapshot> history;
+  for (int step = 0; step < 60; ++step, game.step()) history.push_back(game.session().world().snapshot());
+  World played({}, one_cpu);
+  const auto there = [](const World& world) {
+    std::vector<Particle> grains = grains_of(world);
+    std::erase_if(grains, [](const Particle& grain) { return grain.radius == 0; });
+    return grains;
+  };
+  for (const auto& edit : {unchanged, other_physics}) {
+    Game other = opened_with(bytes_of(game), edit);
+    for (const int step : {50, 3, 59, 20, 21}) {
+      other.scrub(step);
+      played.restore(history.at(step));
+      EXPECT_TRUE(std::ranges::equal(there(other.session().world()), there(played),
+                                     [](const Particle& one, const Particle& two) {
+                                       return one.radius == two.radius &&
+                                              glm::distance(one.position, two.position) < 1e-4;
+                                     }))
+          << step;
+    }
+  }
+}
+
 TEST(Replay, TheKeptRecordingOfVersionTwoPlaysTrueUnderAnyPhysics) {
   const std::vector<KeptRow> rows = kept_rows("version-2.csv");
   ASSERT_EQ(rows.back().step, 100);

@@ -9,8 +9,15 @@ namespace {
 /// Sand falls from a tap on to a ridge, and slides off it into a drain.
 Scene running_sand(double rate = 0.02) {
   Scene scene = on_floor(0.2);
-  scene.emitters = {{.name = "tap", .min = {-0.02, 0.06, -0.02}, .max = {0.02, 0.06, 0.02}, .rate = rate, .radius = 0.002,
-                     .spread = 0.3, .velocity = {0, -0.5, 0}, .speed = 0.05, .material = "m"}};
+  scene.emitters = {{.name = "tap",
+                     .min = {-0.02, 0.06, -0.02},
+                     .max = {0.02, 0.06, 0.02},
+                     .rate = rate,
+                     .radius = 0.002,
+                     .spread = 0.3,
+                     .velocity = {0, -0.5, 0},
+                     .speed = 0.05,
+                     .material = "m"}};
   scene.bodies = {fixed(turned(box("ridge", Vec3(0), {0.05, 0.05, 0.1}), {0, 0, 1}, 45))};
   scene.sinks = {{"drain", {-1, -1, -1}, {1, 0.01, 1}}};
   return scene;
@@ -42,8 +49,15 @@ TEST(Flows, WhatWasEmittedIsInTheWorldOrWasTaken) {
 
 TEST(Flows, GrainsStartApartWithTheSizesAndSpeedsThatWereAskedForInTheirTime) {
   Scene scene = open_space();
-  scene.emitters = {{.min = Vec3(-0.1), .max = Vec3(0.1), .rate = 0.2, .radius = 0.002, .spread = 0.5,
-                     .velocity = {0.02, 0, 0}, .material = "m", .time = 0.105, .duration = 0.2}};
+  scene.emitters = {{.min = Vec3(-0.1),
+                     .max = Vec3(0.1),
+                     .rate = 0.2,
+                     .radius = 0.002,
+                     .spread = 0.5,
+                     .velocity = {0.02, 0, 0},
+                     .material = "m",
+                     .time = 0.105,
+                     .duration = 0.2}};
   scene.bodies = {fixed(ball("rock", Vec3(0), 0.02))};
   World world(scene, one_cpu);
   run(world, 0.1);
@@ -76,7 +90,8 @@ TEST(Flows, AnEmitterWithNoRoomSaysSo) {
 
 TEST(Flows, ASinkTakesFastGrainsThatCrossItWithinAStepAndNoBody) {
   Scene scene = open_space();
-  scene.grains = {{"shot", "m", {{{0, 0.1, 0}, {0, -10, 0}, Vec3(0), 0.002}, {{0.3, 0.1, 0}, {0, -10, 0}, Vec3(0), 0.002}}}};
+  scene.grains = {
+      {"shot", "m", {{{0, 0.1, 0}, {0, -10, 0}, Vec3(0), 0.002}, {{0.3, 0.1, 0}, {0, -10, 0}, Vec3(0), 0.002}}}};
   scene.bodies = {ball("a", {0.1, 0, 0})};
   scene.sinks = {{"", {-0.2, -0.005, -0.2}, {0.2, 0.005, 0.2}}};
   World world(scene, one_cpu);
@@ -103,7 +118,8 @@ TEST_P(Flowing, GivesTheBitsOfTheCpuAlsoFromACheckpoint) {
   EXPECT_EQ(state_of(cpu, "ridge").contact_torque, state_of(other, "ridge").contact_torque);
 }
 
-INSTANTIATE_TEST_SUITE_P(Backends, Flowing, testing::Values(Backend::baseline, Backend::emulated, Backend::cuda), backend_name);
+INSTANTIATE_TEST_SUITE_P(Backends, Flowing, testing::Values(Backend::baseline, Backend::emulated, Backend::cuda),
+                         backend_name);
 
 }  // namespace
 }  // namespace clatter::test

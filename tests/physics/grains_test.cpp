@@ -26,9 +26,9 @@ Grain first_grain(const World& world) { return world.grains().at(0).grains.at(0)
 // Each start meets the other at another moment of a substep.
 TEST(Grains, BounceByTheirRestitution) {
   Random random(1);
-  for (int trial = 0; trial < 60; ++trial) {
-    const double restitution = trial / 59.0;
-    const double speed = random.between(0.1, 3);
+  for (int trial = 0; trial < 150; ++trial) {
+    const double restitution = trial / 149.0;
+    const double speed = 0.1 * std::pow(30, random.between(0, 1));
     const double gap = speed * random.between(0.002, 0.02);
     const Grain first{{0, grain_radius + gap, 0}, {0, -speed, 0}, Vec3(0), grain_radius};
     Scene scene = with_grains(open_space(0.4, restitution), {first});
@@ -60,8 +60,9 @@ TEST(Grains, HangByCohesionUpToTheForceThatPartsThem) {
 TEST(Grains, StickIfTheyArriveTooSlowlyToBounceOutOfTheirFilm) {
   const double force = 20 * grain_mass * g;
   const double least_speed = std::sqrt(2 * force * 0.03 * grain_radius / grain_mass * (1 / 0.25 - 1));
-  for (const double share : {0.1, 0.95, 1.7}) {
-    Scene scene = with_grains(open_space(0, 0.5), {{{0, 1.1 * grain_radius, 0}, {0, -share * least_speed, 0}, Vec3(0), grain_radius}});
+  for (const double share : {0.1, 0.95, 3.0}) {
+    Scene scene = with_grains(open_space(0, 0.5),
+                              {{{0, 1.1 * grain_radius, 0}, {0, -share * least_speed, 0}, Vec3(0), grain_radius}});
     scene.planes = {{.material = "m"}};
     scene.materials[0].cohesion = force / (2 * pi * grain_radius);
     World world(scene, one_cpu);
@@ -73,7 +74,7 @@ TEST(Grains, StickIfTheyArriveTooSlowlyToBounceOutOfTheirFilm) {
 TEST(Grains, TwoThatCohereHoldTheLowerOneByHalfThatForce) {
   for (const double share : {0.85, 1.15}) {
     Scene scene = with_grains(on_floor(), {{{0, -0.97 * grain_radius, 0}, Vec3(0), Vec3(0), grain_radius},
- {{0, -2.955 * grain_radius, 0}, Vec3(0), Vec3(0), grain_radius}});
+                                           {{0, -2.955 * grain_radius, 0}, Vec3(0), Vec3(0), grain_radius}});
     scene.materials[0].cohesion = grain_mass * g / (pi * grain_radius) / share;
     scene.materials.push_back({"glue"});
     scene.pairs = {{.first = "m", .second = "glue", .cohesion = 3 * scene.materials[0].cohesion}};

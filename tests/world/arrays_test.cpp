@@ -32,7 +32,8 @@ TEST_P(Arrays, ForcesAndServosHoldUntilTheyAreSetAgain) {
   scene.bodies = {ball("a", Vec3(0)), ball("b", {1, 0, 0})};
   const double mass = mass_of(Sphere{0.02});
   Batch batch(std::vector(3, scene), {GetParam()});
-  batch.set_forces(only_a, rows_of({mass, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0.4 * mass * 4e-4, 0, 9, 9, 9, 9, 9, 9}, 3), Flags{1, 1, 0});
+  batch.set_forces(only_a, rows_of({mass, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0.4 * mass * 4e-4, 0, 9, 9, 9, 9, 9, 9}, 3),
+                   Flags{1, 1, 0});
   batch.set_servos(std::vector<std::string>{"b"}, rows_of({0, 0.1, 0, 0, 0, 2}, 1), {0, mass / 2, 0});
   advance(batch, 6);
   EXPECT_TRUE(near(state_of(batch[0], "a").velocity, {0.1, 0, 0}, 1e-5));
@@ -124,15 +125,18 @@ TEST_P(Arrays, OneBadNumberChangesNothingAndIsNamed) {
   EXPECT_TRUE(mentions(refusal([&] { batch.set_forces(only_a, rows_of({1, 0, 0, 0, NAN, 0}, 2)); }), "world 1"));
   EXPECT_TRUE(mentions(refusal([&] { batch.set_states(only_a, rows_of(std::vector(13, 0.0), 1)); }), "orientation"));
   EXPECT_TRUE(mentions(refusal([&] { batch.set_masses(only_a, rows_of({1, -1}, 2)); }), "world 1"));
-  EXPECT_TRUE(mentions(refusal([&] { batch.set_forces(std::vector<std::string>{"floor"}, rows_of({1, 0, 0}, 1)); }), "floor"));
-  EXPECT_TRUE(mentions(refusal([&] { batch.set_forces(std::vector<std::string>{"z"}, rows_of({1, 0, 0}, 1)); }), "\"z\""));
+  EXPECT_TRUE(
+      mentions(refusal([&] { batch.set_forces(std::vector<std::string>{"floor"}, rows_of({1, 0, 0}, 1)); }), "floor"));
+  EXPECT_TRUE(
+      mentions(refusal([&] { batch.set_forces(std::vector<std::string>{"z"}, rows_of({1, 0, 0}, 1)); }), "\"z\""));
   EXPECT_TRUE(mentions(refusal([&] { batch.reset(Flags{1}); }), "mask"));
   EXPECT_EQ(batch[0].hash(), before);
   batch.step();
   EXPECT_EQ(batch[0].hash(), batch[1].hash());
 }
 
-INSTANTIATE_TEST_SUITE_P(Backends, Arrays, testing::Values(Backend::cpu, Backend::emulated, Backend::cuda), backend_name);
+INSTANTIATE_TEST_SUITE_P(Backends, Arrays, testing::Values(Backend::cpu, Backend::emulated, Backend::cuda),
+                         backend_name);
 
 TEST(SetState, WakesWhatLayOnTheBodyAndWhatItIsPutBeside) {
   for (const ContactModel model : {ContactModel::automatic, ContactModel::particles}) {
