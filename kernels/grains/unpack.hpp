@@ -59,7 +59,7 @@ CLATTER_KERNEL void unpack_body_contact(Access<const Solver, Impacts, Grains> s,
   contact = {contact.body, now.gap, now.normal, now.arm, springs};
   const float h = s.control().params.h;
   if (at(tile.moves) == 0 && at(tile.ground_force) != vec3(0))
- s.impacts().reactions[contact.body].add(at(tile.ground_force) * h, at(tile.ground_torque) * h);
+    s.impacts().reactions[contact.body].add(at(tile.ground_force) * h, at(tile.ground_torque) * h);
 }
 
 template <class Team>

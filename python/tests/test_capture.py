@@ -121,7 +121,8 @@ def test_lights_have_their_colour_and_their_side():
 def test_the_command_saves_what_python_sees(tmp_path):
     scene = tmp_path / "scene.toml"
     scene.write_text(
-        '[[plane]]\n[[tower]]\nlevels = 3\n[[camera]]\nname = "side"\nposition = [0.2, 0.1, 0.1]\nwidth = 64\nheight = 48\n'
+        "[[plane]]\n[[tower]]\nlevels = 3\n"
+        '[[camera]]\nname = "side"\nposition = [0.2, 0.1, 0.1]\nwidth = 64\nheight = 48\n'
     )
     subprocess.run(["clatter", "capture", scene, "--seconds", "0.1", "--out", tmp_path / "seen"], check=True)
     world = clatter.World(clatter.load_scene(scene))

@@ -56,7 +56,7 @@ def test_coco_reads_it_and_its_masks_are_those_of_bop(home):
 
 
 def depth_of(mesh, steps):
-    """Of a convex solid, along rays from the origin: the last plane that they enter, if that is before they leave one."""
+    """Of a convex solid, along rays from the origin: the last plane that they enter before they leave one."""
     rates = steps @ mesh.face_normals.T
     crossings = (mesh.face_normals * mesh.triangles[:, 0]).sum(-1) / rates
     entry, leaving = np.where(rates < 0, crossings, 0).max(-1), np.where(rates > 0, crossings, np.inf).min(-1)

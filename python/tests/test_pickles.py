@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pytest
-
 from numpy.testing import assert_allclose
 
 import clatter

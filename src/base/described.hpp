@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cstdlib>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -98,7 +99,9 @@ namespace completeness {
 template <std::size_t>
 struct Anything {
   template <class T>
-  operator T() const;
+  operator T() const {
+    std::abort();  // it is never called, but an optional of a local type wants it defined
+  }
 };
 
 template <class T, std::size_t... Places>

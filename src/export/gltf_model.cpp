@@ -38,7 +38,7 @@ int GltfModel::add_accessor(std::uint64_t offset, std::size_t count, int width, 
 json GltfModel::add_primitives(const Surface& surface, const Paint* paint, bool skinned, const auto& place) {
   std::map<std::tuple<Surface::Corner, std::array<float, 2>, unsigned>, unsigned> numbers;
   std::vector<std::array<float, 2>> uvs;
-  std::vector<glm::vec3> colours;
+  std::vector<glm::vec3> tints;
   std::vector<unsigned> indices;
   std::vector<glm::vec3> positions;
   std::vector<glm::vec3> normals;
@@ -53,7 +53,7 @@ json GltfModel::add_primitives(const Surface& surface, const Paint* paint, bool 
     if (!fresh) continue;
     std::tie(positions.emplace_back(), normals.emplace_back()) = place(corner);
     uvs.push_back(tint.uv);
-    colours.push_back(glm::min(glm::convertSRGBToLinear(glm::vec3(glm::unpackUnorm4x8(tint.colour))), 1.0F));
+    tints.push_back(glm::min(glm::convertSRGBToLinear(glm::vec3(glm::unpackUnorm4x8(tint.colour))), 1.0F));
     low = glm::min(low, positions.back());
     high = glm::max(high, positions.back());
     const Vertex& point = surface.points[corner.point];
@@ -79,7 +79,7 @@ json GltfModel::add_primitives(const Surface& surface, const Paint* paint, bool 
   if (paint == nullptr) return json::array({primitive(indices)});
   if (paint->coats.back().image) attributes["TEXCOORD_0"] = add_array(uvs, 2, floats, vertex_buffer);
   if (std::ranges::any_of(paint->corners, [](const Paint::Corner& tint) { return tint.colour != shapes::white; }))
-    attributes["COLOR_0"] = add_array(colours, 3, floats, vertex_buffer);
+    attributes["COLOR_0"] = add_array(tints, 3, floats, vertex_buffer);
   json primitives;
   for (const Paint::Coat& coat : paint->coats) {
     std::vector<unsigned> own(coat.corners.size());

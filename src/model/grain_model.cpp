@@ -16,7 +16,7 @@ namespace {
 using std::numbers::pi;
 
 /// Its size and mass are those of no grain, but must be sound ones.
-const kernels::Grain unborn_grain{Vec3(0), Vec3(0), Vec3(0), 1, 1, 0, 0, kernels::unborn};
+kernels::Grain unborn_grain() { return {Vec3(0), Vec3(0), Vec3(0), 1, 1, 0, 0, kernels::unborn}; }
 
 /// The substeps whose springs keep overlap small under the weight of `count` such grains, under their cohesion, and in
 /// the hardest blow that they can be foreseen to take.
@@ -131,7 +131,7 @@ int GrainModel::add(const EmitterDef& emitter, double density, const Surrounding
   const double count =
       emitter.rate * std::min(emitter.duration, std::max(around.settings.duration, 1.0)) / highest.mass;
   expect(emitter);
-  add_group({unborn_grain}, {emitter.name, emitter.material, nullptr}, around,
+  add_group({unborn_grain()}, {emitter.name, emitter.material, nullptr}, around,
             substeps_for({highest, lowest}, count, around));
   return static_cast<int>(groups_.size()) - 1;
 }
@@ -139,7 +139,7 @@ int GrainModel::add(const EmitterDef& emitter, double density, const Surrounding
 void GrainModel::add_places(int lead, int count) {
   kernels::GrainGroup group = groups_[lead];
   group.after_lead = static_cast<int>(groups_.size()) - lead;
-  append(std::vector(count, unborn_grain), sets_[lead], group);
+  append(std::vector(count, unborn_grain()), sets_[lead], group);
 }
 
 int GrainModel::add(const BodyDef& definition, const kernels::Body& body, const kernels::BodyModel& model, int index,

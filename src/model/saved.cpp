@@ -184,9 +184,7 @@ void GrainModel::take_back(const SavedGrains& saved, const std::vector<MaterialD
     require_valid(group.mixes == std::ranges::find(materials_, group.material) - materials_.begin(),
                   "a group of grains");
     for (const kernels::Grain& grain : std::span(saved.grains).subspan(count_, group.count)) {
-      require_valid(std::cmp_equal(grain.group, groups_.size()) && grain.radius > 1e-9F && grain.radius < 1e7F &&
-                        kernels::norm(grain.position) + kernels::norm(grain.velocity) < 2 * kernels::runaway,
-                    "a grain");
+      require_valid(is_sound(grain) && std::cmp_equal(grain.group, groups_.size()), "a grain");
       if (grain.gone == kernels::unborn) continue;
       smallest_ = std::min(smallest_, grain.radius);
       largest_ = std::max(largest_, grain.radius);
