@@ -26,7 +26,7 @@ struct Silo {
     run(world, feed.duration + 0.6);
   }
 
-  void remove(const std::string& name) { world.remove(world.find(name).value()); }
+  void remove(const std::string& name) { world.remove(world.find(name).value_or(BodyId{})); }
 
   /// An even bed is twice as deep as its centre of mass is high.
   [[nodiscard]] double bulk_density() const {
@@ -48,7 +48,8 @@ struct Silo {
     double sum = 0;
     for (int step = 0; step < steps; ++step) {
       world.step();
-      for (const char* name : {"floor", "gate"}) sum -= world.state(world.find(name).value()).contact_force.y;
+      for (const char* name : {"floor", "gate"})
+        sum -= world.state(world.find(name).value_or(BodyId{})).contact_force.y;
     }
     return sum / steps / g;
   }

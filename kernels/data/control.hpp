@@ -63,7 +63,6 @@ struct SubstepParams {
   int bodies, patches, lists;  // how many take part. Contacts are numbered with the patches first
   int flat_lists;              // which come first among the lists
   int probe_lists;             // which come last
-  int belts;                   // 1 when some body is a conveyor
   float grain_kick_time = 0;   // step_grains sets it in its own copy, for each substep
   int substep = 0, queue = 0;  // resolve_impacts does likewise, for each round
 

@@ -108,7 +108,7 @@ struct GrainBodyForces {
                             .step_squared = at(tile.stiffness) / motion.w * T(square(params.h)),
                             .most_forgiven = lever * T(forgiven_share),
                             .push = zero};
-    if (params.belts != 0) contact.velocity -= across(at(s.grains().belts[at.tile]), now.normal);
+    if (s.model().has_belts != 0) contact.velocity -= across(at(s.grains().belts[at.tile]), now.normal);
     if (any(moves)) {
       const Motion* motions = s.solver().motions.data();
       const Vector<T> turning = at.vector(motions, &Motion::angular_velocity, tile.solver_body);

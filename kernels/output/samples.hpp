@@ -32,9 +32,10 @@ CLATTER_KERNEL Body current_body(Access<const Bodies, const Scan, const Solver, 
   return body;
 }
 
-CLATTER_CALLED Sample sample_at(Access<const Bodies, const Scan, const Solver, const Impacts, const Grains> s,
-                                const SubstepParams& params, int body, int substep) {
-  return sample_of(current_body(s, body, static_cast<float>(substep) * params.h), s.model().bodies[body]);
+/// A Sample that it returned would take room on the stack.
+CLATTER_CALLED void take_sample(Access<const Bodies, const Scan, const Solver, const Impacts, const Grains> s,
+                                const SubstepParams& params, int body, int substep, Sample& sample) {
+  sample = sample_of(current_body(s, body, static_cast<float>(substep) * params.h), s.model().bodies[body]);
 }
 
 CLATTER_KERNEL Sample blend(const Sample& from, const Sample& to, double share) {
@@ -61,15 +62,16 @@ class Sampler {
   CLATTER_KERNEL void before(int substep) {
     if (due_by(substep + 1))
       for_bodies(team_, s_.group(),
-                 [&](int body) { s_.output().before[body] = sample_at(s_, params_, body, substep); });
+                 [&](int body) { take_sample(s_, params_, body, substep, s_.output().before[body]); });
   }
 
   CLATTER_KERNEL void after(int substep) {
     for (; due_by(substep + 1); ++next_) {
       for_bodies(team_, s_.group(), [&](int body) {
         const double share = s_.output().sample_times[next_] * params_.substeps - substep;
-        s_.output().samples[next_ * s_.group().body_count + body] =
-            blend(s_.output().before[body], sample_at(s_, params_, body, substep + 1), share);
+        Sample& sample = s_.output().samples[next_ * s_.group().body_count + body];
+        take_sample(s_, params_, body, substep + 1, sample);
+        sample = blend(s_.output().before[body], sample, share);
       });
     }
   }

@@ -89,7 +89,7 @@ CLATTER_CALLED void prepare_impact(ImpulseData s, const SubstepParams& params, i
   const auto falling = static_cast<float>(static_cast<int>(own.dynamic) - static_cast<int>(field.dynamic));
   impact.velocity =
       own.point_velocity() - field.point_velocity() + s.model().gravity * (falling * (impact.time - params.h / 2));
-  if (params.belts != 0) impact.velocity += across(belt_of(s, s.contacts().summaries[contact]), impact.normal);
+  if (s.model().has_belts != 0) impact.velocity += across(belt_of(s, s.contacts().summaries[contact]), impact.normal);
   const float restitution = s.contacts().summaries[contact].restitution;
   const float change = greater(-glm::dot(impact.velocity, impact.normal), 0.0F) * (1 + restitution);
   const auto hold = [&](const ImpactBody& side, const ImpactBody& other, float sign) {

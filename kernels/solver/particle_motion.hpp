@@ -88,7 +88,7 @@ struct PlaceLists {
     at.set(tile.low, at(tile.first_low) - now.shift);
     at.set(tile.high, at(tile.first_high) - now.shift);
     const Vector<T> velocity = lagging_velocity(params, now.velocity, now.whirl);
-    at.set(tile.motion, (params.belts != 0 ? velocity + at(tile.belt) : velocity) * T(params.h));
+    at.set(tile.motion, (s.model().has_belts != 0 ? velocity + at(tile.belt) : velocity) * T(params.h));
     at.set(tile.angular_motion, now.angular_velocity * T(params.h));
     for (int side = 0; side < 2; ++side) at.set(tile.arm[side], now.arm[side]);
     at.set(tile.orientation, Vector<T>(now.orientation.x, now.orientation.y, now.orientation.z));

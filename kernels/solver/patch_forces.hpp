@@ -128,7 +128,7 @@ struct Forces {
     Vector<T> velocity = lagging_velocity(
         params, passing + (glm::cross(own_angular_velocity, own_arm) - glm::cross(field_angular_velocity, field_arm)),
         glm::cross(field_angular_velocity, passing));
-    if (params.belts != 0) velocity += at(patch.belt);
+    if (s.model().has_belts != 0) velocity += at(patch.belt);
     const Vector<T> angular_velocity = own_angular_velocity - field_angular_velocity;
 
     // Sliding and twisting share one limit, an ellipsoid (Howe and Cutkosky 1996).

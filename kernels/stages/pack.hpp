@@ -28,8 +28,7 @@ CLATTER_KERNEL SubstepParams substep_params_of(Access<const Scan> s) {
           .flat_lists = s.model().particles.enabled != 0 ? contact_index(s, 2 * control.pair_count) - patches : 0,
           .probe_lists = s.model().probes.enabled != 0
                              ? contact_index(s, 4 * control.pair_count) - contact_index(s, 3 * control.pair_count)
-                             : 0,
-          .belts = s.model().has_belts};
+                             : 0};
 }
 
 CLATTER_KERNEL void weigh_contacts(Access<const Bodies, Scratch, const Grid, const Scan, const Contacts> s, int body) {

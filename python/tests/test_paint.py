@@ -83,7 +83,8 @@ def test_vertices_keep_their_colours(kind, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "content"), [("my slab.mtl", None), ("maps/my image.png", None), ("maps/my image.png", "?")]
+    ("name", "content"),
+    [("my slab.mtl", None), ("my slab.mtl", " "), ("maps/my image.png", None), ("maps/my image.png", "?")],
 )
 def test_paint_that_cannot_be_read_is_named_and_the_shape_is_kept(slab, name, content):
     (slab.parent / name).unlink()

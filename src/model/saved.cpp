@@ -163,6 +163,15 @@ void Model::take_back_routes(const SavedSolver& solver) {
   }
 }
 
+namespace {
+
+bool is_sound(const kernels::Grain& grain) {
+  return grain.radius > 1e-9F && grain.radius < 1e7F &&
+         kernels::norm(grain.position) + kernels::norm(grain.velocity) < 2 * kernels::runaway;
+}
+
+}  // namespace
+
 void GrainModel::take_back(const SavedGrains& saved, const std::vector<MaterialDef>& materials,
                            const std::vector<std::shared_ptr<const shapes::SoftLattice>>& lattices) {
   check_room(std::ssize(saved.grains));
@@ -199,8 +208,10 @@ void GrainModel::take_back(const SavedGrains& saved, const std::vector<MaterialD
                 "the grains");
   for (const kernels::SoftSite& site : saved.sites)
     require_valid(std::ranges::min(site.clusters) >= 0 && std::ranges::max(site.clusters) < clusters_, "a soft body");
-  for (const kernels::SoftCluster& cluster : saved.clusters)
-    require_valid(is_index(std::ranges::max(cluster.members), count_), "a soft body");
+  require_valid(
+      std::ranges::all_of(saved.clusters,
+                          [&](const auto& cluster) { return is_index(std::ranges::max(cluster.members), count_); }),
+      "a soft body");
 }
 
 }  // namespace clatter::model

@@ -74,8 +74,8 @@ void Surfaces::draw(bool sheets) const {
       glUniform1i(6, coat.texture ? 2 : 1);
       glBindTextureUnit(1, coat.texture ? **coat.texture : 0);
       // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes an offset as a pointer
-      glDrawElementsInstanced(GL_TRIANGLES, coat.count, GL_UNSIGNED_INT,
-                              reinterpret_cast<const void*>(coat.first * sizeof(unsigned)), batch.bodies);
+      const auto* const start = reinterpret_cast<const void*>(coat.first * sizeof(unsigned));
+      glDrawElementsInstanced(GL_TRIANGLES, coat.count, GL_UNSIGNED_INT, start, batch.bodies);
     }
     glUniform1i(6, 0);
   }

@@ -64,6 +64,7 @@ bool read_mtl(std::string_view names, Palette& palette, std::map<std::string, Ob
     try {
       if (text) tidy_text(*text);
       read_materials(text.value_or(""), materials);
+      if (text && materials.empty()) throw InputError("it has no material in it; export both again");
     } catch (const InputError& error) {
       palette.warn("its material file " + base::quoted(name) + ": " + error.what());
       whole = false;

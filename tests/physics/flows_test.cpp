@@ -31,7 +31,7 @@ std::vector<Grain> loose_in(const World& world) {
 
 TEST(Flows, WhatWasEmittedIsInTheWorldOrWasTaken) {
   World world(running_sand(), one_cpu);
-  int places = 0;
+  std::size_t places = 0;
   for (int step = 1; step <= 180; ++step) {
     world.step();
     const std::vector<Flow> flows = world.flows();

@@ -6,7 +6,7 @@
 namespace clatter::test {
 namespace {
 
-const std::vector<std::string> only_a{"a"};
+std::vector<std::string> only_a() { return {"a"}; }
 using Flags = std::vector<std::uint8_t>;
 
 ArrayView rows_of(const std::vector<double>& numbers, std::size_t worlds, std::size_t bodies = 1) {
@@ -32,7 +32,7 @@ TEST_P(Arrays, ForcesAndServosHoldUntilTheyAreSetAgain) {
   scene.bodies = {ball("a", Vec3(0)), ball("b", {1, 0, 0})};
   const double mass = mass_of(Sphere{0.02});
   Batch batch(std::vector(3, scene), {GetParam()});
-  batch.set_forces(only_a, rows_of({mass, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0.4 * mass * 4e-4, 0, 9, 9, 9, 9, 9, 9}, 3),
+  batch.set_forces(only_a(), rows_of({mass, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0.4 * mass * 4e-4, 0, 9, 9, 9, 9, 9, 9}, 3),
                    Flags{1, 1, 0});
   batch.set_servos(std::vector<std::string>{"b"}, rows_of({0, 0.1, 0, 0, 0, 2}, 1), {0, mass / 2, 0});
   advance(batch, 6);
@@ -43,7 +43,7 @@ TEST_P(Arrays, ForcesAndServosHoldUntilTheyAreSetAgain) {
   EXPECT_TRUE(near(state_of(batch[2], "b").angular_velocity, {0, 0, 2}, 1e-4));
 
   World copy = reopened(batch[1]);
-  batch.set_forces(only_a, rows_of({0, 0, 0}, 1), Flags{1, 0, 0});
+  batch.set_forces(only_a(), rows_of({0, 0, 0}, 1), Flags{1, 0, 0});
   batch[2].release(id_of(batch[2], "b"));
   advance(batch, 3);
   run(copy, 3 * step_seconds);
@@ -106,7 +106,7 @@ TEST_P(Arrays, MassesAndFrictionsAreEachWorldsOwnAndOutlastAReset) {
   scene.bodies[0].velocity.x = 1;
   Batch batch(std::vector(2, scene), {GetParam()});
   const BodyId block = id_of(batch[0], "a");
-  batch.set_masses(only_a, rows_of({1, 30}, 2));
+  batch.set_masses(only_a(), rows_of({1, 30}, 2));
   batch.set_frictions(std::vector<std::string>{"m"}, rows_of({0.2, 0.6}, 2));
   for (int round = 0; round < 2; ++round) {
     advance(batch, 6);
@@ -122,9 +122,9 @@ TEST_P(Arrays, OneBadNumberChangesNothingAndIsNamed) {
   Batch batch(std::vector(2, block_on_floor()), {GetParam()});
   const std::uint64_t before = batch[0].hash();
   const auto refusal = [](const auto& action) { return message_of<InputError>(action); };
-  EXPECT_TRUE(mentions(refusal([&] { batch.set_forces(only_a, rows_of({1, 0, 0, 0, NAN, 0}, 2)); }), "world 1"));
-  EXPECT_TRUE(mentions(refusal([&] { batch.set_states(only_a, rows_of(std::vector(13, 0.0), 1)); }), "orientation"));
-  EXPECT_TRUE(mentions(refusal([&] { batch.set_masses(only_a, rows_of({1, -1}, 2)); }), "world 1"));
+  EXPECT_TRUE(mentions(refusal([&] { batch.set_forces(only_a(), rows_of({1, 0, 0, 0, NAN, 0}, 2)); }), "world 1"));
+  EXPECT_TRUE(mentions(refusal([&] { batch.set_states(only_a(), rows_of(std::vector(13, 0.0), 1)); }), "orientation"));
+  EXPECT_TRUE(mentions(refusal([&] { batch.set_masses(only_a(), rows_of({1, -1}, 2)); }), "world 1"));
   EXPECT_TRUE(
       mentions(refusal([&] { batch.set_forces(std::vector<std::string>{"floor"}, rows_of({1, 0, 0}, 1)); }), "floor"));
   EXPECT_TRUE(

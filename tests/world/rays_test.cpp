@@ -13,7 +13,7 @@ TEST_P(Rays, InBulkAreThoseOfOneAtATimeOnEveryBackEnd) {
     scene.bodies.push_back(shaped("", shape, Vec3(0.07 * static_cast<double>(scene.bodies.size()), 0.1, 0)));
     scene.bodies.back().orientation = random.rotation();
   }
-  World world(scene, {GetParam()});
+  const World world(scene, {GetParam()});
   const World cpu(scene, one_cpu);
   std::vector<Vec3> origins;
   std::vector<Vec3> directions;
