@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "tests/meshes.hpp"
+#include "world/engine.hpp"
 
 namespace clatter::test {
 namespace {
@@ -99,6 +100,21 @@ TEST_P(Arrays, StatesGoInAndOutAsThoseOfOneWorldDo) {
   EXPECT_TRUE(near({loads[6], loads[7], loads[8]}, floor.contact_force, 1e-6));
   EXPECT_TRUE(near({loads[9], loads[10], loads[11]}, floor.contact_torque, 1e-6));
   EXPECT_NEAR(loads[7] / (block_mass * g), -1, 0.02);
+}
+
+TEST_P(Arrays, OnTheDeviceAreReadAndWrittenWhereTheyLie) {
+  std::vector scenes(2, open_space());
+  scenes[0].bodies = {moving(ball("a", {1, 0, 0}), {0, 2, 0})};
+  scenes[1].bodies = {moving(ball("a", {3, 0, 0}), {0, 4, 0})};
+  Batch batch(scenes, {GetParam()});
+  constexpr std::size_t width = columns::state::count;
+  backend::Buffer<float> rows(*engine_of(batch[0]).device);
+  batch.state_rows(only_a(), {rows.reserve(2 * width), 2 * width}, Memory::device);
+  // Backwards, so that the worlds change places.
+  const float* const last = rows.data() + width;
+  batch.set_states(only_a(), {last, {2, 1, width}, Memory::device, {{-columns::state::count, 0, 1}}});
+  EXPECT_EQ(state_of(batch[0], "a").position, Vec3(3, 0, 0));
+  EXPECT_EQ(state_of(batch[1], "a").velocity, Vec3(0, 2, 0));
 }
 
 TEST_P(Arrays, MassesAndFrictionsAreEachWorldsOwnAndOutlastAReset) {
