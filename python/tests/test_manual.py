@@ -53,7 +53,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
             named = re.match(r"# (\S+\.\w+)\n", text)
             name = named[1] if named else f"example.{language}"
             Path(name).write_text(text)
-            if "[[keyframe]]" not in text:  # a later command reads those
+            if "[[keyframe]]" not in text and f"dataset {name}" not in page.read_text():  # a later command reads those
                 run(["clatter", "run", name, "--seconds", "0.2"])
         elif language == "cpp":
             assert page.name == "api.md"
