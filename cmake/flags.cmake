@@ -18,6 +18,8 @@ if(CLATTER_WERROR)
   list(APPEND host_flags -Werror)
 endif()
 if(CLATTER_SANITIZE)
+  # g++ gives false warnings of this kind under sanitizers.
+  target_compile_options(clatter_flags INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>)
   list(APPEND host_flags -fsanitize=${CLATTER_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
   # Each kernel is one inlined function. Tracking its scopes and pointers would make it a thousand times slower.
   list(APPEND host_flags -fno-sanitize-address-use-after-scope -fno-sanitize=null,alignment,object-size,pointer-overflow,vptr)
