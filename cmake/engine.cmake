@@ -15,7 +15,7 @@ target_link_libraries(clatter_scene PRIVATE tomlplusplus::tomlplusplus)
 clatter_folder(base OBJECT COLD)
 target_link_libraries(clatter_base PRIVATE TBB::tbb)
 
-file(GLOB scene_files CONFIGURE_DEPENDS scenes/*.toml)
+file(GLOB scene_files CONFIGURE_DEPENDS scenes/*.toml scenes/*.urdf)
 clatter_embed(${PROJECT_BINARY_DIR}/embedded_scenes.cpp embedded_scenes ${scene_files})
 
 add_library(clatter_engine STATIC src/backend/open.cpp ${PROJECT_BINARY_DIR}/embedded_scenes.cpp)
@@ -38,6 +38,18 @@ if(assimp_FOUND)
   target_compile_definitions(clatter_shapes PRIVATE CLATTER_HAS_ASSIMP)
 else()
   message(STATUS "assimp is missing: building without glTF files")
+endif()
+
+find_package(urdfdom QUIET)
+find_package(console_bridge QUIET)
+find_package(tinyxml2 QUIET)
+if(urdfdom_FOUND AND console_bridge_FOUND AND tinyxml2_FOUND)
+  set(urdf_libraries urdfdom::urdfdom_model console_bridge::console_bridge tinyxml2::tinyxml2)
+  target_link_libraries(clatter_engine PRIVATE ${urdf_libraries})
+  target_link_libraries(clatter_scene PRIVATE ${urdf_libraries})
+  target_compile_definitions(clatter_scene PRIVATE CLATTER_HAS_URDF)
+else()
+  message(STATUS "urdfdom or TinyXML-2 is missing: building without URDF files")
 endif()
 
 # The hot passes are built once for each instruction set, and chosen at run time.

@@ -16,15 +16,14 @@ namespace clatter::kernels {
 CLATTER_KERNEL Loop loop_for(const Model& model) {
   const bool particles = model.particles.enabled != 0;
   if (model.match_by_lattice != 0 || model.method != IntegratorKind::verlet) return Loop::general;
+  if (model.joints.count > 0) return model.grains.count > 0 ? Loop::general : Loop::with_joints;
   const bool pairs = model.least_middle_depth < runaway;  // there are none until some body is dynamic
   if (model.grains.count > 0) return particles && pairs ? Loop::general : Loop::with_grains;
   return particles ? Loop::with_particles : Loop::plain;
 }
 
 /// Whether the world needs only what a runner with `rigid_only` has.
-CLATTER_KERNEL bool is_rigid_only(const Model& model) {
-  return loop_for(model) == Loop::plain || loop_for(model) == Loop::with_particles;
-}
+CLATTER_KERNEL bool is_rigid_only(const Model& model) { return !has_grains(loop_for(model)); }
 
 /// One search for contacts, and the substeps that use them. Each stage finds out on the device whether it has work:
 /// the grid is searched only when a body has left its bounds, and a collision step past the frame's end does nothing.
@@ -53,6 +52,7 @@ CLATTER_KERNEL void run_collision_step(Runner& run, const Model& model, const St
   const Loop loop = loop_for(model);
   if (loop == Loop::plain) run.template stage<Substeps<Loop::plain>>();
   if (loop == Loop::with_particles) run.template stage<Substeps<Loop::with_particles>>();
+  if (loop == Loop::with_joints) run.template stage<Substeps<Loop::with_joints>>();
   if constexpr (!Runner::rigid_only) {
     if (loop == Loop::with_grains) run.template stage<Substeps<Loop::with_grains>>();
     if (loop == Loop::general) run.template stage<Substeps<Loop::general>>();

@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS src/arrays.cpp src/batch.cpp src/batch_arrays.cpp src/calls.cpp src/dataset.cpp src/module.cpp src/render.cpp src/world.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS src/arrays.cpp src/batch.cpp src/batch_arrays.cpp src/calls.cpp src/dataset.cpp src/joints.cpp src/module.cpp src/render.cpp src/world.cpp)
 target_link_libraries(_core PRIVATE clatter_dataset clatter_game $<TARGET_NAME_IF_EXISTS:clatter_render> fmt::fmt nlohmann_json::nlohmann_json)
 clatter_unity(_core)
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)

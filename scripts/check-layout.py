@@ -19,7 +19,7 @@ LAYERS = [
     ["kernels/broadphase"],
     ["kernels/narrowphase"],
     ["kernels/solver"],
-    ["kernels/grains"],
+    ["kernels/grains", "kernels/joints"],
     ["kernels/output"],
     ["kernels/stages"],
     ["kernels"],

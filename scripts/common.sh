@@ -9,7 +9,7 @@ tool_packages=(g++ cmake ninja-build python3-dev python3-venv)
 library_packages=(libcli11-dev libfmt-dev libglm-dev libtbb-dev libtomlplusplus-dev libxsimd-dev nlohmann-json3-dev)
 drawing_packages=(libegl-dev libgl-dev libpng-dev libstb-dev python3-glad)
 desktop_packages=(ffmpeg fonts-dejavu-core libegl-mesa0 libgl1-mesa-dri libglfw3-dev libglx-mesa0 libimgui-dev libopenal-dev)
-mesh_packages=(libassimp-dev)
+mesh_packages=(libassimp-dev libtinyxml2-dev liburdfdom-dev)
 test_packages=(libeigen3-dev libgtest-dev)
 
 fail() {

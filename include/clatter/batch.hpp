@@ -24,6 +24,10 @@ inline constexpr int force = 0, torque = 3, count = 6;
 namespace servo {
 inline constexpr int velocity = 0, angular_velocity = 3, count = 6;
 }  // namespace servo
+/// As JointState. A state that goes in has the first column, or the first two.
+namespace joint {
+inline constexpr int position = 0, velocity = 1, effort = 2, force = 3, torque = 6, broken = 9, count = 10;
+}  // namespace joint
 }  // namespace columns
 
 /// The caller's numbers: by world, by body and by column. An axis of length 1 stands for all worlds, or all bodies.
@@ -74,6 +78,12 @@ class Batch {
   /// One column, on the host.
   void set_masses(std::span<const std::string> bodies, const ArrayView& masses, Mask mask = {});
   void set_frictions(std::span<const std::string> materials, const ArrayView& frictions, Mask mask = {});
+  /// One column, as World::set_joint_targets.
+  void set_joint_targets(std::span<const std::string> joints, const ArrayView& targets, Mask mask = {});
+  /// Rows of a position and a velocity, or of a position alone, as World::set_joint_states.
+  void set_joint_states(std::span<const std::string> joints, const ArrayView& states, Mask mask = {});
+  /// Fills a row of columns::joint for each world and joint.
+  void joint_rows(std::span<const std::string> joints, std::span<float> rows, Memory memory = Memory::host);
   /// Fills a row of columns::state for each world and body.
   void state_rows(std::span<const std::string> bodies, std::span<float> rows, Memory memory = Memory::host);
   /// Likewise of columns::load: the contact force and torque.

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "clatter/joints.hpp"
 #include "clatter/shapes.hpp"
 
 namespace clatter {
@@ -47,6 +48,8 @@ struct WorldDef {
   ContactModel contacts = ContactModel::automatic;
   /// How far a structure may sink, as a share of one body's size. A quarter of it takes twice the substeps.
   double tolerance = 0.015;
+  /// Steps of World::step a second. More let a controller act more often, and leave the substeps about as long.
+  int step_rate = 60;
 };
 
 /// How the viewer shows and plays the scene. The simulation does not read it.
@@ -125,6 +128,11 @@ struct BodyDef {
   Vec3 inertia_products{0};  ///< ixy, ixz, iyz: the tensor's own entries, as in URDF; they need an `inertia`
   /// Makes it a conveyor. It is in the shape's own axes, and only the part along the surface counts.
   Vec3 surface_velocity{0};
+  bool collides = true;
+  std::string assembly{};  ///< bodies that share one pass through each other, as a robot's links do
+  /// Above 1, it is cut into about so many Voronoi pieces, named NAME-0, NAME-1, ..., which are glued together.
+  int pieces = 1;
+  std::optional<double> strength{};  ///< of that glue, in pascals
 };
 
 /// Everything behind the plane is solid.
@@ -151,6 +159,7 @@ struct TowerDef {
   double variation = 0;
   Collider collider = Collider::shape;
   std::string group = "default";
+  std::optional<double> glue{};  ///< the strength in pascals of a glue between its blocks
 };
 
 /// A floor and four walls, named NAME-floor, NAME-x-low and so on. They are planes: nothing can be outside them.
@@ -276,6 +285,35 @@ struct EventDef {
   std::variant<Pull, Force, Remove, Torque, Servo> action{};
 };
 
+/// How a URDF file is read and placed.
+struct RobotDef {
+  std::string name{};  ///< its links are the bodies NAME/LINK, and likewise its joints; by default the file's own
+  std::filesystem::path file{};
+  bool fixed = true;  ///< whether its root is fixed to the world
+  Up up = Up::z;      ///< the axis of the file that is turned to point along y
+  Vec3 position{0};
+  Quat orientation{1, 0, 0, 0};
+  std::string material{};
+  /// Folders that are ROS packages, or hold them. Those around the file are searched after them.
+  std::vector<std::filesystem::path> packages{};
+  bool self_collision = false;
+  MotorMode motor = MotorMode::off;  ///< of each joint, with the file's effort and velocity as its limits
+  /// The joints that the lists below have a number for. By default those that move and mimic none, in the file's order.
+  std::vector<std::string> joints{};
+  std::vector<double> positions{};          ///< at the start; by default the nearest to zero within the limits
+  std::vector<double> max_forces{};         ///< instead of the file's efforts
+  std::vector<std::vector<double>> path{};  ///< rows of a time and the motors' targets
+  bool smooth = false;
+};
+
+/// What a URDF file comes to. It may be edited, and added to any number of worlds.
+struct Robot {
+  std::string name{};
+  std::vector<BodyDef> bodies{};
+  std::vector<JointDef> joints{};
+  std::vector<std::string> warnings{};  ///< what the file has that was left out, each with its line
+};
+
 struct Scene {
   WorldDef world{};
   std::vector<MaterialDef> materials{};
@@ -296,7 +334,13 @@ struct Scene {
   std::vector<SinkDef> sinks{};
   std::vector<Camera> cameras{};  ///< the simulation reads neither these nor the lights
   std::vector<LightDef> lights{};
+  std::vector<JointDef> joints{};
+  std::vector<GlueDef> glues{};
+  std::vector<Robot> robots{};
 };
+
+/// Throws InputError, naming the file and the line.
+[[nodiscard]] Robot load_robot(const RobotDef& robot);
 
 /// Reads and checks a TOML file or a shot file, or the built-in scene of that name if there is no such file.
 /// Each override is KEY=VALUE, as in "tower.0.levels=30". Throws InputError, naming the file, line and key.
@@ -310,8 +354,8 @@ struct Scene {
 /// The blocks that a world makes of a tower, level by level. `number` is the tower's place in the world, from 0.
 [[nodiscard]] std::vector<BodyDef> blocks_of(const TowerDef& tower, long long seed, int number);
 
-/// The same scene with its bins, tables, towers and fills written out as planes, bodies, pockets and grains, all of
-/// them named.
+/// The same scene with its bins, tables, towers, fills, robots, pieces and glue written out as planes, bodies, pockets,
+/// grains and joints, all of them named.
 [[nodiscard]] Scene expanded(const Scene& scene);
 
 [[nodiscard]] std::vector<std::string> built_in_scenes();

@@ -11,7 +11,7 @@
 
 namespace clatter {
 
-/// Seconds in one World::step.
+/// Seconds in one World::step at the default step rate.
 inline constexpr double step_seconds = 1.0 / 60;
 
 /// Names a body or a plane. Once that is removed, calls with the id throw InputError, even if its place is reused.
@@ -85,7 +85,7 @@ struct RayHit {
 
 /// Something that a run has found wrong with itself.
 struct Warning {
-  std::string kind;  ///< "overlap", "crossing", "energy", "thin_wall", "too_soft" or "emitter"
+  std::string kind;  ///< "overlap", "crossing", "energy", "thin_wall", "too_soft", "emitter" or "joint"
   double time = 0;
   std::vector<std::string> bodies;  ///< their names
   std::string message;              ///< all of that in a sentence, with the setting that helps
@@ -134,6 +134,7 @@ class World {
   ~World();
 
   void add(const MaterialDef& material);
+  /// For a body in pieces it returns the first.
   BodyId add(const BodyDef& body);
   BodyId add(const PlaneDef& plane);
   std::vector<BodyId> add(const TowerDef& tower);
@@ -142,7 +143,21 @@ class World {
   void add(const EventDef& event);
   void add(const EmitterDef& emitter);
   void add(const SinkDef& sink);
+  /// Returns its name.
+  std::string add(const JointDef& joint);
+  /// These two return the names of the joints that they have made.
+  std::vector<std::string> add(const GlueDef& glue);
+  std::vector<std::string> add(const Robot& robot);
+  /// Its joints go with it.
   void remove(BodyId body);
+  void remove_joint(const std::string& name);
+  void set_motor(const std::string& joint, const Motor& motor);
+  /// One for each joint, in the sense of its motor's mode. They hold until they are set again, and end a motor's path.
+  void set_joint_targets(std::span<const std::string> joints, std::span<const double> targets);
+  /// Moves what hangs on these hinges and sliders. With no velocities they are at rest. Targets stay as they are.
+  /// Their mechanism may have no closed loop.
+  void set_joint_states(std::span<const std::string> joints, std::span<const double> positions,
+                        std::span<const double> velocities = {});
 
   /// Gives the rigid body `state.id` that position, orientation and those velocities. It keeps its id and what acts on
   /// it, and its contacts start afresh. It may not be static, or have a path.
@@ -155,9 +170,10 @@ class World {
   /// Pulls the body from now on. While several pulls are in force, the latest holds.
   void drive(BodyId body, const Pull& pull);
   /// Applies a force from now on, at the point of the body that is now at `point`. Forces add up.
-  void push(BodyId body, const Vec3& force, const Vec3& point, double duration = step_seconds);
+  /// By default it lasts for one step, and so does a torque.
+  void push(BodyId body, const Vec3& force, const Vec3& point, std::optional<double> duration = {});
   /// Applies a torque from now on, in the world's axes. Torques add up.
-  void twist(BodyId body, const Vec3& torque, double duration = step_seconds);
+  void twist(BodyId body, const Vec3& torque, std::optional<double> duration = {});
   /// These two act from now on. While several are in force, the latest holds.
   void grip(BodyId body, const Grip& grip);
   void servo(BodyId body, const Servo& servo);
@@ -173,7 +189,8 @@ class World {
 
   [[nodiscard]] long long frame() const;  ///< steps taken
   [[nodiscard]] double time() const;
-  [[nodiscard]] int substeps() const;  ///< in the last step
+  [[nodiscard]] double step_time() const;  ///< seconds in one step
+  [[nodiscard]] int substeps() const;      ///< per 1/60 s, in the last step
   [[nodiscard]] Backend backend() const;
   [[nodiscard]] std::optional<int> device() const;  ///< CUDA's number for the GPU that it runs on, if it does
 
@@ -196,6 +213,11 @@ class World {
   [[nodiscard]] std::vector<BodyState> states() const;
   /// Of any body or plane.
   [[nodiscard]] BodyState state(BodyId body) const;
+  /// Of those that are whole, in the order that they were added.
+  [[nodiscard]] std::vector<std::string> joint_names() const;
+  [[nodiscard]] std::vector<JointState> joint_states(std::span<const std::string> joints) const;
+  /// Since the world was made, in order of time.
+  [[nodiscard]] std::vector<Break> breaks() const;
   [[nodiscard]] std::vector<GrainsDef> grains() const;
   /// Between rigid bodies, as of the end of the last step.
   [[nodiscard]] std::vector<Contact> contacts() const;

@@ -2,6 +2,7 @@
 // A body lives in the one cell that holds its centre, at the first level whose cells are as large as it is.
 #pragma once
 
+#include "kernels/broadphase/joined.hpp"
 #include "kernels/core/batched.hpp"
 #include "kernels/data/access.hpp"
 
@@ -100,18 +101,20 @@ CLATTER_KERNEL void place_in_grid(Access<Control, const Bodies, Grid, Sort> s, i
 CLATTER_KERNEL bool may_touch(Access<const Bodies> s, int a, int b) {
   const unsigned ignored = (s.model().bodies[a].group & s.model().bodies[b].ignores) |
                            (s.model().bodies[b].group & s.model().bodies[a].ignores);
-  return ignored == 0 && (s.dynamic(a) || s.dynamic(b));
+  const unsigned assembly = s.model().bodies[a].assembly;
+  return ignored == 0 && (assembly == 0 || assembly != s.model().bodies[b].assembly) && (s.dynamic(a) || s.dynamic(b));
 }
 
 /// Takes the bodies that one has found. It counts every pair, and stores those that fit.
 class PairReport {
  public:
-  CLATTER_KERNEL PairReport(Access<Control, const Bodies, Sort> s, int body)
+  CLATTER_KERNEL PairReport(Access<Control, const Bodies, const Joints, Sort> s, int body)
       : s_(s), body_(body), others_(Put{s, body, &within_limit_}) {}
 
   /// Returns false once there are more than the world may have.
   CLATTER_KERNEL bool add(int other) {
-    others_.add(other, may_touch(s_, body_, other));
+    const bool touches = may_touch(s_, body_, other);
+    others_.add(other, s_.model().joints.count > 0 && touches ? !are_joined(s_, body_, other) : touches);
     return within_limit_;
   }
   CLATTER_KERNEL void flush() { others_.flush(); }
@@ -130,7 +133,7 @@ class PairReport {
     }
   };
 
-  Access<const Bodies> s_;
+  Access<const Bodies, const Joints> s_;
   int body_;
   bool within_limit_ = true;
   Batched<int, Put> others_;
@@ -211,7 +214,7 @@ CLATTER_KERNEL void search_line(Access<const Grid, const Sort> s, int place, Pai
 }
 
 /// Bodies search in their sorted order, so that those of a cell find their neighbours in the cache.
-CLATTER_KERNEL void find_pairs(Access<Control, const Bodies, const Grid, Sort> s, int place) {
+CLATTER_KERNEL void find_pairs(Access<Control, const Bodies, const Joints, const Grid, Sort> s, int place) {
   const int body = low_of(s.sort().sorted[place]);
   if (!in_grid(s, body)) return;
   PairReport report(s, body);
@@ -238,7 +241,7 @@ CLATTER_KERNEL bool rebuilding(Team& team, Access<> s) {
 struct FindPairs {
   static constexpr const char* label = "grid";
   template <class Team>
-  CLATTER_KERNEL static void run(Team& team, Access<Control, const Bodies, Grid, Sort> s) {
+  CLATTER_KERNEL static void run(Team& team, Access<Control, const Bodies, const Joints, Grid, Sort> s) {
     if (!rebuilding(team, s)) return;
     team.for_each(s.model().bucket_count, [&](int bucket) { s.grid().buckets[bucket] = s.group().body_count; });
     for_bodies(team, s.group(), [&](int i) { list_resident(s, i); });

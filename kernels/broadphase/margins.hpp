@@ -35,7 +35,8 @@ CLATTER_KERNEL void set_motion_margin(Access<Control, const Bodies, Scratch, con
   const float motion_margin = shared + greater(margin_substeps * h * speed, greater(own, struck));
   scratch.motion_margin = motion_margin;
   scratch.neighbour_speed = bits_of(neighbour_speed);
-  if (atomic_load(s.control().rebuild) != 0) return;
+  if (model.ignores == all_groups) scratch.motion_margin = 0;
+  if (model.ignores == all_groups || atomic_load(s.control().rebuild) != 0) return;
   if (!contains(s.grid().bounds[index], bounds_of(s.bodies()[index], model, motion_margin)))
     atomic_store(s.control().rebuild, 1);
 }

@@ -8,6 +8,8 @@
 
 namespace clatter::kernels {
 
+/// The usual frame, and the longest. Whatever a world's step rate, substeps are counted per this time, the solver looks
+/// this far ahead, and "frames" below are of this length.
 inline constexpr int frame_rate = 60;
 inline constexpr float frame_time = 1.0F / frame_rate;
 
@@ -473,6 +475,62 @@ inline constexpr float polar_step_divisor = 100.0F;  // per squared spacing; tri
 inline constexpr float most_polar_step = 0.5F;  // tangent of half the angle; trial
 /// Keeps the solve for a cluster's net torque finite when its grains lie in a line.
 inline constexpr float least_cluster_inertia = 1e-4F;  // squared spacings; trial
+
+// --- Joints ---
+
+/// A joint that rounding or an edit has opened closes over this time. A shorter one would turn rounding into forces.
+inline constexpr double joint_closing_time = 0.004;  // s; trial
+/// It closes no faster than this, so that it throws nothing.
+inline constexpr double joint_closing_speed = 0.25;  // m/s; trial
+/// Likewise for its angles.
+inline constexpr double joint_closing_spin = 2.5;  // rad/s; trial
+/// A position motor closes the last of its way over this time. It is just over a frame, so that targets which come once
+/// a frame give a steady motion.
+inline constexpr double motor_response_time = 0.02;  // s; trial
+/// A position motor this near its target lets its bodies sleep.
+inline constexpr double motor_rest_error = 1e-6;  // m or rad; trial
+/// A joint breaks by its load averaged over this time. A blow's force would otherwise depend on the length of a
+/// substep.
+inline constexpr double breaking_time = 0.001;  // s; trial
+/// A bond rings with a period of about eight substeps, which this many bring down to breaking_time.
+inline constexpr float breakable_bond_substeps = 128.0F;  // substeps; derived
+/// A bond has the stiffness of this many points of contact, as a face has.
+inline constexpr float bond_points = 4.0F;  // points; trial
+/// Its stiffness against turning over that against stretching, which adds this much to a body's mobility.
+inline constexpr float bond_turning_share = 2.0F;  // least squared radii of gyration; trial
+/// A mechanism is solved again while the turn of a substep times the change that the last solve made is above this.
+inline constexpr double settled_joint_turn = 1e-5;  // rad^2; trial
+inline constexpr int most_joint_solves = 4;         // solves; trial
+/// For this many passes all limits, motors and frictions may take hold or let go at once. Then it is one at a time,
+/// which does not go round in a circle.
+inline constexpr int free_joint_passes = 6;   // passes; trial
+inline constexpr int most_joint_passes = 48;  // passes; trial
+/// A rate or an impulse may be this far beyond its bound, or rounding would have a row take hold and let go for ever.
+inline constexpr double joint_rate_rounding = 1e-9;  // m/s or rad/s; trial
+/// A row of a loop that can move this little, against its bodies if they were free, repeats other rows.
+inline constexpr double redundant_row_share = 1e-10;  // ratio; trial
+/// Such a row contradicts them if it is this far from its rate.
+inline constexpr double conflicting_rate = 1e-4;  // m/s or rad/s; trial
+/// A row takes part in that conflict if it bears this much of it.
+inline constexpr double conflict_share = 1e-4;  // of the largest impulse; trial
+/// A hand on a link is a dashpot that would stop this many of its mechanism in a substep. A rigid one could not be
+/// solved for where it asks for what the joints forbid.
+inline constexpr double hand_masses = 1000.0;  // masses; trial
+/// For the same reason it has a limit, even if none is given.
+inline constexpr double most_hand_acceleration = 1000.0;  // m/s^2; trial
+/// A ball joint's friction about each axis is at least this, so that its direction can change.
+inline constexpr double least_ball_friction = 0.05;  // of the whole; trial
+/// Below this swing a ball joint has no direction of swing.
+inline constexpr double least_swing = 1e-6;  // sine; trial
+/// Tension makes a chain of light links vibrate sideways. Leapfrog is stable up to 2 radians of that in a substep, and
+/// the rest is room for the estimate, which is too low.
+inline constexpr double taut_turn = 1.0;  // rad; trial
+/// Of the power method, for that frequency.
+inline constexpr int taut_iterations = 4;  // iterations; trial
+/// What a link gives to an impact in a direction that its joints forbid. Floats could not solve for much less.
+inline constexpr float least_linked_give = 1e-3F;  // of all that it gives; trial
+/// A joint that is open by more than this gives a warning.
+inline constexpr double alarming_joint_share = 0.05;  // sizes or rad; trial
 
 // --- Step groups ---
 

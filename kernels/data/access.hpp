@@ -47,6 +47,8 @@ class Access {
   CLATTER_KERNEL Seen<Solver>& solver() const { return part(state_->solver); }
   CLATTER_KERNEL Seen<Impacts>& impacts() const { return part(state_->impacts); }
   CLATTER_KERNEL Seen<Grains>& grains() const { return part(state_->grains); }
+  CLATTER_KERNEL Seen<Joints>& joints() const { return part(state_->joints); }
+  CLATTER_KERNEL Seen<Linkages>& linkages() const { return part(state_->linkages); }
   CLATTER_KERNEL Seen<Output>& output() const { return part(state_->output); }
 
   // The part Pairs, by which side is current.

@@ -28,9 +28,13 @@ struct BodyModel {
   float linear_damping = 0, angular_damping = 0;
   unsigned colour = 0;              // as Instance has it
   unsigned group = 1, ignores = 0;  // collision groups: one bit, and a set of them
+  unsigned assembly = 0;            // bodies that share one pass through each other, unless it is zero
   int may_probe = 0;                // 0 in a world that uses patches alone
   vec3 belt{0};                     // the velocity of its surface against itself
 };
+
+/// As BodyModel::ignores, for a body that touches nothing.
+inline constexpr unsigned all_groups = ~0U;
 
 /// A soft body is its grains. Its record only sums them up.
 enum class BodyMode : int { awake, asleep, fixed, removed, soft };
@@ -124,6 +128,7 @@ struct BodyScratch {
   float near_support;          // of the nearest of them alone
   float nearest_support;       // the least depth that counts as near
   float load, strain, burden;  // the next estimates of those in Body
+  float hung_load;             // the weight that its joints put on it (N)
   float hinge_leverage;        // see solver/hinges.hpp
   int is_new;                  // 1 when it has been placed, and has not been through a frame
   int in_heap;                 // 1 when it lies misaligned on another moving body, and one of the two has tumbled

@@ -8,7 +8,7 @@
 
 namespace clatter::kernels {
 
-/// The choice of substeps per frame.
+/// The choice of substeps per frame_time.
 struct SubstepControl {
   int substeps;
   int calm_frames;              // frames in a row for which fewer substeps would have done
@@ -97,7 +97,8 @@ struct Control {
   Key driven_sag;    // see solver/driven_loads.hpp
   Key next_action;   // bits of the time at which an action next starts or ends
   int sort_count, scan_count;
-  int stale_pairs, unused;                                                       // the length of Contacts::stale
+  int stale_pairs;     // the length of Contacts::stale
+  int frame_substeps;  // in this frame, once Pack has chosen them
   unsigned top_speed, required_substeps, required_for_depth, required_for_load;  // bits of maxima over the bodies
   unsigned carrier_speed, driving_force;  // likewise: of kinematic bodies, and of those that actions press
   int wake_requested;                     // 1 when some island is to be woken
@@ -107,10 +108,11 @@ struct Control {
   int propped;                            // how many of the others bear on a point or an edge
   int lively;                             // 1 when some body is fast enough for the substeps to come down at once
   SubstepParams params;
-  int margin_exceeded;  // 1 when a body has used up its margin
-  int queued[2];        // lengths of the two impact queues
-  int pocketed;         // 1 when a pocket has taken a body in this frame
-  int logged;           // impacts in this frame; above the capacity when the log is too short
+  int margin_exceeded;      // 1 when a body has used up its margin
+  int queued[2];            // lengths of the two impact queues
+  int pocketed;             // 1 when a pocket has taken a body in this frame
+  int logged;               // impacts in this frame; above the capacity when the log is too short
+  int joints_lost, unused;  // 1 when a joint has broken or gone in this frame
   PoolControl particles, probes;
   ProbeQueues probe_queues;
   GrainControl grains;
@@ -125,9 +127,10 @@ CLATTER_KERNEL void note_work(Control& control, bool soft_bodies) {
 }
 
 /// The substep loop is built apart for each of these, so that a plain world does not pay in registers for the others.
-enum class Loop : int { plain, with_particles, with_grains, general };
+enum class Loop : int { plain, with_particles, with_grains, general, with_joints };
 
-constexpr bool has_particles(Loop loop) { return loop == Loop::with_particles || loop == Loop::general; }
+constexpr bool has_particles(Loop loop) { return loop != Loop::plain && loop != Loop::with_grains; }
+constexpr bool has_joints(Loop loop) { return loop == Loop::with_joints || loop == Loop::general; }
 constexpr bool has_grains(Loop loop) { return loop == Loop::with_grains || loop == Loop::general; }
 
 }  // namespace clatter::kernels

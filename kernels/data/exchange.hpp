@@ -3,11 +3,27 @@
 
 #include "kernels/data/actions.hpp"
 #include "kernels/data/contacts.hpp"
+#include "kernels/data/mechanisms.hpp"
 #include "kernels/data/output.hpp"
 
 namespace clatter::kernels {
 
-enum class Transfer : int { forces, servos, states, masses, frictions, restart, read_states, read_loads };
+enum class Transfer : int {
+  forces,
+  servos,
+  joint_targets,
+  joint_states,
+  states,
+  masses,
+  frictions,
+  restart,
+  read_states,
+  read_loads,
+  read_joints
+};
+
+/// Position, velocity, effort, force, torque, and whether it is lost.
+inline constexpr int joint_columns = 10;
 
 /// The arrays of one world.
 struct ExchangedWorld {
@@ -18,6 +34,10 @@ struct ExchangedWorld {
   ContactMaterial* materials;
   const Body* starts;
   Span* spans;
+  JointTables joints;
+  JointRecord* joint_records;
+  const JointRecord* joint_starts;
+  float step_time;
   int body_count;
   int row;  // its place along the array's first axis
 };

@@ -46,6 +46,8 @@ struct ImpactSlot {
   vec3 backing_velocity;
   int backer;      // the static or kinematic body that takes the load in the end
   int is_propped;  // 1 while it stands in for that one
+  // Of a link, and otherwise zero. A mechanism takes one impact at a time, so its links share the priority of one.
+  int leader, mechanism, link;
 };
 
 /// The impulse on a body that does not yield, and its moment about that body's centre. Many threads add to it at once.

@@ -6,6 +6,7 @@
 #include "kernels/data/bodies.hpp"
 #include "kernels/data/contacts.hpp"
 #include "kernels/data/grains.hpp"
+#include "kernels/data/mechanisms.hpp"
 #include "kernels/data/particles.hpp"
 #include "kernels/data/probes.hpp"
 #include "kernels/data/shapes.hpp"
@@ -52,6 +53,7 @@ struct Model {
   float heaviest;            // the mass of the heaviest body that moves, or 1
   float least_middle_depth;  // of any body that moves
   float tolerance;           // how far a structure may sink, in sizes
+  int step_rate;             // frames a second
   int fixed_substeps;        // zero to choose them
   int least_substeps;        // that the grains need
   int sleep;
@@ -83,10 +85,24 @@ struct Model {
   ParticleModel particles;
   ProbeModel probes;
   GrainModel grains;
+  JointTables joints;
 };
 
 CLATTER_KERNEL bool has_actions(const Model& model) {
   return model.action_count > 0 || model.commands.start != nullptr;
+}
+
+CLATTER_KERNEL float step_time_of(const Model& model) { return 1.0F / static_cast<float>(model.step_rate); }
+
+/// How many beats have begun before that frame. A beat lasts frame_time, and begins with the first frame that may.
+CLATTER_KERNEL long long beats_before(long long frame, int step_rate) {
+  return frame == 0 ? 0 : (frame - 1) * frame_rate / step_rate + 1;
+}
+
+/// Whether a beat begins with the frame. What waits for some time counts those, and so does not depend on the step
+/// rate.
+CLATTER_KERNEL bool is_beat(long long frame, int step_rate) {
+  return step_rate == frame_rate || beats_before(frame + 1, step_rate) > beats_before(frame, step_rate);
 }
 
 }  // namespace clatter::kernels

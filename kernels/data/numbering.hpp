@@ -97,7 +97,16 @@ CLATTER_KERNEL float grain_load_of(Access<const Scratch> s, int body) {
 
 /// The time at which the current collision step begins, in frames.
 CLATTER_KERNEL double now_of(Access<> s) {
-  return s.group().frame + static_cast<double>(s.control().substep) / s.control().substep_control.substeps;
+  return s.group().frame + static_cast<double>(s.control().substep) / greater(s.control().frame_substeps, 1);
+}
+
+CLATTER_KERNEL bool on_beat(Access<> s) {
+  return is_beat(static_cast<long long>(s.group().frame), s.model().step_rate);
+}
+
+/// The substeps of this frame, counted per frame_time as the rules are.
+CLATTER_KERNEL float substeps_per_beat(Access<> s) {
+  return static_cast<float>(s.control().frame_substeps) * (static_cast<float>(s.model().step_rate) / frame_rate);
 }
 
 }  // namespace clatter::kernels

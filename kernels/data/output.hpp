@@ -27,10 +27,11 @@ CLATTER_KERNEL Sample sample_of(const Body& body, const BodyModel& model) {
           .mode = body.mode};
 }
 
-/// Of a body that has not moved in this frame, at that share of it. A sleeper's contacts carry its weight.
-CLATTER_KERNEL Sample resting_sample(const Body& body, const BodyModel& model, const vec3& gravity, double share) {
+/// Of a body that has not moved in this frame, at that share of it. A sleeper's contacts carry its weight, which
+/// would give it the velocity `fall` in a frame.
+CLATTER_KERNEL Sample resting_sample(const Body& body, const BodyModel& model, const vec3& fall, double share) {
   Sample sample = sample_of(body, model);
-  if (body.mode == BodyMode::asleep) sample.impulse = gravity * -frame_time;
+  if (body.mode == BodyMode::asleep) sample.impulse = -fall;
   sample.impulse *= static_cast<float>(share);
   sample.angular_impulse = vec3(0);
   return sample;

@@ -141,6 +141,20 @@ struct Grains {
   Array<ClusterPull> pulls;     // by member, and then by cluster
 };
 
+/// Persistent. Written by BeginCollisionStep, Pack and Substeps.
+struct Joints : Array<JointRecord> {};
+
+/// What the substep loop works on for joints. Pack and Substeps write it afresh.
+struct Linkages {
+  Array<MechanismState> mechanisms;
+  Array<LinkState> links;
+  Array<CouplingState> couplings;
+  Array<JointRow> rows;
+  Array<double> entries;
+  Array<BondState> bonds;     // by joint
+  Array<BondedState> bonded;  // beside JointTables::joined
+};
+
 /// What users ask for. No stage of a step acts on it.
 struct Output {
   int sample_count;
@@ -169,6 +183,8 @@ struct State {
   Solver solver;
   Impacts impacts;
   Grains grains;
+  Joints joints;
+  Linkages linkages;
   Output output;
   /// For Frame: 0 to run it whole. Otherwise it runs just this stage of one collision step, counted from 1.
   int only_stage;

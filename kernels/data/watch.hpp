@@ -16,7 +16,7 @@ struct Alarm {
 
 /// Energies are in joules per kilogram of the heaviest body or grain.
 struct Watch {
-  Alarm overlap, crossing, energy;
+  Alarm overlap, crossing, energy, joint;
   Key total, kinetic, allowance;  // of this frame, in fixed point
   Key baseline;                   // the total when work was last done on the world
   Key most_kinetic;               // since then

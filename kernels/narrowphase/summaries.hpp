@@ -184,7 +184,7 @@ CLATTER_KERNEL void allow_for_probes(Access<const Bodies> s, const Pair& pair, c
   summary.aligned_peak_slops = still ? aligned_probe_slops : summary.peak_slops;
   if (still) summary.aligned_slops = aligned_probe_slops;
   // With nothing but weight to press them, a far greater force is locked into a wedge. No stiffness would get it out.
-  if (!has_actions(s.model()) && s.model().track_count == 0)
+  if (!has_actions(s.model()) && s.model().track_count + s.model().joints.count == 0)
     summary.pressed_share = scale_within(easing_force_of(s, pair) / 4, square(list.load));
 }
 

@@ -68,8 +68,9 @@ struct WriteStates {
   template <class Team>
   CLATTER_KERNEL static void run(Team& team, Access<const Bodies, const Output> s) {
     team.for_each(s.output().drawing.count, [&](int body) {
-      static_cast<StateRow*>(s.output().drawing.target)[body] = state_row_of(
-          s.bodies()[body], s.model().bodies[body], s.output().drawing.offsets[body], s.output().drawing.origin);
+      static_cast<StateRow*>(s.output().drawing.target)[body] =
+          state_row_of(s.bodies()[body], s.model().bodies[body], s.output().drawing.offsets[body],
+                       s.output().drawing.origin, step_time_of(s.model()));
     });
   }
 };

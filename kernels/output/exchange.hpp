@@ -5,16 +5,17 @@
 
 #include "clatter/drawing.hpp"
 #include "kernels/data/access.hpp"
+#include "kernels/joints/placing.hpp"
 
 namespace clatter::kernels {
 
 CLATTER_KERNEL StateRow state_row_of(const Body& body, const BodyModel& model, const Offset& offset,
-                                     const dvec3& origin) {
+                                     const dvec3& origin, float step_time) {
   if (body.mode == BodyMode::removed) return {};
   const Sample now = sample_of(body, model);
   const dquat q = now.orientation * glm::conjugate(offset.axes);
   return {now.position - origin - rotate(q, offset.centre), vec4(q.w, q.x, q.y, q.z), now.velocity,
-          now.angular_velocity, contact_load(now, model, frame_time)[0]};
+          now.angular_velocity, contact_load(now, model, step_time)[0]};
 }
 
 /// One body's or material's part of the array.
@@ -30,7 +31,7 @@ class ExchangedRow {
   CLATTER_KERNEL bool is_in_range() const {
     if (index_ == no_index || exchange_.transfer > Transfer::states) return true;  // the host has seen those
     const bool state = exchange_.transfer == Transfer::states;
-    const bool speeds = state || exchange_.transfer == Transfer::servos;
+    const bool speeds = state || exchange_.transfer == Transfer::servos || exchange_.transfer == Transfer::joint_states;
     bool good = !state || glm::dot(orientation(), orientation()) > negligible_square;
     for (int k = 0; k < lesser(exchange_.given.columns, state_columns); ++k) {
       const double most = speeds ? most_given_speed : unlimited;
@@ -47,6 +48,14 @@ class ExchangedRow {
     } else if (exchange_.transfer == Transfer::servos) {
       Command& command = world_.commands[index_];
       command = {command.force, command.torque, vector(0), vector(3), exchange_.max_force, exchange_.max_torque};
+    } else if (exchange_.transfer == Transfer::joint_targets) {
+      JointRecord& record = world_.joint_records[index_];
+      record.edited = greater(record.edited, static_cast<int>(record.target != number(0) || record.follows_path != 0));
+      record.target = number(0);
+      record.follows_path = 0;
+    } else if (exchange_.transfer == Transfer::joint_states) {
+      place_joint({world_.joints, world_.joint_records, world_.bodies, world_.models}, index_, number(0),
+                  exchange_.given.columns > 1 ? number(1) : 0);
     } else if (exchange_.transfer == Transfer::states) {
       place_body();
     } else if (exchange_.transfer == Transfer::masses) {
@@ -60,15 +69,18 @@ class ExchangedRow {
 
   CLATTER_KERNEL void read() const {
     const bool states = exchange_.transfer == Transfer::read_states;
-    const int columns = states ? static_cast<int>(sizeof(StateRow) / sizeof(float)) : 6;
+    const bool joints = exchange_.transfer == Transfer::read_joints;
+    const int columns = states ? static_cast<int>(sizeof(StateRow) / sizeof(float)) : select(joints, joint_columns, 6);
     float* const row = exchange_.taken + (static_cast<long long>(world_.row) * exchange_.width + place_) * columns;
     if (index_ == no_index) {
       for (int k = 0; k < columns; ++k) row[k] = std::numeric_limits<float>::quiet_NaN();
+    } else if (joints) {
+      read_joint_row(row);
     } else if (states) {
-      *reinterpret_cast<StateRow*>(row) =
-          state_row_of(world_.bodies[index_], world_.models[index_], world_.offsets[index_], dvec3(0));
+      *reinterpret_cast<StateRow*>(row) = state_row_of(world_.bodies[index_], world_.models[index_],
+                                                       world_.offsets[index_], dvec3(0), world_.step_time);
     } else {
-      const std::array<dvec3, 2> load = contact_load(world_.bodies[index_], world_.models[index_], frame_time);
+      const std::array<dvec3, 2> load = contact_load(world_.bodies[index_], world_.models[index_], world_.step_time);
       reinterpret_cast<vec3*>(row)[0] = load[0];
       reinterpret_cast<vec3*>(row)[1] = load[1];
     }
@@ -81,6 +93,18 @@ class ExchangedRow {
 
   CLATTER_KERNEL dvec3 vector(int first) const { return {number(first), number(first + 1), number(first + 2)}; }
   CLATTER_KERNEL dquat orientation() const { return {number(3), vector(4)}; }
+
+  CLATTER_KERNEL void read_joint_row(float* row) const {
+    const JointRecord& record = world_.joint_records[index_];
+    JointReading now{.position = record.position, .velocity = 0, .anchors = {}, .axis = {}};
+    if (record.status == JointStatus::whole)
+      read_joint(world_.joints.joints[index_], world_.bodies, world_.models, record.position, now);
+    const JointMeans means(record);
+    reinterpret_cast<vec3*>(row)[0] = vec3(now.position, now.velocity, means.effort);
+    reinterpret_cast<vec3*>(row)[1] = means.force;
+    reinterpret_cast<vec3*>(row)[2] = means.torque;
+    row[joint_columns - 1] = static_cast<float>(record.status != JointStatus::whole);
+  }
 
   CLATTER_KERNEL void retune(int body) const {
     world_.bodies[body].edited = greater<int>(world_.bodies[body].edited, retuned);
@@ -137,10 +161,17 @@ struct ExchangeRows {
       if (!ExchangedRow(exchange, i).is_in_range()) atomic_min(exchange.fault, i);
     });
     if (team.read(exchange.fault) != no_index) return;
-    team.for_each(count, [&](int i) { ExchangedRow(exchange, i).write(); });
+    // A joint moves the bodies of others, so one thread takes all those of a world.
+    const int run = exchange.transfer == Transfer::joint_states ? greater(exchange.width, 1) : 1;
+    team.for_each(count / run, [&](int i) {
+      for (int k = 0; k < run; ++k) ExchangedRow(exchange, i * run + k).write();
+    });
     if (exchange.transfer != Transfer::frictions && exchange.transfer != Transfer::restart) return;
     team.for_each(exchange.world_count, [&](int number) {
       for (int body = 0; body < exchange.worlds[number].body_count; ++body) visit_whole(exchange, number, body);
+      const ExchangedWorld& world = exchange.worlds[number];
+      for (int k = 0; exchange.transfer == Transfer::restart && k < world.joints.count; ++k)
+        world.joint_records[k] = world.joint_starts[k];
     });
   }
 };

@@ -81,12 +81,12 @@ CLATTER_KERNEL bool is_beside(Access<const Bodies> s, int body, int other, const
 }
 
 /// The bodies that it touches before and behind along the axis.
-struct Joints {
+struct Abutments {
   int others[2] = {no_index, no_index};
   bool branches = false;  // there are more than two
 
-  CLATTER_KERNEL Joints(Access<const Bodies, const Scratch, const Grid, const Scan, const Contacts> s, int body,
-                        const vec3& axis) {
+  CLATTER_KERNEL Abutments(Access<const Bodies, const Scratch, const Grid, const Scan, const Contacts> s, int body,
+                           const vec3& axis) {
     for_contacts_of(s, body, [&](int /*number*/, const ContactSummary& contact, bool second) {
       const int other = second ? contact.first : contact.second;
       if (magnitude(glm::dot(contact.normal, axis)) < 0.5F || other == others[0] || other == others[1]) return;
@@ -101,9 +101,9 @@ struct Joints {
 /// Whether the thrust has one way through it and its neighbours. Where it has several, one joint cannot tilt alone.
 CLATTER_KERNEL bool is_link(Access<const Bodies, const Scratch, const Grid, const Scan, const Contacts> s, int body,
                             const vec3& axis) {
-  const Joints joints(s, body, axis);
+  const Abutments joints(s, body, axis);
   const auto branches = [&](int other) {
-    return other != no_index && s.awake_dynamic(other) && Joints(s, other, axis).branches;
+    return other != no_index && s.awake_dynamic(other) && Abutments(s, other, axis).branches;
   };
   return !joints.branches && !branches(joints.others[0]) && !branches(joints.others[1]);
 }

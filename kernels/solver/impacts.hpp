@@ -29,10 +29,12 @@ CLATTER_KERNEL Key priority_of(float share_of_substep, float speed, int contact)
                   static_cast<unsigned>(no_index - contact));
 }
 
+/// For a link it gives the leader of its mechanism.
 template <class Visit>
 CLATTER_KERNEL void for_dynamic_bodies_of(Access<const Solver, const Impacts> s, int contact, Visit visit) {
   for (const int solver_body : s.impacts().meetings[contact].solver_body) {
-    if (recoils(s, solver_body)) visit(solver_body);
+    const int leader = s.impacts().slots[solver_body].leader;
+    if (recoils(s, solver_body)) visit(leader != 0 ? leader : solver_body);
   }
 }
 
@@ -107,6 +109,16 @@ CLATTER_KERNEL void propose_impact(Access<Pairs, const Contacts, Solver, Impacts
   if (approach.speed > 0) bid(s, params, contact, approach);
 }
 
+CLATTER_KERNEL bool is_on_link(Access<const Impacts> s, int contact) {
+  const Meeting& meeting = s.impacts().meetings[contact];
+  return s.impacts().slots[meeting.solver_body[0]].leader + s.impacts().slots[meeting.solver_body[1]].leader != 0;
+}
+
+/// What stands in for LinkedImpacts in a world with no joints.
+struct FreeImpacts {
+  static constexpr bool has_links = false;
+};
+
 /// Adds to the winner's list the impacts of its two bodies that happen at the same time. A third body comes with its
 /// own earliest impact, so no other thread can have it.
 CLATTER_KERNEL void join_simultaneous(Access<const Contacts, const Solver, Impacts> s, int winner) {
@@ -126,7 +138,7 @@ CLATTER_KERNEL void join_simultaneous(Access<const Contacts, const Solver, Impac
     if ((found[contact].time - found[winner].time) * found[contact].speed >
         simultaneous_slops * slop_share * size_of(s, s.contacts().summaries[contact]))
       return;
-    bool free = true;
+    bool free = !is_on_link(s, contact);
     for (int i = winner; i != no_index; i = found[i].next) free = free && i != contact;
     for_dynamic_bodies_of(s, contact, [&](int solver_body) {
       free = free && (s.impacts().slots[solver_body].priority == found[contact].priority || joined(solver_body));
@@ -141,7 +153,8 @@ CLATTER_KERNEL void join_simultaneous(Access<const Contacts, const Solver, Impac
 
 /// An impact that has the highest priority on both its bodies is resolved, and queues all their contacts for the next
 /// round. Any other queues itself again.
-CLATTER_KERNEL void resolve_if_first(Access<Control, const Bodies, Contacts, Solver, Impacts> s,
+template <class Links>
+CLATTER_KERNEL void resolve_if_first(Access<Control, const Bodies, Contacts, Solver, Impacts> s, const Links& links,
                                      const SubstepParams& params, int substep, int round, int contact) {
   if (s.impacts().meetings[contact].striking == 0) return;
   const int next_queue = 1 - round % 2;
@@ -153,22 +166,37 @@ CLATTER_KERNEL void resolve_if_first(Access<Control, const Bodies, Contacts, Sol
     queue_impact(s, next_queue, contact);
     return;
   }
-  join_simultaneous(s, contact);
-  resolve_together(s, params, substep, contact, round >= impact_rounds);
+  const bool linked = Links::has_links && is_on_link(s, contact);
+  if (!linked) {
+    join_simultaneous(s, contact);
+    resolve_together(s, params, substep, contact, round >= impact_rounds);
+  }
+  if constexpr (Links::has_links) {
+    if (linked) links.resolve(params, substep, contact);
+  }
   auto queue = batched<int>([&](const int* contacts, int count) {
     const int first = atomic_add(s.control().queued[next_queue], count);
     for (int i = 0; i < count; ++i) s.impacts().queues[next_queue][first + i] = contacts[i];
   });
-  const auto queue_all = [&](int solver_body) {
+  const auto queue_own = [&](int solver_body) {
     for_contacts_on(s, solver_body, [&](int other) { queue.add(other, mark_queued(s, other)); });
+  };
+  const auto queue_all = [&](int solver_body) {
+    if constexpr (Links::has_links) {
+      if (s.impacts().slots[solver_body].leader != 0) {
+        links.for_links(solver_body, queue_own);
+        return;
+      }
+    }
+    queue_own(solver_body);
   };
   for (int i = contact; i != no_index; i = s.impacts().found[i].next) for_dynamic_bodies_of(s, i, queue_all);
   queue.flush();
 }
 
-template <Loop kind, class Team>
+template <Loop kind, class Team, class Links = FreeImpacts>
 CLATTER_KERNEL void resolve_impacts(Team& team, Access<Control, const Bodies, Pairs, Contacts, Solver, Impacts> s,
-                                    const SubstepParams& params, int substep) {
+                                    const SubstepParams& params, int substep, const Links& links = {}) {
   constexpr int rounds = impact_rounds + backed_rounds;
   for (int round = 0; round <= rounds; ++round) {
     const int queue = round % 2;
@@ -185,7 +213,8 @@ CLATTER_KERNEL void resolve_impacts(Team& team, Access<Control, const Bodies, Pa
     }
     if (!team.narrow_for(count)) break;
     if (round < rounds) {
-      team.for_each(count, Cost::heavy, [&](int i) { resolve_if_first(s, params, substep, round, contacts[i]); });
+      team.for_each(count, Cost::heavy,
+                    [&](int i) { resolve_if_first(s, links, params, substep, round, contacts[i]); });
     }
     team.for_each(count, [&](int i) {
       if (i == 0) s.control().queued[queue] = 0;

@@ -62,6 +62,14 @@ CLATTER_KERNEL unsigned held_of(ImpulseData s, const ImpactBody& side) {
   return side.dynamic ? s.impacts().slots[side.index].held : 0;
 }
 
+/// Its mechanism then answers and moves it; see joints/blows.hpp.
+CLATTER_KERNEL bool is_link(ImpulseData s, const ImpactBody& side) { return s.impacts().slots[side.index].leader != 0; }
+
+/// Newton's law with friction can add energy (Kane 1984). Then only as much of the impulses acts as adds none.
+CLATTER_KERNEL float lossless_share(float work, float cost) {
+  return cost > greater(work, 0.0F) ? greater(work, 0.0F) / cost : 1.0F;
+}
+
 /// Whether a blow along `direction` presses the body against something fixed that it has struck in this substep.
 CLATTER_KERNEL bool is_backed(ImpulseData s, const ImpactBody& side, int substep, const vec3& direction) {
   if (!side.dynamic) return false;
@@ -119,7 +127,10 @@ CLATTER_CALLED void prepare_impact(ImpulseData s, const SubstepParams& params, i
 CLATTER_CALLED void find_response(ImpulseData s, int contact) {
   Impact& impact = s.impacts().found[contact];
   const auto [own, field] = ImpactSides(s, contact);
-  impact.response = (own.response(held_of(s, own)) + field.response(held_of(s, field))) * impact.mass;
+  const auto of_side = [&](const ImpactBody& side) {
+    return is_link(s, side) ? mat3(0) : side.response(held_of(s, side));
+  };
+  impact.response = (of_side(own) + of_side(field)) * impact.mass;
 }
 
 /// What all the impulses so far have added to the impact's velocity.
@@ -197,10 +208,13 @@ CLATTER_CALLED void apply_impact(ImpulseData s, const SubstepParams& params, int
   };
   back(own, field, field_body, -impact.normal);
   back(field, own, owner, impact.normal);
-  own.receive(impulse, held_of(s, own), time);
-  field.receive(-impulse, held_of(s, field), time);
-  own.store(s, substep, time);
-  field.store(s, substep, time);
+  const auto strike = [&](ImpactBody& side, const vec3& blow) {
+    if (is_link(s, side)) return;
+    side.receive(blow, held_of(s, side), time);
+    side.store(s, substep, time);
+  };
+  strike(own, impulse);
+  strike(field, -impulse);
 }
 
 /// A body knocked far beyond its margin has no contacts out there yet. So for the rest of the substep both stay where
@@ -209,7 +223,7 @@ CLATTER_CALLED void wait_if_overshot(ImpulseData s, const SubstepParams& params,
   auto [own, field] = ImpactSides(s, contact);
   if (!own.overshoots(params.h) && !field.overshoots(params.h)) return;
   const auto wait = [&](ImpactBody& side, const ImpactBody& other) {
-    if (!side.dynamic) return;
+    if (!side.dynamic || is_link(s, side)) return;
     side.rewind(side.body.velocity - (other.dynamic ? vec3(0) : other.point_velocity()),
                 side.angular_velocity(side.body.angular_momentum), params.h - s.impacts().slots[side.index].time);
     side.store(s, substep, params.h);
@@ -234,7 +248,6 @@ CLATTER_KERNEL void resolve_together(ImpulseData s, const SubstepParams& params,
     if (alone || change <= joint_impact_tolerance * found[first].speed) break;
   }
 
-  // Newton's law with friction can add energy (Kane 1984). Then only as much of the impulses acts as adds none.
   float work = 0;
   float cost = 0;
   for (int i = first; i != no_index; i = found[i].next) {
@@ -242,7 +255,7 @@ CLATTER_KERNEL void resolve_together(ImpulseData s, const SubstepParams& params,
     work -= 2 * glm::dot(impulse, found[i].velocity);
     cost += glm::dot(impulse, alone ? found[i].response * impulse : change_at(s, i));
   }
-  const float share = cost > greater(work, 0.0F) ? greater(work, 0.0F) / cost : 1.0F;
+  const float share = lossless_share(work, cost);
   for (int i = first; i != no_index; i = found[i].next) apply_impact(s, params, substep, i, share, found[first].time);
   for (int i = first; i != no_index; i = found[i].next) wait_if_overshot(s, params, substep, i);
 }

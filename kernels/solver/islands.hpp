@@ -79,8 +79,10 @@ CLATTER_KERNEL void fall_asleep(Access<Bodies, Scratch> s, int index) {
   body.velocity_time_offset = 0;
 }
 
-template <class Team>
-CLATTER_KERNEL void put_islands_to_sleep(Team& team, Access<Control, Bodies, Scratch, const Contacts> s) {
+/// join_more(team) joins the islands that touch in other ways.
+template <class Team, class JoinMore>
+CLATTER_KERNEL void put_islands_to_sleep(Team& team, Access<Control, Bodies, Scratch, const Contacts> s,
+                                         const JoinMore& join_more) {
   const auto for_awake = [&](auto visit) {
     for_bodies(team, s.group(), [&](int body) {
       if (s.awake(body)) visit(body);
@@ -95,6 +97,7 @@ CLATTER_KERNEL void put_islands_to_sleep(Team& team, Access<Control, Bodies, Scr
   for_contacts([&](const ContactSummary& contact) {
     if (s.awake(contact.first) && s.awake(contact.second)) join(s, contact.first, contact.second);
   });
+  join_more(team);
   for_contacts([&](const ContactSummary& contact) { ground(s, contact); });
   for_awake([&](int body) {
     if (s.bodies()[body].quiet_frames < quiet_frames_to_sleep)

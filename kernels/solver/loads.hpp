@@ -136,7 +136,7 @@ CLATTER_KERNEL float hinge_factor_of(Access<const Scratch> s, int body, float lo
 
 /// Passes loads one body further down. It starts from last frame's, so a standing stack needs one pass.
 CLATTER_KERNEL void pass_load_down(Access<const Bodies, Scratch, const Grid, const Scan, const Contacts> s, int body) {
-  float load = s.model().bodies[body].mass * norm(s.model().gravity);
+  float load = s.model().bodies[body].mass * norm(s.model().gravity) + s.scratch()[body].hung_load;
   float strain = 0;
   for_contacts_of(s, body, [&](int /*number*/, const ContactSummary& contact, bool /*second*/) {
     const int upper = contact.carried;

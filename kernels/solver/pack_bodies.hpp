@@ -67,7 +67,7 @@ CLATTER_KERNEL void pack_body(
   SolverBodyTile& tile = s.solver().bodies[at.tile];
   int wrench = wrench_index(s, body);
   at.set(tile.body, body);
-  at.set(tile.motion_margin, s.scratch()[body].motion_margin);
+  at.set(tile.motion_margin, s.model().bodies[body].ignores == all_groups ? runaway : s.scratch()[body].motion_margin);
   at.set(tile.first_wrench, wrench);
   for_contacts_of(s, body, [&](int number, const ContactSummary& /*contact*/, bool second) {
     s.contacts().wrenches[2 * number + static_cast<int>(second)] = wrench;

@@ -28,7 +28,8 @@ CLATTER_KERNEL void put_wrench(Access<Solver> s, const Tile& tile, const Slot<T>
 /// Of the collision step that has just run (s).
 CLATTER_KERNEL float time_taken(Access<> s) {
   const SubstepParams& params = s.control().params;
-  return frame_time * (static_cast<float>(s.control().substep - params.first) / static_cast<float>(params.substeps));
+  return step_time_of(s.model()) *
+         (static_cast<float>(s.control().substep - params.first) / static_cast<float>(params.substeps));
 }
 
 CLATTER_KERNEL void end_reaction(Access<const Scan, Pairs, const Contacts, const Solver, Impacts> s,

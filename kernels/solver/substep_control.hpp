@@ -25,10 +25,10 @@ CLATTER_KERNEL float substeps_for_speed(const BodyModel& model, float speed, flo
 }
 
 /// Pushes, wedges and hanging loads are not weight on a support, so the springs themselves are watched too.
-CLATTER_KERNEL float substeps_for_depth(Access<> s, const ContactSummary& contact, int substeps) {
+CLATTER_KERNEL float substeps_for_depth(Access<> s, const ContactSummary& contact) {
   const float peak = contact.misaligned != 0 ? contact.peak_slops : contact.aligned_peak_slops;
   const float slop = slop_of(s, contact) * greater(allowed_slops_of(s, contact), peak * lesser(laxity_of(s), 1.0F));
-  return static_cast<float>(substeps) *
+  return substeps_per_beat(s) *
          root(clamped(contact.depth, 0.0F, contact.compression * contact.pressed_share / lasting_stiffness) / slop);
 }
 
@@ -36,17 +36,19 @@ CLATTER_KERNEL float substeps_for_depth(Access<> s, const ContactSummary& contac
 /// lower_substeps acts at the start of a later one, since margins have already been set for this count.
 /// With `eager`, a count that is far too high starts down with the next frame. On particles, a tower that topples
 /// asks for many substeps while it stands on an edge, and could not fall in real time with them.
-CLATTER_KERNEL void raise_substeps(SubstepControl& substep_control, float required_substeps, bool eager) {
+CLATTER_KERNEL void raise_substeps(SubstepControl& substep_control, float required_substeps, bool eager, bool beat) {
   required_substeps =
       greater(required_substeps, lesser(substep_control.required_for_depth[0], substep_control.required_for_depth[1]));
   if (substep_control.exceeded < too_soft_frames)
-    substep_control.exceeded = required_substeps > most_substeps ? substep_control.exceeded + 1 : 0;
+    substep_control.exceeded =
+        required_substeps > most_substeps ? substep_control.exceeded + static_cast<int>(beat) : 0;
   substep_control.substeps = greater(substep_control.substeps, substep_level_for(required_substeps));
   const bool calm = substep_level_for(required_substeps * substep_hysteresis) < substep_control.substeps;
-  substep_control.calm_frames = calm ? substep_control.calm_frames + 1 : 0;
+  substep_control.calm_frames = calm ? substep_control.calm_frames + static_cast<int>(beat) : 0;
   substep_control.calm_required =
       calm ? greater(substep_control.calm_required, required_substeps * substep_hysteresis) : 0.0F;
-  if (!eager || required_substeps * far_too_many_substeps > static_cast<float>(substep_control.substeps)) return;
+  if (!eager || !beat || required_substeps * far_too_many_substeps > static_cast<float>(substep_control.substeps))
+    return;
   substep_control.calm_frames = calm_frames_to_lower;
   substep_control.calm_required = substep_step_down * static_cast<float>(substep_control.substeps);
 }
@@ -71,8 +73,10 @@ CLATTER_KERNEL void split_substeps(Team& team, Access<Control, const Bodies, con
   team.once([&] {
     int& substeps = control.substep_control.substeps;
     for (; static_cast<float>(substeps) < number_of(control.required_for_load) && 2 * substeps <= most_substeps;
-         substeps *= 2)
+         substeps *= 2) {
       control.substep *= 2;
+      control.frame_substeps *= 2;
+    }
     control.required_for_load = 0;
   });
 }
@@ -161,7 +165,7 @@ CLATTER_KERNEL void choose_substeps(Team& team,
   team.once([&] {
     const float required = greater(number_of(control.required_substeps), root(static_cast<float>(control.driven_sag)));
     raise_substeps(control.substep_control, greater(required, static_cast<float>(s.model().least_substeps)),
-                   control.lively != 0);
+                   control.lively != 0, on_beat(s));
     stiffen_first_frame(control.substep_control, number_of(control.required_for_load));
     control.required_for_load = 0;
   });

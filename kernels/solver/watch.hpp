@@ -102,7 +102,9 @@ CLATTER_KERNEL void raise_contact_alarms(Access<Control, const Pairs, const Cont
     const Pair& pair = s.pairs()[low_of(watch.crossing.worst)];
     watch.crossing = {0, now_of(s), pair.first, pair.second, 0, 0};
   }
-  watch.overlap.worst = watch.crossing.worst = 0;
+  if (watch.joint.worst != 0 && watch.joint.time == 0)
+    watch.joint = {0, now_of(s), low_of(watch.joint.worst), no_index, 0, 0};
+  watch.overlap.worst = watch.crossing.worst = watch.joint.worst = 0;
 }
 
 /// Sums wrap round, which leaves their differences right.
@@ -166,8 +168,8 @@ CLATTER_KERNEL void raise_energy_alarm(Access<Control> s) {
 /// At the end of a frame. While forces or moving supports do work, the baseline follows the total.
 template <class Team>
 CLATTER_KERNEL void watch_energy(Team& team, Access<Control, const Bodies, const Grains> s) {
-  if (team.read(s.control().watch.settled) != 0 && static_cast<long long>(s.group().frame) % energy_watch_frames != 0)
-    return;
+  const long long beats = beats_before(static_cast<long long>(s.group().frame), s.model().step_rate);
+  if (!on_beat(s) || (team.read(s.control().watch.settled) != 0 && beats % energy_watch_frames != 0)) return;
   for_bodies(team, s.group(), [&](int body) { count_body_energy(s, body); });
   if (s.model().grains.count > 0)
     team.for_each(s.model().grains.count, [&](int grain) { count_grain_energy(s, grain); });

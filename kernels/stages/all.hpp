@@ -34,10 +34,11 @@ struct List {
   }
 };
 
-using Stages = List<CountVoxels, FillVoxels, BeginCollisionStep, FindPairs, AdoptPairs, LinkPairs, PlaceGrains,
-                    ListGrains, UpdateContacts, Pack, Substeps<Loop::plain>, Substeps<Loop::with_particles>,
-                    Substeps<Loop::with_grains>, Substeps<Loop::general>, Unpack, EndFrame, CastRay, CastRays,
-                    ExchangeRows, WriteInstances, WriteStates, CountParticles, WriteParticles, WriteGrains>;
+using Stages =
+    List<CountVoxels, FillVoxels, BeginCollisionStep, FindPairs, AdoptPairs, LinkPairs, PlaceGrains, ListGrains,
+         UpdateContacts, Pack, Substeps<Loop::plain>, Substeps<Loop::with_particles>, Substeps<Loop::with_joints>,
+         Substeps<Loop::with_grains>, Substeps<Loop::general>, Unpack, EndFrame, CastRay, CastRays, ExchangeRows,
+         WriteInstances, WriteStates, CountParticles, WriteParticles, WriteGrains>;
 
 /// A stage whose threads need more room than a GPU's stack should hold names a `Workspace`, and loops with
 /// team.for_each_with<Workspace>(count, f). That calls f(i, workspace), and a workspace may hold anything at first.

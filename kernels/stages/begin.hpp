@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/broadphase/margins.hpp"
+#include "kernels/joints/upkeep.hpp"
 #include "kernels/solver/actuators.hpp"
 #include "kernels/solver/kinematic.hpp"
 #include "kernels/solver/substep_control.hpp"
@@ -63,10 +64,11 @@ template <class Team>
 CLATTER_KERNEL void sleep_through_frame(Team& team, Access<Control, Bodies, Output> s) {
   for_bodies(team, s.group(), [&](int index) {
     Body& body = s.bodies()[index];
-    if (body.mode == BodyMode::asleep) body.impulse = s.model().gravity * -frame_time;  // its contacts carry its weight
+    if (body.mode == BodyMode::asleep)
+      body.impulse = s.model().gravity * -step_time_of(s.model());  // its contacts carry its weight
     for (int k = 0; k < s.output().sample_count; ++k) {
-      s.output().samples[k * s.group().body_count + index] =
-          resting_sample(body, s.model().bodies[index], s.model().gravity, s.output().sample_times[k]);
+      s.output().samples[k * s.group().body_count + index] = resting_sample(
+          body, s.model().bodies[index], s.model().gravity * step_time_of(s.model()), s.output().sample_times[k]);
     }
   });
   team.once([&] {
@@ -79,11 +81,11 @@ CLATTER_KERNEL void sleep_through_frame(Team& team, Access<Control, Bodies, Outp
 struct BeginCollisionStep {
   static constexpr const char* label = "bounds";
   template <class Team>
-  CLATTER_KERNEL static void run(Team& team, Access<Control, Bodies, Scratch, Grid, Sort, Pairs, Output> s) {
+  CLATTER_KERNEL static void run(Team& team, Access<Control, Bodies, Scratch, Grid, Sort, Pairs, Joints, Output> s) {
     Control& control = s.control();
     if (team.read(control.halted) != 0) return;
     team.once([&] {
-      if (control.substep == 0 && s.model().fixed_substeps == 0) lower_substeps(control.substep_control);
+      if (control.substep == 0 && s.model().fixed_substeps == 0 && on_beat(s)) lower_substeps(control.substep_control);
       control.next_action = bits_of(s.group().frame + 1);
       control.pairs_found = control.driven_sag = control.driving_force = 0;
       control.top_speed = control.carrier_speed = control.required_substeps = control.required_for_depth = 0;
@@ -92,6 +94,7 @@ struct BeginCollisionStep {
     });
     for_bodies(team, s.group(), [&](int body) { measure_speed(s, body); });
     if (team.read(control.removal) != 0) for_pairs(team, s.group(), [&](int i) { wake_neighbours(s, i); });
+    if (s.model().joints.count > 0) team.for_each(s.model().joints.count, [&](int joint) { begin_joint(s, joint); });
     const bool wake_requested = wake_islands(team, s);
     team.once([&] {
       control.rebuild |= control.removal;

@@ -1,6 +1,7 @@
 // The stage `islands`: puts islands to sleep, and reports what the host needs to form the next frame's step groups.
 #pragma once
 
+#include "kernels/joints/upkeep.hpp"
 #include "kernels/solver/islands.hpp"
 #include "kernels/solver/reactions.hpp"
 
@@ -27,7 +28,7 @@ struct EndFrame {
                                  Access<Control, Bodies, Scratch, const Contacts, const Impacts, Output> s) {
     if (team.read(s.control().finished) == 0) return;
     const bool slept_through = team.read(s.control().substep) == 0;
-    if (s.model().sleep != 0 && !slept_through) put_islands_to_sleep(team, s);
+    if (s.model().sleep != 0 && !slept_through && on_beat(s)) put_islands_to_sleep(team, s, JoinedIslands{s});
     if (slept_through && s.output().places.start == nullptr) return;
     team.once([&] { s.control().whereabouts = {}; });
     for_bodies(team, s.group(), [&](int index) {

@@ -1,6 +1,7 @@
 // The first half of the stage `patches`: chooses stiffness and substeps, and sets the substep loop up.
 #pragma once
 
+#include "kernels/joints/upkeep.hpp"
 #include "kernels/solver/pack_bodies.hpp"
 #include "kernels/solver/pack_lists.hpp"
 #include "kernels/solver/pack_patches.hpp"
@@ -10,8 +11,8 @@ namespace clatter::kernels {
 
 CLATTER_KERNEL SubstepParams substep_params_of(Access<const Scan> s) {
   const Control& control = s.control();
-  const int substeps = control.substep_control.substeps;
-  const float h = frame_time / static_cast<float>(substeps);
+  const int substeps = control.frame_substeps;
+  const float h = step_time_of(s.model()) / static_cast<float>(substeps);
   const int next_action =
       static_cast<int>(std::ceil((number_of(control.next_action) - s.group().frame - time_tolerance) * substeps));
   const int patches = contact_index(s, control.pair_count);
@@ -31,13 +32,16 @@ CLATTER_KERNEL SubstepParams substep_params_of(Access<const Scan> s) {
                              : 0};
 }
 
-CLATTER_KERNEL void weigh_contacts(Access<const Bodies, Scratch, const Grid, const Scan, const Contacts> s, int body) {
+CLATTER_KERNEL void weigh_contacts(
+    Access<const Bodies, Scratch, const Grid, const Scan, const Contacts, const Joints> s, int body) {
   if (!s.awake_dynamic(body)) return;
   s.scratch()[body].mobility = mobility_of(s, body) * (1 + lesser(grain_load_of(s, body), 1.0F) / 2);
   if (s.model().probes.enabled != 0) s.scratch()[body].burden = greater(next_burden(s, body), driven_burden(s, body));
+  if (s.model().joints.count > 0) weigh_joints(s, body);
 }
 
-using PackData = Access<Control, Bodies, Scratch, const Grid, const Scan, Pairs, Contacts, Solver, Impacts, Grains>;
+using PackData = Access<Control, Bodies, Scratch, const Grid, const Scan, Pairs, Contacts, Solver, Impacts, Grains,
+                        Joints, Linkages>;
 
 template <class Team>
 CLATTER_KERNEL void pack_tiles(Team& team, PackData s, const SubstepParams params) {
@@ -82,16 +86,21 @@ struct Pack {
                              if (i < s.model().action_count) await_removal(s, s.model().actions[i]);
                            })));
     for_bodies(team, s.group(), Cost::heavy, [&](int body) { weigh_contacts(s, body); });
+    if (s.model().joints.count > 0)
+      team.for_each(s.model().joints.count, [&](int joint) { require_for_joint(s, joint); });
     if (s.model().fixed_substeps == 0) {
       const int contacts = contact_index(s, slot_count(s, pair_count));
       team.read(control.substep) == 0 ? choose_substeps(team, s, contacts) : split_substeps(team, s, contacts);
     }
     team.once([&] {
+      if (control.substep == 0)
+        control.frame_substeps = (control.substep_control.substeps * frame_rate - 1) / s.model().step_rate + 1;
       control.params = substep_params_of(s);
       control.scan_count = 0;
       control.probe_queues.pressing = 0;
     });
     pack_tiles(team, s, team.read(control.params));
+    if (s.model().joints.count > 0) pack_joints(team, s, team.read(control.params));
   }
 };
 

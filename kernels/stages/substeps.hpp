@@ -2,6 +2,8 @@
 #pragma once
 
 #include "kernels/grains/step.hpp"
+#include "kernels/joints/blows.hpp"
+#include "kernels/joints/bonds.hpp"
 #include "kernels/output/samples.hpp"
 #include "kernels/solver/impacts.hpp"
 #include "kernels/solver/kinematic.hpp"
@@ -13,13 +15,26 @@
 
 namespace clatter::kernels {
 
+using MotionData = Access<Control, const Bodies, Pairs, Contacts, Solver, Impacts, Joints, Linkages>;
+
+/// What comes between the kick and the drift.
+template <Loop kind, class Team>
+CLATTER_KERNEL void constrain(Team& team, MotionData s, const SubstepParams& params, int substep) {
+  if constexpr (has_joints(kind)) {
+    if (const int count = s.model().joints.mechanism_count; count > 0)
+      team.for_each(count, Cost::heavy, [&](int i) { step_mechanism(Linkage(s, i), params, substep); });
+    resolve_impacts<kind>(team, s, params, substep, LinkedImpacts{s});
+  } else {
+    resolve_impacts<kind>(team, s, params, substep);
+  }
+}
+
 /// For per-particle shape matching, and for the other integrators.
 template <class Team>
-CLATTER_KERNEL void move_one_by_one(Team& team, Access<Control, const Bodies, Pairs, Contacts, Solver, Impacts> s,
-                                    const SubstepParams& params, int substep) {
+CLATTER_KERNEL void move_one_by_one(Team& team, MotionData s, const SubstepParams& params, int substep) {
   team.for_each(params.bodies - 1,
                 [&](int i) { in_flight(s, 1 + i) ? fly(s, params, 1 + i) : Kick::run<float>(s, params, 1 + i); });
-  resolve_impacts<Loop::general>(team, s, params, substep);
+  constrain<Loop::general>(team, s, params, substep);
   if (s.model().match_by_lattice != 0) {
     match_by_particles(team, s, params);
     return;
@@ -30,20 +45,19 @@ CLATTER_KERNEL void move_one_by_one(Team& team, Access<Control, const Bodies, Pa
 }
 
 template <Loop kind, class Team>
-CLATTER_KERNEL void move_bodies(Team& team, Access<Control, const Bodies, Pairs, Contacts, Solver, Impacts> s,
-                                const SubstepParams& params, int substep) {
+CLATTER_KERNEL void move_bodies(Team& team, MotionData s, const SubstepParams& params, int substep) {
   if constexpr (kind == Loop::general) {
     if (s.model().match_by_lattice != 0 || s.model().method != IntegratorKind::verlet) {
       move_one_by_one(team, s, params, substep);
       return;
     }
   }
-  if (team.read(s.control().queued[0]) == 0) {
+  if ((!has_joints(kind) || s.model().joints.mechanism_count == 0) && team.read(s.control().queued[0]) == 0) {
     team.template for_lanes<KickAndDrift>(params.bodies, s, params);
     return;
   }
   team.template for_lanes<Kick>(params.bodies, s, params);
-  resolve_impacts<kind>(team, s, params, substep);
+  constrain<kind>(team, s, params, substep);
   team.template for_lanes<Drift>(params.bodies, s, params);
 }
 
@@ -80,13 +94,22 @@ CLATTER_KERNEL void steer_tracks(Team& team, Access<const Bodies, const Scan, So
   });
 }
 
+template <class Team>
+CLATTER_KERNEL void pull_bonds(Team& team, Access<Control, const Bodies, const Scan, Solver, Joints, Linkages> s,
+                               const SubstepParams& params, int substep) {
+  const JointTables& tables = s.model().joints;
+  if (tables.bond_count == 0) return;
+  team.for_each(tables.bond_count, [&](int i) { stretch_bond(s, params, substep, tables.bonds[i]); });
+  team.for_each(tables.joined_count, [&](int place) { gather_bonds(s, place); });
+}
+
 template <Loop kind>
 struct Substeps {
   static constexpr const char* label = "substeps";
   template <class Team>
-  CLATTER_KERNEL static void run(
-      Team& team,
-      Access<Control, const Bodies, const Scratch, const Scan, Pairs, Contacts, Solver, Impacts, Grains, Output> s) {
+  CLATTER_KERNEL static void run(Team& team, Access<Control, const Bodies, const Scratch, const Scan, Pairs, Contacts,
+                                                    Solver, Impacts, Grains, Joints, Linkages, Output>
+                                                 s) {
     Control& control = s.control();
     if (team.read(control.halted) != 0) return;
     const SubstepParams params = team.read(control.params);
@@ -102,6 +125,7 @@ struct Substeps {
       }
       // With neither kind of contact, this is still the barrier between a read of `margin_exceeded` and the next write.
       if (params.patches > 0 || params.lists == 0) team.template for_lanes<Forces>(params.patches, s, params);
+      if constexpr (has_joints(kind)) pull_bonds(team, s, params, substep);
       steer_tracks(team, s, params, substep);
       move_bodies<kind>(team, s, params, substep);
       sampler.after(substep);

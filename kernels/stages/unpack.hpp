@@ -37,8 +37,8 @@ CLATTER_KERNEL void unpack_body(
     atomic_min(s.control().runaway_body, index);
 }
 
-CLATTER_KERNEL void note_depth(Access<Control, Bodies> s, const ContactSummary& contact, int substeps) {
-  const unsigned required = bits_of(substeps_for_depth(s, contact, substeps));
+CLATTER_KERNEL void note_depth(Access<Control, Bodies> s, const ContactSummary& contact) {
+  const unsigned required = bits_of(substeps_for_depth(s, contact));
   atomic_max(s.control().required_for_depth, required);
   if (s.model().sleep == 0) return;
   for (const int body : {contact.first, contact.second}) {
@@ -83,7 +83,7 @@ struct Unpack {
                                        : unpack_list(s, params, i - params.patches, frame_ends);
                     end_reaction(s, params, i);
                     watch_overlap(s, params, i);
-                    if (frame_ends) note_depth(s, s.contacts().summaries[i], params.substeps);
+                    if (frame_ends) note_depth(s, s.contacts().summaries[i]);
                   }));
     if (frame_ends && s.model().grains.count > 0) {
       team.for_each(static_cast<int>(team.read(control.grains.body_contacts)),
@@ -99,7 +99,7 @@ struct Unpack {
       control.grains.listed = 0;
       control.halted = static_cast<int>(frame_ends || control.runaway_body != no_index);
       control.finished = static_cast<int>(frame_ends);
-      if (!frame_ends) return;
+      if (!frame_ends || !on_beat(s)) return;
       control.substep_control.required_for_depth[1] = control.substep_control.required_for_depth[0];
       control.substep_control.required_for_depth[0] = number_of(control.required_for_depth);
     });

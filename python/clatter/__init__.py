@@ -1,6 +1,6 @@
 """A particle-based rigid body simulator for the GPU and the CPU."""
 
-from clatter import columns, definitions
+from clatter import columns, definitions, joints
 from clatter._core import (
     STEP_SECONDS,
     Batch,
@@ -22,6 +22,7 @@ from clatter._core import (
     load_mesh,
     load_objects,
     load_points,
+    load_robot,
     load_scene,
     make_dataset_scene,
     nut,
@@ -34,16 +35,19 @@ from clatter._core import (
 from clatter.dataset import write_dataset
 from clatter.definitions import *  # noqa: F403
 from clatter.errors import DeviceError, Error, InputError, SimulationError
+from clatter.joints import *  # noqa: F403
 from clatter.results import (
     BackendInfo,
     BodyId,
     BodyState,
+    Break,
     Capture,
     Contact,
     Divergence,
     Flow,
     Impact,
     Inspection,
+    JointStates,
     Pocketed,
     RayHit,
     RayHits,
@@ -59,6 +63,7 @@ __all__ = [
     "Batch",
     "BodyId",
     "BodyState",
+    "Break",
     "Capture",
     "Contact",
     "DeviceError",
@@ -68,6 +73,7 @@ __all__ = [
     "Impact",
     "InputError",
     "Inspection",
+    "JointStates",
     "MeshData",
     "Pocketed",
     "RayHit",
@@ -95,6 +101,7 @@ __all__ = [
     "load_mesh",
     "load_objects",
     "load_points",
+    "load_robot",
     "load_scene",
     "make_dataset_scene",
     "nut",
@@ -106,3 +113,4 @@ __all__ = [
     "write_dataset",
 ]
 __all__ += definitions.__all__
+__all__ += joints.__all__

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from clatter import definitions as d
+from clatter import joints as j
 from clatter import results as r
 
 __version__: str
@@ -23,6 +24,9 @@ _Definition: TypeAlias = (
     | d.EventDef
     | d.EmitterDef
     | d.SinkDef
+    | j.JointDef
+    | j.GlueDef
+    | d.Robot
 )
 _Names: TypeAlias = str | Iterable[str]
 _Array: TypeAlias = ArrayLike | _DLPack
@@ -67,8 +71,26 @@ class World:
         self, definition: d.MaterialDef | d.GrainsDef | d.PocketDef | d.EventDef | d.EmitterDef | d.SinkDef
     ) -> None: ...
     @overload
-    def add(self, definition: _Definition) -> r.BodyId | list[r.BodyId] | None:
-        """Gives the id of a body or a plane, and those of a tower's blocks."""
+    def add(self, definition: j.JointDef) -> str: ...
+    @overload
+    def add(self, definition: j.GlueDef | d.Robot) -> list[str]: ...
+    @overload
+    def add(self, definition: _Definition) -> r.BodyId | list[r.BodyId] | str | list[str] | None:
+        """Gives the id of a body or a plane, those of a tower's blocks, or the names of the joints that it makes."""
+    def remove_joint(self, joint: str) -> None:
+        """Frees its two bodies."""
+    def set_motor(self, joint: str, motor: j.Motor) -> None:
+        """Replaces its motor. The times of a path count from now."""
+    def set_joint_targets(self, joints: _Names, targets: ArrayLike) -> None:
+        """One for each joint or one for all, in the sense of its motor's mode. They hold until they are set again."""
+    def set_joint_states(self, joints: _Names, positions: ArrayLike, velocities: ArrayLike = 0.0) -> None:
+        """Moves what hangs on these hinges and sliders, which may be in no closed loop. Targets stay as they are."""
+    def joint_names(self) -> list[str]:
+        """Of those that are whole, in the order that they were added."""
+    def joint_states(self, joints: _Names | None = None) -> r.JointStates:
+        """As arrays; by default of all that are whole."""
+    def breaks(self) -> list[r.Break]:
+        """The joints that have broken so far, in order of time."""
     def set_state(
         self,
         body: _Body,
@@ -86,10 +108,10 @@ class World:
         """Takes a body or a plane away. Its id goes stale."""
     def drive(self, body: _Body, pull: d.Pull) -> None:
         """Holds the body's speed along a direction from now on."""
-    def push(self, body: _Body, force: ArrayLike, point: ArrayLike | None = None, duration: float = ...) -> None:
+    def push(self, body: _Body, force: ArrayLike, point: ArrayLike | None = None, duration: float | None = None) -> None:
         """By default at the centre of mass, and for one step."""
 
-    def twist(self, body: _Body, torque: ArrayLike, duration: float = ...) -> None:
+    def twist(self, body: _Body, torque: ArrayLike, duration: float | None = None) -> None:
         """Applies a torque in the world's axes, by default for one step."""
     def grip(self, body: _Body, grip: d.Grip) -> None:
         """Holds a point of the body from now on, as a hand does."""
@@ -102,7 +124,7 @@ class World:
         """Ends the pulls, grips, servos, forces and torques that act on it now."""
 
     def step(self, count: int = 1) -> None:
-        """Each step is 1/60 s. Other threads run meanwhile."""
+        """Each step is `step_time` long. Other threads run meanwhile."""
 
     def sample(self, shares: ArrayLike) -> list[r.States]:
         """Takes one step, and gives the states at these shares of it, ascending and in (0, 1]."""
@@ -115,7 +137,10 @@ class World:
         """Seconds simulated."""
     @property
     def substeps(self) -> int:
-        """Of the last step."""
+        """Per 1/60 s, in the last step."""
+    @property
+    def step_time(self) -> float:
+        """Seconds in one step."""
     @property
     def backend(self) -> d.Backend:
         """The one that it runs on."""
@@ -238,6 +263,15 @@ class Batch:
         """Worlds x bodies, on the host. Inertias change in proportion."""
     def set_frictions(self, materials: _Names, frictions: ArrayLike, *, mask: _Array | None = None) -> None:
         """Worlds x materials, on the host."""
+    def set_joint_targets(self, joints: _Names, targets: _Array, *, mask: _Array | None = None) -> None:
+        """Worlds x joints, as World.set_joint_targets."""
+    def set_joint_states(self, joints: _Names, states: _Array, *, mask: _Array | None = None) -> None:
+        """Worlds x joints x a position and a velocity, or x 1 for a position at rest, as World.set_joint_states."""
+    @overload
+    def joint_rows(self, joints: _Names, *, on_device: Literal[False] = False) -> NDArray[np.float32]: ...
+    @overload
+    def joint_rows(self, joints: _Names, *, on_device: bool = False) -> NDArray[np.float32] | _DLPack:
+        """Worlds x joints x `columns.Joint`."""
     @overload
     def state_rows(self, bodies: _Names, *, on_device: Literal[False] = False) -> NDArray[np.float32]: ...
     @overload
@@ -260,8 +294,11 @@ def load_scene(file_or_name: _File, overrides: Iterable[str] = ()) -> d.Scene:
 def parse_scene(text: str, origin: str = "scene", overrides: Iterable[str] = ()) -> d.Scene:
     """The same from text. `origin` stands for the file, in messages and for the paths of meshes."""
 
+def load_robot(robot: j.RobotDef) -> d.Robot:
+    """Reads a URDF file, and warns of whatever it leaves out."""
+
 def expanded(scene: d.Scene) -> d.Scene:
-    """With its bins, tables, towers and fills written out."""
+    """With its bins, tables, towers, fills, robots, pieces and glue written out."""
 
 def built_in_scenes() -> list[str]:
     """Their names."""

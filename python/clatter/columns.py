@@ -27,3 +27,15 @@ class Servo:
     velocity = slice(0, 3)
     angular_velocity = slice(3, 6)
     count = 6
+
+
+class Joint:
+    """Of `joint_rows` and `set_joint_states`. The last takes the first column, or the first two."""
+
+    position = 0
+    velocity = 1
+    effort = 2
+    force = slice(3, 6)
+    torque = slice(6, 9)
+    broken = 9
+    count = 10

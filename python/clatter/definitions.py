@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from clatter._core import STEP_SECONDS, MeshData
 from clatter._pickles import IN_OLD_PICKLES, Picklable
+from clatter.joints import GlueDef, JointDef
 
 __all__ = [
     "Ball",
@@ -40,6 +41,7 @@ __all__ = [
     "PocketDef",
     "Pull",
     "Remove",
+    "Robot",
     "Scene",
     "Servo",
     "Shape",
@@ -157,6 +159,8 @@ class WorldDef(Picklable):
     broad_phase: Literal["grid", "sweep_and_prune", "all_pairs"] = "grid"
     contacts: Literal["auto", "patches", "particles"] = field(default="auto", metadata={IN_OLD_PICKLES: "patches"})
     tolerance: float = 0.015
+    step_rate: int = 60
+    """Steps of World.step a second."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -246,6 +250,13 @@ class BodyDef(Picklable):
     """ixy, ixz and iyz, as in URDF."""
     surface_velocity: ArrayLike = _ZERO
     """Makes it a conveyor. It is in the shape's own axes."""
+    collides: bool = True
+    assembly: str = ""
+    """Bodies that share one pass through each other."""
+    pieces: int = 1
+    """Above 1, it is cut into Voronoi pieces that are glued together."""
+    strength: float | None = None
+    """Of that glue, in pascals."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -276,6 +287,8 @@ class TowerDef(Picklable):
     variation: float = 0
     collider: Collider = "shape"
     group: str = "default"
+    glue: float | None = None
+    """The strength in pascals of a glue between its blocks."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -467,6 +480,17 @@ class EventDef(Picklable):
 
 
 @dataclass(slots=True, kw_only=True)
+class Robot(Picklable):
+    """What `load_robot` makes of a URDF file. It may be edited, and added to any number of worlds."""
+
+    name: str = ""
+    bodies: list[BodyDef] = field(default_factory=list)
+    joints: list[JointDef] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """What the file has that was left out."""
+
+
+@dataclass(slots=True, kw_only=True)
 class Scene(Picklable):
     """All that a world is made from."""
 
@@ -489,6 +513,9 @@ class Scene(Picklable):
     sinks: list[SinkDef] = field(default_factory=list)
     cameras: list[Camera] = field(default_factory=list)
     lights: list[LightDef] = field(default_factory=list)
+    joints: list[JointDef] = field(default_factory=list)
+    glues: list[GlueDef] = field(default_factory=list)
+    robots: list[Robot] = field(default_factory=list)
 
 
 @dataclass(slots=True)

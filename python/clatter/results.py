@@ -153,12 +153,41 @@ class Flow(Picklable):
     mass: float
 
 
+@dataclass(frozen=True, eq=False)
+class JointStates(Picklable):
+    """A row for each joint. The effort, force and torque are means over the last step."""
+
+    names: list[str]
+    position: Floats
+    velocity: Floats
+    effort: Floats
+    """Of its motor."""
+    force: Floats
+    """All that the first body puts on the second through it."""
+    torque: Floats
+    """Likewise, about the anchor."""
+    anchor: Floats
+    axis: Floats
+    broken: NDArray[np.bool_]
+    """Or removed. It then has its last position, and NaN for its anchor and axis."""
+
+
+@dataclass(frozen=True)
+class Break(Picklable):
+    """A joint that has broken, with the sizes of its load."""
+
+    time: float
+    joint: str
+    force: float
+    torque: float
+
+
 @dataclass(frozen=True)
 class RunWarning(Picklable):
     """Something that a run has found wrong with itself."""
 
     kind: str
-    """One of "overlap", "crossing", "energy", "thin_wall", "too_soft" and "emitter"."""
+    """One of "overlap", "crossing", "energy", "thin_wall", "too_soft", "emitter" and "joint"."""
     time: float
     bodies: list[str]
     message: str

@@ -140,14 +140,14 @@ void bind_setter(nb::class_<BatchHandle>& type, const char* name, Setter set, co
 
 using Getter = void (Batch::*)(std::span<const std::string>, std::span<float>, Memory);
 
-void bind_getter(nb::class_<BatchHandle>& type, const char* name, Getter get, std::size_t columns) {
+void bind_getter(nb::class_<BatchHandle>& type, const char* name, Getter get, const char* key, std::size_t columns) {
   def(
       type, name,
-      [=](const BatchHandle& self, nb::handle bodies, bool on_device) {
-        const Names names(bodies, "bodies");
+      [=](const BatchHandle& self, nb::handle given, bool on_device) {
+        const Names names(given, key);
         const std::size_t rows = self.batch->size() * names.list.size();
         if (rows > limits::samples)
-          throw InputError(fmt::format("bodies: that makes over {} rows; name fewer", limits::samples));
+          throw InputError(fmt::format("{}: that makes over {} rows; name fewer", key, limits::samples));
         std::vector shape{self.batch->size(), names.list.size(), columns};
         if (names.single) shape.erase(shape.begin() + 1);
         if (on_device && rows > 0) {
@@ -160,7 +160,7 @@ void bind_getter(nb::class_<BatchHandle>& type, const char* name, Getter get, st
         self.owner->with([&] { (self.batch->*get)(names.list, floats, Memory::host); });
         return array_of(std::move(floats), shape);
       },
-      "bodies"_a, nb::kw_only(), "on_device"_a = false);
+      nb::arg(key), nb::kw_only(), "on_device"_a = false);
 }
 
 /// One number stands for all three axes.
@@ -231,8 +231,11 @@ void bind_batch_arrays(nb::class_<BatchHandle>& batch) {
       },
       "bodies"_a, "targets"_a, nb::kw_only(), "max_force"_a = Servo{}.max_force.x,
       "max_torque"_a = Servo{}.max_torque.x, "mask"_a = nb::none());
-  bind_getter(batch, "state_rows", &Batch::state_rows, columns::state::count);
-  bind_getter(batch, "contact_forces", &Batch::contact_forces, columns::load::count);
+  bind_setter(batch, "set_joint_targets", &Batch::set_joint_targets, "joints", "targets", false);
+  bind_setter(batch, "set_joint_states", &Batch::set_joint_states, "joints", "states", true);
+  bind_getter(batch, "joint_rows", &Batch::joint_rows, "joints", columns::joint::count);
+  bind_getter(batch, "state_rows", &Batch::state_rows, "bodies", columns::state::count);
+  bind_getter(batch, "contact_forces", &Batch::contact_forces, "bodies", columns::load::count);
 }
 
 }  // namespace clatter::python

@@ -22,6 +22,8 @@ CLATTER_FIELDS(BodyState, "BodyState", key("id", &T::id), key("position", &T::po
                key("asleep", &T::asleep), key("contact_torque", &T::contact_torque));
 CLATTER_FIELDS(Flow, "Flow", key("name", &T::name), key("is_sink", &T::is_sink), key("count", &T::count),
                key("mass", &T::mass));
+CLATTER_FIELDS(Break, "Break", key("time", &T::time), key("joint", &T::joint), key("force", &T::force),
+               key("torque", &T::torque));
 CLATTER_FIELDS(DatasetObject, "DatasetObject", key("name", &T::name), key("mesh", &T::mesh));
 CLATTER_FIELDS(DatasetDef, "DatasetDef", key("objects", &T::objects), key("scene", &T::scene),
                key("scenes", &T::scenes), key("views", &T::views), key("count", &T::count));
@@ -169,7 +171,7 @@ struct Give {
   template <class T>
   nb::object operator()(const T& value) const {
     if constexpr (base::Described<T>) {
-      const Give inner{arrays && !std::is_same_v<T, Scene> && !std::is_same_v<T, BodyDef>};
+      const Give inner{arrays && !std::is_same_v<T, Scene> && !std::is_same_v<T, BodyDef> && !std::is_same_v<T, Robot>};
       const nb::dict fields;
       base::for_fields(value, [&](const auto& field, const auto& member) { fields[field.name] = inner(member); });
       return class_named(base::Fields<T>::type)(**fields);

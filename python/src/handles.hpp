@@ -55,6 +55,7 @@ nb::object device_states(const std::shared_ptr<Owner>& owner, std::span<World* c
 std::vector<std::uint8_t> mask_in(const BatchHandle& batch, nb::handle from);
 
 void bind_world(nb::module_& module);
+void bind_joints(nb::class_<WorldHandle>& world);
 void bind_render(nb::class_<WorldHandle>& world);
 void bind_batch(nb::module_& module);
 void bind_batch_arrays(nb::class_<BatchHandle>& batch);

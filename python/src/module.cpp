@@ -135,13 +135,22 @@ void bind_scenes(nb::module_& module) {
         return Give()(parse_scene(text, origin, take<std::vector<std::string>>(overrides, "overrides")));
       },
       "text"_a, "origin"_a = "scene", "overrides"_a = nb::tuple());
+  def(
+      module, "load_robot",
+      [](nb::handle given) {
+        const auto definition = take<RobotDef>(given, "robot");
+        const Robot robot = without_gil([&] { return load_robot(definition); });
+        for (const std::string& warning : robot.warnings) nb::module_::import_("warnings").attr("warn")(warning);
+        return Give()(robot);
+      },
+      "robot"_a);
   def(module, "expanded", [](nb::handle scene) { return Give()(expanded(take<Scene>(scene, "scene"))); }, "scene"_a);
   def(module, "built_in_scenes", [] { return Give()(built_in_scenes()); });
   def(module, "_defaults", [] {
     const auto all = [](const auto&... values) { return nb::make_tuple(Give{false}(values)...); };
     return all(Scene{}, MaterialDef{}, PairDef{}, BodyDef{}, PlaneDef{}, TowerDef{}, BinDef{}, PocketDef{}, TableDef{},
                FillDef{}, EventDef{}, Waypoint{}, Path{}, Mesh{}, Pull{}, Force{}, Torque{}, Servo{}, Grip{},
-               CompoundPart{}, EmitterDef{}, SinkDef{}, Camera{}, LightDef{});
+               CompoundPart{}, EmitterDef{}, SinkDef{}, Camera{}, LightDef{}, Motor{}, GlueDef{}, Robot{});
   });
 }
 

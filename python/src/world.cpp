@@ -113,8 +113,9 @@ void bind_making(nb::class_<WorldHandle>& type) {
 }
 
 void bind_acting(nb::class_<WorldHandle>& type) {
-  using Added = std::variant<std::optional<BodyId>, std::vector<BodyId>>;
-  define<std::variant<MaterialDef, BodyDef, PlaneDef, TowerDef, GrainsDef, PocketDef, EventDef, EmitterDef, SinkDef>>(
+  using Added = std::variant<std::optional<BodyId>, std::vector<BodyId>, std::string, std::vector<std::string>>;
+  define<std::variant<MaterialDef, BodyDef, PlaneDef, TowerDef, GrainsDef, PocketDef, EventDef, EmitterDef, SinkDef,
+                      JointDef, GlueDef, Robot>>(
       type, "add",
       [](World& world, const auto& definition) {
         const auto add = [&](const auto& one) -> Added {
@@ -129,6 +130,8 @@ void bind_acting(nb::class_<WorldHandle>& type) {
       },
       "definition"_a);
   define<BodyId>(type, "remove", &World::remove, "body"_a.none());
+  define<std::string>(type, "remove_joint", &World::remove_joint, "joint"_a);
+  define<std::string, Motor>(type, "set_motor", &World::set_motor, "joint"_a, "motor"_a);
   using Maybe = std::optional<Vec3>;
   define<BodyId, Maybe, std::optional<Quat>, Maybe, Maybe>(
       type, "set_state",
@@ -146,13 +149,15 @@ void bind_acting(nb::class_<WorldHandle>& type) {
   define<BodyId, double>(type, "set_mass", &World::set_mass, "body"_a.none(), "mass"_a);
   define<std::string, double>(type, "set_friction", &World::set_friction, "material"_a, "friction"_a);
   define<BodyId, Pull>(type, "drive", &World::drive, "body"_a.none(), "pull"_a);
-  define<BodyId, Vec3, std::optional<Vec3>, double>(
+  define<BodyId, Vec3, std::optional<Vec3>, std::optional<double>>(
       type, "push",
-      [](World& world, BodyId body, const Vec3& force, const std::optional<Vec3>& point, double duration) {
+      [](World& world, BodyId body, const Vec3& force, const std::optional<Vec3>& point,
+         std::optional<double> duration) {
         world.push(body, force, point ? *point : world.centre_of_mass(world.state(body)), duration);
       },
-      "body"_a.none(), "force"_a, "point"_a = nb::none(), "duration"_a = step_seconds);
-  define<BodyId, Vec3, double>(type, "twist", &World::twist, "body"_a.none(), "torque"_a, "duration"_a = step_seconds);
+      "body"_a.none(), "force"_a, "point"_a = nb::none(), "duration"_a = nb::none());
+  define<BodyId, Vec3, std::optional<double>>(type, "twist", &World::twist, "body"_a.none(), "torque"_a,
+                                              "duration"_a = nb::none());
   define<BodyId, Grip>(type, "grip", &World::grip, "body"_a.none(), "grip"_a);
   define<BodyId, Servo>(type, "servo", &World::servo, "body"_a.none(), "servo"_a);
   define<BodyId, Path>(type, "follow", &World::follow, "body"_a.none(), "path"_a);
@@ -206,6 +211,7 @@ void bind_reading(nb::class_<WorldHandle>& type) {
   };
   property("frame", &World::frame);
   property("time", &World::time);
+  property("step_time", &World::step_time);
   property("substeps", &World::substeps);
   property("backend", &World::backend);
   property("device", &World::device);
@@ -248,6 +254,8 @@ void bind_reading(nb::class_<WorldHandle>& type) {
   define<bool>(type, "record_impacts", &World::record_impacts, "recorded"_a = true);
   define<>(type, "impacts", &World::impacts);
   define<>(type, "pocketed", &World::pocketed);
+  define<>(type, "joint_names", &World::joint_names);
+  define<>(type, "breaks", &World::breaks);
   define<>(type, "flows", &World::flows);
   define<>(type, "totals", [](World& world) { return world.totals(world.states()); });
   define<Vec3, Vec3, double>(type, "cast_ray", &World::cast_ray, "origin"_a, "direction"_a,
@@ -278,6 +286,7 @@ void bind_world(nb::module_& module) {
   bind_making(type);
   bind_acting(type);
   bind_reading(type);
+  bind_joints(type);
   bind_render(type);
   def(
       module, "step_together",

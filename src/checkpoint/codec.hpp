@@ -59,8 +59,12 @@ class Encoder {
       return map;
     } else if constexpr (base::Worded<T>) {
       return words_for(value).at(static_cast<std::size_t>(value));
+    } else if constexpr (std::is_array_v<T>) {
+      Document list = Document::array();
+      for (const auto& element : value) list.push_back((*this)(element));
+      return list;
     } else {
-      static_assert(!std::is_enum_v<std::remove_all_extents_t<T>>, "outside a column, an enum needs words_for");
+      static_assert(!std::is_enum_v<T>, "outside a column, an enum needs words_for");
       return value;
     }
   }

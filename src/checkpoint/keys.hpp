@@ -22,6 +22,8 @@ CLATTER_FIELDS(model::SavedBody, "SavedBody", key("definition", &T::definition),
 CLATTER_FIELDS(model::Emitter, "Emitter", key("definition", &T::definition), key("group", &T::group),
                key("count", &T::count), key("mass", &T::mass), key("skipped", &T::skipped));
 CLATTER_FIELDS(model::Sink, "Sink", key("definition", &T::definition), key("count", &T::count), key("mass", &T::mass));
+CLATTER_FIELDS(model::Joint, "Joint", key("definition", &T::definition), key("seat", &T::seat),
+               key("motor_frame", &T::motor_frame), key("leader", &T::leader), key("whole", &T::whole));
 CLATTER_FIELDS(model::SavedGrains, "SavedGrains", key("names", &T::names), key("groups", &T::groups),
                key("grains", &T::grains), key("sites", &T::sites), key("clusters", &T::clusters),
                key("least_substeps", &T::least_substeps), key("lag", &T::velocity_time_offset));
@@ -44,6 +46,7 @@ CLATTER_FIELDS(model::Saved, "Saved", key("world", &T::world), key("view", &T::v
                key("cell_size", &T::cell_size), key("lowest", &T::lowest), key("solver", &T::solver),
                later("emitters", &T::emitters, Blank()), later("sinks", &T::sinks, Blank()),
                later("cameras", &T::cameras, Blank()), later("lights", &T::lights, Blank()),
-               later("commands", &T::commands, Blank()));
+               later("commands", &T::commands, Blank()), later("joints", &T::joints, Blank()),
+               later("joint_records", &T::joint_records, Blank()));
 
 }  // namespace clatter::base

@@ -48,8 +48,8 @@ Status capture(const CaptureArguments& arguments) {
   std::filesystem::create_directories(folder, error);  // if that fails, the next line says why
   base::OutputFile labels(folder / "labels.json");
   announce_backend(arguments.backend, world);
-  const long long steps = std::llround(seconds_to_run(arguments, timeline, 0) / step_seconds);
-  Progress progress(steps);
+  const long long steps = std::llround(seconds_to_run(arguments, timeline, 0) / timeline.step_time());
+  Progress progress(steps, timeline.step_time());
   for (long long step = 1; step <= steps; progress.show(step++)) timeline.step();
   for (const Warning& warning : world.warnings()) warn(warning.message);
 

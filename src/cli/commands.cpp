@@ -55,8 +55,10 @@ Scene SceneArguments::load(const std::vector<std::string>& more) const {
   all.insert(all.end(), more.begin(), more.end());
   Scene loaded = load_scene(scene, all);
   if (!more.empty()) loaded.warnings.clear();
-  if (loaded.bodies.empty() && loaded.towers.empty() && loaded.fills.empty() && loaded.emitters.empty())
-    throw InputError(base::printable(scene) + ": the scene has no bodies; add a [[body]], a [[tower]] or a [[fill]]");
+  if (loaded.bodies.empty() && loaded.towers.empty() && loaded.fills.empty() && loaded.emitters.empty() &&
+      loaded.robots.empty())
+    throw InputError(base::printable(scene) +
+                     ": the scene has no bodies; add a [[body]], a [[tower]], a [[fill]] or a [[robot]]");
   if (mesh) swap_in(*mesh, loaded);
   for (const std::string& warning : loaded.warnings) warn(warning);
   return loaded;

@@ -31,7 +31,7 @@ struct SceneArguments {
 struct RunArguments : SceneArguments {
   double fps = 60;
   Backend backend = Backend::automatic;
-  std::optional<std::string> out, grains, contacts, energy, loads, flows, chart, save, resume;
+  std::optional<std::string> out, grains, contacts, energy, loads, flows, joints, chart, save, resume;
   std::optional<double> save_every;
   bool particles = false;
   int worlds = 0;

@@ -189,13 +189,14 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   add_path(*command, "--loads", arguments.loads, "Write the forces and torques on planes, static and kinematic bodies",
            "F.csv");
   add_path(*command, "--flows", arguments.flows, "Write what the emitters make and the sinks take", "F.csv");
+  add_path(*command, "--joints", arguments.joints, "Write the joints' coordinates, rates and loads", "F.csv");
   add_path(*command, "--chart", arguments.chart, "Draw those loads and flows against time", "F.svg");
   CLI::Option* worlds =
       command->add_option("--worlds", arguments.worlds, "Step this many copies together, each with its own seed")
           ->check(within(1, limits::worlds))
           ->type_name("N")
-          ->excludes("--grains", "--contacts", "--energy", "--loads", "--flows", "--chart", "--particles", "--save",
-                     "--resume");
+          ->excludes("--grains", "--contacts", "--energy", "--loads", "--flows", "--joints", "--chart", "--particles",
+                     "--save", "--resume");
   add_vary(*command, arguments.varied, "With --worlds: world k takes value k of this key; repeatable")->needs(worlds);
   command
       ->add_option("--fps", arguments.fps,

@@ -22,6 +22,7 @@ void Outputs::check(const RunArguments& arguments) {
                                      {"--energy", arguments.energy},
                                      {"--loads", arguments.loads},
                                      {"--flows", arguments.flows},
+                                     {"--joints", arguments.joints},
                                      {"--chart", arguments.chart},
                                      {"--save", arguments.save}}) {
     if (!path) continue;
@@ -51,7 +52,8 @@ void Outputs::open_out(const std::string& path, const RunArguments& arguments, l
   if (kind == ".csv") {
     trajectory_.emplace(path);
   } else if (kind == ".glb") {
-    export_ = exports::open_gltf(path, gather_cast(), frames - exports::frame_after(world_.frame(), arguments.fps) + 2);
+    export_ = exports::open_gltf(
+        path, gather_cast(), frames - exports::frame_after(world_.frame(), {arguments.fps, world_.step_time()}) + 2);
   } else if (kind == ".obj") {
     export_ = exports::open_obj(path, gather_cast());
   } else {
@@ -64,13 +66,14 @@ Outputs::Outputs(game::Timeline& timeline, const RunArguments& arguments, long l
       world_(timeline.world()),
       energy_at_step_ends_(grain_count(world_) > 0),
       export_at_step_ends_(energy_at_step_ends_ || arguments.particles),
-      cadence_(arguments.fps, timeline.frame()) {
+      cadence_({arguments.fps, timeline.step_time()}, timeline.frame()) {
   if (arguments.out) open_out(*arguments.out, arguments, frames);
   if (arguments.grains) grains_.emplace(*arguments.grains).write(exports::grain_heading);
   if (arguments.contacts) contacts_.emplace(*arguments.contacts).write(exports::contact_heading);
   if (arguments.energy) energy_.emplace(*arguments.energy).write(exports::energy_heading);
   if (arguments.loads) loads_.emplace(*arguments.loads).write(exports::Gauges::load_heading);
   if (arguments.flows) flows_.emplace(*arguments.flows).write(exports::Gauges::flow_heading);
+  if (arguments.joints) joints_.emplace(*arguments.joints).write(exports::joint_heading);
   if (arguments.chart) chart_.emplace(*arguments.chart);
   if (loads_ || flows_ || chart_) gauges_.emplace(world_, chart_.has_value());
   write_at_step_end();
@@ -80,8 +83,9 @@ Outputs::Outputs(game::Timeline& timeline, const RunArguments& arguments, long l
     if (cast_ && timeline_.edited()) cast_->meet();
     return samples;
   };
-  recorder_.emplace(exports::Stepping{world_.states(), timeline.frame(), timeline.time(), stepper}, arguments.fps,
-                    frames, [this](double time, const std::vector<BodyState>& states) {
+  recorder_.emplace(exports::Stepping{world_.states(), timeline.frame(), timeline.time(), stepper},
+                    exports::Pace{arguments.fps, timeline.step_time()}, frames,
+                    [this](double time, const std::vector<BodyState>& states) {
                       if (trajectory_) trajectory_->write(world_, time, states);
                       if (cast_ && !export_at_step_ends_) export_->add(cast_->frame(time, states));
                       if (energy_ && !energy_at_step_ends_)
@@ -94,6 +98,7 @@ void Outputs::write_at_step_end() {
   if (cast_ && export_at_step_ends_) export_->add(cast_->frame(time, world_.states()));
   if (grains_) grains_->write(exports::grain_rows(world_, time));
   if (contacts_) contacts_->write(exports::contact_rows(world_, time));
+  if (joints_) joints_->write(exports::joint_rows(world_, time));
   if (energy_ && energy_at_step_ends_) energy_->write(exports::energy_row(time, world_.totals(world_.states())));
   if (!gauges_) return;
   const exports::Gauges::Rows rows = gauges_->read(time);
@@ -117,7 +122,7 @@ void Outputs::commit() {
   if (export_) export_->commit();
   if (export_) warn(export_->leftovers());
   if (chart_ && gauges_) chart_->write(exports::svg_of(gauges_->charts()));
-  for (std::optional<base::OutputFile>* file : {&grains_, &contacts_, &energy_, &loads_, &flows_, &chart_}) {
+  for (std::optional<base::OutputFile>* file : {&grains_, &contacts_, &energy_, &loads_, &flows_, &joints_, &chart_}) {
     if (*file) (*file)->commit();
   }
 }

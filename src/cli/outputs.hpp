@@ -34,7 +34,7 @@ class Outputs {
   std::optional<exports::TrajectoryWriter> trajectory_;
   std::optional<exports::Cast> cast_;
   std::unique_ptr<exports::Export> export_;
-  std::optional<base::OutputFile> grains_, contacts_, energy_, loads_, flows_, chart_;
+  std::optional<base::OutputFile> grains_, contacts_, energy_, loads_, flows_, joints_, chart_;
   std::optional<exports::Gauges> gauges_;
   std::optional<exports::Recorder> recorder_;
 };

@@ -35,7 +35,7 @@ Status parity(const ParityArguments& arguments) {
       arguments.backends.empty() ? default_backends(arguments.device) : arguments.backends;
   World one(scene, arguments.options(backends.at(0)));
   World other(scene, arguments.options(backends.at(1)));
-  const long long frames = std::llround(arguments.seconds.value_or(scene.world.duration) / step_seconds);
+  const long long frames = std::llround(arguments.seconds.value_or(scene.world.duration) * scene.world.step_rate);
   const std::optional<Divergence> divergence = compare(one, other, frames, arguments.every_stage);
 
   const std::string_view first = name_of(one.backend());

@@ -20,8 +20,8 @@ namespace clatter::cli {
 namespace {
 
 /// In steps. A time within rounding of a step's end is put on it.
-double in_steps(double seconds) {
-  const double exact = seconds / step_seconds;
+double in_steps(double seconds, double step_time) {
+  const double exact = seconds / step_time;
   return std::abs(exact - std::round(exact)) < 1e-6 ? std::round(exact) : exact;
 }
 
@@ -48,12 +48,12 @@ class Shoot {
         context_(world_.device()),
         renderer_(arguments.look.quality),
         first_step_(timeline.frame()),
-        progress_(std::llround(std::ceil(in_steps(end))) - first_step_) {}
+        progress_(std::llround(std::ceil(in_steps(end, timeline.step_time()))) - first_step_, timeline.step_time()) {}
 
   /// A single picture is of the end.
   void run(std::span<const scene::Keyframe> keyframes, double start, double end, double fps) {
     const bool still = !film_.wants_every_frame();
-    wind_to(still ? std::round(end / step_seconds) * step_seconds : start);
+    wind_to(still ? std::round(end / timeline_.step_time()) * timeline_.step_time() : start);
     const std::optional<game::Rules>& rules = timeline_.rules();
     if (rules) extent_ = game::subject_of(world_, *rules).extent;
     capture(false);
@@ -92,7 +92,7 @@ class Shoot {
  private:
   /// With nothing drawn or heard.
   void wind_to(double time) {
-    const long long step = std::llround(std::floor(in_steps(time)));
+    const long long step = std::llround(std::floor(in_steps(time, timeline_.step_time())));
     timeline_.skip_to(step);
     for (; timeline_.frame() < step; progress_.show(timeline_.frame() - first_step_)) timeline_.step();
     const Scene scene = world_.scene();
@@ -131,7 +131,8 @@ class Shoot {
   double advance_to(double time, double film_time, double speed) {
     const double lead = film_time - static_cast<double>(samples_mixed_) / sound::sample_rate;
     const std::optional<int> last = timeline_.last_frame();
-    const double exact = last ? std::min<double>(in_steps(time), *last) : in_steps(time);
+    const double exact =
+        last ? std::min<double>(in_steps(time, timeline_.step_time()), *last) : in_steps(time, timeline_.step_time());
     const auto step = static_cast<long long>(std::ceil(exact));
     while (timeline_.frame() < step) {
       const double begin = timeline_.time();
@@ -178,7 +179,7 @@ Status render(const RenderArguments& arguments, game::Timeline timeline) {
     throw InputError("--follow: a keyframe has a target too; leave one of them out");
   if (arguments.follow) check_followed(*arguments.follow, timeline);
   const double start = arguments.start.value_or(timeline.time());
-  if (in_steps(start) < in_steps(timeline.time()))
+  if (in_steps(start, timeline.step_time()) < in_steps(timeline.time(), timeline.step_time()))
     throw InputError(fmt::format("--start: the checkpoint is of {:.4f} s; give that or a later time", timeline.time()));
   const double end = start + seconds_to_run(arguments, timeline, start);
   double fps = arguments.fps;

@@ -28,16 +28,17 @@ std::size_t print_warnings(const World& world, std::size_t first) {
 Outcome simulate(game::Timeline& timeline, const RunArguments& arguments) {
   const World& world = timeline.world();
   const double seconds = seconds_to_run(arguments, timeline, 0);
+  const exports::Pace pace{arguments.fps, timeline.step_time()};
   const long long first_step = timeline.frame();
-  const long long first_frame = exports::frame_after(first_step, arguments.fps) - 1;
+  const long long first_frame = exports::frame_after(first_step, pace) - 1;
   Outcome outcome{.frames = std::llround(seconds * arguments.fps)};
-  long long steps = std::max(exports::steps_for(first_frame + outcome.frames, arguments.fps) - first_step, 0LL);
+  long long steps = std::max(exports::steps_for(first_frame + outcome.frames, pace) - first_step, 0LL);
   if (timeline.last_frame()) {  // it cannot go on to a last frame that lies beyond its end
-    steps = std::llround(seconds / step_seconds);
-    outcome.frames = exports::frame_after(steps, arguments.fps) - 1;
+    steps = std::llround(seconds / pace.step_time);
+    outcome.frames = exports::frame_after(steps, pace) - 1;
   }
-  const long long between_saves = std::max(std::llround(arguments.save_every.value_or(1e9) / step_seconds), 1LL);
-  Progress progress(steps);
+  const long long between_saves = std::max(std::llround(arguments.save_every.value_or(1e9) / pace.step_time), 1LL);
+  Progress progress(steps, pace.step_time);
   Outputs outputs(timeline, arguments, first_frame + outcome.frames);
   std::size_t warned = print_warnings(world, 0);
   for (long long step = 1; step <= steps; ++step) {
@@ -48,7 +49,7 @@ Outcome simulate(game::Timeline& timeline, const RunArguments& arguments) {
       game::save_game(world, timeline.rules(), *arguments.save);
     progress.show(step);
   }
-  outcome.simulated = static_cast<double>(steps) * step_seconds;
+  outcome.simulated = static_cast<double>(steps) * pace.step_time;
   if (arguments.save) game::save_game(world, timeline.rules(), *arguments.save);
   outputs.commit();
   outcome.end = timeline.time();
@@ -68,6 +69,9 @@ void print_summary_as_json(const World& world, const Statistics& statistics, con
   for (const Flow& flow : world.flows())
     flows.push_back(
         {{"name", flow.name}, {"kind", flow.is_sink ? "sink" : "emitter"}, {"count", flow.count}, {"mass", flow.mass}});
+  auto breaks = nlohmann::ordered_json::array();
+  for (const Break& one : world.breaks())
+    breaks.push_back({{"time", one.time}, {"joint", one.joint}, {"force", one.force}, {"torque", one.torque}});
   const nlohmann::ordered_json summary{{"backend", name_of(world.backend())},
                                        {"frames", outcome.frames},
                                        {"seconds", outcome.end},
@@ -86,6 +90,8 @@ void print_summary_as_json(const World& world, const Statistics& statistics, con
                                        {"max_penetration", statistics.max_penetration},
                                        {"pocketed", pocketed},
                                        {"flows", flows},
+                                       {"joints", world.joint_names().size()},
+                                       {"breaks", breaks},
                                        {"warnings", warnings},
                                        {"hash", fmt::format("{:016x}", world.hash())}};
   std::cout << summary.dump() << '\n';
@@ -98,6 +104,11 @@ void print_summary(const World& world, const Statistics& statistics, const Outco
   print_row("simulated", fmt::format("{:.4g} s, {} frames", outcome.end, outcome.frames));
   print_row("bodies", fmt::format("{}, {} asleep", statistics.bodies, statistics.asleep));
   if (statistics.grains > 0) print_row("grains", fmt::format("{}", statistics.grains));
+  const std::vector<Break> breaks = world.breaks();
+  if (const std::size_t joints = world.joint_names().size(); joints + breaks.size() > 0)
+    print_row("joints", fmt::format("{} whole, {} broken", joints, breaks.size()));
+  if (!breaks.empty())
+    print_row("first break", fmt::format("{}, at {:.4f} s", base::printable(breaks[0].joint), breaks[0].time));
   print_row("particles", fmt::format("{}", statistics.particles));
   print_row("loaded particles", fmt::format("{}", statistics.contact_particles));
   print_row("substeps", fmt::format("{} per 1/60 s at the end, {} at most", world.substeps(),

@@ -58,7 +58,7 @@ class Sweeper {
  public:
   Sweeper(const SweepArguments& arguments, const Scene& scene)
       : arguments_(arguments),
-        steps_(std::max(std::llround(arguments.seconds.value_or(scene.world.duration) / step_seconds), 1LL)),
+        steps_(std::max(std::llround(arguments.seconds.value_or(scene.world.duration) * scene.world.step_rate), 1LL)),
         sweep_{{arguments.varied.begin(), arguments.varied.end()}} {
     if (sweep_.variations.empty()) sweep_.variations.push_back(resolutions_for(scene));
     std::vector<Backend> backends = arguments.backends;

@@ -35,7 +35,8 @@ std::size_t terminal_columns() {
 
 }  // namespace
 
-Progress::Progress(long long steps) : steps_(steps), visible_(isatty(STDERR_FILENO) != 0) {
+Progress::Progress(long long steps, double step_time)
+    : steps_(steps), step_time_(step_time), visible_(isatty(STDERR_FILENO) != 0) {
   handle_signals([](int number) { pending_signal = number; });
 }
 
@@ -54,8 +55,8 @@ void Progress::show(long long step) {
   const double share = std::min(static_cast<double>(step) / static_cast<double>(steps_), 1.0);
   const std::string line = fmt::format("[{:<{}}] {:3.0f}%  {:.1f} of {:.1f} s, {:.0f} s to go",
                                        std::string(static_cast<std::size_t>(share * width), '='), width, 100 * share,
-                                       static_cast<double>(step) * step_seconds,
-                                       static_cast<double>(steps_) * step_seconds, elapsed / share - elapsed);
+                                       static_cast<double>(step) * step_time_, static_cast<double>(steps_) * step_time_,
+                                       elapsed / share - elapsed);
   std::cerr << "\r" << line.substr(0, terminal_columns() - 1) << "\x1b[K" << std::flush;
 }
 

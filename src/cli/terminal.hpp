@@ -4,6 +4,7 @@
 #include <exception>
 
 #include "base/stopwatch.hpp"
+#include "clatter/world.hpp"
 
 namespace clatter::cli {
 
@@ -17,7 +18,7 @@ struct Interrupted : std::exception {
 /// The bar is drawn on stderr, and only if that is a terminal.
 class Progress {
  public:
-  explicit Progress(long long steps);
+  explicit Progress(long long steps, double step_time = step_seconds);
   Progress(const Progress&) = delete;
   Progress(Progress&&) = delete;
   Progress& operator=(const Progress&) = delete;
@@ -29,6 +30,7 @@ class Progress {
 
  private:
   long long steps_;
+  double step_time_;
   bool visible_;
   double drawn_at_ = 0;
   base::Stopwatch watch_;

@@ -96,11 +96,12 @@ Status run_worlds(const RunArguments& arguments) {
   };
 
   const long long frames = std::llround(arguments.seconds.value_or(scene.world.duration) * arguments.fps);
-  const long long steps = exports::steps_for(frames, arguments.fps);
+  const exports::Pace pace{arguments.fps, batch[0].step_time()};
+  const long long steps = exports::steps_for(frames, pace);
   double seconds = 0;
   {
-    Progress progress(steps);
-    exports::Cadence cadence(arguments.fps);
+    Progress progress(steps, pace.step_time);
+    exports::Cadence cadence(pace);
     write();
     for (long long step = 1; step <= steps; ++step) {
       const base::Stopwatch watch;
@@ -124,7 +125,7 @@ Status advise(const AdviseArguments& arguments) {
   announce_backend(arguments.backend, session.world());
   game::Rules rules(scene.towers[0], scene.world.seed);
   while (session.time() + step_seconds / 2 < arguments.seconds.value_or(0)) {
-    session.world().step();
+    session.step();
     rules.update(session, "");
   }
   if (rules.fallen()) throw SimulationError("the tower has already fallen; give fewer --seconds");

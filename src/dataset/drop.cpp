@@ -150,7 +150,7 @@ bool settle(const DatasetDef& dataset, const Vec3& ground, double radius, Heap& 
   const double seconds = longest_wait * std::max(std::sqrt(radius / 0.1 * 9.81 / glm::length(gravity)), 1.0);
   std::map<BodyId, BodyState> before;
   while (world.time() < seconds) {
-    for (int step = 0; step < steps_between_looks; ++step) world.step();
+    for (int step = 0; step * world.step_time() < (steps_between_looks - 0.5) * step_seconds; ++step) world.step();
     bool rests = true;
     std::erase_if(heap.members, [&](const Heap::Member& member) {
       if (!world.contains(member.id)) return true;

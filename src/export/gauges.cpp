@@ -56,7 +56,7 @@ Gauges::Rows Gauges::read(double time) {
   for (const Flow& flow : flows) {
     const auto before = std::ranges::find_if(
         last_, [&](const Flow& old) { return old.is_sink == flow.is_sink && old.name == flow.name; });
-    const double rate = (flow.mass - (before != last_.end() ? before->mass : 0)) / (steps * step_seconds);
+    const double rate = (flow.mass - (before != last_.end() ? before->mass : 0)) / (steps * world_.step_time());
     const char* const kind = flow.is_sink ? "sink" : "emitter";
     rows.flows += fmt::format("{},{},{},{},{},{}\n", time, csv_field(flow.name), kind, flow.count, flow.mass, rate);
     if (charted_)

@@ -7,26 +7,31 @@
 
 namespace clatter::exports {
 
-/// Steps of 1/60 s that it takes to reach output frame `frames`.
-long long steps_for(long long frames, double fps);
+/// Output frames against steps.
+struct Pace {
+  double fps;
+  double step_time = step_seconds;
+};
 
+/// Steps that it takes to reach output frame `frames`.
+long long steps_for(long long frames, const Pace& pace);
 /// The first output frame that lies beyond that many steps.
-long long frame_after(long long steps, double fps);
+long long frame_after(long long steps, const Pace& pace);
 
 /// For what is known only at the ends of steps: each output frame goes to the first one that is not before it.
 class Cadence {
  public:
-  explicit Cadence(double fps, long long steps_taken = 0) : fps_(fps), next_(frame_after(steps_taken, fps)) {}
+  explicit Cadence(const Pace& pace, long long steps_taken = 0) : pace_(pace), next_(frame_after(steps_taken, pace)) {}
 
   /// Call it for each step in turn.
   bool due(long long step) {
     const long long before = next_;
-    while (steps_for(next_, fps_) <= step) ++next_;
+    while (steps_for(next_, pace_) <= step) ++next_;
     return next_ > before;
   }
 
  private:
-  double fps_;
+  Pace pace_;
   long long next_;
 };
 
@@ -46,7 +51,7 @@ class Recorder {
   using Sink = std::function<void(double time, const std::vector<BodyState>& states)>;
 
   Recorder(World& world, double fps, long long frames, Sink sink);
-  Recorder(Stepping run, double fps, long long frames, Sink sink);
+  Recorder(Stepping run, const Pace& pace, long long frames, Sink sink);
 
   /// Takes one step, and returns the seconds that the stepping itself took.
   double step();
@@ -60,7 +65,7 @@ class Recorder {
   Tally& tally_of(BodyId body);
 
   Stepping run_;
-  double fps_;
+  Pace pace_;
   long long frames_;
   Sink sink_;
   long long next_;

@@ -40,7 +40,16 @@ std::string impact_rows(const World& world, double time) {
   std::string rows;
   for (const Impact& hit : world.impacts())
     rows += contact_row(world, hit.time + (time - world.time()),
-                        {hit.first, hit.second, hit.point, hit.normal, 0, hit.impulse / step_seconds}, "impact");
+                        {hit.first, hit.second, hit.point, hit.normal, 0, hit.impulse / world.step_time()}, "impact");
+  return rows;
+}
+
+std::string joint_rows(const World& world, double time) {
+  std::string rows;
+  for (const JointState& joint : world.joint_states(world.joint_names())) {
+    rows += fmt::format("{},{},{},{},{}{}{}\n", time, csv_field(joint.name), joint.position, joint.velocity,
+                        joint.effort, csv_fields(joint.force), csv_fields(joint.torque));
+  }
   return rows;
 }
 

@@ -13,6 +13,10 @@ std::string contact_rows(const World& world, double time);
 /// Those of the last step. An impact's force is its impulse spread over that step.
 std::string impact_rows(const World& world, double time);
 
+inline constexpr std::string_view joint_heading = "time,joint,position,velocity,effort,fx,fy,fz,tx,ty,tz\n";
+/// Of those that are whole.
+std::string joint_rows(const World& world, double time);
+
 inline constexpr std::string_view energy_heading =
     "time,kinetic,potential,total,translational,rotational,px,py,pz,lx,ly,lz\n";
 std::string energy_row(double time, const Totals& totals);

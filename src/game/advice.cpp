@@ -28,6 +28,11 @@ std::map<BodyId, Vec3> places_of_tower(const World& world, const Rules& rules) {
   return places;
 }
 
+/// About how many of its world's steps make one of the game's.
+long world_steps_in(const Snapshot& snapshot) {
+  return std::lround(contents_of(snapshot).model.step_rate() * step_seconds);
+}
+
 /// The trials only rank the blocks, and patches run them several times as fast. The tower has to settle on those
 /// first, since the trials would otherwise measure how it does so.
 Snapshot on_patches(const Snapshot& snapshot) {
@@ -36,7 +41,7 @@ Snapshot on_patches(const Snapshot& snapshot) {
   world.restore(Snapshot(std::make_shared<const Snapshot::Contents>(
       world::without_contacts(contents_of(snapshot), ContactModel::patches))));
   constexpr int settling = 90;  // steps; by trial
-  for (int step = 0; step < settling; ++step) world.step();
+  for (int step = 0; step < settling * world_steps_in(snapshot); ++step) world.step();
   return world.snapshot();
 }
 
@@ -86,7 +91,7 @@ std::vector<Advice> Trials::run(std::span<const std::string> blocks, const GoOn&
     if (step == settling + pulling) world.remove(*block);
   };
   for (int step = 1; step <= total && !ranking.empty(); ++step) {
-    batch.step();
+    for (long k = world_steps_in(start_); k > 0; --k) batch.step();
     if (first) places_.push_back(places_of_tower(batch[blocks.size()], question_.rules));
     for (std::size_t i = 0; i < ranking.size() && step >= settling; ++i) watch(batch[i], ranking[i], step);
     if (!go_on(step, total)) return {};
@@ -108,7 +113,7 @@ bool rehearse(const Question& question, const std::string& block, const std::sto
     if (stop.stop_requested() || rules.tally().over()) return false;
     if (hand && !hand->act(session)) hand.reset();
     idle += hand ? 0 : 1;
-    session.world().step();
+    session.step();
     rules.update(session, hand ? block : "");
   }
   return !rules.tally().over() && rules.moves() > question.rules.moves() && rules.drawn().empty();

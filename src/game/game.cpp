@@ -195,7 +195,7 @@ void Game::step() {
   steps_untouched_ = hand_ ? 0 : steps_untouched_ + 1;
   recording_.add(session_, rules_, held, std::exchange(recorded_edits_, edits_) != edits_);
   feel_.before_step(session_, held);
-  session_.world().step();
+  session_.step();
   if (const std::optional<std::string> felt = feel_.after_step(session_)) notice_ = *felt;
   if (rules_) judge(*rules_, held);
   recording_.add_poses(session_.world(), rules_);

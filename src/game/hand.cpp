@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "world/engine.hpp"
+
 namespace clatter::game {
 namespace {
 
@@ -22,11 +24,29 @@ Quat nearest_likeness(const Quat& wanted, const Quat& current) {
   return std::ranges::max(likenesses, {}, [&](const Quat& q) { return std::abs(glm::dot(q, current)); });
 }
 
+/// The body, and all that move with it through joints and bonds.
+struct Assembly {
+  double weight = 0;
+  bool is_linkage = false;
+
+  Assembly(const World& world, BodyId body) : weight(weight_of(world, body)) {
+    model::Model& model = engine_of(world).model;
+    const auto holds = [&](const model::Joint& joint) {
+      return joint.whole && std::ranges::count(joint.seat.bodies, body.index) > 0;
+    };
+    const auto joint = std::ranges::find_if(model.joints(), holds);
+    if (joint == model.joints().end()) return;
+    const kernels::JointModel own = model.joint_tables()->joints[joint - model.joints().begin()];
+    weight = std::max(weight, own.mass * earth_gravity);
+    is_linkage = own.mechanism != kernels::no_index;
+  }
+};
+
 }  // namespace
 
 double weight_of(const World& world, BodyId body) { return world.mass(body) * earth_gravity; }
 
-double strength_for(const World& world, BodyId body) { return 25 * weight_of(world, body); }
+double strength_for(const World& world, BodyId body) { return 25 * Assembly(world, body).weight; }
 
 double careful_speed(const Shape& shape) {
   return 0.13 * std::sqrt(earth_gravity * glm::length(render::half_of(shape)));
@@ -105,13 +125,14 @@ bool Hand::act(Session& session) {
       limited((target_.position - here) / response_time, std::min(top_speed, glm::length(velocity_) + top_speed / 8));
   const BodyId id = session.id(body_);
   const double strength = strength_for(session.world(), id);
-  constexpr double fastest_turn = 6;  // rad/s
+  constexpr double fastest_turn = 6;                                                // rad/s
+  const bool turns_freely = !careful_ && Assembly(session.world(), id).is_linkage;  // so that it follows its joints
   session.act({id, Grip{.point = here,
                         .velocity = velocity_,
                         .angular_velocity =
                             limited(turn_between(body->orientation, target_.orientation) / response_time, fastest_turn),
                         .max_force = strength,
-                        .max_torque = strength * glm::length(render::half_of(body->shape)) / 10}});
+                        .max_torque = turns_freely ? 0 : strength * glm::length(render::half_of(body->shape)) / 10}});
   return true;
 }
 

@@ -104,7 +104,7 @@ bool Recording::simulate(Session& session, const Take& take, Playhead& head) con
   }
   head.has_inputs = false;
   try {
-    session.world().step();
+    session.step();
   } catch (const SimulationError&) {
     if (from_file) return false;
     throw;

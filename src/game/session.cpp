@@ -52,6 +52,7 @@ Session::Session(const Scene& scene, const RunOptions& options)
 
 void Session::keep_bodies_apart() {
   scene_.grains.clear();
+  scene_.joints.clear();
   bodies_.clear();
   for (BodyDef& body : std::exchange(scene_.bodies, {})) bodies_.emplace(body.name, body);
 }
@@ -86,6 +87,11 @@ render::Extent Session::extent(const std::string& name) const {
   return render::extent_of(one ? Scene{.world = scene().world, .bodies = {*one}} : world_.scene());
 }
 
+void Session::step() {
+  world_.step();
+  while (!engine_of(world_).model.begins_beats(1)) world_.step();
+}
+
 void Session::act(const Input& input) {
   input.apply(world_);
   inputs_.push_back(input);
@@ -102,8 +108,14 @@ void Session::replace(const BodyDef& body) {
   trial.name.clear();
   world_.remove(world_.add(trial));  // if the world refuses it, the old one is still there
   const std::vector<EventDef> events = events_ahead(body.name);
+  const std::vector<JointDef> joints = world_.scene().joints;
   world_.remove(id(body.name));
   add(body);
+  for (const JointDef& joint : joints) {
+    const bool holds =
+        std::ranges::any_of(joint.bodies, [&](const std::string& name) { return !std::isinf(world_.mass(id(name))); });
+    if (holds && body.stiffness == 1 && std::ranges::count(joint.bodies, body.name) > 0) world_.add(joint);
+  }
   for (EventDef event : events) {
     event.time += world_.time();
     world_.add(event);
@@ -133,6 +145,7 @@ void Session::rebuild(const Scene& scene, const RunOptions& options) {
   Scene now = scene;
   now.events = events_ahead();
   now.grains = world_.grains();
+  now.joints = world_.scene().joints;
   std::erase_if(now.planes, [&](const PlaneDef& plane) { return !world_.find(plane.name); });
   for (const auto& [name, ignored] : bodies_) {
     if (const auto current = body(name)) now.bodies.push_back(*current);

@@ -48,6 +48,8 @@ class Session {
   [[nodiscard]] bool has_balls() const;
   /// Whether steps would change nothing: all is asleep, and nothing is to come.
   [[nodiscard]] bool at_rest() const;
+  /// Takes 1/60 s, which may be several steps of its world.
+  void step();
   /// Lets time pass with no step, while it is at rest.
   void wait(double seconds) { time_before_ += seconds; }
   /// Of the named body, or else of all that moves and what holds it.

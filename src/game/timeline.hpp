@@ -19,6 +19,8 @@ class Timeline {
   /// Steps since the scene began. A recording counts its own, which go on through an undo.
   [[nodiscard]] long long frame() { return head_ ? head_->step : world().frame(); }
   [[nodiscard]] double time() { return head_ ? head_->step * step_seconds : world().time(); }
+  /// A recording has 60 steps a second, whatever its world has.
+  [[nodiscard]] double step_time() { return head_ ? step_seconds : world().step_time(); }
   /// Of a recording.
   [[nodiscard]] std::optional<int> last_frame() const;
   /// Whether the last step ended in an edit, after which the world may hold other bodies.

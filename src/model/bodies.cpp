@@ -122,6 +122,9 @@ Model::Prepared Model::prepare(const BodyDef& body) {
   has_belts_ = has_belts_ || body.surface_velocity != Vec3(0);
   prepared.model.group = group_bit("group", body.group);
   for (const std::string& other : body.ignores) prepared.model.ignores |= group_bit("ignores", other);
+  if (!body.collides) prepared.model.ignores = kernels::all_groups;
+  if (!body.assembly.empty())
+    prepared.model.assembly = assemblies_.try_emplace(body.assembly, assemblies_.size() + 1).first->second;
   if (body.is_kinematic) {
     prepared.model.inertia = glm::vec3(1);
     prepared.model.linear_damping = prepared.model.angular_damping = 0;
@@ -155,7 +158,7 @@ void Model::set_out(const BodyDef& body, Prepared& prepared) const {
     route.track.centre = frame.centre();
     route.track.axes = frame.axes();
     if (body.path) {
-      route.follow(*body.path, start, prepared.model.radius);
+      route.follow(*body.path, start, prepared.model.radius, step_rate());
       const kernels::Waypoint pose = kernels::pose_on(route.track, route.waypoints.data(), start.time);
       state.position = pose.position;
       state.orientation = kernels::normalized(pose.orientation);

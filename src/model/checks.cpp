@@ -8,6 +8,7 @@
 #include "kernels/core/math.hpp"
 #include "model/fields.hpp"
 #include "model/inertia.hpp"
+#include "model/joinery.hpp"
 
 namespace clatter::model {
 namespace {
@@ -66,6 +67,9 @@ void check_kind(const BodyDef& body) {
   if (body.path && !body.is_kinematic) throw KeyError("path", "only a kinematic body follows one; make it kinematic");
   check_name(body.group, "group");
   for (const std::string& other : body.ignores) check_name(other, "ignores");
+  check_pieces(body);
+  if (body.stiffness < 1 && (!body.collides || !body.assembly.empty()))
+    throw KeyError(body.collides ? "assembly" : "collides", "a soft body collides with everything; leave it out");
   if (body.stiffness < 1 && (body.group != "default" || !body.ignores.empty()))
     throw KeyError(body.ignores.empty() ? "group" : "ignores",
                    R"(a soft body collides as its grains, which are in the group "default"; leave this out)");
@@ -142,6 +146,7 @@ void check(const PlaneDef& plane) {
 }
 
 void check(const TowerDef& tower) {
+  if (tower.glue) check_bound("glue", *tower.glue);
   check_name(tower.name);
   check_name(tower.group, "group");
   check_fields(tower);

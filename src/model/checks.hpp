@@ -25,6 +25,7 @@ void check(const WorldDef& world);
 void check(const MaterialDef& material);
 void check(const PairDef& pair);
 void check(const BodyDef& body);
+void check_pieces(const BodyDef& body);  // a part of that, in glue.cpp
 void check(const PlaneDef& plane);
 void check(const TowerDef& tower);
 void check(const BinDef& bin);

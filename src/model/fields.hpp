@@ -32,6 +32,20 @@ constexpr auto words_for(Collider /*any*/) {
                                                      {Collider::three_spheres, "three_spheres"},
                                                      {Collider::bounding_sphere, "bounding_sphere"}});
 }
+constexpr auto words_for(JointKind /*any*/) {
+  return base::by_enumerator<JointKind, const char*>({{JointKind::hinge, "hinge"},
+                                                      {JointKind::ball, "ball"},
+                                                      {JointKind::slider, "slider"},
+                                                      {JointKind::fixed, "fixed"},
+                                                      {JointKind::distance, "distance"},
+                                                      {JointKind::bond, "bond"}});
+}
+constexpr auto words_for(MotorMode /*any*/) {
+  return base::by_enumerator<MotorMode, const char*>({{MotorMode::off, "off"},
+                                                      {MotorMode::position, "position"},
+                                                      {MotorMode::velocity, "velocity"},
+                                                      {MotorMode::torque, "torque"}});
+}
 constexpr auto words_for(Backend /*any*/) {
   return base::by_enumerator<Backend, const char*>({{Backend::automatic, "auto"},
                                                     {Backend::cpu, "cpu"},
@@ -48,6 +62,8 @@ inline constexpr int most_levels = limits::bodies / 3;
 inline constexpr Range cohesion_range{0, 1e6, " J/m^2"};
 inline constexpr Range mass_range{1e-15, 1e15, " kg"};
 inline constexpr Range focal_range{1e-3, 1e9, " pixels"};
+inline constexpr Range gain_range{0, 1e15, ""};
+inline constexpr Range target_range{-1e15, 1e15, ""};
 inline constexpr Range table_side{1e-3, 1e4, " m"};
 
 CLATTER_FIELDS(WorldDef, "WorldDef", key("gravity", &T::gravity, {-1e6, 1e6, " m/s^2"}),
@@ -57,7 +73,8 @@ CLATTER_FIELDS(WorldDef, "WorldDef", key("gravity", &T::gravity, {-1e6, 1e6, " m
                key("linear_damping", &T::linear_damping, ranges::damping),
                key("angular_damping", &T::angular_damping, ranges::damping), key("broad_phase", &T::broad_phase),
                later("contacts", &T::contacts, ContactModel::patches),
-               later("tolerance", &T::tolerance, 0.015, {1e-4, 0.25, ""}));
+               later("tolerance", &T::tolerance, 0.015, {1e-4, 0.25, ""}),
+               later("step_rate", &T::step_rate, 60, {60, limits::step_rate, " a second"}));
 CLATTER_FIELDS(ViewDef, "ViewDef", key("yaw", &T::yaw, {-360, 360, " degrees"}),
                key("pitch", &T::pitch, {-89, 89, " degrees"}), key("distance", &T::distance, {1e-5, 1e8, " m"}),
                key("target", &T::target, ranges::coordinate), key("wait", &T::wait), key("cue", &T::cue),
@@ -86,7 +103,9 @@ CLATTER_FIELDS(BodyDef, "BodyDef", key("name", &T::name), key("shape", &T::shape
                key("ignores", &T::ignores), later("collision", &T::collision, Blank()),
                later("centre_of_mass", &T::centre_of_mass, Blank(), ranges::coordinate),
                later("inertia_products", &T::inertia_products, Blank(), {-1e30, 1e30, " kg m^2"}),
-               later("surface_velocity", &T::surface_velocity, Blank(), ranges::speed));
+               later("surface_velocity", &T::surface_velocity, Blank(), ranges::speed),
+               later("collides", &T::collides, true), later("assembly", &T::assembly, Blank()),
+               later("pieces", &T::pieces, 1, {1, limits::pieces, ""}), later("strength", &T::strength, Blank()));
 CLATTER_FIELDS(PlaneDef, "PlaneDef", key("name", &T::name), key("point", &T::point, ranges::coordinate),
                key("normal", &T::normal), key("material", &T::material),
                key("drawn_size", &T::drawn_size, ranges::length_or_zero), key("group", &T::group),
@@ -95,7 +114,8 @@ CLATTER_FIELDS(PlaneDef, "PlaneDef", key("name", &T::name), key("point", &T::poi
 CLATTER_FIELDS(TowerDef, "TowerDef", key("name", &T::name), key("levels", &T::levels, {1, most_levels, ""}),
                key("block", &T::block, ranges::length), key("gap", &T::gap, ranges::length_or_zero),
                key("position", &T::position, ranges::coordinate), key("material", &T::material),
-               key("variation", &T::variation), key("collider", &T::collider), key("group", &T::group));
+               key("variation", &T::variation), key("collider", &T::collider), key("group", &T::group),
+               key("glue", &T::glue));
 CLATTER_FIELDS(BinDef, "BinDef", key("name", &T::name), key("position", &T::position, ranges::coordinate),
                key("size", &T::size, ranges::length), key("closed", &T::closed), key("material", &T::material));
 CLATTER_FIELDS(PocketDef, "PocketDef", key("name", &T::name), key("position", &T::position, ranges::coordinate),
@@ -136,12 +156,36 @@ CLATTER_FIELDS(Grip, "Grip", key("point", &T::point), key("velocity", &T::veloci
                key("max_torque", &T::max_torque), key("duration", &T::duration));
 CLATTER_FIELDS(Remove, "Remove", );
 CLATTER_FIELDS(EventDef, "EventDef", key("time", &T::time), key("body", &T::body), key("action", &T::action));
+CLATTER_FIELDS(Motor, "Motor", key("mode", &T::mode), key("target", &T::target, target_range),
+               key("max_force", &T::max_force), key("max_speed", &T::max_speed),
+               key("stiffness", &T::stiffness, gain_range), key("damping", &T::damping, gain_range),
+               key("path", &T::path), key("smooth", &T::smooth));
+CLATTER_FIELDS(JointDef, "JointDef", key("name", &T::name), key("kind", &T::kind), key("bodies", &T::bodies),
+               key("anchor", &T::anchor, ranges::coordinate), key("axis", &T::axis),
+               key("second_anchor", &T::second_anchor, ranges::coordinate), key("second_axis", &T::second_axis),
+               key("position", &T::position, {-1e9, 1e9, ""}), key("limits", &T::limits),
+               key("stiffness", &T::stiffness, gain_range), key("rest", &T::rest, {-1e9, 1e9, ""}),
+               key("damping", &T::damping, gain_range), key("friction", &T::friction, gain_range),
+               key("motor", &T::motor), key("mimic", &T::mimic), key("ratio", &T::ratio, {-1e6, 1e6, ""}),
+               key("offset", &T::offset, target_range), key("break_force", &T::break_force),
+               key("break_torque", &T::break_torque), key("collide", &T::collide));
+CLATTER_FIELDS(GlueDef, "GlueDef", key("bodies", &T::bodies), key("strength", &T::strength),
+               key("gap", &T::gap, ranges::length));
+CLATTER_FIELDS(RobotDef, "RobotDef", key("name", &T::name), key("file", &T::file), key("fixed", &T::fixed),
+               key("up", &T::up), key("position", &T::position, ranges::coordinate),
+               key("orientation", &T::orientation), key("material", &T::material), key("packages", &T::packages),
+               key("self_collision", &T::self_collision), key("motor", &T::motor), key("joints", &T::joints),
+               key("positions", &T::positions), key("max_forces", &T::max_forces), key("path", &T::path),
+               key("smooth", &T::smooth));
+CLATTER_FIELDS(Robot, "Robot", key("name", &T::name), key("bodies", &T::bodies), key("joints", &T::joints),
+               key("warnings", &T::warnings));
 CLATTER_FIELDS(Scene, "Scene", key("world", &T::world), key("materials", &T::materials), key("pairs", &T::pairs),
                key("planes", &T::planes), key("bodies", &T::bodies), key("towers", &T::towers),
                key("events", &T::events), key("bins", &T::bins), key("grains", &T::grains), key("fills", &T::fills),
                key("tables", &T::tables), key("pockets", &T::pockets), key("view", &T::view),
                key("warnings", &T::warnings), key("emitters", &T::emitters), key("sinks", &T::sinks),
-               key("cameras", &T::cameras), key("lights", &T::lights));
+               key("cameras", &T::cameras), key("lights", &T::lights), key("joints", &T::joints),
+               key("glues", &T::glues), key("robots", &T::robots));
 CLATTER_FIELDS(BodyId, "BodyId", key("index", &T::index), key("generation", &T::generation));
 CLATTER_FIELDS(Pocketed, "Pocketed", key("time", &T::time), key("body", &T::body), key("pocket", &T::pocket));
 

@@ -24,7 +24,7 @@ class Queue {
       : emitter_(emitter),
         density_(density),
         seed_(shapes::Random(shapes::Random(model.settings().seed).bits() + emitter.group).bits()),
-        due_(emitter.due_by(static_cast<double>(model.frame() + 1) * step_seconds) - emitter.skipped) {
+        due_(emitter.due_by(static_cast<double>(model.frame() + 1) * model.step_time()) - emitter.skipped) {
     draw();
   }
 
@@ -144,14 +144,14 @@ void Model::add(const EmitterDef& emitter) {
   const double one = mass_of_ball(emitter.radius, density);
   const double most =
       std::clamp(shapes::most_emitted_share * size.x * size.y * size.z * density, one, one * limits::grains) /
-      step_seconds;
+      step_time();
   if (emitter.rate > most)
     throw base::KeyError(
         "rate",
         fmt::format("a step's grains would not fit between min and max; give at most {:.3g} kg/s, or a larger box",
                     0.995 * most));
   Emitter added{named(emitter, "emitter", emitters_, name_in_definition)};
-  added.skipped = added.due_by(static_cast<double>(frame_) * step_seconds);
+  added.skipped = added.due_by(static_cast<double>(frame_) * step_time());
   added.group = grains_.add(added.definition, density, surroundings(material));
   emitters_.push_back(added);
   changes_.tables = true;
@@ -225,7 +225,7 @@ std::span<kernels::Grain> Model::emit(std::span<kernels::Grain> grains, std::spa
     if (queue.is_due()) {
       queue.give_up();
       warn({"emitter",
-            static_cast<double>(frame_) * step_seconds,
+            static_cast<double>(frame_) * step_time(),
             {definition.name},
             fmt::format(
                 "the emitter {} had no room, and makes less than its rate while that lasts; see whether something "
@@ -259,7 +259,7 @@ void Model::take_back_flows(const Saved& saved) {
   for (const Emitter& emitter : saved.emitters) {
     check(emitter.definition);
     require_valid(is_index(emitter.group, groups.size()) && groups[emitter.group].body == kernels::no_index &&
-                      emitter.due_by(static_cast<double>(frame_ + 1) * step_seconds) - emitter.skipped - emitter.mass <=
+                      emitter.due_by(static_cast<double>(frame_ + 1) * step_time()) - emitter.skipped - emitter.mass <=
                           2.0 * limits::grains *
                               mass_of_ball(emitter.definition.radius, densities_[groups[emitter.group].material]),
                   "an emitter");

@@ -62,6 +62,10 @@ void Model::check_limits(const Scene& scene) {
               [&](const GrainsDef& loose, int /*number*/) { grains.take("grains", std::ssize(loose.grains)); });
   for_each_in("fill", scene.fills, [&](const FillDef& fill, int /*number*/) {
     check(fill);
+    for_kinds_of(fill, [](const BodyDef& kind, int /*number*/) {
+      if (kind.pieces != 1)
+        throw base::KeyError("pieces", "a fill's bodies are whole; give each body that breaks its own [[body]]");
+    });
     (fill.grains ? grains : bodies).take("count", fill.count);
   });
 

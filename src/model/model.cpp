@@ -49,7 +49,7 @@ BodyId Model::add(const BodyDef& body) {
   check(body);
   check_name_free(body.name);
   check_room(1);
-  return place(body);
+  return body.pieces > 1 ? add_in_pieces(body) : place(body);
 }
 
 BodyId Model::add(const PlaneDef& plane) {
@@ -80,6 +80,7 @@ std::vector<BodyId> Model::add(const TowerDef& tower) {
   std::vector<BodyId> ids;
   ids.reserve(count);
   for (const BodyDef& block : blocks) ids.push_back(place(block));
+  if (tower.glue) glue_added(ids, {.strength = *tower.glue});
   ++towers_;
   return ids;
 }
@@ -117,6 +118,7 @@ void Model::set_mass(int index, double mass) {
   body.mass = static_cast<float>(mass);
   body.moment = static_cast<float>(entry.defined_moment * (mass / entry.defined_mass));
   heaviest_ = std::max(heaviest_, body.mass);
+  joint_tables_.reset();
 }
 
 void Model::set_friction(int material, double friction) {
@@ -232,7 +234,7 @@ BodyDef Model::definition_of(const BodyState& state) const {
   body.velocity = state.velocity;
   body.angular_velocity = state.angular_velocity;
   if (body.is_kinematic && entry.present)
-    body.path = routes_[bodies_[state.id.index].track].path(static_cast<double>(frame_));
+    body.path = routes_[bodies_[state.id.index].track].path(static_cast<double>(frame_), step_rate());
   return body;
 }
 

@@ -6,8 +6,10 @@
 #include <unordered_map>
 
 #include "clatter/world.hpp"
+#include "kernels/data/model.hpp"
 #include "model/flows.hpp"
 #include "model/grain_model.hpp"
+#include "model/joinery.hpp"
 #include "model/route.hpp"
 #include "shapes/surface_plan.hpp"
 #include "shapes/voxel_plan.hpp"
@@ -45,12 +47,18 @@ struct Changes {
   bool actions = true;
   bool tracks = true;
   NewGrains grains{};
+  std::vector<kernels::JointRecord> joints{};  // that have been added
+  bool mechanisms = false;                     // a joint has been lost, or given another motor
 
   /// Whether there is more to them than actions.
-  [[nodiscard]] bool is_lasting() const { return tables || tracks || !added.empty() || !removed.empty(); }
+  [[nodiscard]] bool is_lasting() const {
+    return tables || tracks || !added.empty() || !removed.empty() || !joints.empty() || mechanisms;
+  }
 };
 
+class Outline;
 struct Saved;
+
 struct SavedBody;
 struct SavedSolver;
 
@@ -81,6 +89,25 @@ class Model {
   void add(const Camera& camera);
   void add(const LightDef& light);
   void remove(int index);
+
+  // These are in joints.cpp and glue.cpp, and return the names of new joints.
+  std::string add(const JointDef& definition, const BodySource& state_of);
+  std::vector<std::string> add(const GlueDef& glue, const BodySource& state_of);
+  std::vector<std::string> add(const Robot& robot);
+  /// The caller takes the record to the device. `position` is the joint's.
+  void set_motor(int number, const Motor& motor, double position, kernels::JointRecord& record);
+  void lose_joint(int number);
+  [[nodiscard]] const std::vector<Joint>& joints() const { return joints_; }
+  /// The last that had the name.
+  [[nodiscard]] std::optional<int> find_joint(const std::string& name) const;
+  [[nodiscard]] int joint_named(const char* key, const std::string& name) const;
+  [[nodiscard]] int whole_joint_named(const std::string& name) const;
+  /// They are made again only when they are asked for, and the pointer then changes.
+  std::shared_ptr<const JointTables> joint_tables();
+  /// The joint as it stands.
+  [[nodiscard]] JointDef definition_of(int number, const kernels::JointRecord& record,
+                                       std::span<const kernels::Body> bodies) const;
+
   void schedule(int index, double start, const Pull& pull);
   void schedule(int index, double start, const Force& force, const glm::vec3& point);
   void schedule(int index, double start, const Grip& grip);  // with its point in the body's frame
@@ -141,8 +168,8 @@ class Model {
   /// Whether a body has gone, and its place has not been taken.
   [[nodiscard]] bool has_free_places() const { return !free_.empty(); }
   [[nodiscard]] bool is_commanded() const { return commanded_; }
-  /// The host cannot foresee how far grains or commanded bodies go, so it does not split them into step groups.
-  [[nodiscard]] bool is_one_group() const { return commanded_ || grains_.count() > 0; }
+  /// The host cannot foresee how far grains, motors or commanded bodies go, so it does not split them into step groups.
+  [[nodiscard]] bool is_one_group() const { return commanded_ || grains_.count() > 0 || !joints_.empty(); }
   [[nodiscard]] bool has_belts() const { return has_belts_; }
   [[nodiscard]] const std::vector<Emitter>& emitters() const { return emitters_; }
   [[nodiscard]] const std::vector<Sink>& sinks() const { return sinks_; }
@@ -157,6 +184,12 @@ class Model {
     return entries_[index].moves && bodies_[index].track == kernels::no_index;
   }
   [[nodiscard]] long long frame() const { return frame_; }
+  [[nodiscard]] int step_rate() const { return settings().step_rate; }
+  [[nodiscard]] double step_time() const { return 1.0 / step_rate(); }
+  /// Whether the next frame is the first of every so many beats.
+  [[nodiscard]] bool begins_beats(int beats) const {
+    return kernels::is_beat(frame_, step_rate()) && kernels::beats_before(frame_, step_rate()) % beats == 0;
+  }
   [[nodiscard]] double cell_size() const { return cell_size_; }
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
   [[nodiscard]] const std::vector<kernels::BodyModel>& bodies() const { return bodies_; }
@@ -209,6 +242,25 @@ class Model {
   void take_back_routes(const SavedSolver& solver);
   void retire(int index);
 
+  [[nodiscard]] int body_named(const char* key, const std::string& name) const;
+  [[nodiscard]] std::vector<int> bodies_like(const std::vector<std::string>& patterns) const;
+  /// Of a body that is among the Changes, from place `first` on.
+  [[nodiscard]] kernels::Body added_state(int body, std::size_t first) const;
+  [[nodiscard]] bool has_whole_joint(const std::string& name) const;
+  void check_ends(const kernels::JointSeat& seat) const;
+  void check_joint_room(std::size_t count) const;
+  /// A scene's own joints begin at `first`.
+  void check_loops(std::size_t first) const;
+  [[nodiscard]] Joint seated(const JointDef& definition, const BodySource& state_of) const;
+  void enrol(Joint joint);
+  void take_back_joints(const Saved& saved);
+  [[nodiscard]] Outline outline_of(int body, const kernels::Body& state) const;
+  [[nodiscard]] std::vector<Joint> bonds_among(const std::vector<int>& bodies, const GlueDef& glue,
+                                               const BodySource& state_of) const;
+  /// They must be the last that were added.
+  void glue_added(const std::vector<BodyId>& ids, const GlueDef& glue);
+  BodyId add_in_pieces(const BodyDef& body);
+
   Scene fixtures_;
   unsigned last_generation_ = 0;
   std::vector<std::string> groups_{"default"};
@@ -238,7 +290,12 @@ class Model {
   std::vector<Sink> sinks_;
   bool has_belts_ = false, commanded_ = false;
   double lowest_ = std::numeric_limits<double>::infinity();
+  std::unordered_map<std::string, unsigned> assemblies_;
+  std::vector<Joint> joints_;
+  std::unordered_map<std::string, int> joint_numbers_;
+  std::shared_ptr<const JointTables> joint_tables_;  // null while they are out of date
   Changes changes_;
+  bool building_ = true;          // from a scene, which fails whole
   Scene* written_out_ = nullptr;  // during construction
 };
 

@@ -15,13 +15,13 @@ double chord(const Quat& a, const Quat& b) { return glm::length(glm::dot(a, b) <
 
 }  // namespace
 
-void Route::follow(const Path& path, const kernels::Waypoint& start, double radius) {
+void Route::follow(const Path& path, const kernels::Waypoint& start, double radius, int step_rate) {
   check(path);
   std::vector<kernels::Waypoint> points;
   kernels::Waypoint last = start;
   if (path.waypoints[0].time > 0) points.push_back(start);
   for (const Waypoint& given : path.waypoints) {
-    last = {start.time + given.time * kernels::frame_rate, given.position.value_or(last.position),
+    last = {start.time + given.time * step_rate, given.position.value_or(last.position),
             kernels::normalized(given.orientation.value_or(last.orientation))};
     if (!points.empty() && !(last.time > points.back().time))
       throw base::KeyError("path", "each waypoint must come later than the one before it");
@@ -40,7 +40,7 @@ void Route::follow(const Path& path, const kernels::Waypoint& start, double radi
     const double turning = 2.25 * chord(points[i - 1].orientation, points[i].orientation);
     const double travel =
         glm::distance(points[i - 1].position, points[i].position) + turning * (radius + glm::length(track.centre));
-    top_speed = std::max(top_speed, travel * kernels::frame_rate / (points[i].time - points[i - 1].time));
+    top_speed = std::max(top_speed, travel * step_rate / (points[i].time - points[i - 1].time));
   }
   if (top_speed > 1e6)
     throw base::KeyError("path",
@@ -52,11 +52,11 @@ void Route::follow(const Path& path, const kernels::Waypoint& start, double radi
   waypoints = std::move(points);
 }
 
-std::optional<Path> Route::path(double now) const {
+std::optional<Path> Route::path(double now, int step_rate) const {
   if (waypoints.empty()) return {};
   Path result{.loop = track.loop != 0, .smooth = track.smooth != 0};
   for (const kernels::Waypoint& point : waypoints)
-    result.waypoints.push_back({(point.time - now) / kernels::frame_rate, point.position, point.orientation});
+    result.waypoints.push_back({(point.time - now) / step_rate, point.position, point.orientation});
   return result;
 }
 

@@ -13,9 +13,9 @@ struct Route {
 
   /// Replaces the waypoints. `start` is the time, and the pose of the body's shape, and `radius` the body's.
   /// Throws KeyError, and then changes nothing.
-  void follow(const Path& path, const kernels::Waypoint& start, double radius);
+  void follow(const Path& path, const kernels::Waypoint& start, double radius, int step_rate);
   /// With times counted from frame `now`.
-  [[nodiscard]] std::optional<Path> path(double now) const;
+  [[nodiscard]] std::optional<Path> path(double now, int step_rate) const;
 };
 
 }  // namespace clatter::model

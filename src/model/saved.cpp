@@ -25,6 +25,7 @@ void Model::save(Saved& saved) const {
   saved.lights = fixtures_.lights;
   saved.emitters = emitters_;
   saved.sinks = sinks_;
+  saved.joints = joints_;
   for (const Entry& entry : entries_) {
     saved.bodies.push_back({.definition = *entry.definition,
                             .generation = entry.generation,
@@ -94,6 +95,7 @@ Model::Model(const Saved& saved, std::vector<kernels::Body>& bodies)
   commanded_ = !saved.commands.empty();
   require_valid(!commanded_ || saved.commands.size() == bodies.size(), "the number of commands");
   take_back_lists(saved);
+  take_back_joints(saved);
   if (saved.solver) take_back_routes(*saved.solver);
   static_cast<void>(take_changes());
 }
@@ -125,6 +127,29 @@ Model::Prepared Model::take_back(const SavedBody& body) {
   base::check_range("mass", body.mass, base::mass_range);
   if (body.mass && prepared.model.mass > 0) set_mass(index, *body.mass);
   return prepared;
+}
+
+void Model::take_back_joints(const Saved& saved) {
+  check_joint_room(saved.joints.size());
+  require_valid(saved.joint_records.size() == saved.joints.size(), "the number of joints");
+  for (const Joint& joint : saved.joints) {
+    check(joint.definition);
+    const auto [first, second] = joint.seat.bodies;
+    const auto is_there = [&](int body) { return body == kernels::no_index || entries_[body].present; };
+    const bool whole_there = saved.joint_records[joints_.size()].status == kernels::JointStatus::whole;
+    require_valid((first == kernels::no_index || is_index(first, entries_.size())) &&
+                      is_index(second, entries_.size()) && first != second &&
+                      (joint.leader == kernels::no_index ||
+                       (is_index(joint.leader, joints_.size()) && joint.definition.kind != JointKind::bond &&
+                        joints_[joint.leader].definition.kind != JointKind::bond)) &&
+                      (joint.whole ? whole_there && is_there(first) && is_there(second)
+                                   : !whole_there || !is_there(first) || !is_there(second)),
+                  "a joint");
+    if (joint.whole) check_ends(joint.seat);
+    joint_numbers_[joint.definition.name] = static_cast<int>(joints_.size());
+    joints_.push_back(joint);
+  }
+  check_loops(joints_.size());
 }
 
 void Model::take_back_lists(const Saved& saved) {

@@ -3,6 +3,7 @@
 
 #include "kernels/data/state.hpp"
 #include "model/flows.hpp"
+#include "model/joinery.hpp"
 #include "model/model.hpp"
 
 namespace clatter::model {
@@ -79,6 +80,8 @@ struct Saved {
   std::vector<Camera> cameras;
   std::vector<LightDef> lights;
   std::vector<kernels::Command> commands;  // by body, or none
+  std::vector<Joint> joints;
+  std::vector<kernels::JointRecord> joint_records;
 };
 
 /// Throws InputError, which says that `what` is wrong, unless it `holds`.

@@ -30,6 +30,7 @@ Model::Model(const Scene& scene, Scene* written_out, unsigned last_generation)
   add_all("pocket", scene.pockets);
   add_all("body", scene.bodies);
   add_all("tower", scene.towers);
+  add_all("robot", scene.robots);
   for_each_in("table", scene.tables, [&](const TableDef& table, int number) {
     static_cast<void>(material_of("cushion_material", table.cushion_material));
     const TableParts parts = parts_of(table, number);
@@ -38,6 +39,11 @@ Model::Model(const Scene& scene, Scene* written_out, unsigned last_generation)
   });
   add_all("grains", scene.grains);
   for_each_in("fill", scene.fills, [&](const FillDef& fill, int number) { lay_out(fill, number); });
+  const BodySource state_of = [&](int body) { return added_state(body, 0); };
+  const std::size_t first_joint = joints_.size();
+  for_each_in("joint", scene.joints, [&](const JointDef& joint, int /*number*/) { add(joint, state_of); });
+  check_loops(first_joint);
+  for_each_in("glue", scene.glues, [&](const GlueDef& glue, int /*number*/) { add(glue, state_of); });
   add_all("emitter", scene.emitters);
   add_all("sink", scene.sinks);
   add_all("camera", scene.cameras);
@@ -51,6 +57,7 @@ Model::Model(const Scene& scene, Scene* written_out, unsigned last_generation)
                   throw base::KeyError("cue", "there is no moving body " + base::quoted(scene.view.cue) + "; name one");
               });
   written_out_ = nullptr;
+  building_ = false;
 }
 
 }  // namespace model

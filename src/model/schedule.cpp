@@ -23,7 +23,7 @@ void Model::add(const EventDef& event) {
     throw base::KeyError("body", "there is no body " + base::quoted(event.body) + "; " +
                                      (known.empty() ? "add it first" : base::suggestion(event.body, known)));
   }
-  const double start = event.time * kernels::frame_rate;
+  const double start = event.time * step_rate();
   if (const auto* pull = std::get_if<Pull>(&event.action)) {
     schedule(id->index, start, *pull);
   } else if (const auto* force = std::get_if<Force>(&event.action)) {
@@ -52,23 +52,22 @@ void Model::schedule(int index, double start, const Pull& pull) {
   check_moves(index);
   const auto max_force = static_cast<float>(std::min<double>(pull.max_force, std::numeric_limits<float>::max()));
   actions_.push_back(
-      {start, start + pull.duration * kernels::frame_rate, index, ActionKind::pull, pull.velocity, {}, max_force, 0});
+      {start, start + pull.duration * step_rate(), index, ActionKind::pull, pull.velocity, {}, max_force, 0});
   changes_.actions = true;
 }
 
 void Model::schedule(int index, double start, const Force& force, const glm::vec3& point) {
   check(force);
   check_moves(index);
-  actions_.push_back(
-      {start, start + force.duration * kernels::frame_rate, index, ActionKind::force, force.force, point, 0, 0});
+  actions_.push_back({start, start + force.duration * step_rate(), index, ActionKind::force, force.force, point, 0, 0});
   changes_.actions = true;
 }
 
 void Model::schedule(int index, double start, const Grip& grip) {
   check(grip);
   check_moves(index);
-  actions_.push_back({start, start + grip.duration * kernels::frame_rate, index, ActionKind::grip, grip.velocity,
-                      grip.point, static_cast<float>(grip.max_force), 0, grip.angular_velocity,
+  actions_.push_back({start, start + grip.duration * step_rate(), index, ActionKind::grip, grip.velocity, grip.point,
+                      static_cast<float>(grip.max_force), 0, grip.angular_velocity,
                       static_cast<float>(grip.max_torque)});
   changes_.actions = true;
 }
@@ -80,7 +79,7 @@ void Model::schedule(int index, double start, const Torque& torque) {
     throw base::KeyError("body",
                          base::quoted(entries_[index].name) + " is soft, and takes no torque; name a rigid body");
   actions_.push_back(
-      {start, start + torque.duration * kernels::frame_rate, index, ActionKind::torque, torque.torque, {}, 0, 0});
+      {start, start + torque.duration * step_rate(), index, ActionKind::torque, torque.torque, {}, 0, 0});
   changes_.actions = true;
 }
 
@@ -108,7 +107,8 @@ void Model::follow(const BodyState& body, const Path& path) {
                          base::quoted(entries_[body.id.index].name) + " is not kinematic; drive it with a servo");
   if (!path.waypoints.empty() && path.waypoints[0].time <= 0)
     throw base::KeyError("path", "it starts where the body is now; give its first waypoint a time above 0");
-  routes_[model.track].follow(path, {static_cast<double>(frame_), body.position, body.orientation}, model.radius);
+  routes_[model.track].follow(path, {static_cast<double>(frame_), body.position, body.orientation}, model.radius,
+                              step_rate());
   changes_.tracks = true;
 }
 
@@ -127,6 +127,9 @@ void Model::retire(int index) {
   names_.erase(entries_[index].name);
   free_.emplace_back(frame_ + 1, index);
   if (bodies_[index].track != kernels::no_index) routes_[bodies_[index].track].in_use = false;
+  for (int i = 0; std::cmp_less(i, joints_.size()); ++i) {
+    if (joints_[i].whole && std::ranges::count(joints_[i].seat.bodies, index) > 0) lose_joint(i);
+  }
   if (std::erase(planes_, index) > 0) changes_.tables = true;
   changes_.actions = true;
 }
@@ -147,7 +150,7 @@ void Model::end_frame(const std::vector<kernels::Body>& bodies) {
   for (int index = 0; std::cmp_less(index, bodies.size()); ++index) {
     if (!entries_[index].present || bodies[index].mode != kernels::BodyMode::removed) continue;
     if (bodies[index].group != kernels::no_index)
-      pocketed_.push_back({static_cast<double>(frame_) / kernels::frame_rate, entries_[index].name,
+      pocketed_.push_back({static_cast<double>(frame_) / step_rate(), entries_[index].name,
                            fixtures_.pockets[bodies[index].group].name});
     retire(index);
   }

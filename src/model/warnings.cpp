@@ -45,10 +45,11 @@ void Model::prepare_watch(const BodyDef& body, Prepared& prepared) {
   const auto too_thin = [&](const std::string& why) {
     const std::string who = body.name.empty() ? "a body with no name" : base::quoted(body.name);
     warn({"thin_wall",
-          static_cast<double>(frame_) * step_seconds,
+          static_cast<double>(frame_) * step_time(),
           {body.name},
           fmt::format("{} has walls of {:.3g} mm, {}", who, wall * 1e3, why)});
   };
+  if (!body.collides) return;
   if (prepared.lattice && wall < kernels::alarming_wall_share * prepared.lattice->spacing) {
     too_thin(fmt::format(
         "but its grains are {:.3g} mm apart, so it collides as if it were thicker; set world.spacing to {:.3g} or less",

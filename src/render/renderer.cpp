@@ -7,6 +7,7 @@
 #include <map>
 
 #include "clatter/limits.hpp"
+#include "render/joint_marks.hpp"
 #include "world/engine.hpp"
 
 namespace clatter::render {
@@ -123,6 +124,7 @@ void Renderer::capture(const World& world, bool has_balls, const Extent& extent,
   grains_.shared.fill(grain_count_ * sizeof(Particle), on_gpu_, [&](std::span<std::byte> bytes, Memory memory) {
     write_grains(world, extent.centre, as_records<Particle>(bytes), memory);
   });
+  joints_.at(newest_) = joint_marks(world, extent.centre, view == View::contacts);
   if (view == View::contacts) capture_contacts(world);
   if (view != View::particles) return;
   particle_count_ = static_cast<int>(std::min(particle_count(world), most_particles));
@@ -234,6 +236,17 @@ void Renderer::draw_lines(const std::vector<glm::vec4>& ends) const {
   glDrawArrays(GL_LINES, 0, static_cast<GLsizei>(ends.size()));
 }
 
+/// The bodies hide them, except in the view of contacts.
+void Renderer::draw_joints(double blend) const {
+  std::vector<glm::vec4> ends = joints_.at(newest_);
+  const std::vector<glm::vec4>& before = joints_.at(1 - newest_);
+  for (std::size_t i = 0; can_blend_ && before.size() == ends.size() && i < ends.size(); ++i)
+    ends[i] = glm::mix(before[i], ends[i], static_cast<float>(blend));
+  if (view_ != View::contacts) glEnable(GL_DEPTH_TEST);
+  draw_lines(ends);
+  glDisable(GL_DEPTH_TEST);
+}
+
 void Renderer::draw_ghosts(const std::vector<Ghost>& ghosts) const {
   glUseProgram(*ghost_program_);
   for (const Ghost& ghost : ghosts) {
@@ -257,6 +270,7 @@ void Renderer::draw(const Sight& sight, const glm::ivec2& size, const Marks& mar
   scaled.centre = (sight.centre + 0.5) * scale - 0.5;
   set_uniforms(scaled, marks, blend, false);
   draw_scene(size, marks);
+  draw_joints(blend);
 }
 
 void Renderer::draw_true_shapes(const Sight& sight) {

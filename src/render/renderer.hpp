@@ -45,6 +45,7 @@ class Renderer {
   void draw_bodies(Instance::Kind kind, Pass pass) const;
   void draw_particles(const Buffer& buffer, int count, Pass pass) const;
   void draw_lines(const std::vector<glm::vec4>& ends) const;
+  void draw_joints(double blend) const;
   void draw_ghosts(const std::vector<Ghost>& ghosts) const;
 
   bool high_quality_;
@@ -80,6 +81,7 @@ class Renderer {
   bool has_balls_ = false;
   int instance_count_ = 0, particle_count_ = 0, grain_count_ = 0;
   std::vector<glm::vec4> normals_;
+  std::array<std::vector<glm::vec4>, 2> joints_;  // beside the instances
 };
 
 }  // namespace clatter::render

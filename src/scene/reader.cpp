@@ -34,12 +34,12 @@ Keys keys_of(const Keys& left_out = {}) {
   return keys;
 }
 
-/// Reads each of the definition's keys that the table has. Shapes and paths have readers of their own.
+/// Reads each of the definition's keys that the table has. Shapes, paths and motors have readers of their own.
 template <class Definition>
 void read_fields(const Table& table, Definition& definition) {
   base::for_fields(definition, [&]<class Member>(const auto& field, Member& member) {
     if constexpr (!std::is_same_v<Member, Shape> && !std::is_same_v<Member, std::optional<Shape>> &&
-                  !std::is_same_v<Member, std::optional<Path>>)
+                  !std::is_same_v<Member, std::optional<Path>> && !std::is_same_v<Member, Motor>)
       table.read(field.name, member);
   });
 }
@@ -227,6 +227,31 @@ EventDef read_event(const Table& table) {
   return event;
 }
 
+JointDef read_joint(const Table& table) {
+  auto joint = read_plain<JointDef>(table);
+  joint.kind = table.require<JointKind>("kind", R"("hinge")");
+  if (!table.has("motor")) return joint;
+  if (!table.node("motor")->is_table())
+    table.fail("motor", R"(give a table, such as { mode = "velocity", target = 1, max_force = 5 })");
+  const Table keys(*table.node("motor"), table.path() + ".motor", keys_of<Motor>());
+  joint.motor = read_plain<Motor>(keys);
+  joint.motor.mode = keys.require<MotorMode>("mode", R"("position")");
+  return joint;
+}
+
+Robot read_robot(const Table& table, const std::filesystem::path& folder) {
+  auto robot = read_plain<RobotDef>(table);
+  robot.file = folder / table.require<std::string>("file", R"("arm.urdf")");
+  for (std::filesystem::path& package : robot.packages) package = folder / package;
+  try {
+    return load_robot(robot);
+  } catch (const base::KeyError& error) {
+    table.fail(error.key(), error.problem());
+  } catch (const InputError& error) {
+    table.fail("file", error.what());
+  }
+}
+
 /// A program may add a group's bodies later, but in a file a group with none is a slip of the keys.
 void check_ignored_groups(const Scene& scene) {
   std::set<std::string> groups{"default"};
@@ -262,10 +287,10 @@ auto read_list(const Table& top, const char* key, const Read& read, const std::v
   return definitions;
 }
 
-Scene read_scene(const toml::table& document, scene::ShapeReader& shapes) {
+Scene read_scene(const toml::table& document, const std::filesystem::path& folder, scene::ShapeReader& shapes) {
   const Table top(document, "",
                   {"world", "material", "pair", "plane", "bin", "body", "tower", "fill", "table", "pocket", "event",
-                   "view", "emitter", "sink", "camera", "light"});
+                   "view", "emitter", "sink", "camera", "light", "joint", "glue", "robot"});
   Scene scene;
   if (top.has("world")) scene.world = read_plain<WorldDef>(Table(*top.node("world"), "world", keys_of<WorldDef>()));
   if (top.has("material")) scene.materials = read_materials(*top.node("material"));
@@ -290,6 +315,11 @@ Scene read_scene(const toml::table& document, scene::ShapeReader& shapes) {
   scene.sinks = read_list(top, "sink", &read_sink, keys_of<SinkDef>());
   scene.cameras = read_list(top, "camera", &read_camera, keys_of<Camera>());
   scene.lights = read_list(top, "light", &read_coloured<LightDef>, joined({"color"}, keys_of<LightDef>()));
+  scene.joints = read_list(top, "joint", &read_joint, keys_of<JointDef>());
+  scene.glues = read_list(top, "glue", &read_plain<GlueDef>, keys_of<GlueDef>());
+  scene.robots =
+      read_list(top, "robot", [&](const Table& table) { return read_robot(table, folder); }, keys_of<RobotDef>());
+  for (const Robot& robot : scene.robots) std::ranges::copy(robot.warnings, std::back_inserter(scene.warnings));
   check_ignored_groups(scene);
   return scene;
 }
@@ -300,8 +330,9 @@ Scene parse_scene(std::string_view text, const std::string& origin, const std::v
   toml::table document = scene::parse_toml(text, origin);
   for (const std::string& assignment : overrides) scene::apply_override(document, assignment);
   try {
-    scene::ShapeReader shapes(std::filesystem::path(origin).parent_path());
-    Scene scene = read_scene(document, shapes);
+    const std::filesystem::path folder = std::filesystem::path(origin).parent_path();
+    scene::ShapeReader shapes(folder);
+    Scene scene = read_scene(document, folder, shapes);
     const model::Model checked(scene);
     for (const MaterialDef& material : scene.materials) {
       if (material.cohesion > 0 && checked.grains().count() == 0)

@@ -16,8 +16,9 @@ namespace clatter {
 
 std::vector<std::string> built_in_scenes() {
   std::vector<std::string> names;
-  for (const base::EmbeddedFile& file : base::embedded_scenes())
-    names.push_back(std::filesystem::path(file.name).stem());
+  for (const base::EmbeddedFile& file : base::embedded_scenes()) {
+    if (file.name.ends_with(".toml")) names.push_back(std::filesystem::path(file.name).stem());
+  }
   std::ranges::sort(names);
   return names;
 }
@@ -109,6 +110,8 @@ std::string read_source(const std::filesystem::path& file_or_name) {
     throw InputError(origin + ": there is no such file or built-in scene; check the path, or " +
                      base::suggestion(origin, built_in_scenes()));
   }
+  if (base::extension_of(file_or_name) == ".urdf")
+    throw InputError(origin + ": this is a robot and not a scene; write a scene with a [[robot]] that has this file");
   if (is_mesh_file(file_or_name))
     throw InputError(
         origin +

@@ -129,6 +129,31 @@ void Table::read(const char* key, std::vector<std::string>& value) const {
   }
 }
 
+void Table::read(const char* key, std::filesystem::path& value) const {
+  if (has(key)) value = require<std::string>(key, "");
+}
+
+void Table::read(const char* key, std::vector<std::filesystem::path>& value) const {
+  std::vector<std::string> names;
+  read(key, names);
+  value.insert(value.end(), names.begin(), names.end());
+}
+
+void Table::read(const char* key, std::vector<double>& value) const {
+  if (!has(key)) return;
+  if (!node(key)->is_array())
+    fail(key, "this is " + describe(*node(key)) + "; give a list of numbers, such as [-1, 1]");
+  value = numbers(key, *node(key), node(key)->as_array()->size(), "[-1, 1]");
+}
+
+void Table::read(const char* key, std::vector<std::vector<double>>& value) const {
+  if (!has(key)) return;
+  const toml::array* list = node(key)->as_array();
+  if (list == nullptr || !(list->empty() || list->is_homogeneous<toml::array>()))
+    fail(key, "give a list of lists, such as [[0, 0], [1, 0.5]]");
+  for (const toml::node& row : *list) value.push_back(numbers(key, row, row.as_array()->size(), "[1, 0.5]"));
+}
+
 void Table::read(const char* key, Quat& value) const {
   if (!has(key)) return;
   const std::vector<double> q = numbers(key, *node(key), 4, "[1, 0, 0, 0] (w, x, y, z)");

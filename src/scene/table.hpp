@@ -3,6 +3,8 @@
 
 #include <toml++/toml.h>
 
+#include <filesystem>
+
 #include "base/described.hpp"
 #include "clatter/scene.hpp"
 
@@ -24,6 +26,11 @@ class Table {
   void read(const char* key, std::pair<std::string, std::string>& value) const;
   /// One name will do for a list of one.
   void read(const char* key, std::vector<std::string>& value) const;
+  void read(const char* key, std::filesystem::path& value) const;
+  void read(const char* key, std::vector<std::filesystem::path>& value) const;
+  void read(const char* key, std::vector<double>& value) const;
+  void read(const char* key, std::vector<std::vector<double>>& value) const;
+
   template <class T>
   void read(const char* key, std::optional<T>& value) const {
     if (has(key)) read(key, value.emplace());

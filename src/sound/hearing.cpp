@@ -76,7 +76,7 @@ void Hearing::add_pair(Sounds& sounds, Sound sound, std::pair<BodyId, BodyId> pa
 }
 
 Sounds Hearing::knocks(const World& world) const {
-  const double start = world.time() - step_seconds;
+  const double start = world.time() - world.step_time();
   std::map<std::tuple<BodyId, BodyId, int>, Impact> blows;
   for (const Impact& impact : world.impacts()) {
     const auto [blow, fresh] =
@@ -123,7 +123,7 @@ Sounds Hearing::scrapes(const World& world) const {
   Sounds sounds;
   for (const auto& [pair, slide] : slides) {
     // The speed that the body would have from the work that friction did in this step.
-    const double work = slide.power * step_seconds;
+    const double work = slide.power * world.step_time();
     if (work > 0)
       add_pair(sounds, {Sound::Kind::scrape, 0, slide.place, 0, {}}, pair,
                [&](double mass) { return std::sqrt(2 * work / mass); });

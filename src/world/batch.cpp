@@ -39,6 +39,9 @@ struct Batch::Shared {
 
   /// Makes a world, and keeps what a reset needs.
   World build(Start& start) const {
+    if (start.scene.world.step_rate != starts[0].scene.world.step_rate)
+      throw base::KeyError("world.step_rate", fmt::format("the worlds of a batch step together; give {} here too",
+                                                          starts[0].scene.world.step_rate));
     World world(std::make_unique<World::Engine>(start.scene, device, start.last_generation));
     World::Engine& engine = engine_of(world);
     start.actions = engine.model.actions();
@@ -48,6 +51,8 @@ struct Batch::Shared {
     if (engine.storage.starts.start != nullptr)
       device->copy(engine.storage.starts.start, engine.storage.state.bodies.start,
                    engine.model.bodies().size() * sizeof(kernels::Body));
+    if (!engine.model.joints().empty())
+      engine.storage.arrays.assign(engine.storage.joint_starts, engine.storage.read_joints());
     return world;
   }
 
@@ -158,6 +163,18 @@ void Batch::set_masses(std::span<const std::string> bodies, const ArrayView& mas
 
 void Batch::set_frictions(std::span<const std::string> materials, const ArrayView& frictions, Mask mask) {
   shared_->exchanger.set_frictions(shared_->select(worlds_, materials, mask), frictions);
+}
+
+void Batch::set_joint_targets(std::span<const std::string> joints, const ArrayView& targets, Mask mask) {
+  shared_->exchanger.set_joint_targets(shared_->select(worlds_, joints, mask), targets);
+}
+
+void Batch::set_joint_states(std::span<const std::string> joints, const ArrayView& states, Mask mask) {
+  shared_->exchanger.set_joint_states(shared_->select(worlds_, joints, mask), states);
+}
+
+void Batch::joint_rows(std::span<const std::string> joints, std::span<float> rows, Memory memory) {
+  shared_->exchanger.read(kernels::Transfer::read_joints, shared_->select(worlds_, joints, {}), rows, memory);
 }
 
 void Batch::state_rows(std::span<const std::string> bodies, std::span<float> rows, Memory memory) {

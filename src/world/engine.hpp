@@ -15,6 +15,8 @@ struct World::Engine {
   void flush();
   /// Does that, and brings the contacts in `storage` up to date too.
   void gather();
+  /// Does that, and brings the mechanisms up to date too.
+  void link_up();
   /// Gives the emitters the places that they need for the next frame, and returns all grains if they need any.
   std::vector<kernels::Grain> make_room();
 
@@ -47,6 +49,7 @@ struct World::Engine {
   void check_on(const world::Group& group);
   void take_samples(std::span<const double> sample_times);
   void take_impacts(const world::Group& group);
+  void take_lost_joints();
   void count_frame(bool pocketed);
 
   shapes::VoxelPlan voxelized_;  // the part of the model's plan that the device has carried out

@@ -79,6 +79,50 @@ std::vector<int> bodies_of(const Selection& selection, Transfer transfer) {
   return chosen;
 }
 
+/// Why that cannot be done to the joint, or null.
+const char* objection_to_joint(Transfer transfer, model::Model& model, int index) {
+  const model::Joint& joint = model.joints()[index];
+  if (transfer == Transfer::joint_targets && joint.definition.motor.mode == MotorMode::off)
+    return "has no motor; give it one first";
+  if (transfer != Transfer::joint_states) return nullptr;
+  if (!joint.whole) return "has broken or been removed; name another";
+  if (joint.definition.kind != JointKind::hinge && joint.definition.kind != JointKind::slider)
+    return "is neither a hinge nor a slider; set the states of its bodies instead";
+  if (joint.leader != kernels::no_index && model.joints()[joint.leader].whole)
+    return "mimics another joint; name that one";
+  const std::shared_ptr<const model::JointTables> tables = model.joint_tables();
+  const kernels::Mechanism& mechanism = tables->mechanisms[tables->joints[index].mechanism];
+  return mechanism.couplings > mechanism.links - mechanism.grounds
+             ? "is in a mechanism with a closed loop; drive it with a motor, or set the states of its bodies"
+             : nullptr;
+}
+
+/// As bodies_of.
+std::vector<int> joints_of(const Selection& selection, Transfer transfer) {
+  if (transfer != Transfer::read_joints) check_unique(selection);
+  std::vector<int> last(selection.names.size(), kernels::no_index);
+  std::vector<int> chosen;
+  chosen.reserve(selection.members.size() * last.size());
+  for (const Member& member : selection.members) {
+    model::Model& model = member.engine->model;
+    member.engine->link_up();
+    for (std::size_t k = 0; k < last.size(); ++k) {
+      const bool same = std::cmp_less(last[k], model.joints().size()) && model.joints()[last[k]].whole &&
+                        model.joints()[last[k]].definition.name == selection.names[k];
+      chosen.push_back(same ? last[k] : model.find_joint(selection.names[k]).value_or(kernels::no_index));
+      if (chosen.back() == kernels::no_index) continue;
+      last[k] = chosen.back();
+      if (const char* objection = objection_to_joint(transfer, model, last[k]))
+        refuse(selection, chosen.size() - 1, objection);
+    }
+  }
+  for (std::size_t k = 0; k < last.size() && !selection.members.empty(); ++k) {
+    if (last[k] == kernels::no_index)
+      static_cast<void>(selection.members[0].engine->model.joint_named("joints", selection.names[k]));
+  }
+  return chosen;
+}
+
 kernels::Numbers numbers_of(const ArrayView& array, const Selection& selection,
                             std::initializer_list<std::size_t> widths) {
   const auto [worlds, named, columns] = array.shape;
@@ -162,7 +206,8 @@ void Exchanger::run(kernels::Exchange exchange, const Selection& selection, cons
     const kernels::State& state = storage.state;
     worlds.push_back({state.bodies.start, state.model.bodies.start, state.output.drawing.offsets.start,
                       state.model.commands.start, state.model.materials.start, storage.starts.start,
-                      state.grid.spans.start, state.group.body_count, row});
+                      state.grid.spans.start, state.model.joints, state.joints.start, storage.joint_starts.start,
+                      kernels::step_time_of(state.model), state.group.body_count, row});
   }
   exchange.world_count = static_cast<int>(worlds.size());
   exchange.width = static_cast<int>(selection.names.size());
@@ -246,14 +291,29 @@ void Exchanger::set_frictions(const Selection& selection, const ArrayView& frict
   announce_edits(selection);
 }
 
+void Exchanger::set_joint_targets(const Selection& selection, const ArrayView& targets) {
+  const kernels::Numbers numbers = numbers_of(targets, selection, {1});
+  const std::vector<int> chosen = joints_of(selection, Transfer::joint_targets);
+  run({.transfer = Transfer::joint_targets, .given = on_device(numbers, targets.memory, selection)}, selection, chosen);
+}
+
+void Exchanger::set_joint_states(const Selection& selection, const ArrayView& states) {
+  const kernels::Numbers numbers = numbers_of(states, selection, {1, 2});
+  const std::vector<int> chosen = joints_of(selection, Transfer::joint_states);
+  run({.transfer = Transfer::joint_states, .given = on_device(numbers, states.memory, selection)}, selection, chosen);
+  announce_edits(selection);
+}
+
 void Exchanger::restart(const Selection& selection) { run({.transfer = Transfer::restart}, selection, {}); }
 
 void Exchanger::read(Transfer transfer, const Selection& selection, std::span<float> rows, Memory memory) {
-  const std::size_t count = selection.rows * selection.names.size() *
-                            (transfer == Transfer::read_states ? columns::state::count : columns::load::count);
+  static_assert(columns::joint::count == kernels::joint_columns);
+  const bool joints = transfer == Transfer::read_joints;
+  const int width = transfer == Transfer::read_states ? columns::state::count : columns::load::count;
+  const std::size_t count = selection.rows * selection.names.size() * (joints ? columns::joint::count : width);
   if (rows.size() != count)
     throw InputError(fmt::format("the array has room for {} numbers; give it {}", rows.size(), count));
-  const std::vector<int> chosen = bodies_of(selection, transfer);
+  const std::vector<int> chosen = (joints ? joints_of : bodies_of)(selection, transfer);
   for (const Member& member : selection.members) member.engine->groups.sum_loads();
   if (memory == Memory::device) device_.await_others();
   const bool direct = memory == Memory::device || !device_.queues();

@@ -35,6 +35,8 @@ class Exchanger {
   void set_states(const Selection& selection, const ArrayView& states);
   void set_masses(const Selection& selection, const ArrayView& masses);
   void set_frictions(const Selection& selection, const ArrayView& frictions);
+  void set_joint_targets(const Selection& selection, const ArrayView& targets);
+  void set_joint_states(const Selection& selection, const ArrayView& states);
   /// Puts the bodies back as Storage::starts has them.
   void restart(const Selection& selection);
   void read(kernels::Transfer transfer, const Selection& selection, std::span<float> rows, Memory memory);

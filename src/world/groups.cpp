@@ -18,7 +18,7 @@ std::vector<int> numbers_below(std::size_t count) {
 }
 
 /// A group in which everything sleeps is not run, so its static bodies get here what a frame would leave them.
-void load_beds(Persistent& records) {
+void load_beds(Persistent& records, float step_time) {
   std::map<int, kernels::Reaction> sums;
   for (int i = 0; std::cmp_less(i, records.bodies.size()); ++i) {
     if (records.bodies[i].mode == kernels::BodyMode::fixed) sums[i] = {};
@@ -29,8 +29,8 @@ void load_beds(Persistent& records) {
     const int bed =
         kernels::bed_of(pair.first, records.bodies[pair.first].mode, pair.second, records.bodies[pair.second].mode);
     if (bed != kernels::no_index)
-      kernels::add_sleeping_load(pair, records.pool.data(), lists.empty() ? nullptr : &lists[2 * i],
-                                 kernels::frame_time, sums[bed]);
+      kernels::add_sleeping_load(pair, records.pool.data(), lists.empty() ? nullptr : &lists[2 * i], step_time,
+                                 sums[bed]);
   }
   for (const auto& [body, sum] : sums) kernels::report_reaction(sum, records.bodies[body]);
 }
@@ -52,11 +52,11 @@ void Groups::set_clock_aside() {
 
 void Groups::apply(const model::Changes& changes) {
   schedules_written_ = schedules_written_ && !changes.actions && !changes.tracks;
-  const bool grains = !changes.grains.grains.empty();
-  if (grains || !changes.added.empty() || !changes.removed.empty()) dissolve();
+  const bool unites = !changes.grains.grains.empty() || !changes.joints.empty();
+  if (unites || !changes.added.empty() || !changes.removed.empty()) dissolve();
   if (!changes.added.empty()) set_clock_aside();
   whole_.storage.apply(model_, changes);
-  if (grains) grouping_ = {};
+  if (unites) grouping_ = {};
   if (grouping_.clocks.empty()) return;
   grouping_.group_of.resize(model_.bodies().size(), kernels::no_index);
   bool fixture_gone = false;
@@ -232,7 +232,7 @@ void Groups::install(Part& part, Portion portion) {
   for (const int plane : model_.planes()) roster.planes.push_back(local_number(part.group, plane));
   part.group.storage.share(whole_.storage);
   part.group.storage.write_roster(roster);
-  load_beds(portion.records);
+  load_beds(portion.records, kernels::step_time_of(whole_.storage.state.model));
   part.group.storage.write_records(portion.records);
 }
 

@@ -57,7 +57,7 @@ std::vector<Observation> observed_step(World& world) {
     const int here = std::exchange(stage, last ? 0 : stage + 1);
     if (storage.overflowed() || here < seen) return;
     seen = stage;
-    Digests digests = world::digest_bodies(storage);
+    Digests digests = world::digest_bodies(engine.model, storage);
     const std::vector<kernels::Bounds> bounds =
         storage.arrays.read(storage.state.grid.bounds, storage.state.group.body_count);
     for (std::size_t i = 0; i < bounds.size(); ++i) digests[i].add(bounds[i]);
@@ -88,8 +88,8 @@ std::optional<Divergence> compare_stages(World& one, World& other) {
 /// For a difference that no stage shows, as when a race goes another way the second time.
 std::optional<Divergence> compare_ends(World& one, World& other) {
   if (one.hash() == other.hash()) return {};
-  const auto body =
-      differing_body(one, world::digest_bodies(engine_of(one).storage), world::digest_bodies(engine_of(other).storage));
+  const auto body = differing_body(one, world::digest_bodies(engine_of(one).model, engine_of(one).storage),
+                                   world::digest_bodies(engine_of(other).model, engine_of(other).storage));
   return Divergence{one.frame(), "end of frame", body.value_or("")};
 }
 

@@ -1,5 +1,6 @@
 #include "world/poses.hpp"
 
+#include "kernels/joints/placing.hpp"
 #include "world/readout.hpp"
 #include "world/saved.hpp"
 
@@ -18,6 +19,7 @@ constexpr std::size_t per_body = 14;
 constexpr std::size_t per_grain = 3;
 constexpr std::size_t per_cluster = 4;
 constexpr std::size_t per_flowing_grain = 2;
+constexpr std::size_t per_joint = 9;
 
 /// A body's first number. One that a pocket took has `pocketed` plus the pocket's number.
 enum Status : std::int64_t { present = 0, asleep = 1, removed = 2, pocketed = 3 };
@@ -95,6 +97,33 @@ void take_body(std::span<const std::int64_t> numbers, const model::Model& model,
   if (status == asleep) sleep_until_next_step(persistent, index);
 }
 
+/// Loads may be of any size, so they are the upper 24 bits of floats.
+void put_joint(Poses& poses, const kernels::JointRecord& record) {
+  const kernels::JointMeans means(record);
+  poses.push_back(static_cast<int>(record.status));
+  put(poses, {record.position}, rotation_unit);
+  for (const double load :
+       {means.effort, means.force.x, means.force.y, means.force.z, means.torque.x, means.torque.y, means.torque.z})
+    poses.push_back(kernels::bits_of(static_cast<float>(load)) >> 8U);
+}
+
+void take_joint(std::span<const std::int64_t> numbers, model::Model& model, int index, kernels::JointRecord& record) {
+  const auto status = static_cast<kernels::JointStatus>(std::clamp<std::int64_t>(numbers[0], 0, 2));
+  const auto load = [&](int k) { return kernels::number_of(static_cast<unsigned>(numbers[2 + k]) << 8U); };
+  for (int k = 0; k < 7; ++k) model::require_valid(std::isfinite(load(k)), "a joint's load");
+  record.position = static_cast<double>(numbers[1]) * rotation_unit;
+  record.time = 1;
+  record.motor_impulse = load(0);
+  record.impulse = {load(1), load(2), load(3)};
+  record.angular_impulse = {load(4), load(5), load(6)};
+  if (status == kernels::JointStatus::whole || record.status != kernels::JointStatus::whole) return;
+  record.status = status;
+  record.broken_at = static_cast<double>(model.frame());
+  record.force = record.impulse;
+  record.torque = record.angular_impulse;
+  model.lose_joint(index);
+}
+
 }  // namespace
 
 Poses poses_of(const World& world) {
@@ -104,6 +133,7 @@ Poses poses_of(const World& world) {
   Poses poses;
   const std::vector<kernels::Body> bodies = storage.read_bodies();
   for (int i = 0; std::cmp_less(i, bodies.size()); ++i) put_body(poses, engine.model, i, bodies[i]);
+  for (const kernels::JointRecord& record : storage.read_joints()) put_joint(poses, record);
   for (const kernels::Grain& grain : storage.read_grains()) put(poses, grain.position, grain_unit * grain.radius);
   for (const kernels::SoftCluster& cluster : storage.read_clusters())
     put(poses, Quat(cluster.orientation), cluster_unit);
@@ -122,7 +152,7 @@ PosedWorld::~PosedWorld() = default;
 
 std::size_t PosedWorld::size() const {
   const Persistent& persistent = contents_->persistent;
-  return per_body * persistent.bodies.size() +
+  return per_body * persistent.bodies.size() + per_joint * persistent.joints.size() +
          (per_grain + (has_flows(contents_->model) ? per_flowing_grain : 0)) * persistent.grains.records.grains.size() +
          per_cluster * persistent.grains.records.clusters.size();
 }
@@ -135,6 +165,8 @@ void PosedWorld::step_to(const Poses& poses) {
   Persistent& persistent = contents_->persistent;
   for (int i = 0; std::cmp_less(i, persistent.bodies.size()); ++i)
     take_body(next(per_body), contents_->model, i, persistent);
+  for (int i = 0; std::cmp_less(i, persistent.joints.size()); ++i)
+    take_joint(next(per_joint), contents_->model, i, persistent.joints[i]);
   std::vector<kernels::Grain>& grains = persistent.grains.records.grains;
   for (std::size_t i = 0; has_flows(contents_->model) && i < grains.size(); ++i)
     take_flow(rest.last(per_flowing_grain * (grains.size() - i)), contents_->model, grains[i]);
@@ -146,9 +178,13 @@ void PosedWorld::step_to(const Poses& poses) {
   for (kernels::SoftCluster& cluster : persistent.grains.records.clusters)
     cluster.orientation = glm::quat(rotation_in(next(per_cluster)));
   contents_->model.end_frame(persistent.bodies);
+  while (!contents_->model.begins_beats(1)) contents_->model.end_frame({});
 }
 
-void PosedWorld::wait() { contents_->model.end_frame({}); }
+void PosedWorld::wait() {
+  contents_->model.end_frame({});
+  while (!contents_->model.begins_beats(1)) contents_->model.end_frame({});
+}
 
 Snapshot PosedWorld::snapshot() const { return Snapshot(std::make_shared<const Snapshot::Contents>(*contents_)); }
 

@@ -22,7 +22,7 @@ class PosedWorld {
 
   /// How many numbers its poses have.
   [[nodiscard]] std::size_t size() const;
-  /// Takes a step that ends in those poses. Throws InputError if they cannot be this world's.
+  /// Takes a step of 1/60 s that ends in those poses. Throws InputError if they cannot be this world's.
   void step_to(const Poses& poses);
   /// Takes a step in which nothing moves.
   void wait();

@@ -86,7 +86,7 @@ double deepest_grain(const Storage& storage) {
 BodyState state_of(const model::Model& model, int index, const kernels::Sample& sample, double share) {
   const model::Entry& entry = model.entries()[index];
   const Quat orientation = entry.solid ? sample.orientation * glm::conjugate(entry.axes()) : sample.orientation;
-  const auto [force, torque] = kernels::contact_load(sample, model.bodies()[index], share * step_seconds);
+  const auto [force, torque] = kernels::contact_load(sample, model.bodies()[index], share * model.step_time());
   return {.id = model.id_of(index),
           .position = entry.solid ? sample.position - kernels::rotate(orientation, entry.centre()) : sample.position,
           .orientation = orientation,
@@ -179,8 +179,8 @@ Statistics read_statistics(const model::Model& model, const Storage& storage) {
 std::vector<Impact> impacts_of(const model::Model& model, std::span<const kernels::LoggedImpact> log) {
   std::vector<Impact> impacts;
   for (const kernels::LoggedImpact& logged : log) {
-    impacts.push_back({logged.time * step_seconds, model.id_of(logged.first), model.id_of(logged.second), logged.point,
-                       logged.normal, logged.impulse});
+    impacts.push_back({logged.time * model.step_time(), model.id_of(logged.first), model.id_of(logged.second),
+                       logged.point, logged.normal, logged.impulse});
   }
   // Threads log them in any order.
   std::ranges::sort(impacts, {}, [](const Impact& one) {
@@ -248,7 +248,7 @@ std::vector<LooseGrains> read_grains(const model::Model& model, const Storage& s
   return result;
 }
 
-std::vector<base::Digest> digest_bodies(const Storage& storage) {
+std::vector<base::Digest> digest_bodies(const model::Model& model, const Storage& storage) {
   const std::vector<kernels::Body> bodies = storage.read_bodies();
   const std::vector<kernels::Patch> pool = storage.read_pool();
   std::vector<base::Digest> digests(bodies.size());
@@ -260,6 +260,8 @@ std::vector<base::Digest> digest_bodies(const Storage& storage) {
     pair.first_patch = 0;
     digests[pair.first].add(pair);
   }
+  const std::vector<kernels::JointRecord> joints = storage.read_joints();
+  for (std::size_t i = 0; i < joints.size(); ++i) digests[model.joints()[i].seat.bodies[1]].add(joints[i]);
   const PersistentLists particles = storage.read_persistent_lists();
   const std::vector<kernels::BodyModel> models = storage.arrays.read(storage.state.model.bodies, bodies.size());
   for (std::size_t i = 0; i < particles.lists.size(); ++i) {

@@ -26,6 +26,6 @@ Statistics read_statistics(const model::Model& model, const Storage& storage);
 
 /// One digest for each body: of its own record, and of the pairs in which it comes first.
 /// Then one for each group of grains.
-std::vector<base::Digest> digest_bodies(const Storage& storage);
+std::vector<base::Digest> digest_bodies(const model::Model& model, const Storage& storage);
 
 }  // namespace clatter::world

@@ -31,6 +31,27 @@ CLATTER_COLUMNS(kernels::Action, "Action", key("start", &T::start), key("end", &
 CLATTER_COLUMNS(kernels::Command, "Command", key("force", &T::force), key("torque", &T::torque),
                 key("velocity", &T::velocity), key("angular_velocity", &T::angular_velocity),
                 key("max_force", &T::max_force), key("max_torque", &T::max_torque));
+template <>
+inline constexpr auto codes_for<kernels::JointStatus> = by_enumerator<kernels::JointStatus, std::int32_t>(
+    {{kernels::JointStatus::whole, 0}, {kernels::JointStatus::broken, 1}, {kernels::JointStatus::gone, 2}});
+template <>
+inline constexpr auto codes_for<kernels::Hold> =
+    by_enumerator<kernels::Hold, std::int32_t>({{kernels::Hold::none, 0},
+                                                {kernels::Hold::low, 1},
+                                                {kernels::Hold::high, 2},
+                                                {kernels::Hold::friction, 3},
+                                                {kernels::Hold::motor, 4}});
+CLATTER_FIELDS(kernels::JointSeat, "JointSeat", key("bodies", &T::bodies), key("anchors", &T::anchors),
+               key("frames", &T::frames), key("length", &T::length));
+CLATTER_COLUMNS(kernels::JointRecord, "JointRecord", key("status", &T::status), key("edited", &T::edited),
+                key("follows_path", &T::follows_path), key("holds", &T::holds), key("target", &T::target),
+                key("position", &T::position), key("rate", &T::rate), key("effort", &T::effort),
+                key("inertia", &T::inertia), key("broken_at", &T::broken_at), key("time", &T::time),
+                key("impulse", &T::impulse), key("angular_impulse", &T::angular_impulse),
+                key("motor_impulse", &T::motor_impulse), key("force", &T::force), key("torque", &T::torque),
+                key("required_substeps", &T::required_substeps), key("stiffness", &T::stiffness),
+                key("stretch", &T::stretch), key("bend", &T::bend), key("rest_stretch", &T::rest_stretch),
+                key("rest_bend", &T::rest_bend));
 CLATTER_COLUMNS(kernels::GrainGroup, "GrainGroup", key("first", &T::first), key("count", &T::count),
                 key("body", &T::body), key("gone", &T::gone), key("material", &T::material), key("mixes", &T::mixes),
                 key("rate", &T::rate), key("linear_damping", &T::linear_damping),

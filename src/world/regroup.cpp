@@ -77,7 +77,7 @@ std::vector<Order> Groups::clusters_of(const std::vector<int>& movers, std::span
 void Groups::look_at_whole() {
   const Grouping aside = std::exchange(grouping_, {});
   const kernels::Control& control = whole_.storage.host_control;
-  const bool due = control.rebuild != 0 || model_.frame() % kernels::regroup_frames == 0;
+  const bool due = control.rebuild != 0 || model_.begins_beats(kernels::regroup_frames);
   if (!due || model_.is_one_group() || is_resting(control) || is_compact(control, model_)) return;
   std::vector<kernels::Body> bodies = whole_.storage.read_bodies();
   // Its old pairs say what has to wake.
@@ -192,7 +192,7 @@ const std::vector<Group*>& Groups::begin_frame(std::span<const double> sample_ti
   if (!parts_.empty()) {
     survey();
     join_parts();
-    if (model_.frame() % kernels::regroup_frames == 0) look_at_parts();
+    if (model_.begins_beats(kernels::regroup_frames)) look_at_parts();
     if (parts_.size() == 1) dissolve();
   }
   loads_summed_ = false;

@@ -255,6 +255,7 @@ model::Saved saved_from(const Snapshot::Contents& snapshot) {
   saved.grains.clusters = persistent.grains.records.clusters;
   saved.grains.velocity_time_offset = persistent.control.grains.velocity_time_offset;
   saved.commands = persistent.commands;
+  saved.joint_records = persistent.joints;
   saved.solver = solver_of(model, persistent);
   return saved;
 }
@@ -268,6 +269,7 @@ Snapshot::Contents snapshot_from(const model::Saved& saved) {
   persistent.grains.records = {saved.grains.grains, saved.grains.sites, saved.grains.clusters};
   persistent.grains.groups = saved.grains.groups;
   persistent.commands = saved.commands;
+  persistent.joints = saved.joint_records;
   persistent.grains.lists.resize(saved.grains.grains.size());
   const bool exact = saved.solver && fits(*saved.solver, model);
   if (exact) take_solver(*saved.solver, model, persistent);

@@ -12,7 +12,7 @@ namespace clatter {
 
 const std::vector<world::Group*>& World::Engine::begin_step(std::span<const double> sample_times) {
   if (!failure.empty()) throw SimulationError(failure);
-  flush();
+  link_up();
   try {
     emit();
     return groups.begin_frame(sample_times);
@@ -44,7 +44,7 @@ void World::Engine::check_on(const world::Group& group) {
         "the state of {} {} stopped being finite in frame {} (at {:.4f} s); check the forces and speeds in the scene",
         runaway_body < group.storage.state.group.body_count ? "body" : "grains",
         base::quoted(model.name_of(group.in_world(runaway_body))), model.frame() + 1,
-        static_cast<double>(model.frame() + 1) / kernels::frame_rate);
+        static_cast<double>(model.frame() + 1) / model.step_rate());
   }
   if (!failure.empty()) throw SimulationError(failure);
 }
@@ -60,7 +60,9 @@ void World::Engine::take_samples(std::span<const double> sample_times) {
   const std::vector<kernels::Body> bodies = storage.read_bodies();
   for (const double share : sample_times) {
     for (std::size_t i = 0; i < count; ++i)
-      samples.push_back(kernels::resting_sample(bodies[i], model.bodies()[i], storage.state.model.gravity, share));
+      samples.push_back(
+          kernels::resting_sample(bodies[i], model.bodies()[i],
+                                  storage.state.model.gravity * kernels::step_time_of(storage.state.model), share));
   }
   for (const world::Group* group : groups.running()) {
     const std::size_t members = group->members.size();
@@ -77,6 +79,13 @@ void World::Engine::take_impacts(const world::Group& group) {
     impact.first = group.in_world(impact.first);
     impact.second = group.in_world(impact.second);
     impacts.push_back(impact);
+  }
+}
+
+void World::Engine::take_lost_joints() {
+  const std::vector<kernels::JointRecord> records = storage.read_joints();
+  for (int i = 0; std::cmp_less(i, records.size()); ++i) {
+    if (records[i].status != kernels::JointStatus::whole && model.joints()[i].whole) model.lose_joint(i);
   }
 }
 
@@ -112,6 +121,7 @@ void World::Engine::end_step(std::span<const double> sample_times) {
     pocketed = pocketed || group->storage.host_control.pocketed != 0;
   }
   if (const auto bodies = groups.trespass()) world::warn_of_trespass(bodies->first, bodies->second, model);
+  if (storage.host_control.joints_lost != 0) take_lost_joints();
   take_samples(sample_times);
   count_frame(pocketed);
 }
@@ -131,6 +141,11 @@ void World::Engine::flush() {
     failure = error.what();
     throw;
   }
+}
+
+void World::Engine::link_up() {
+  flush();
+  if (!model.joints().empty()) storage.write_mechanisms(model.joint_tables());
 }
 
 void World::Engine::gather() {

@@ -73,7 +73,7 @@ class Group::Launcher {
 void Group::begin_frame(std::span<const double> sample_times) {
   storage.set_sample_times(sample_times);
   kernels::Control& control = storage.host_control;
-  control.substep = control.finished = control.pocketed = control.logged = 0;
+  control.substep = control.finished = control.pocketed = control.joints_lost = control.logged = 0;
   failure.clear();
 }
 
@@ -128,7 +128,8 @@ int Group::work(bool in_substeps) const {
   const int elements = std::max({state.group.body_count, control.pair_count, state.model.grains.count});
   if (!in_substeps) return elements;
   const int sums = state.model.match_by_lattice != 0 ? state.group.body_count * kernels::particle_sums : 0;
-  return std::max({elements, sums, std::min(control.params.lists, 1 << 24) * kernels::tile_width});
+  return std::max(
+      {elements, sums, state.model.joints.bond_count, std::min(control.params.lists, 1 << 24) * kernels::tile_width});
 }
 
 /// A crew takes each pair that needs new lists of probes, as some of them do in each collision step.

@@ -164,6 +164,7 @@ void Storage::set_sample_times(std::span<const double> shares) {
 void Storage::write_tables(const model::Model& model) {
   const WorldDef& settings = model.settings();
   state.model.gravity = settings.gravity;
+  state.model.step_rate = settings.step_rate;
   state.model.tolerance = static_cast<float>(settings.tolerance);
   state.model.fixed_substeps = settings.substeps.value_or(0);
   if (settings.substeps) host_control.substep_control.substeps = *settings.substeps;
@@ -240,6 +241,30 @@ void Storage::reserve_commands() {
     arrays.assign(state.model.commands, std::vector<kernels::Command>(state.group.body_count));
 }
 
+void Storage::write_mechanisms(const std::shared_ptr<const model::JointTables>& tables) {
+  if (std::exchange(joint_tables_, tables) == tables) return;
+  kernels::JointTables& own = state.model.joints;
+  arrays.assign(own.joints, tables->joints);
+  arrays.assign(own.knots, tables->knots);
+  arrays.assign(own.mechanisms, tables->mechanisms);
+  arrays.assign(own.links, tables->links);
+  arrays.assign(own.couplings, tables->couplings);
+  arrays.assign(own.mimics, tables->mimics);
+  arrays.assign(own.bonds, tables->bonds);
+  arrays.assign(own.joined, tables->joined);
+  arrays.assign(own.ends, tables->ends);
+  own.mechanism_count = count_of(tables->mechanisms);
+  own.bond_count = count_of(tables->bonds);
+  own.joined_count = count_of(tables->joined);
+  arrays.reserve(state.linkages.mechanisms, own.mechanism_count);
+  arrays.reserve(state.linkages.links, tables->links.size());
+  arrays.reserve(state.linkages.couplings, tables->couplings.size());
+  arrays.reserve(state.linkages.rows, tables->rows);
+  arrays.reserve(state.linkages.entries, tables->entries);
+  arrays.reserve(state.linkages.bonds, own.bond_count > 0 ? own.count : 0);
+  arrays.reserve(state.linkages.bonded, own.joined_count);
+}
+
 void Storage::rewind() {
   host_control = first_control();
   if (state.model.fixed_substeps > 0) host_control.substep_control.substeps = state.model.fixed_substeps;
@@ -261,6 +286,11 @@ void Storage::apply(const model::Model& model, const model::Changes& changes) {
       arrays.reserve(state.model.commands, model.bodies().size(), state.group.body_count);
     write_surfaces(model.surface_plan());
     reserve_bodies(model.bodies().size());
+  }
+  if (!changes.joints.empty()) {
+    arrays.assign(state.joints, changes.joints, state.model.joints.count);
+    state.model.joints.count += count_of(changes.joints);
+    host_control.rebuild = 1;
   }
   // Neighbouring places go in one copy.
   std::vector<kernels::Body> run;
@@ -312,7 +342,8 @@ Persistent Storage::read() const {
           read_persistent_grains(),
           read_persistent_lists(),
           {},
-          arrays.read(state.model.commands, state.model.commands.start != nullptr ? state.group.body_count : 0)};
+          arrays.read(state.model.commands, state.model.commands.start != nullptr ? state.group.body_count : 0),
+          read_joints()};
 }
 
 void Storage::write(const model::Model& model, const Persistent& persistent) {
@@ -324,6 +355,9 @@ void Storage::write(const model::Model& model, const Persistent& persistent) {
   host_control.grains = grains;
   arrays.assign(state.model.commands, persistent.commands);
   if (persistent.commands.empty()) state.model.commands = {};
+  arrays.assign(state.joints, persistent.joints);
+  state.model.joints.count = count_of(persistent.joints);
+  if (persistent.joints.empty() && joint_tables_) write_mechanisms(std::make_shared<model::JointTables>());
   apply(model, {});
 }
 

@@ -61,6 +61,7 @@ struct Persistent {
   PersistentLists particles;
   Grouping grouping{};
   std::vector<kernels::Command> commands{};
+  std::vector<kernels::JointRecord> joints{};
 };
 
 kernels::Control first_control();
@@ -82,6 +83,8 @@ class Storage {
 
   /// Gives every body a Command that does nothing, unless they have them already.
   void reserve_commands();
+  /// Sends the tables unless it has them already, and makes room for the substep loop.
+  void write_mechanisms(const std::shared_ptr<const model::JointTables>& tables);
   /// As it was before its first frame, but for its bodies and their spans.
   void rewind();
 
@@ -113,6 +116,9 @@ class Storage {
   [[nodiscard]] std::vector<kernels::Body> read_bodies() const {
     return arrays.read(state.bodies, state.group.body_count);
   }
+  [[nodiscard]] std::vector<kernels::JointRecord> read_joints() const {
+    return arrays.read(state.joints, state.model.joints.count);
+  }
   [[nodiscard]] std::vector<kernels::Pair> read_pairs() const {
     return arrays.read(state.pairs.pairs[host_control.pair_side], host_control.pair_count);
   }
@@ -139,8 +145,9 @@ class Storage {
   backend::Device& device;
   backend::Arrays arrays{device};
   kernels::State state{};
-  kernels::Control host_control{};         // as last read; written back at the start of a frame
-  kernels::Array<kernels::Body> starts{};  // the bodies as they began, in a batch
+  kernels::Control host_control{};                      // as last read; written back at the start of a frame
+  kernels::Array<kernels::Body> starts{};               // the bodies as they began, in a batch
+  kernels::Array<kernels::JointRecord> joint_starts{};  // likewise
   int placed = 0;  // bodies that have bounds and a span; those added since the last step have none
   backend::Buffer<std::byte> drawn{device};  // what a renderer has asked for, on its way to the host
   struct RayArrays {
@@ -173,6 +180,7 @@ class Storage {
     int surfaces = 0, particles = 0, clusters = 0, cells = 0;
     int sets = 0, probes = 0, nodes = 0, sites = 0, bricks = 0;
   } sent_;
+  std::shared_ptr<const model::JointTables> joint_tables_;
   bool has_lists_ = false;
   int site_count_ = 0;
 };

@@ -10,7 +10,7 @@ namespace clatter::world {
 void warn_of_trespass(int body, int other, model::Model& model) {
   model.warn(
       {"crossing",
-       static_cast<double>(model.frame() + 1) * step_seconds,
+       static_cast<double>(model.frame() + 1) * model.step_time(),
        {model.name_of(body), model.name_of(other)},
        fmt::format("a blow threw {} or a body near it over {:.0f} times as fast as any of them had been, so it may "
                    "have gone through {} or a body near that; bring their masses closer together",
@@ -29,7 +29,7 @@ void take_warnings(const Group& group, model::Model& model) {
     return alarm.time > 0 && !model.has_warned(kind);
   };
   const auto warn = [&](const char* kind, const kernels::Alarm& alarm, const std::string& message) {
-    Warning warning{kind, alarm.time * step_seconds, {name_of(alarm.first)}, message};
+    Warning warning{kind, alarm.time * model.step_time(), {name_of(alarm.first)}, message};
     if (alarm.second != kernels::no_index) warning.bodies.push_back(name_of(alarm.second));
     model.warn(std::move(warning));
   };
@@ -65,10 +65,17 @@ void take_warnings(const Group& group, model::Model& model) {
                      "moves most; {}",
                      alarm.amount * 100, name(alarm.first), cure));
   }
+  if (const kernels::Alarm& alarm = watch.joint; is_new("joint", alarm)) {
+    const JointDef& joint = model.joints()[alarm.first].definition;
+    model.warn({"joint", alarm.time * model.step_time(), joint.bodies,
+                fmt::format("the joint {} has come apart; see whether a body was put out of place, or whether a motor "
+                            "with no max_force or a kinematic body drives its mechanism further than it can go",
+                            base::quoted(joint.name))});
+  }
   if (control.substep_control.exceeded == kernels::too_soft_frames && !model.has_warned("too_soft")) {
     model.warn(
         {"too_soft",
-         static_cast<double>(model.frame() + 1) * step_seconds,
+         static_cast<double>(model.frame() + 1) * model.step_time(),
          {},
          fmt::format("the loads need more than {} substeps for a world.tolerance of {}, so bodies sank further than "
                      "that; set world.substeps higher, widen the tolerance, or bring the masses closer together",

@@ -86,8 +86,8 @@ void World::drive(BodyId body, const Pull& pull) {
   engine_->model.schedule(engine_->model.index_of(body), static_cast<double>(frame()), pull);
 }
 
-void World::push(BodyId body, const Vec3& force, const Vec3& point, double duration) {
-  engine_->model.schedule(body.index, static_cast<double>(frame()), Force{force, duration},
+void World::push(BodyId body, const Vec3& force, const Vec3& point, std::optional<double> duration) {
+  engine_->model.schedule(body.index, static_cast<double>(frame()), Force{force, duration.value_or(step_time())},
                           own_point(engine_->model, state(body), point));
 }
 
@@ -97,8 +97,9 @@ void World::grip(BodyId body, const Grip& grip) {
   engine_->model.schedule(body.index, static_cast<double>(frame()), own);
 }
 
-void World::twist(BodyId body, const Vec3& torque, double duration) {
-  engine_->model.schedule(engine_->model.index_of(body), static_cast<double>(frame()), Torque{torque, duration});
+void World::twist(BodyId body, const Vec3& torque, std::optional<double> duration) {
+  engine_->model.schedule(engine_->model.index_of(body), static_cast<double>(frame()),
+                          Torque{torque, duration.value_or(step_time())});
 }
 
 void World::servo(BodyId body, const Servo& servo) {
@@ -135,7 +136,8 @@ std::vector<std::vector<BodyState>> World::step(std::span<const double> shares) 
 }
 
 long long World::frame() const { return engine_->model.frame(); }
-double World::time() const { return static_cast<double>(frame()) / kernels::frame_rate; }
+double World::time() const { return static_cast<double>(frame()) / engine_->model.step_rate(); }
+double World::step_time() const { return engine_->model.step_time(); }
 int World::substeps() const {
   const auto rank = [](const model::Clock& clock) {
     return std::pair(clock.substep_control.resting == 0, clock.substep_control.substeps);
@@ -205,6 +207,10 @@ Scene World::scene() const {
       scene.bodies.push_back(
           with_set_mass(model.definition_of(world::state_of(model, static_cast<int>(i), bodies[i])), entry));
     }
+  }
+  const std::vector<kernels::JointRecord> joints = engine_->storage.read_joints();
+  for (int i = 0; std::cmp_less(i, joints.size()); ++i) {
+    if (model.joints()[i].whole) scene.joints.push_back(model.definition_of(i, joints[i], bodies));
   }
   if (!find(scene.view.cue)) scene.view.cue.clear();
   scene.grains = grains();
@@ -286,7 +292,7 @@ std::uint64_t World::hash() const {
   base::Digest digest;
   digest.add(frame());
   for (const model::Clock& clock : engine_->groups.clocks()) digest.add(clock.substep_control);
-  for (const base::Digest& body : world::digest_bodies(engine_->storage)) digest.add(body.value());
+  for (const base::Digest& body : world::digest_bodies(engine_->model, engine_->storage)) digest.add(body.value());
   return digest.value();
 }
 

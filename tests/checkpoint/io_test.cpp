@@ -202,7 +202,7 @@ TEST(Recorder, ForcesAreMeansOverEachOutputFrame) {
       if (seen++ > 0) velocity += (states.at(0).contact_force.y / mass - g) / fps;
       ASSERT_NEAR(states.at(0).velocity.y, velocity, 0.012) << "at " << time << " s, " << fps << " fps";
     });
-    ASSERT_EQ(exports::steps_for(frames, fps), 120);
+    ASSERT_EQ(exports::steps_for(frames, {fps}), 120);
     for (int i = 0; i < 120; ++i) recorder.step();
     EXPECT_EQ(seen, frames + 1);
   }
