@@ -31,7 +31,7 @@ endif()
 
 find_package(mujoco QUIET)
 if(mujoco_FOUND)
-  target_sources(clatter-bench PRIVATE mujoco.cpp)
+  target_sources(clatter-bench PRIVATE arm.cpp mujoco.cpp)
   target_link_libraries(clatter-bench PRIVATE mujoco::mujoco)
   target_link_options(clatter-bench PRIVATE LINKER:--allow-shlib-undefined) # it brings its own, newer libstdc++
   target_compile_definitions(clatter-bench PRIVATE CLATTER_HAS_MUJOCO)

@@ -1,5 +1,5 @@
-// clatter-bench [PART...], where a part is tower, particles, heaps, scaling, scans, gpu or gpu-rehearsal. By default it
-// runs the first four, and gpu if there is one.
+// clatter-bench [PART...], where a part is tower, particles, heaps, scaling, scans, arm, gpu or gpu-rehearsal. By
+// default it runs the first four, and gpu if there is one.
 #include <iostream>
 
 #include "bench/work.hpp"
@@ -11,6 +11,10 @@ int main(int count, char** words) {
                                                            {"heaps", &bench::compare_heaps},
                                                            {"scans", &bench::compare_scans},
                                                            {"scaling", &bench::measure_scaling},
+#ifdef CLATTER_HAS_MUJOCO
+                                                           {"arm", &bench::compare_arms},
+#endif
+
                                                            {"gpu", [] { bench::measure_gpu(false); }},
                                                            {"gpu-rehearsal", [] { bench::measure_gpu(true); }}};
   try {
@@ -22,7 +26,8 @@ int main(int count, char** words) {
               << '\n';
     for (const std::string& part : parts) {
       if (!known.contains(part))
-        throw clatter::InputError("name tower, particles, heaps, scaling, scans, gpu or gpu-rehearsal");
+        throw clatter::InputError(
+            "name tower, particles, heaps, scaling, scans, gpu or gpu-rehearsal; or arm, in a build with MuJoCo");
       std::cout << '\n';
       known.at(part)();
     }

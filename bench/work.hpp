@@ -74,6 +74,7 @@ std::unique_ptr<Runner> start_mujoco(const Work& work);
 void compare_towers();
 void compare_heaps();
 void compare_scans();
+void compare_arms();  // only with MuJoCo
 void measure_scaling();
 void measure_particles();
 void measure_gpu(bool rehearsal);

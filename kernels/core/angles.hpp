@@ -11,13 +11,25 @@ inline constexpr double full_turn = 2 * std::numbers::pi;
 
 /// The angle whose sine and cosine are as `sine` is to `cosine`, from -pi/2 to pi/2. The cosine must not be negative.
 CLATTER_KERNEL double angle_from(double sine, double cosine) {
-  double scale = 1;
-  for (; 8 * magnitude(sine) > cosine; scale *= 2) cosine += root(square(sine) + square(cosine));  // halves the angle
-  if (!(cosine > 0)) return 0;
+  if (sine == 0) return 0;
+  // Turning back by a quarter of pi and by an eighth, where it is that far round, leaves a tangent under a fifth.
+  constexpr double eighth = std::numbers::sqrt2 - 1;  // the tangent of that
+  const double sign = sine < 0 ? -1 : 1;
+  double angle = 0;
+  sine = magnitude(sine);
+  const auto turn_back = [&](double tangent, double by) {
+    const double less = sine - tangent * cosine;
+    cosine += tangent * sine;
+    sine = less;
+    angle += by;
+  };
+  while (sine > cosine) turn_back(1, std::numbers::pi / 4);
+  while (5 * sine > cosine) turn_back(eighth, std::numbers::pi / 8);
   const double t = sine / cosine;
   const double u = t * t;
-  return scale * t *
-         (1 - u * (1.0 / 3 - u * (1.0 / 5 - u * (1.0 / 7 - u * (1.0 / 9 - u * (1.0 / 11 - u * (1.0 / 13)))))));
+  const double low = (1 - u * (1.0 / 3)) + u * u * (1.0 / 5 - u * (1.0 / 7));
+  const double high = (1.0 / 9 - u * (1.0 / 11)) + u * u * (1.0 / 13 - u * (1.0 / 15));
+  return sign * (angle + t * (low + square(u * u) * high));
 }
 
 /// The angle that differs from `angle` by whole turns and is nearest to `near`.

@@ -17,6 +17,13 @@ struct Spatial {
   /// Of a wrench.
   CLATTER_KERNEL dvec3 moment_about(const dvec3& point) const { return angular() - glm::cross(point, linear()); }
 
+  /// Unlike an assignment it makes no copy on the way, which a CPU would have to wait for.
+  template <class... Numbers>
+  CLATTER_KERNEL void set(Numbers... numbers) {
+    int k = 0;
+    ((parts[k++] = numbers), ...);
+  }
+
   CLATTER_KERNEL void add(const Spatial& other, double factor) {
     for (int k = 0; k < 6; ++k) parts[k] += other.parts[k] * factor;
   }
@@ -45,9 +52,8 @@ struct SpatialInertia {
   Spatial columns[6];
 
   CLATTER_KERNEL Spatial times(const Spatial& twist) const {
-    Spatial momentum{};
-    for (int k = 0; k < 6; ++k) momentum.add(columns[k], twist.parts[k]);
-    return momentum;
+    return {{power_of(columns[0], twist), power_of(columns[1], twist), power_of(columns[2], twist),
+             power_of(columns[3], twist), power_of(columns[4], twist), power_of(columns[5], twist)}};
   }
 
   /// Makes it that of a rigid body, which has `inertia` about its centre.
@@ -55,12 +61,12 @@ struct SpatialInertia {
     const dvec3 m = centre * mass;
     const dvec3 squares = m * centre;
     const dvec3 off(inertia[1][2] - m.y * centre.z, inertia[2][0] - m.z * centre.x, inertia[0][1] - m.x * centre.y);
-    columns[0] = {{inertia[0][0] + squares.y + squares.z, off.z, off.y, 0, -m.z, m.y}};
-    columns[1] = {{off.z, inertia[1][1] + squares.z + squares.x, off.x, m.z, 0, -m.x}};
-    columns[2] = {{off.y, off.x, inertia[2][2] + squares.x + squares.y, -m.y, m.x, 0}};
-    columns[3] = {{0, m.z, -m.y, mass, 0, 0}};
-    columns[4] = {{-m.z, 0, m.x, 0, mass, 0}};
-    columns[5] = {{m.y, -m.x, 0, 0, 0, mass}};
+    columns[0].set(inertia[0][0] + squares.y + squares.z, off.z, off.y, 0, -m.z, m.y);
+    columns[1].set(off.z, inertia[1][1] + squares.z + squares.x, off.x, m.z, 0, -m.x);
+    columns[2].set(off.y, off.x, inertia[2][2] + squares.x + squares.y, -m.y, m.x, 0);
+    columns[3].set(0, m.z, -m.y, mass, 0, 0);
+    columns[4].set(-m.z, 0, m.x, 0, mass, 0);
+    columns[5].set(m.y, -m.x, 0, 0, 0, mass);
   }
 };
 

@@ -478,8 +478,9 @@ inline constexpr float least_cluster_inertia = 1e-4F;  // squared spacings; tria
 
 // --- Joints ---
 
-/// A joint that rounding or an edit has opened closes over this time. A shorter one would turn rounding into forces.
-inline constexpr double joint_closing_time = 0.004;  // s; trial
+/// A joint that has come open closes in one substep, but over this time at the least. A longer one lets the energy
+/// drift, and a shorter one turns rounding into forces.
+inline constexpr double joint_closing_time = 0.0005;  // s; trial
 /// It closes no faster than this, so that it throws nothing.
 inline constexpr double joint_closing_speed = 0.25;  // m/s; trial
 /// Likewise for its angles.
@@ -499,7 +500,7 @@ inline constexpr float bond_points = 4.0F;  // points; trial
 /// Its stiffness against turning over that against stretching, which adds this much to a body's mobility.
 inline constexpr float bond_turning_share = 2.0F;  // least squared radii of gyration; trial
 /// A mechanism is solved again while the turn of a substep times the change that the last solve made is above this.
-inline constexpr double settled_joint_turn = 1e-5;  // rad^2; trial
+inline constexpr double settled_joint_turn = 4e-6;  // rad^2; trial
 inline constexpr int most_joint_solves = 4;         // solves; trial
 /// For this many passes all limits, motors and frictions may take hold or let go at once. Then it is one at a time,
 /// which does not go round in a circle.

@@ -59,12 +59,13 @@ struct JointRecord {
   int follows_path;  // 0 once it has been given a target
   Hold holds[3];
   double target;
-  double position;   // a hinge's counts its whole turns
-  dvec3 rate;        // in the last substep. A ball's is a vector in the world's axes, and the others have only x
-  dvec3 effort;      // likewise: the force of its motor, spring, friction and limits
-  double inertia;    // that its motor had to move then
-  double broken_at;  // in frames
-  double time;       // that the three below have been summed over: the frame so far
+  double position;      // a hinge's counts its whole turns
+  dvec3 rate;           // in the last substep. A ball's is a vector in the world's axes, and the others have only x
+  dvec3 effort;         // of a ball: the torque of its spring, friction and limit then
+  double torque_given;  // by a torque motor then
+  double inertia;       // that its motor had to move then
+  double broken_at;     // in frames
+  double time;          // that the three below have been summed over: the frame so far
   dvec3 impulse, angular_impulse;
   double motor_impulse;
   dvec3 force, torque;  // averaged over breaking_time. They stay as they were when it broke

@@ -90,6 +90,7 @@ struct LinkState {
 struct Gap {
   dvec3 linear, angular;
   double position;
+  glm::dvec2 half_turn{0};  // the cosine and the sine of half a hinge's angle
 };
 
 struct CouplingState {

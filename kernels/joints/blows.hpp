@@ -50,7 +50,10 @@ CLATTER_CALLED void add_linked_response(BlowData s, int contact) {
   for (int k = 0; k < 3; ++k) impact.response[k] += answer_blow(s, contact, unit_axis(k) * impact.mass);
   const float give = impact.response[0][0] + impact.response[1][1] + impact.response[2][2];
   if (!(give > 0)) return;
-  impact.response = impact.response / give + mat3(least_linked_give);
+  impact.response /= give;
+  const vec3& normal = impact.normal;
+  const float excess = lesser(glm::dot(normal, impact.response * normal), least_linked_give);
+  impact.response += mat3(least_linked_give) - mat3(normal * normal.x, normal * normal.y, normal * normal.z) * excess;
   impact.mass /= give;
 }
 

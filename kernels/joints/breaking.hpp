@@ -13,11 +13,9 @@ struct JointLoad {
   dvec3 force, torque;
 };
 
-/// The record's average, with the impulses of `time` more in it.
-CLATTER_KERNEL JointLoad averaged(const JointRecord& record, const JointLoad& impulse, double time, double h) {
-  const double rate = 1 / (breaking_time + h);
-  return {record.force + (impulse.force - record.force * time) * rate,
-          record.torque + (impulse.torque - record.torque * time) * rate};
+/// What an average gains by the impulse of `time`.
+CLATTER_KERNEL dvec3 gain_of(const dvec3& average, const dvec3& impulse, double time, double h) {
+  return (impulse - average * time) * (1 / (breaking_time + h));
 }
 
 /// The square of the load's share of the strength.
@@ -27,9 +25,8 @@ CLATTER_KERNEL double overload_of(const JointModel& model, const JointLoad& load
 }
 
 CLATTER_KERNEL void add_load(JointRecord& record, const JointLoad& impulse, double time, double h) {
-  const JointLoad load = averaged(record, impulse, time, h);
-  record.force = load.force;
-  record.torque = load.torque;
+  record.force += gain_of(record.force, impulse.force, time, h);
+  record.torque += gain_of(record.torque, impulse.torque, time, h);
   record.impulse += impulse.force;
   record.angular_impulse += impulse.torque;
   record.time += time;

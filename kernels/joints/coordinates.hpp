@@ -28,8 +28,19 @@ CLATTER_KERNEL dquat frame_along(const dvec3& axis) {
   return normalized(dquat(1 + axis.x, 0, -axis.z, axis.y));
 }
 
-/// What the joint leaves free is zero in the two vectors. A hinge's angle is the one nearest to `before`.
-CLATTER_KERNEL Gap gap_of(const JointModel& model, const JointEnd& first, const JointEnd& second, double before) {
+/// For gap_of, when no more is known than about where a hinge is.
+CLATTER_KERNEL Gap gap_near(double position) { return {dvec3(0), dvec3(0), position, {0, 0}}; }
+
+/// It takes the least work if `before` is nearly the same.
+CLATTER_KERNEL double hinge_angle(const glm::dvec2& half, const Gap& before) {
+  const double cosine = glm::dot(half, before.half_turn);
+  if (cosine > 0)
+    return before.position + 2 * angle_from(half.y * before.half_turn.x - half.x * before.half_turn.y, cosine);
+  return wound_near(2 * angle_from(half.x < 0 ? -half.y : half.y, magnitude(half.x)), before.position);
+}
+
+/// What the joint leaves free is zero in the two vectors.
+CLATTER_KERNEL Gap gap_of(const JointModel& model, const JointEnd& first, const JointEnd& second, const Gap& before) {
   if (model.kind == JointType::distance) {
     const double position = norm(second.anchor - first.anchor) - model.seat.length;
     return {dvec3(0), dvec3(0), position};
@@ -40,7 +51,7 @@ CLATTER_KERNEL Gap gap_of(const JointModel& model, const JointEnd& first, const 
   const double sign = turn.w < 0 ? -1 : 1;
   if (model.kind == JointType::hinge) {
     const dvec3 axis = first_axis(turn);
-    return {linear, {0, -axis.z, axis.y}, wound_near(2 * angle_from(sign * turn.x, sign * turn.w), before)};
+    return {linear, {0, -axis.z, axis.y}, hinge_angle({turn.w, turn.x}, before), {turn.w, turn.x}};
   }
   if (model.kind == JointType::ball)
     return {linear, dvec3(0),

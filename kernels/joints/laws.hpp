@@ -15,7 +15,7 @@ CLATTER_KERNEL Law no_law() { return {0, 0, 0, 0, 0, 0, -boundless, boundless}; 
 /// The rate that closes a gap, which is an angle if it `turns`.
 CLATTER_KERNEL double closing_rate(double gap, double h, bool turns) {
   const double most = turns ? joint_closing_spin : joint_closing_speed;
-  return clamped(-gap / (joint_closing_time + h), -most, most);
+  return clamped(-gap / greater(joint_closing_time, h), -most, most);
 }
 
 /// The sloping or level piece that begins at `rate`, and runs upwards from it or downwards.
@@ -62,8 +62,16 @@ CLATTER_KERNEL Piece piece_at(const Law& law, double rate, bool upwards) {
           rate <= law.low ? boundless : below.push - below.drag * rate};
 }
 
-/// A guess from the last substep.
-CLATTER_KERNEL Piece first_piece(const Law& law, Hold held, double rate) {
+/// A guess from the last substep. Most laws have only one piece between their limits, and the row is not yet held.
+CLATTER_KERNEL void guess_piece(JointRow& row, Hold held, double rate) {
+  const Law& law = row.law;
+  if (held == Hold::none && law.friction + law.motor_most == 0 && law.low < rate && rate < law.high) {
+    row.piece.push = law.push;
+    row.piece.drag = law.drag;
+    row.piece.least = law.low;
+    row.piece.most = law.high;
+    return;
+  }
   const bool rigid_motor = law.motor_most > 0 && law.motor_drag == 0;
   if (rigid_motor && (held == Hold::motor || law.motor_most > runaway)) {
     rate = law.motor_rate;
@@ -73,7 +81,7 @@ CLATTER_KERNEL Piece first_piece(const Law& law, Hold held, double rate) {
   } else if (held == Hold::friction) {
     rate = 0;
   }
-  return piece_at(law, clamped(rate, law.low, law.high), true);
+  row.piece = piece_at(law, clamped(rate, law.low, law.high), true);
 }
 
 /// Moves the row to the next piece if the last solve has left it off its own, and returns whether it did.
@@ -123,14 +131,15 @@ CLATTER_KERNEL double approach_rate(const JointModel& model, const JointRecord& 
 /// Adds the motor to the law of a joint's coordinate. The impulses are those of `time`.
 CLATTER_KERNEL void add_motor(const JointModel& model, const JointRecord& record, const Target& target, double position,
                               double h, double time, Law& law) {
-  const double most = model.max_force * time;
   if (model.motor == MotorType::torque) {
-    law.push += clamped(target.value * time, -most, most);
+    // The kick reaches half a substep back, to when the last target still held.
+    const double torque = clamped(target.value, -model.max_force, model.max_force);
+    law.push += record.follows_path != 0 ? torque * time : record.torque_given * (time - h / 2) + torque * (h / 2);
     return;
   }
-  law.motor_most = most;
+  law.motor_most = model.max_force * time;
   const double stiffness = model.motor == MotorType::position ? model.motor_stiffness : 0;
-  if (stiffness > 0) {  // as the joint's own spring and damper are
+  if (stiffness > 0) {  // as the joint's own spring is
     law.motor_drag = (stiffness * h / 4 + model.motor_damping) * time;
     law.motor_rate =
         (stiffness * (target.value - position + record.rate.x * h / 4) + model.motor_damping * target.rate) * time /
@@ -145,13 +154,15 @@ CLATTER_KERNEL void add_motor(const JointModel& model, const JointRecord& record
 }
 
 /// The spring acts at a quarter of the last position, half of this one and a quarter of the next (Newmark). That is
-/// stable at any stiffness, and loses no energy. The damper acts on the new rate.
-CLATTER_KERNEL Law passive_law(const JointModel& model, double stretch, double last_rate, double h, double time) {
-  Law law = no_law();
-  law.push = model.stiffness * (last_rate * h / 4 - stretch) * time;
-  law.drag = (model.stiffness * h / 4 + model.damping) * time;
+/// stable at any stiffness, and loses no energy. The damper acts on the mean of the last rate and the new one, or more
+/// on the new one where it is so strong that the mean would ring.
+CLATTER_KERNEL void set_passive_law(const JointModel& model, double inertia, double stretch, double last_rate, double h,
+                                    double time, Law& law) {
+  const double early_damping = lesser(model.damping / 2, inertia / h);
+  law = no_law();
+  law.push = (model.stiffness * (last_rate * h / 4 - stretch) - early_damping * last_rate) * time;
+  law.drag = (model.stiffness * h / 4 + model.damping - early_damping) * time;
   law.friction = model.friction * time;
-  return law;
 }
 
 /// A limit stops the joint dead, in the substep in which it would pass.

@@ -70,7 +70,7 @@ CLATTER_CALLED double keep_solve(Linkage m, double h) {
     LinkState& link = m.link_states()[i];
     link.total.add(link.change, 1);
     const dvec3 turning = link.angular_velocity + link.total.angular();
-    const dvec3 sliding = link.change.velocity_at(link.centre) / m.state().reach;
+    const dvec3 sliding = link.change.velocity_at(link.centre) * (1 / m.state().reach);
     fastest = greater(fastest, glm::dot(turning, turning));
     change = greater(change, glm::dot(link.change.angular(), link.change.angular()) + glm::dot(sliding, sliding));
   }
@@ -86,8 +86,11 @@ CLATTER_KERNEL JointLoad load_at(const CouplingState& coupling, const Spatial& i
 CLATTER_CALLED bool break_weakest(Linkage m, double h, double now, bool blow) {
   const auto load_of = [&](int c) {
     const CouplingState& coupling = m.coupling_states()[c];
-    return averaged(m.record_of(m.couplings()[c]), load_at(coupling, blow ? reaction_of(m, c) : coupling.impulse),
-                    blow ? 0 : m.state().kick_time, h);
+    const JointRecord& record = m.record_of(m.couplings()[c]);
+    const JointLoad impulse = load_at(coupling, blow ? reaction_of(m, c) : coupling.impulse);
+    const double time = blow ? 0 : m.state().kick_time;
+    return JointLoad{record.force + gain_of(record.force, impulse.force, time, h),
+                     record.torque + gain_of(record.torque, impulse.torque, time, h)};
   };
   int weakest = no_index;
   double most = 1;
@@ -114,7 +117,7 @@ CLATTER_KERNEL void speed_up(LinkageData s, const LinkState& link, int body, con
   SolverBodyTile& tile = s.solver().bodies[at.tile];
   Motion& motion = s.solver().motions[link.solver_body];
   const vec3 velocity(change.velocity_at(link.centre));
-  const vec3 momentum(link.inertia * change.angular() / static_cast<double>(s.model().bodies[body].moment));
+  const vec3 momentum(link.inertia * change.angular() * (1.0 / s.model().bodies[body].moment));
   motion.velocity = row_of(flushed(vector_of(motion.velocity) + velocity, faint_velocity));
   motion.angular_velocity = row_of(vector_of(motion.angular_velocity) + vec3(change.angular()));
   at.set(tile.angular_momentum, flushed(at(tile.angular_momentum) + momentum, faint_rotation));
@@ -128,13 +131,14 @@ CLATTER_CALLED void remember_rows(Linkage m, int number) {
   JointRecord& record = m.record_of(m.couplings()[number]);
   const CouplingState& now = m.coupling_states()[number];
   const int laws = law_count(model);
-  record.rate = record.effort = dvec3(0);
+  record.rate = dvec3(0);
+  record.effort = dvec3(0);
   for (int k = 0; k < laws; ++k) {
     const JointRow& row = m.rows()[now.first_row + k];
     const dvec3 direction = laws == 3 ? now.axes[k] : dvec3(1, 0, 0);
     record.holds[k] = row.piece.hold;
     record.rate += direction * row.rate;
-    record.effort += direction * (row.impulse / m.state().kick_time);
+    if (laws == 3) record.effort += direction * (row.impulse / m.state().kick_time);
     if (k == 0) record.inertia = row.inertia;
   }
 }
@@ -143,10 +147,9 @@ CLATTER_CALLED void remember_rows(Linkage m, int number) {
 CLATTER_KERNEL void watch_joint(LinkageData s, int joint, const Gap& gap, double stretch) {
   const JointSeat& seat = s.model().joints.joints[joint].seat;
   const double size = s.model().bodies[seat.bodies[s.dynamic(seat.bodies[1]) ? 1 : 0]].radius;
-  const double share =
-      greater(greater(largest(magnitude(gap.linear)), stretch) / size, largest(magnitude(gap.angular)));
-  if (share > alarming_joint_share)
-    atomic_max(s.control().watch.joint.worst, make_key(bits_of(static_cast<float>(share)), joint));
+  const double open = greater(greater(largest(magnitude(gap.linear)), stretch), largest(magnitude(gap.angular)) * size);
+  if (open > alarming_joint_share * size)
+    atomic_max(s.control().watch.joint.worst, make_key(bits_of(static_cast<float>(open / size)), joint));
 }
 
 CLATTER_CALLED void record_joint(Linkage m, int number, double h, double time) {
@@ -158,10 +161,11 @@ CLATTER_CALLED void record_joint(Linkage m, int number, double h, double time) {
   record.position = now.gap.position;
   add_load(record, load_at(now, now.impulse), kick_time, h);
   remember_rows(m, number);
+  record.torque_given = 0;
   if (model.motor == MotorType::torque) {
-    record.motor_impulse +=
-        clamped(target_of(m.data().model(), model, record, time, h).value, -model.max_force, model.max_force) *
-        kick_time;
+    record.torque_given =
+        clamped(target_of(m.data().model(), model, record, time, h).value, -model.max_force, model.max_force);
+    record.motor_impulse += record.torque_given * kick_time;
   } else if (model.motor != MotorType::off) {
     record.motor_impulse += motor_impulse_of(m.rows()[now.first_row]);
   }
@@ -175,7 +179,7 @@ CLATTER_CALLED void require_substeps(Linkage m) {
   for (int i = m.shape().grounds; i < m.shape().links; ++i) {
     const dvec3 turning = m.link_states()[i].angular_velocity + m.link_states()[i].total.angular();
     if (glm::dot(turning, turning) * square(frame_time / turn_per_substep) >
-        square(greater<float>(required, fewest_substeps)))
+        square(greater(required, fewest_substeps / 2.0F)))
       required = greater(required, lesser<float>(static_cast<float>(norm(turning)) * (frame_time / turn_per_substep),
                                                  most_substeps_for_speed));
   }

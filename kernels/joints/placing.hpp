@@ -34,7 +34,7 @@ CLATTER_CALLED void read_joint(const JointModel& joint, const Body* bodies, cons
   const dvec3 velocity = turns(joint.kind) ? dvec3(other.angular_velocity - one.angular_velocity)
                                            : velocity_at(other, second.anchor) - velocity_at(one, second.anchor);
   const bool has_coordinate = joint.kind != JointType::fixed && joint.kind != JointType::bond;
-  reading = {gap_of(joint, first, second, before).position,
+  reading = {gap_of(joint, first, second, gap_near(before)).position,
              has_coordinate ? glm::dot(way, velocity) : 0,
              {first.anchor, second.anchor},
              joint.kind == JointType::ball ? first_axis(first.frame) : way};

@@ -11,17 +11,22 @@ CLATTER_CALLED void read_link(Linkage m, int number) {
   LinkState& link = m.link_states()[number];
   const int body = m.links()[number].body;
   const Motion& motion = s.solver().motions[link.solver_body];
-  link.change = link.total = {};
+  link.change = {};
+  link.total = {};
   link.velocity = vector_of(motion.velocity);
   link.angular_velocity = vector_of(motion.angular_velocity);
-  link.centre = link.next_centre = -m.state().origin;
-  link.orientation = link.next_orientation = {1, 0, 0, 0};
-  if (body == no_index) return;
-  link.centre = link.next_centre = s.bodies()[body].position - m.state().origin + dvec3(vector_of(motion.shift));
-  link.orientation = link.next_orientation = normalized(dquat(rotation_of(motion.turn)) * s.bodies()[body].orientation);
+  if (body == no_index) {
+    link.centre = -m.state().origin;
+    link.orientation = {1, 0, 0, 0};
+    return;
+  }
+  const dquat turn(rotation_of(motion.turn));  // of unit length but for a float's rounding, which a Newton step mends
+  const dquat orientation = turn * s.bodies()[body].orientation * ((3 - glm::dot(turn, turn)) / 2);
+  link.centre = s.bodies()[body].position - m.state().origin + dvec3(vector_of(motion.shift));
+  link.orientation = {orientation.w, orientation.x, orientation.y, orientation.z};
   if (number < m.shape().grounds) return;
   const BodyModel& model = s.model().bodies[body];
-  const dmat3 axes = glm::mat3_cast(link.orientation);
+  const dmat3 axes = glm::mat3_cast(orientation);
   const dvec3 moments = dvec3(model.inertia) * static_cast<double>(model.moment);
   link.mass = model.mass;
   link.inertia = dmat3(axes[0] * moments.x, axes[1] * moments.y, axes[2] * moments.z) * glm::transpose(axes);
@@ -30,16 +35,22 @@ CLATTER_CALLED void read_link(Linkage m, int number) {
 /// Where the drift would take the link, with the velocities that it has so far.
 CLATTER_CALLED void foresee_link(Linkage m, int number, double h) {
   LinkState& link = m.link_states()[number];
-  if (link.solver_body == 0) return;
+  if (link.solver_body == 0) {
+    link.next_centre = link.centre;
+    link.next_orientation = link.orientation;
+    return;
+  }
   const dvec3 step = rotate(reversed(link.orientation), link.angular_velocity + link.total.angular()) * h;
   const dvec3 inertia(m.data().model().bodies[m.links()[number].body].inertia);
   link.next_centre = link.centre + (link.velocity + link.total.velocity_at(link.centre)) * h;
-  link.next_orientation = normalized(link.orientation * dquat(1, polar_of_drift(inertia, step)));
+  const dvec3 gibbs = polar_of_drift(inertia, step);
+  const double cosine = 1 / root(1 + glm::dot(gibbs, gibbs));
+  link.next_orientation = link.orientation * dquat(1, gibbs) * cosine;
 }
 
-CLATTER_KERNEL Spatial unit_twist(const CouplingState& coupling, int freedom) {
-  return freedom < 3 ? twist_at(coupling.anchor, coupling.axes[freedom], dvec3(0))
-                     : spatial(dvec3(0), coupling.axes[freedom - 3]);
+CLATTER_KERNEL Spatial unit_twist(const CouplingState& coupling, int freedom, double sign) {
+  const dvec3 axis = coupling.axes[freedom % 3] * sign;
+  return freedom < 3 ? spatial(axis, glm::cross(coupling.anchor, axis)) : spatial(dvec3(0), axis);
 }
 
 CLATTER_KERNEL Spatial unit_wrench(const dvec3& point, const dmat3& axes, int freedom) {
@@ -80,12 +91,12 @@ CLATTER_CALLED void give_ball_law(Linkage m, int number, int axis, double h, Joi
     stretch = glm::dot(direction, rotation_vector(m.link_states()[coupling.links[1]].orientation *
                                                   model.seat.frames[1] * reversed(now.frame)));
   const double rate = glm::dot(record.rate, direction);
-  row.law = passive_law(model, stretch, rate, h, m.state().kick_time);
+  set_passive_law(model, record.inertia, stretch, rate, h, m.state().kick_time, row.law);
   const dvec3 way = record.rate * record.inertia - record.effort * h;
   if (model.friction > 0 && way != dvec3(0))
     row.law.friction *= greater(magnitude(glm::dot(way, direction)) / norm(way), least_ball_friction);
   if (axis == 0) add_limits(model, now.gap.position, h, row.law);
-  row.piece = first_piece(row.law, record.holds[axis], rate);
+  guess_piece(row, record.holds[axis], rate);
 }
 
 CLATTER_KERNEL bool has_law(const JointModel& model) {
@@ -99,12 +110,12 @@ CLATTER_CALLED void give_law(Linkage m, int number, double h, double time, Joint
   const JointModel& model = m.model_of(coupling);
   const JointRecord& record = m.record_of(coupling);
   const double position = m.coupling_states()[number].gap.position;
-  row.law = passive_law(model, position - model.rest, record.rate.x, h, m.state().kick_time);
+  set_passive_law(model, record.inertia, position - model.rest, record.rate.x, h, m.state().kick_time, row.law);
   add_limits(model, position, h, row.law);
   if (model.motor != MotorType::off)
     add_motor(model, record, target_of(m.data().model(), model, record, time, h), position, h, m.state().kick_time,
               row.law);
-  row.piece = first_piece(row.law, model.is_rod != 0 ? Hold::low : record.holds[0], record.rate.x);
+  guess_piece(row, model.is_rod != 0 ? Hold::low : record.holds[0], record.rate.x);
 }
 
 CLATTER_CALLED void place_coupling(Linkage m, int number) {
@@ -112,7 +123,8 @@ CLATTER_CALLED void place_coupling(Linkage m, int number) {
   CouplingState& now = m.coupling_states()[number];
   const LinkState& one = m.link_states()[coupling.links[0]];
   const LinkState& other = m.link_states()[coupling.links[1]];
-  now.closing = now.impulse = {};
+  now.closing = {};
+  now.impulse = {};
   if (!m.is_whole(coupling)) {
     now.anchor = other.centre;
     now.axes = dmat3(1);
@@ -124,7 +136,7 @@ CLATTER_CALLED void place_coupling(Linkage m, int number) {
   now.frame = first.frame;
   now.anchor = second.anchor;
   now.axes = glm::mat3_cast(row_frame_of(model, first, second));
-  now.gap = gap_of(model, first, second, m.record_of(coupling).position);
+  now.gap = gap_of(model, first, second, gap_near(m.record_of(coupling).position));
 }
 
 /// How many of a joint's first freedoms have a law.
@@ -146,8 +158,7 @@ CLATTER_CALLED void make_rows(Linkage m, int number, double h, double time) {
     for (int k = 0; k < now.rows; ++k) {
       JointRow& row = m.rows()[now.first_row + k];
       clear_row(row);
-      row.axis = {};
-      row.axis.add(unit_twist(now, freedom_of(kind, k)), m.sign_of(number));
+      row.axis = unit_twist(now, freedom_of(kind, k), m.sign_of(number));
     }
   } else {
     now.first_row = m.shape().tree_rows + m.state().loop_rows;
@@ -231,7 +242,8 @@ CLATTER_CALLED void set_up(Linkage m, double h, double time) {
 
 /// The change of rate that brings a gap from `next` to where it should be, in the world's axes.
 CLATTER_KERNEL dvec3 closing_of(const dquat& frame, const dvec3& now, const dvec3& next, double h, bool turning) {
-  const dvec3 wanted(closing_rate(now.x, h, turning), closing_rate(now.y, h, turning), closing_rate(now.z, h, turning));
+  const dvec3 wanted = within_axes(now * (-1 / greater(joint_closing_time, h)),
+                                   dvec3(turning ? joint_closing_spin : joint_closing_speed));
   return rotate(frame, wanted - (next - now) * (1 / h));
 }
 
@@ -245,7 +257,7 @@ CLATTER_CALLED void foresee_coupling(Linkage m, int number, double h) {
   const LinkState& one = m.link_states()[coupling.links[0]];
   const LinkState& other = m.link_states()[coupling.links[1]];
   const Gap next = gap_of(model, end_of(model.seat, 0, one.next_centre, one.next_orientation),
-                          end_of(model.seat, 1, other.next_centre, other.next_orientation), now.gap.position);
+                          end_of(model.seat, 1, other.next_centre, other.next_orientation), now.gap);
   const dvec3 linear = closing_of(now.frame, now.gap.linear, next.linear, h, false);
   const dvec3 angular = closing_of(now.frame, now.gap.angular, next.angular, h, true);
   now.closing = twist_at(now.anchor, angular, linear);
@@ -265,7 +277,7 @@ CLATTER_CALLED void foresee_coupling(Linkage m, int number, double h) {
 }
 
 CLATTER_CALLED void foresee(Linkage m, double h) {
-  for (int i = 1; i < m.shape().links; ++i) foresee_link(m, i, h);
+  for (int i = 0; i < m.shape().links; ++i) foresee_link(m, i, h);
   int row = 0;
   for (int c = 0; c < m.shape().couplings; ++c) {
     foresee_coupling(m, c, h);

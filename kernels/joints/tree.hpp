@@ -74,7 +74,7 @@ CLATTER_CALLED void factor_tree(Linkage m) {
     for (int k = coupling.rows - 1; k >= 0; --k) {
       JointRow& row = m.rows()[coupling.first_row + k];
       const Spatial lever = inertia.times(row.axis);
-      row.lever = lever;
+      row.lever.set(lever.parts[0], lever.parts[1], lever.parts[2], lever.parts[3], lever.parts[4], lever.parts[5]);
       row.inertia = power_of(row.axis, lever);
       if (row.piece.hold != Hold::none) continue;
       const double inverse = row.inverse = 1 / (row.inertia + row.piece.drag);

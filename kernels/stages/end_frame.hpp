@@ -34,7 +34,9 @@ struct EndFrame {
     for_bodies(team, s.group(), [&](int index) {
       Body& body = s.bodies()[index];
       if (body.mode == BodyMode::fixed && !slept_through) report_reaction(s.impacts().reactions[index], body);
-      if (is_moving(body.mode)) note_whereabouts(s.control().whereabouts, body, s.model().bodies[index]);
+      // A world with joints is never split.
+      if (is_moving(body.mode) && s.model().joints.count == 0)
+        note_whereabouts(s.control().whereabouts, body, s.model().bodies[index]);
       if (s.output().places.start != nullptr && s.output().places[index] != no_index)
         s.output().world_bodies[s.output().places[index]] = body;
     });

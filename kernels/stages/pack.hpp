@@ -32,6 +32,20 @@ CLATTER_KERNEL SubstepParams substep_params_of(Access<const Scan> s) {
                              : 0};
 }
 
+/// A short frame's share of the count is rounded up. The least count is for the sake of springs, so with none it is
+/// rounded down if the rules allow.
+CLATTER_KERNEL int substeps_in_frame(Access<const Scan> s) {
+  const Control& control = s.control();
+  const int rate = s.model().step_rate;
+  const int per_second = control.substep_control.substeps * frame_rate;
+  const bool springs =
+      contact_index(s, slot_count(s, control.pair_count)) + s.model().joints.bond_count + s.model().grains.count > 0;
+  const int fewer = per_second / rate;
+  const bool will_do = !springs && s.model().fixed_substeps == 0 &&
+                       static_cast<float>(fewer * rate) > number_of(control.required_substeps) * frame_rate;
+  return will_do ? fewer : (per_second - 1) / rate + 1;
+}
+
 CLATTER_KERNEL void weigh_contacts(
     Access<const Bodies, Scratch, const Grid, const Scan, const Contacts, const Joints> s, int body) {
   if (!s.awake_dynamic(body)) return;
@@ -93,8 +107,7 @@ struct Pack {
       team.read(control.substep) == 0 ? choose_substeps(team, s, contacts) : split_substeps(team, s, contacts);
     }
     team.once([&] {
-      if (control.substep == 0)
-        control.frame_substeps = (control.substep_control.substeps * frame_rate - 1) / s.model().step_rate + 1;
+      if (control.substep == 0) control.frame_substeps = substeps_in_frame(s);
       control.params = substep_params_of(s);
       control.scan_count = 0;
       control.probe_queues.pressing = 0;

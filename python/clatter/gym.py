@@ -1,14 +1,15 @@
-"""Jenga for Gymnasium. Importing this registers "clatter/Jenga-v0", for both `make` and `make_vec`.
+"""Jenga for Gymnasium. Importing this registers "clatter/Jenga-v0" and "clatter/JengaArm-v0", for both `make` and
+`make_vec`. JengaArmEnv describes the second.
 
-An action is the number of a block, 3 x level + slot as the tower was built. The block is pulled out along its length,
-and then set down on top. The reward is 1 if the tower still stands. If it falls, or the block may not be taken, the
-reward is -1 and the game is over. `info["action_mask"]` marks the blocks that may be taken.
+An action of the first is the number of a block, 3 x level + slot as the tower was built. It is pulled out along its
+length, and then set down on top. The reward is 1 if the tower still stands. If it falls, or the block may not be taken,
+the reward is -1 and the game is over. `info["action_mask"]` marks the blocks that may be taken.
 
 An observation has a row for each block: x, y, z, the quaternion w, x, y, z, and the block's height. Heights differ
 slightly, as real ones do. A low block is loose, and a tall one carries the tower and drags it along.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import gymnasium
@@ -18,9 +19,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from clatter._gym_arm import JengaArmEnv, JengaArmVectorEnv
+from clatter._gym_shared import checked_render_mode, chosen_for_reset, seeds_for
 from clatter._jenga import Game, Games
 from clatter.definitions import Backend
 from clatter.errors import InputError
+
+__all__ = ["JengaArmEnv", "JengaArmVectorEnv", "JengaEnv", "JengaVectorEnv"]
 
 _Poses: TypeAlias = NDArray[np.float32]
 _Info: TypeAlias = dict[str, Any]
@@ -43,25 +48,6 @@ def _picture(game: Game) -> NDArray[np.uint8]:
     return game.world.render(320, 400, distance=0.15 + 2 * height, target=(0, height / 2, 0))
 
 
-def _checked(render_mode: str | None) -> str | None:
-    if render_mode not in (None, "rgb_array"):
-        raise InputError(f'render_mode: {render_mode!r} is not known; use "rgb_array"')
-    return render_mode
-
-
-def _seeds_for(seed: int | Sequence[int | None] | None, count: int) -> list[int | None]:
-    if seed is None:
-        return [None] * count
-    if isinstance(seed, np.integer):
-        seed = int(seed)  # or the sums below could overflow
-    given = list(seed) if isinstance(seed, Iterable) else [seed + k for k in range(count)]
-    if len(given) != count or not all(one is None or (isinstance(one, int | np.integer) and one >= 0) for one in given):
-        raise InputError(
-            f"seed: {seed!r} will not do; give a whole number from 0, or one for each of the {count} games"
-        )
-    return [None if one is None else int(one) for one in given]
-
-
 class JengaEnv(gymnasium.Env[_Poses, np.int64]):
     """One game."""
 
@@ -76,7 +62,7 @@ class JengaEnv(gymnasium.Env[_Poses, np.int64]):
         device: int | None = None,
     ) -> None:
         self._games = Games(1, levels, backend, threads, device)
-        self.render_mode = _checked(render_mode)
+        self.render_mode = checked_render_mode(render_mode)
         self.observation_space = _pose_space(levels)
         self.action_space = spaces.Discrete(3 * levels)
 
@@ -129,7 +115,7 @@ class JengaVectorEnv(VectorEnv[_Poses, NDArray[np.int64], NDArray[Any]]):
         self._moves = np.zeros(num_envs)
         self._most_moves = max_episode_steps or np.inf
         self.num_envs = num_envs
-        self.render_mode = _checked(render_mode)
+        self.render_mode = checked_render_mode(render_mode)
         self.single_observation_space = _pose_space(levels)
         self.single_action_space = spaces.Discrete(3 * levels)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -148,16 +134,11 @@ class JengaVectorEnv(VectorEnv[_Poses, NDArray[np.int64], NDArray[Any]]):
         self, *, seed: int | Sequence[int | None] | None = None, options: _Info | None = None
     ) -> tuple[_Poses, _Info]:
         """`seed` is one number, or one for each game. `options["reset_mask"]` chooses the games; by default all."""
-        seeds = _seeds_for(seed, self.num_envs)
-        chosen = np.asarray((options or {}).get("reset_mask", [True] * self.num_envs), dtype=np.bool_)
-        if chosen.shape != (self.num_envs,):
-            raise InputError(f"reset_mask: give one flag for each of the {self.num_envs} games")
+        seeds = seeds_for(seed, self.num_envs)
+        chosen = chosen_for_reset(seeds, options, self._randoms)
         if not chosen.all():
             self._games.check_started()
         super().reset(seed=seeds[0])
-        for k, own in enumerate(seeds):
-            if chosen[k] and own is not None:
-                self._randoms[k] = np.random.default_rng(own)
         return self._restart(chosen)
 
     def step(self, actions: NDArray[np.int64]) -> tuple[_Poses, NDArray[Any], NDArray[Any], NDArray[Any], _Info]:
@@ -179,4 +160,10 @@ class JengaVectorEnv(VectorEnv[_Poses, NDArray[np.int64], NDArray[Any]]):
 
 gymnasium.register(
     "clatter/Jenga-v0", entry_point="clatter.gym:JengaEnv", vector_entry_point="clatter.gym:JengaVectorEnv"
+)
+gymnasium.register(
+    "clatter/JengaArm-v0",
+    entry_point="clatter.gym:JengaArmEnv",
+    vector_entry_point="clatter.gym:JengaArmVectorEnv",
+    max_episode_steps=300,
 )

@@ -77,3 +77,27 @@ def test_counts_of_games_and_moves():
     endless = clatter.gym.JengaVectorEnv(1, levels=4, max_episode_steps=-1)
     endless.reset(seed=0)
     assert not endless.step(np.array([1]))[3].any()
+
+
+def test_the_arm_passes_gymnasiums_checks():
+    check_env(gymnasium.make("clatter/JengaArm-v0", render_mode="rgb_array").unwrapped)
+
+
+def test_the_arms_demonstration_succeeds_and_a_lunge_fells_the_tower():
+    arms = gymnasium.make_vec("clatter/JengaArm-v0", 2)
+    alone = gymnasium.make("clatter/JengaArm-v0")
+    assert (arms.reset(seed=3)[0][0] == alone.reset(seed=3)[0]).all()
+    total, ends = np.zeros(2), []
+    for step in range(140):
+        actions = arms.unwrapped.demonstration(step)
+        if step > 20 and not ends:
+            actions[1, 1:3] = -0.4, -0.3  # it reaches out through the tower
+        seen, rewards, over, _, info = arms.step(actions)
+        assert (seen[0] == alone.step(actions[0])[0]).all()
+        total += rewards
+        ends += [(int(k), bool(info["is_success"][k])) for k in np.flatnonzero(over)]
+        if over[0]:
+            break
+    assert ends[0] == (1, False)
+    assert (0, True) in ends
+    assert total[0] == pytest.approx(1 + np.hypot(0.12, 0.0255), abs=0.01)

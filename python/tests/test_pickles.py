@@ -78,6 +78,15 @@ def test_every_old_dataclass_keeps_its_values_and_gains_the_new_fields() -> None
         "Statistics.step_groups": 1,
         "WorldDef.tolerance": 0.015,
         "ViewDef.fov": None,
+        "WorldDef.step_rate": 60,
+        "BodyDef.collides": True,
+        "BodyDef.assembly": "",
+        "BodyDef.pieces": 1,
+        "BodyDef.strength": None,
+        "TowerDef.glue": None,
+        "Scene.joints": [],
+        "Scene.glues": [],
+        "Scene.robots": [],
     }
 
 

@@ -115,7 +115,7 @@ CLATTER_FIELDS(TowerDef, "TowerDef", key("name", &T::name), key("levels", &T::le
                key("block", &T::block, ranges::length), key("gap", &T::gap, ranges::length_or_zero),
                key("position", &T::position, ranges::coordinate), key("material", &T::material),
                key("variation", &T::variation), key("collider", &T::collider), key("group", &T::group),
-               key("glue", &T::glue));
+               later("glue", &T::glue, Blank()));
 CLATTER_FIELDS(BinDef, "BinDef", key("name", &T::name), key("position", &T::position, ranges::coordinate),
                key("size", &T::size, ranges::length), key("closed", &T::closed), key("material", &T::material));
 CLATTER_FIELDS(PocketDef, "PocketDef", key("name", &T::name), key("position", &T::position, ranges::coordinate),

@@ -15,8 +15,6 @@ namespace clatter::model {
 namespace {
 
 constexpr double glue_gap_share = 0.02;  // of a body's size; by trial
-/// Pieces touch exactly, and a wider gap would let faces that meet at a slight angle count.
-constexpr double piece_gap_share = 1e-5;  // of the whole body's length; by trial
 
 /// With the strength of a rectangular beam in bending about its weaker axis.
 JointDef bond_across(const Seam& seam, const std::string& first, const std::string& second, double strength) {
@@ -116,7 +114,7 @@ BodyId Model::add_in_pieces(const BodyDef& body) {
   base::Digest seed;
   seed.add(settings().seed);
   for (const char letter : name) seed.add(letter);
-  const std::vector<shapes::Shard> shards = shapes::shards_of(body.shape, body.pieces, seed.value());
+  const auto [shards, crack] = shapes::shards_of(body.shape, body.pieces, seed.value());
   check_room(std::ssize(shards));
   double volume = 0;
   Vec3 centre(0);
@@ -124,6 +122,8 @@ BodyId Model::add_in_pieces(const BodyDef& body) {
     volume += shard.volume;
     centre += shard.centre * shard.volume;
   }
+  const double mass = body.mass.value_or(densities_[material_of("material", body.material)] *
+                                         measure(body.shape, request_for(body)).volume);
   std::vector<BodyDef> pieces;
   for (const shapes::Shard& shard : shards) {
     BodyDef& piece = pieces.emplace_back(body);
@@ -133,15 +133,14 @@ BodyId Model::add_in_pieces(const BodyDef& body) {
     piece.strength.reset();
     piece.velocity += glm::cross(
         body.angular_velocity, kernels::rotate(kernels::normalized(body.orientation), shard.centre - centre / volume));
-    if (piece.mass) *piece.mass *= shard.volume / volume;
+    piece.mass = mass * shard.volume / volume;
     check_name_free(piece.name);
     prepare(piece);
   }
   std::vector<BodyId> ids(pieces.size());
   std::ranges::transform(pieces, ids.begin(), [&](const BodyDef& piece) { return place(piece); });
   unnamed_ += body.name.empty() ? 1 : 0;
-  const auto [low, high] = bounds_of(body.shape);
-  glue_added(ids, {.strength = body.strength.value_or(0), .gap = piece_gap_share * glm::distance(low, high)});
+  glue_added(ids, {.strength = body.strength.value_or(0), .gap = 2 * crack});
   return ids[0];
 }
 

@@ -225,7 +225,7 @@ void Model::set_motor(int number, const Motor& motor, double position, kernels::
   record.edited = 1;
 }
 
-std::shared_ptr<const JointTables> Model::joint_tables() {
+const std::shared_ptr<const JointTables>& Model::joint_tables() {
   if (!joint_tables_)
     joint_tables_ = std::make_shared<JointTables>(
         tables_of(joints_, bodies_, [&](int body) { return is_dynamic(body); }, step_rate()));

@@ -103,7 +103,7 @@ class Model {
   [[nodiscard]] int joint_named(const char* key, const std::string& name) const;
   [[nodiscard]] int whole_joint_named(const std::string& name) const;
   /// They are made again only when they are asked for, and the pointer then changes.
-  std::shared_ptr<const JointTables> joint_tables();
+  const std::shared_ptr<const JointTables>& joint_tables();
   /// The joint as it stands.
   [[nodiscard]] JointDef definition_of(int number, const kernels::JointRecord& record,
                                        std::span<const kernels::Body> bodies) const;

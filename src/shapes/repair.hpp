@@ -25,8 +25,9 @@ enum class Role : char {
 std::shared_ptr<MeshData::Repaired> repaired(const Triangles& triangles);
 
 /// Triangles that cover a loop of vertices. Cutting ears takes cubic time at worst, so a loop of more than `longest`
-/// gets a new vertex in its middle instead.
-std::vector<Corners> cap_over(std::vector<int> loop, std::vector<Vec3>& vertices, std::size_t longest = 512);
+/// gets a new vertex in its middle instead. Three vertices are in line if they span under `slack` of the loop's area.
+std::vector<Corners> cap_over(std::vector<int> loop, std::vector<Vec3>& vertices, std::size_t longest = 512,
+                              double slack = 0);
 
 }  // namespace shapes
 

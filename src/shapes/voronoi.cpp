@@ -20,6 +20,12 @@ constexpr int site_candidates = 4;     // the furthest from the others is taken,
 constexpr double crumb_share = 0.05;   // of a cell: a smaller part stays with the largest; by trial
 constexpr double most_cut_work = 2e7;  // triangles times cells, which takes some seconds
 
+constexpr std::size_t longest_cut = 20000;  // vertices; most ears are found at once
+constexpr double in_line_share = 1e-13;     // of the area of a cut: rounding
+
+/// Faces that start flush would slide into each other once they had parted.
+constexpr double shard_gap_share = 0.02;  // of the thickness, or of half the way between two sites; by trial
+
 /// A closed line of vertices in a plane.
 struct CutLoop {
   std::vector<int> corners;
@@ -76,7 +82,8 @@ void cap_cut(std::map<int, int> next, const Vec3& normal, Triangles& mesh) {
         outer != loops.end()) {
       bridge(*outer, *loop, mesh.vertices);
     } else {
-      std::ranges::copy(cap_over(loop->corners, mesh.vertices), std::back_inserter(mesh.corners));
+      std::ranges::copy(cap_over(loop->corners, mesh.vertices, longest_cut, in_line_share),
+                        std::back_inserter(mesh.corners));
     }
   }
 }
@@ -157,14 +164,29 @@ std::vector<Vec3> sites_in(const Triangles& mesh, const std::array<Vec3, 2>& bou
   return sites;
 }
 
-Triangles cell_of(Triangles mesh, const Vec3& site, std::vector<Vec3> sites) {
+Triangles cell_of(Triangles mesh, const Vec3& site, std::vector<Vec3> sites, double crack) {
   std::ranges::stable_sort(sites, {}, [&](const Vec3& other) { return glm::distance(site, other); });
   for (const Vec3& other : sites) {
-    const Vec3 middle = (site + other) / 2.0;
+    if (other == site) continue;
+    const Vec3 middle = (site + other - glm::normalize(other - site) * crack) / 2.0;
     const auto is_beyond = [&](const Vec3& vertex) { return glm::dot(vertex - middle, other - site) > 0; };
     if (std::ranges::any_of(mesh.vertices, is_beyond)) mesh = behind(mesh, middle, glm::normalize(other - site));
   }
   return mesh;
+}
+
+double crack_for(const Triangles& mesh, const std::vector<Vec3>& sites) {
+  Moments moments;
+  double area = 0;
+  for (const auto& [a, b, c] : mesh.corners) {
+    moments.add_cone(mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]);
+    area += glm::length(glm::cross(mesh.vertices[b] - mesh.vertices[a], mesh.vertices[c] - mesh.vertices[a])) / 2;
+  }
+  double size = 2 * moments.volume / area;
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    for (std::size_t k = 0; k < i; ++k) size = std::min(size, glm::distance(sites[i], sites[k]) / 2);
+  }
+  return shard_gap_share * size;
 }
 
 /// Each part that hangs together is a shard, but hollows and crumbs stay with the largest.
@@ -213,7 +235,7 @@ Triangles surface_triangles(const Shape& shape) {
   return surface;
 }
 
-std::vector<Shard> shards_of(const Shape& shape, int count, std::uint64_t seed) {
+Shards shards_of(const Shape& shape, int count, std::uint64_t seed) {
   const auto* given = std::get_if<Mesh>(&shape);
   const MeshData::Repaired* data = given != nullptr ? repaired_of(given->data) : nullptr;
   if (data != nullptr && (data->sheets > 0 || (given->thickness && data->open_parts > 0)))
@@ -226,8 +248,8 @@ std::vector<Shard> shards_of(const Shape& shape, int count, std::uint64_t seed) 
         "pieces", fmt::format("{} pieces times {} triangles is over the limit of {:.0f}; use fewer of either", count,
                               mesh.corners.size(), most_cut_work));
   const std::vector<Vec3> sites = sites_in(mesh, bounds_of(shape), count, seed);
-  std::vector<Shard> shards;
-  for (const Vec3& site : sites) add_shards(cell_of(mesh, site, sites), shards);
+  Shards shards{{}, crack_for(mesh, sites)};
+  for (const Vec3& site : sites) add_shards(cell_of(mesh, site, sites, shards.crack), shards.all);
   return shards;
 }
 

@@ -16,7 +16,12 @@ struct Shard {
   Vec3 centre;
 };
 
+struct Shards {
+  std::vector<Shard> all;
+  double crack;  // the width of the gaps between them
+};
+
 /// There are more than `count` where a cell has several parts of a concave shape. Throws KeyError for a sheet.
-std::vector<Shard> shards_of(const Shape& shape, int count, std::uint64_t seed);
+Shards shards_of(const Shape& shape, int count, std::uint64_t seed);
 
 }  // namespace clatter::shapes

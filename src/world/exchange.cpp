@@ -90,7 +90,7 @@ const char* objection_to_joint(Transfer transfer, model::Model& model, int index
     return "is neither a hinge nor a slider; set the states of its bodies instead";
   if (joint.leader != kernels::no_index && model.joints()[joint.leader].whole)
     return "mimics another joint; name that one";
-  const std::shared_ptr<const model::JointTables> tables = model.joint_tables();
+  const std::shared_ptr<const model::JointTables>& tables = model.joint_tables();
   const kernels::Mechanism& mechanism = tables->mechanisms[tables->joints[index].mechanism];
   return mechanism.couplings > mechanism.links - mechanism.grounds
              ? "is in a mechanism with a closed loop; drive it with a motor, or set the states of its bodies"
@@ -99,13 +99,12 @@ const char* objection_to_joint(Transfer transfer, model::Model& model, int index
 
 /// As bodies_of.
 std::vector<int> joints_of(const Selection& selection, Transfer transfer) {
-  if (transfer != Transfer::read_joints) check_unique(selection);
   std::vector<int> last(selection.names.size(), kernels::no_index);
   std::vector<int> chosen;
   chosen.reserve(selection.members.size() * last.size());
   for (const Member& member : selection.members) {
     model::Model& model = member.engine->model;
-    member.engine->link_up();
+    if (model.has_changes() || !member.engine->storage.has_mechanisms(model.joint_tables())) member.engine->link_up();
     for (std::size_t k = 0; k < last.size(); ++k) {
       const bool same = std::cmp_less(last[k], model.joints().size()) && model.joints()[last[k]].whole &&
                         model.joints()[last[k]].definition.name == selection.names[k];
@@ -120,6 +119,8 @@ std::vector<int> joints_of(const Selection& selection, Transfer transfer) {
     if (last[k] == kernels::no_index)
       static_cast<void>(selection.members[0].engine->model.joint_named("joints", selection.names[k]));
   }
+  const bool ascending = std::ranges::adjacent_find(last, std::greater_equal<>()) == last.end();  // as they mostly are
+  if (transfer != Transfer::read_joints && !ascending) check_unique(selection);
   return chosen;
 }
 

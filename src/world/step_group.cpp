@@ -40,6 +40,7 @@ class Group::Launcher {
   template <class Stage>
   void stage() {
     const bool loops = std::string_view(Stage::label) == kernels::Substeps<kernels::Loop::plain>::label;
+    if (is_spared<Stage>()) return;
     if (in_block_ != nullptr) {
       in_block_->run_stage(group_, ++stages_);
     } else {
@@ -62,6 +63,14 @@ class Group::Launcher {
   }
 
  private:
+  /// On a CPU it costs less to look whether the grid has work than to time three stages that have none.
+  template <class Stage>
+  [[nodiscard]] bool is_spared() const {
+    constexpr bool of_grid = std::is_same_v<Stage, kernels::FindPairs> || std::is_same_v<Stage, kernels::AdoptPairs> ||
+                             std::is_same_v<Stage, kernels::LinkPairs>;
+    return of_grid && !observer_ && !storage_.device.queues() && storage_.state.group.control[0].rebuild == 0;
+  }
+
   Group& group_;
   Storage& storage_;
   const Observer& observer_;

@@ -85,6 +85,9 @@ class Storage {
   void reserve_commands();
   /// Sends the tables unless it has them already, and makes room for the substep loop.
   void write_mechanisms(const std::shared_ptr<const model::JointTables>& tables);
+  [[nodiscard]] bool has_mechanisms(const std::shared_ptr<const model::JointTables>& tables) const {
+    return joint_tables_ == tables;
+  }
   /// As it was before its first frame, but for its bodies and their spans.
   void rewind();
 
