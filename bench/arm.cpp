@@ -115,6 +115,15 @@ double furthest_off(Arm arm, int rate, const std::string& file, const ArmTask& t
   return most * 180 / std::numbers::pi;
 }
 
+Robot robot_for(const std::string& file, const ArmTask& task) {
+  Robot robot = load_robot({.file = file,
+                            .up = Up::y,
+                            .motor = task.driven ? MotorMode::torque : MotorMode::off,
+                            .positions = {task.start.begin(), task.start.end()}});
+  for (JointDef& joint : robot.joints) joint.limits.resize(task.limited ? joint.limits.size() : 0);
+  return robot;
+}
+
 }  // namespace
 
 void compare_arms() {
@@ -128,11 +137,7 @@ void compare_arms() {
   for (const ArmTask& task :
        {ArmTask{"limp", bent, false, true}, ArmTask{"driven", upright, true, true},
         ArmTask{"limp, no limits", bent, false, false}, ArmTask{"driven, no limits", upright, true, false}}) {
-    Robot robot = load_robot({.file = file,
-                              .up = Up::y,
-                              .motor = task.driven ? MotorMode::torque : MotorMode::off,
-                              .positions = {task.start.begin(), task.start.end()}});
-    for (JointDef& joint : robot.joints) joint.limits.resize(task.limited ? joint.limits.size() : 0);
+    const Robot robot = robot_for(file, task);
     const std::vector<int> rates = task.driven ? std::vector{control_rate} : std::vector{control_rate, 60};
     std::map<int, std::vector<double>> ours;
     std::map<ArmSetting, std::vector<double>> theirs;

@@ -27,13 +27,24 @@ CLATTER_KERNEL Sample sample_of(const Body& body, const BodyModel& model) {
           .mode = body.mode};
 }
 
-/// Of a body that has not moved in this frame, at that share of it. A sleeper's contacts carry its weight, which
-/// would give it the velocity `fall` in a frame.
-CLATTER_KERNEL Sample resting_sample(const Body& body, const BodyModel& model, const vec3& fall, double share) {
+/// Gives a sleeper the impulses of its contacts in that time. They carry its weight, but for what its joints do.
+CLATTER_KERNEL void carry_asleep(Body& body, const vec3& gravity, float time) {
+  body.impulse = (gravity - body.acceleration) * -time;
+  body.angular_impulse = body.angular_momentum_rate * time;
+}
+
+/// Of a body that has not moved in a step of that `time`, at that share of it.
+CLATTER_KERNEL Sample resting_sample(const Body& body, const BodyModel& model, const vec3& gravity, float time,
+                                     double share) {
   Sample sample = sample_of(body, model);
-  if (body.mode == BodyMode::asleep) sample.impulse = -fall;
-  sample.impulse *= static_cast<float>(share);
   sample.angular_impulse = vec3(0);
+  if (body.mode == BodyMode::asleep) {
+    Body carried = body;
+    carry_asleep(carried, gravity, time);
+    sample = sample_of(carried, model);
+    sample.angular_impulse *= static_cast<float>(share);
+  }
+  sample.impulse *= static_cast<float>(share);
   return sample;
 }
 

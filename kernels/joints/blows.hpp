@@ -29,18 +29,19 @@ CLATTER_CALLED vec3 answer_blow(BlowData s, int contact, vec3 impulse) {
     for (int side = 0; side < 2; ++side) {
       const ImpactSlot& slot = slot_of(s, contact, side);
       if (slot.leader == 0) continue;
-      LinkState& link = Linkage(s, slot.mechanism).link_states()[slot.link];
-      visit(link, link.centre + dvec3(s.impacts().found[contact].arm[side]), side == 0 ? 1.0 : -1.0);
+      visit(Linkage(s, slot.mechanism).link_states()[slot.link], dvec3(s.impacts().found[contact].arm[side]),
+            side == 0 ? 1.0 : -1.0);
     }
   };
   for_linkages_of(s, contact, [](Linkage m) { clear_pushes(m); });
-  for_links([&](LinkState& link, const dvec3& point, double sign) {
-    link.pushed.add(wrench_at(point, dvec3(0), impulse), sign);
+  for_links([&](LinkState& link, const dvec3& arm, double sign) {
+    link.pushed.add(wrench_at(link.centre + arm, dvec3(0), impulse), sign);
   });
   for_linkages_of(s, contact, [](Linkage m) { solve(m, false); });
   dvec3 change(0);
-  for_links(
-      [&](const LinkState& link, const dvec3& point, double sign) { change += link.change.velocity_at(point) * sign; });
+  for_links([&](const LinkState& link, const dvec3& arm, double sign) {
+    change += link.change.velocity_at(link.centre + arm) * sign;
+  });
   return change;
 }
 
@@ -96,6 +97,7 @@ CLATTER_CALLED void take_blow(Linkage m, const SubstepParams& params, int subste
     slot.substep = substep;
     slot.time = time;
   }
+  require_substeps(m);
 }
 
 CLATTER_CALLED void resolve_blow(BlowData s, const SubstepParams& params, int substep, int contact) {

@@ -15,7 +15,7 @@ struct JointLoad {
 
 /// What an average gains by the impulse of `time`.
 CLATTER_KERNEL dvec3 gain_of(const dvec3& average, const dvec3& impulse, double time, double h) {
-  return (impulse - average * time) * (1 / (breaking_time + h));
+  return (impulse - average * time) * (1 / greater<double>(breaking_time, h));
 }
 
 /// The square of the load's share of the strength.

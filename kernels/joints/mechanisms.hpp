@@ -180,8 +180,8 @@ CLATTER_CALLED void require_substeps(Linkage m) {
     const dvec3 turning = m.link_states()[i].angular_velocity + m.link_states()[i].total.angular();
     if (glm::dot(turning, turning) * square(frame_time / turn_per_substep) >
         square(greater(required, fewest_substeps / 2.0F)))
-      required = greater(required, lesser<float>(static_cast<float>(norm(turning)) * (frame_time / turn_per_substep),
-                                                 most_substeps_for_speed));
+      required = greater(
+          required, lesser<float>(static_cast<float>(norm(turning)) * (frame_time / turn_per_substep), most_substeps));
   }
   const Coupling* first = m.couplings();
   while (first->joint == no_index) ++first;

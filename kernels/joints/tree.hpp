@@ -86,6 +86,12 @@ CLATTER_CALLED void factor_tree(Linkage m) {
   }
 }
 
+CLATTER_KERNEL double rate_change_with_parent_held(const JointRow& row, bool closing) {
+  if (row.piece.hold != Hold::none) return closing ? row.piece.rate - row.rate : 0;
+  const double push = closing ? row.piece.push - row.piece.drag * row.rate - row.impulse : 0;
+  return (push - row.need) * row.inverse;
+}
+
 /// Finds each link's `change` from what is `pushed`. With `closing` it also closes the joints, and brings each row onto
 /// its piece; otherwise it gives the response to the push alone.
 CLATTER_CALLED void solve_tree(Linkage m, bool closing) {
@@ -104,12 +110,7 @@ CLATTER_CALLED void solve_tree(Linkage m, bool closing) {
     for (int k = coupling.rows - 1; k >= 0; --k) {
       JointRow& row = rows[coupling.first_row + k];
       row.need = power_of(row.axis, carried);
-      if (row.piece.hold != Hold::none) {
-        row.rate_change = closing ? row.piece.rate - row.rate : 0;
-      } else {
-        const double push = closing ? row.piece.push - row.piece.drag * row.rate - row.impulse : 0;
-        row.rate_change = (push - row.need) * row.inverse;
-      }
+      row.rate_change = rate_change_with_parent_held(row, closing);
       carried.add(row.lever, row.rate_change);
     }
     if (closing) carried.add(links[i].articulated.times(coupling.closing), m.sign_of(i - grounds));

@@ -10,7 +10,7 @@ CLATTER_KERNEL Body current_body(Access<const Bodies, const Scan, const Solver, 
                                  int index, float elapsed) {
   if (s.bodies()[index].mode == BodyMode::soft) return summed_up(s, index, elapsed);
   Body body = s.bodies()[index];
-  if (body.mode == BodyMode::asleep) body.impulse = s.model().gravity * -elapsed;  // its contacts carry its weight
+  if (body.mode == BodyMode::asleep) carry_asleep(body, s.model().gravity, elapsed);
   if (body.mode != BodyMode::awake) return body;
   const int solver_body = solver_index(s, index);
   const Slot<float> at(solver_body);

@@ -77,6 +77,10 @@ CLATTER_KERNEL void fall_asleep(Access<Bodies, Scratch> s, int index) {
   body.velocity = body.angular_momentum = body.acceleration = body.angular_momentum_rate = vec3(0);
   body.quiet_shift = body.quiet_turn = vec3(0);
   body.velocity_time_offset = 0;
+  if (s.model().joints.joined_count == 0) return;
+  // Joints may carry part of its weight, or add to it. What its contacts leave unbalanced is kept, for the reports.
+  body.acceleration = body.impulse / step_time_of(s.model()) + s.model().gravity;
+  body.angular_momentum_rate = body.angular_impulse / step_time_of(s.model());
 }
 
 /// join_more(team) joins the islands that touch in other ways.

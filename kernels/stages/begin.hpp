@@ -64,11 +64,10 @@ template <class Team>
 CLATTER_KERNEL void sleep_through_frame(Team& team, Access<Control, Bodies, Output> s) {
   for_bodies(team, s.group(), [&](int index) {
     Body& body = s.bodies()[index];
-    if (body.mode == BodyMode::asleep)
-      body.impulse = s.model().gravity * -step_time_of(s.model());  // its contacts carry its weight
+    if (body.mode == BodyMode::asleep) carry_asleep(body, s.model().gravity, step_time_of(s.model()));
     for (int k = 0; k < s.output().sample_count; ++k) {
       s.output().samples[k * s.group().body_count + index] = resting_sample(
-          body, s.model().bodies[index], s.model().gravity * step_time_of(s.model()), s.output().sample_times[k]);
+          body, s.model().bodies[index], s.model().gravity, step_time_of(s.model()), s.output().sample_times[k]);
     }
   });
   team.once([&] {

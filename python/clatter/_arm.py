@@ -46,7 +46,7 @@ class Arms:
     def reset(self, mask: Flags, randoms: Sequence[np.random.Generator]) -> None:
         """Starts those of the mask again, each with its own generator."""
         starts = np.tile([joint.position for joint in self.joints], (len(mask), 1))
-        for k in np.flatnonzero(mask):
+        for k in np.flatnonzero(mask).tolist():
             starts[k] += [_jitter_of(joint, randoms[k]) for joint in self.joints]
         self.batch.reset(mask=mask)
         self.batch.set_joint_states(self.names, starts[..., None], mask=mask)

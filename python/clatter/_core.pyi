@@ -108,7 +108,9 @@ class World:
         """Takes a body or a plane away. Its id goes stale."""
     def drive(self, body: _Body, pull: d.Pull) -> None:
         """Holds the body's speed along a direction from now on."""
-    def push(self, body: _Body, force: ArrayLike, point: ArrayLike | None = None, duration: float | None = None) -> None:
+    def push(
+        self, body: _Body, force: ArrayLike, point: ArrayLike | None = None, duration: float | None = None
+    ) -> None:
         """By default at the centre of mass, and for one step."""
 
     def twist(self, body: _Body, torque: ArrayLike, duration: float | None = None) -> None:

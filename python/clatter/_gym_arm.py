@@ -1,7 +1,7 @@
 """The arm's Gymnasium environments. `clatter.gym` registers them."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import gymnasium
 import numpy as np
@@ -22,8 +22,9 @@ _REACH = 100.0  # observations are clipped to it
 _METADATA = {"render_modes": ["rgb_array"], "render_fps": 20}
 
 
-def _spaces_of(arms: Arms) -> tuple[spaces.Box, spaces.Box]:
-    return spaces.Box(-_REACH, _REACH, (2 * len(arms.names) + 7,)), spaces.Box(-1, 1, (len(arms.names),))
+def _spaces_of(arms: Arms) -> tuple[spaces.Space[Rows], spaces.Space[Rows]]:
+    boxes = spaces.Box(-_REACH, _REACH, (2 * len(arms.names) + 7,)), spaces.Box(-1, 1, (len(arms.names),))
+    return cast("tuple[spaces.Space[Rows], spaces.Space[Rows]]", boxes)
 
 
 def _seen(arms: Arms) -> Rows:

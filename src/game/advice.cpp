@@ -33,6 +33,10 @@ long world_steps_in(const Snapshot& snapshot) {
   return std::lround(contents_of(snapshot).model.step_rate() * step_seconds);
 }
 
+void take_steps(Batch& batch, long count) {
+  for (long k = 0; k < count; ++k) batch.step();
+}
+
 /// The trials only rank the blocks, and patches run them several times as fast. The tower has to settle on those
 /// first, since the trials would otherwise measure how it does so.
 Snapshot on_patches(const Snapshot& snapshot) {
@@ -91,7 +95,7 @@ std::vector<Advice> Trials::run(std::span<const std::string> blocks, const GoOn&
     if (step == settling + pulling) world.remove(*block);
   };
   for (int step = 1; step <= total && !ranking.empty(); ++step) {
-    for (long k = world_steps_in(start_); k > 0; --k) batch.step();
+    take_steps(batch, world_steps_in(start_));
     if (first) places_.push_back(places_of_tower(batch[blocks.size()], question_.rules));
     for (std::size_t i = 0; i < ranking.size() && step >= settling; ++i) watch(batch[i], ranking[i], step);
     if (!go_on(step, total)) return {};

@@ -108,7 +108,7 @@ void Session::replace(const BodyDef& body) {
   trial.name.clear();
   world_.remove(world_.add(trial));  // if the world refuses it, the old one is still there
   const std::vector<EventDef> events = events_ahead(body.name);
-  const std::vector<JointDef> joints = world_.scene().joints;
+  const std::vector<JointDef> joints = world_.joint_names().empty() ? std::vector<JointDef>() : world_.scene().joints;
   world_.remove(id(body.name));
   add(body);
   for (const JointDef& joint : joints) {

@@ -131,6 +131,13 @@ Joint Model::seated(const JointDef& definition, const BodySource& state_of) cons
   return joint;
 }
 
+void Model::keep(Joint joint) {
+  joint_numbers_[joint.definition.name] = static_cast<int>(joints_.size());
+  jointed_.insert({joint.seat.bodies[0], joint.seat.bodies[1]});
+  joints_.push_back(std::move(joint));
+  joint_tables_.reset();
+}
+
 void Model::enrol(Joint joint) {
   kernels::JointRecord record{};
   record.edited = 1;
@@ -139,9 +146,7 @@ void Model::enrol(Joint joint) {
   record.target = first_target(joint.definition.motor, record.position);
   changes_.joints.push_back(record);
   if (written_out_ != nullptr) written_out_->joints.push_back(joint.definition);
-  joint_numbers_[joint.definition.name] = static_cast<int>(joints_.size());
-  joints_.push_back(std::move(joint));
-  joint_tables_.reset();
+  keep(std::move(joint));
 }
 
 void Model::check_joint_room(std::size_t count) const {
@@ -160,7 +165,9 @@ void Model::check_loops(std::size_t first) const {
 std::string Model::add(const JointDef& definition, const BodySource& state_of) {
   check_joint_room(1);
   Joint joint = seated(definition, state_of);
-  if (!building_ && definition.kind != JointKind::bond) {
+  const auto is_loose = [&](int body) { return body != no_index && is_dynamic(body) && !jointed_.contains(body); };
+  const bool may_close = joint.leader != no_index || std::ranges::none_of(joint.seat.bodies, is_loose);
+  if (!building_ && may_close && definition.kind != JointKind::bond) {
     joints_.push_back(joint);
     const bool fits = first_excess_loop(joints_, [&](int body) { return is_dynamic(body); }) == no_index;
     joints_.pop_back();

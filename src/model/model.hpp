@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "clatter/world.hpp"
 #include "kernels/data/model.hpp"
@@ -252,6 +253,8 @@ class Model {
   /// A scene's own joints begin at `first`.
   void check_loops(std::size_t first) const;
   [[nodiscard]] Joint seated(const JointDef& definition, const BodySource& state_of) const;
+  void keep(Joint joint);
+  /// Keeps it, and gives it a record.
   void enrol(Joint joint);
   void take_back_joints(const Saved& saved);
   [[nodiscard]] Outline outline_of(int body, const kernels::Body& state) const;
@@ -293,6 +296,7 @@ class Model {
   std::unordered_map<std::string, unsigned> assemblies_;
   std::vector<Joint> joints_;
   std::unordered_map<std::string, int> joint_numbers_;
+  std::unordered_set<int> jointed_;                  // bodies that have or have had a joint
   std::shared_ptr<const JointTables> joint_tables_;  // null while they are out of date
   Changes changes_;
   bool building_ = true;          // from a scene, which fails whole

@@ -134,7 +134,8 @@ void Model::take_back_joints(const Saved& saved) {
   require_valid(saved.joint_records.size() == saved.joints.size(), "the number of joints");
   for (const Joint& joint : saved.joints) {
     check(joint.definition);
-    const auto [first, second] = joint.seat.bodies;
+    const int first = joint.seat.bodies[0];
+    const int second = joint.seat.bodies[1];
     const auto is_there = [&](int body) { return body == kernels::no_index || entries_[body].present; };
     const bool whole_there = saved.joint_records[joints_.size()].status == kernels::JointStatus::whole;
     require_valid((first == kernels::no_index || is_index(first, entries_.size())) &&
@@ -146,8 +147,7 @@ void Model::take_back_joints(const Saved& saved) {
                                    : !whole_there || !is_there(first) || !is_there(second)),
                   "a joint");
     if (joint.whole) check_ends(joint.seat);
-    joint_numbers_[joint.definition.name] = static_cast<int>(joints_.size());
-    joints_.push_back(joint);
+    keep(joint);
   }
   check_loops(joints_.size());
 }

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "clatter/errors.hpp"
 #include "kernels/core/math.hpp"
+#include "shapes/kinds.hpp"
 #include "shapes/voronoi.hpp"
 
 namespace clatter::scene {
@@ -50,6 +51,7 @@ Shape LinkShapes::shape_of(const std::vector<UrdfShape>& parts, const Placed& fr
   for (const UrdfShape& part : parts) {
     const Placed pose = frame.inverse() * part.pose;
     all.push_back({part.file.empty() ? part.shape : mesh_of(part, doubts), pose.position, pose.orientation});
+    shapes::check_shape(all.back().shape, true);
   }
   constexpr double rounding = 1e-12;
   const Quat& turn = all[0].orientation;

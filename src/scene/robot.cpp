@@ -8,6 +8,7 @@
 #include "kernels/core/angles.hpp"
 #include "model/checks.hpp"
 #include "model/fields.hpp"
+#include "model/inertia.hpp"
 #include "model/joinery.hpp"
 #include "scene/link_shapes.hpp"
 #include "shapes/kinds.hpp"
@@ -231,30 +232,51 @@ class RobotBuilder {
       doubts.push_back(
           fmt::format(R"(it is {:.4g} m long; if its mesh is in millimetres, give that scale="0.001 0.001 0.001")",
                       kernels::largest(high - low)));
-    for (const std::string& doubt : doubts)
-      robot_.warnings.push_back(fmt::format("{}: link {}: {}", link.place, base::quoted(link.name), doubt));
+    for (const std::string& doubt : doubts) warn(link, doubt);
   }
 
-  void give_mass(int number, const Placed& frame, BodyDef& body) const {
+  void warn(const UrdfLink& link, const std::string& doubt) {
+    robot_.warnings.push_back(fmt::format("{}: link {}: {}", link.place, base::quoted(link.name), doubt));
+  }
+
+  /// Published files often have an inertia of zero, or one that no body can have. It is mended, with a warning.
+  void give_inertia(const UrdfLink& link, const Placed& frame, double mass, BodyDef& body) {
+    if (link.mass == 0 || link.inertia == glm::dmat3(0)) {
+      const auto [low, high] = bounds_of(body.collision.value_or(body.shape));
+      const Vec3 squares = kernels::square(glm::max(high - low, marker_radius));
+      body.inertia = (squares.x + squares.y + squares.z - squares) * (mass / 12);
+      if (link.mass > 0) warn(link, "its <inertia> is zero, so it has that of the box around its shape");
+      return;
+    }
+    const glm::dmat3 axes = glm::mat3_cast(frame.orientation);
+    const glm::dmat3 inertia = glm::transpose(axes) * link.inertia * axes;
+    const auto rounded = [&](double product) { return std::abs(product) < 1e-9 * inertia[0][0] ? 0 : product; };
+    const Vec3 diagonal(inertia[0][0], inertia[1][1], inertia[2][2]);
+    body.inertia = diagonal;
+    body.inertia_products = {rounded(inertia[0][1]), rounded(inertia[0][2]), rounded(inertia[1][2])};
+    const Vec3 moments = model::principal_inertia(body).moments;
+    if (!(kernels::smallest(moments) > 0))
+      throw InputError("its <inertia> has a principal moment that is not above zero; correct it");
+    const double excess = 2 * kernels::largest(moments) - (moments.x + moments.y + moments.z);
+    if (excess <= 1e-4 * kernels::largest(moments)) return;  // a flat body's, rounded
+    body.inertia = diagonal + excess;
+    warn(link, fmt::format("no body has its <inertia>, in which one moment is more than the other two together; each "
+                           "is raised by {:.3g} kg m^2",
+                           excess));
+  }
+
+  void give_mass(int number, const Placed& frame, BodyDef& body) {
     const UrdfLink& link = urdf_.links[number];
     const double heaviest = urdf_.links[heaviest_with(number)].mass;
-    if (link.mass < 0 || !(heaviest > 0))
+    if (link.mass < 0) throw InputError("its mass is negative; correct it");
+    if (!(heaviest > 0))
       throw InputError(std::string("it moves, and neither it nor a link that is fixed to it has a mass; give it an "
                                    "<inertial> with a mass above 0") +
                        (welds_[number] == urdf_.root ? ", or fix the robot" : ""));
-    body.mass = std::max(link.mass, marker_mass_share * heaviest);
-    if (link.inertia == glm::dmat3(0) && link.mass == heaviest)
-      throw InputError("its <inertia> is zero; give its moments in kg m^2");
-    if (link.mass == 0 || link.inertia == glm::dmat3(0)) {
-      body.inertia = Vec3(*body.mass * marker_radius * marker_radius);
-    } else {
-      const glm::dmat3 axes = glm::mat3_cast(frame.orientation);
-      const glm::dmat3 inertia = glm::transpose(axes) * link.inertia * axes;
-      const auto rounded = [&](double product) { return std::abs(product) < 1e-9 * inertia[0][0] ? 0 : product; };
-      body.inertia = Vec3(inertia[0][0], inertia[1][1], inertia[2][2]);
-      body.inertia_products = {rounded(inertia[0][1]), rounded(inertia[0][2]), rounded(inertia[1][2])};
-    }
+    const double mass = std::max(link.mass, marker_mass_share * heaviest);
+    body.mass = mass;
     body.centre_of_mass = (frame.inverse() * Placed{link.centre}).position;
+    give_inertia(link, frame, mass, body);
   }
 
   void add_link(int number) {

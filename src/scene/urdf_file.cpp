@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <set>
@@ -149,6 +150,9 @@ class UrdfReader {
  public:
   UrdfReader(const std::string& text, std::string origin) : origin_(std::move(origin)) {
     if (text.find('\0') != std::string::npos) fail(1, "the file is binary or in UTF-16; save it as UTF-8 text");
+    if (const std::size_t zero = text.find('\0'); zero != std::string::npos)
+      fail(1 + static_cast<int>(std::ranges::count(text.substr(0, zero), '\n')),
+           "it holds a zero byte; save the file as UTF-8 text");
     if (document_.Parse(text.data(), text.size()) != tinyxml2::XML_SUCCESS)
       fail(std::max(document_.ErrorLineNum(), 1),
            fmt::format(
@@ -208,10 +212,10 @@ class UrdfReader {
         if (tag.starts_with("xacro:")) fail(child->GetLineNum(), "this is a xacro file; run xacro on it first");
         if (known.contains(parent) && known.at(parent).contains(tag)) {
           elements.push_back(child);
-        } else if (parent == "geometry") {
+        } else if (parent == "geometry" && child == elements[i]->FirstChildElement()) {
           fail(child->GetLineNum(),
                fmt::format("<{}> is not supported; use a box, a cylinder, a sphere or a mesh", tag));
-        } else if (named.insert(parent + " " + tag).second) {
+        } else if (named.insert(fmt::format("{} {}", parent, tag)).second) {
           urdf_.warnings.push_back(
               fmt::format("{}: <{}> in <{}> is not supported, and is left out", place_of(*child), tag, parent));
         }
@@ -223,6 +227,7 @@ class UrdfReader {
     const std::string name = attribute_of(joint.FirstChildElement(end), "link");
     if (numbers_.contains(name)) return numbers_.at(name);
     std::vector<std::string> known;
+    known.reserve(numbers_.size());
     for (const auto& [other, number] : numbers_) known.push_back(other);
     fail(joint.GetLineNum(), fmt::format("the joint's <{}> is {}, and there is no such link; {}", end,
                                          base::quoted(name), base::suggestion(name, known)));

@@ -46,10 +46,9 @@ void World::remove_joint(const std::string& name) {
 void World::set_motor(const std::string& joint, const Motor& motor) {
   const int number = engine_->model.whole_joint_named(joint);
   const double position = joint_states({&joint, 1})[0].position;
-  world::Storage& storage = engine_->storage;
-  kernels::JointRecord record = storage.arrays.at(storage.state.joints, number);
+  kernels::JointRecord record = engine_->storage.arrays.at(engine_->storage.state.joints, number);
   engine_->model.set_motor(number, motor, position, record);
-  storage.arrays.set(storage.state.joints, number, record);
+  engine_->storage.arrays.set(engine_->storage.state.joints, number, record);
 }
 
 void World::set_joint_targets(std::span<const std::string> joints, std::span<const double> targets) {

@@ -60,9 +60,8 @@ void World::Engine::take_samples(std::span<const double> sample_times) {
   const std::vector<kernels::Body> bodies = storage.read_bodies();
   for (const double share : sample_times) {
     for (std::size_t i = 0; i < count; ++i)
-      samples.push_back(
-          kernels::resting_sample(bodies[i], model.bodies()[i],
-                                  storage.state.model.gravity * kernels::step_time_of(storage.state.model), share));
+      samples.push_back(kernels::resting_sample(bodies[i], model.bodies()[i], storage.state.model.gravity,
+                                                kernels::step_time_of(storage.state.model), share));
   }
   for (const world::Group* group : groups.running()) {
     const std::size_t members = group->members.size();

@@ -16,7 +16,8 @@ TEST(Breaking, ComesAtTheForceOrTheTorqueAndAddsNoSpeed) {
         world.step();
       }
       ASSERT_EQ(world.breaks().size(), 1U);
-      EXPECT_NEAR(world.breaks()[0].time, 99.5 / 60, 0.5 / 60);
+      EXPECT_NEAR(world.time(), 100.0 / 60, 1e-12);
+      EXPECT_GE(world.breaks()[0].time, 99.0 / 60 - 1e-12);
       EXPECT_NEAR(twisted ? world.breaks()[0].torque : world.breaks()[0].force, 20, 0.1);
       const BodyState state = state_of(world, "a");
       const double momentum = twisted ? state.angular_velocity.x / 75 : state.velocity.x * 2;

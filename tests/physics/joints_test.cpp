@@ -1,6 +1,7 @@
 // Joints, their laws and their motors, against closed forms and invariants.
 #include "tests/joints.hpp"
 
+#include <limits>
 #include <numbers>
 
 namespace clatter::test {
@@ -26,12 +27,48 @@ TEST(Joints, APendulumKeepsItsEnergyAndPullsOnItsHingeAsTheoryHasIt) {
     while (world.time() < 5 * std::sqrt(length)) {
       world.step();
       hardest = std::max(hardest, joint_of(world, "j").force.y);
-      // Leapfrog's energy swings by about the square of the turn in a substep.
-      ASSERT_NEAR(energy_of(world) / (g * length / 2), 0, 2 * 3 * g / length / (2000.0 * 2000) + 2e-5);
+      // Leapfrog's energy swings by about the square of the turn in a substep. Gravity's kick is added to a velocity
+      // in float, so it may be off by half of that velocity's last bit.
+      const double fastest = std::sqrt(3 * g * length) / 2;
+      const double rounding = std::numeric_limits<float>::epsilon() / 2 * fastest / (g / 2000);
+      ASSERT_NEAR(energy_of(world) / (g * length / 2), 0, 2 * 3 * g / length / (2000.0 * 2000) + rounding);
     }
     EXPECT_NEAR(hardest / g, 2.5, 0.005);
     EXPECT_TRUE(is_calm(world));
   }
+}
+
+TEST(Joints, ABeamThatSleepsOnAHingeAndAPropStillPutsHalfItsWeightOnEach) {
+  Scene scene = in_the_air();
+  BodyDef prop = box("prop", {0.3, -0.0199, 0}, {0.002, 0.02, 0.1});
+  prop.is_static = true;
+  scene.bodies = {weighing(box("a", {0.15, 0, 0}, {0.304, 0.02, 0.02}), 1), prop};
+  scene.joints = {hinge("j", {"a"}, Vec3(0))};
+  scene.world.sleep = true;
+  World world(scene, one_cpu);
+  run(world, 4);
+  ASSERT_TRUE(state_of(world, "a").asleep);
+  EXPECT_NEAR(state_of(world, "a").contact_force.y / g, 0.5, 0.01);
+  EXPECT_NEAR(joint_of(world, "j").force.y / g, 0.5, 0.01);
+}
+
+TEST(Joints, ALongChainThatWhipsOntoTheFloorGainsNoEnergy) {
+  Scene scene = in_the_air();
+  scene.planes = {{.point = {0, -0.5, 0}}};
+  for (int i = 0; i < 100; ++i) {
+    const std::string name = "c" + std::to_string(i);
+    JointDef joint = hinge(name, {name}, {0.02 * i, 0, 0});
+    if (i > 0) joint.bodies.insert(joint.bodies.begin(), scene.bodies.back().name);
+    scene.joints.push_back(joint);
+    scene.bodies.push_back(box(name, {0.02 * i + 0.01, 0, 0}, {0.018, 0.01, 0.01}));
+  }
+  World world(scene, one_cpu);
+  const double fall = 100 * density * 0.018 * 0.01 * 0.01 * g * 0.5;
+  while (world.time() < 0.6) {
+    world.step();
+    ASSERT_LT(energy_of(world), 0.001 * fall);
+  }
+  EXPECT_TRUE(is_calm(world));
 }
 
 TEST(Joints, APendulumsEnergyDoesNotDriftInAMinute) {

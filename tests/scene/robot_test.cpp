@@ -69,6 +69,15 @@ TEST(Robots, FindMeshesInPackagesAndNameWhatTheyLeaveOut) {
   EXPECT_TRUE(mentions(scene.warnings[2], R"(r.urdf:3: link "a": its <visual> is left out)"));
 }
 
+TEST(Robots, AnInertiaThatNoBodyHasIsMendedWithAWarning) {
+  const Folder folder;
+  std::string link = urdf_link("a");
+  link.replace(link.find("0.025"), 5, "0.035");
+  const Scene scene = robot_scene(folder, link + urdf_joint("base", "a", "continuous"));
+  EXPECT_TRUE(mentions(scene.warnings.at(0), R"(r.urdf:3: link "a": no body has its <inertia>)"));
+  EXPECT_TRUE(near(scene.robots[0].bodies[1].inertia.value_or(Vec3(0)), {0.015, 0.025, 0.04}, 1e-12));
+}
+
 TEST(Robots, AFreeOneStandsOnAMasslessFootAndItsWheelStaysRound) {
   const Folder folder;
   const Scene scene = robot_scene(
