@@ -36,7 +36,8 @@ class Unions {
 
 /// Its two bodies, of which one stands for both if the other does not yield.
 std::pair<int, int> movers_of(const Joint& joint, const IsDynamic& dynamic) {
-  const auto [first, second] = joint.seat.bodies;
+  const int first = joint.seat.bodies[0];
+  const int second = joint.seat.bodies[1];
   const bool first_moves = first != no_index && dynamic(first);
   return {first_moves ? first : second, dynamic(second) ? second : first};
 }
@@ -122,7 +123,8 @@ class TreeGrower {
   }
 
   void add_coupling(int joint) {
-    const auto [first, second] = joints_[joint].seat.bodies;
+    const int first = joints_[joint].seat.bodies[0];
+    const int second = joints_[joint].seat.bodies[1];
     tables_.joints[joint].mechanism = static_cast<int>(tables_.mechanisms.size());
     tables_.joints[joint].coupling = shape_.couplings;
     tables_.couplings.push_back({joint, {link_of_.at(first), link_of_.at(second)}, 6 * shape_.couplings++});

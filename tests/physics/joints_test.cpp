@@ -88,7 +88,7 @@ TEST(Joints, AHeavyBallSwingsOnALightChainWithoutStretchingItOrLosingEnergy) {
     scene.bodies.push_back(
         weighing(ball("l" + std::to_string(i), pitch * (i + 0.5), 0.01), i == links - 1 ? 5 : 0.005));
     scene.joints.push_back(
-        {.kind = JointKind::ball, .bodies = {scene.bodies.back().name}, .anchor = pitch * double(i)});
+        {.kind = JointKind::ball, .bodies = {scene.bodies.back().name}, .anchor = pitch * static_cast<double>(i)});
     if (i > 0) scene.joints.back().bodies.insert(scene.joints.back().bodies.begin(), scene.bodies[i - 1].name);
   }
   World world(scene, one_cpu);
