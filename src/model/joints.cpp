@@ -64,6 +64,7 @@ int Model::body_named(const char* key, const std::string& name) const {
 int Model::joint_named(const char* key, const std::string& name) const {
   if (const auto found = joint_numbers_.find(name); found != joint_numbers_.end()) return found->second;
   std::vector<std::string> known;
+  known.reserve(joints_.size());
   for (const Joint& joint : joints_) known.push_back(joint.definition.name);
   throw base::KeyError(key, "there is no joint " + base::quoted(name) + "; " +
                                 (known.empty() ? "add it first" : base::suggestion(name, known)));
