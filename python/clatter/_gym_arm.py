@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from clatter._arm import Arms, Flags, Rows
 from clatter._core import World
-from clatter._gym_shared import checked_render_mode, chosen_for_reset, seeds_for
+from clatter._gym_shared import checked_render_mode, chosen_for_reset, randoms_for, seeds_for
 from clatter.definitions import Backend
 from clatter.errors import InputError
 
@@ -102,10 +102,8 @@ class JengaArmVectorEnv(VectorEnv[Rows, Rows, NDArray[Any]]):
         max_episode_steps: int | None = None,
         device: int | None = None,
     ) -> None:
-        if num_envs < 1:
-            raise InputError(f"num_envs: {num_envs} is too few; give at least 1")
+        self._randoms = randoms_for(num_envs)
         self._arms = Arms(num_envs, backend, threads, device)
-        self._randoms = np.random.default_rng().spawn(num_envs)
         self._over = np.zeros(num_envs, dtype=np.bool_)
         self._steps_left = np.zeros(num_envs)
         self._most_steps = np.inf if max_episode_steps in (None, -1) else max_episode_steps

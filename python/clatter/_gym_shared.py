@@ -16,6 +16,13 @@ def checked_render_mode(render_mode: str | None) -> str | None:
     return render_mode
 
 
+def randoms_for(num_envs: int) -> list[np.random.Generator]:
+    """One for each of a vector's environments. Raises InputError if there would be none."""
+    if num_envs < 1:
+        raise InputError(f"num_envs: {num_envs} is too few; give at least 1")
+    return np.random.default_rng().spawn(num_envs)
+
+
 def seeds_for(seed: int | Sequence[int | None] | None, count: int) -> list[int | None]:
     """One for each of a vector's environments."""
     if seed is None:

@@ -20,7 +20,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from clatter._gym_arm import JengaArmEnv, JengaArmVectorEnv
-from clatter._gym_shared import checked_render_mode, chosen_for_reset, seeds_for
+from clatter._gym_shared import checked_render_mode, chosen_for_reset, randoms_for, seeds_for
 from clatter._jenga import Game, Games
 from clatter.definitions import Backend
 from clatter.errors import InputError
@@ -105,12 +105,10 @@ class JengaVectorEnv(VectorEnv[_Poses, NDArray[np.int64], NDArray[Any]]):
         max_episode_steps: int | None = None,
         device: int | None = None,
     ) -> None:
-        if num_envs < 1:
-            raise InputError(f"num_envs: {num_envs} is too few; give at least 1")
+        self._randoms = randoms_for(num_envs)
         if max_episode_steps == -1:  # Gymnasium's way to say that there is no limit
             max_episode_steps = None
         self._games = Games(num_envs, levels, backend, threads, device)
-        self._randoms = np.random.default_rng().spawn(num_envs)
         self._over = np.zeros(num_envs, dtype=np.bool_)
         self._moves = np.zeros(num_envs)
         self._most_moves = max_episode_steps or np.inf

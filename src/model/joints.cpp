@@ -45,6 +45,12 @@ std::string excess_loops(const Joint& joint) {
       base::quoted(joint.definition.name), limits::loops);
 }
 
+base::KeyError unknown_name(const char* key, const char* kind, const std::string& name,
+                            const std::vector<std::string>& known) {
+  return {key, fmt::format("there is no {} {}; {}", kind, base::quoted(name),
+                           known.empty() ? "add it first" : base::suggestion(name, known))};
+}
+
 double first_target(const Motor& motor, double position) {
   return motor.target.value_or(motor.mode == MotorMode::position ? position : 0);
 }
@@ -57,17 +63,15 @@ int Model::body_named(const char* key, const std::string& name) const {
   for (const Entry& entry : entries_) {
     if (entry.present) known.push_back(entry.name);
   }
-  throw base::KeyError(key, "there is no body " + base::quoted(name) + "; " +
-                                (known.empty() ? "add it first" : base::suggestion(name, known)));
+  throw unknown_name(key, "body", name, known);
 }
 
 int Model::joint_named(const char* key, const std::string& name) const {
-  if (const auto found = joint_numbers_.find(name); found != joint_numbers_.end()) return found->second;
+  if (const std::optional<int> found = find_joint(name)) return *found;
   std::vector<std::string> known;
   known.reserve(joints_.size());
   for (const Joint& joint : joints_) known.push_back(joint.definition.name);
-  throw base::KeyError(key, "there is no joint " + base::quoted(name) + "; " +
-                                (known.empty() ? "add it first" : base::suggestion(name, known)));
+  throw unknown_name(key, "joint", name, known);
 }
 
 std::optional<int> Model::find_joint(const std::string& name) const {
